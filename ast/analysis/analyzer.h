@@ -1,0 +1,22 @@
+/* What every analysis needs: memory, an isl context, and the sizes that the user tunes for. */
+#ifndef WHET_AST_ANALYSIS_ANALYZER_H
+#define WHET_AST_ANALYSIS_ANALYZER_H
+
+#include "ast/program.h"
+
+typedef struct {
+    Arena *arena;
+    struct isl_ctx *isl;
+    const long *arguments; /* the value of each integer parameter, or NULL. It guides choices and proves nothing */
+} Analyzer;
+
+Analyzer *analyzer_new(Arena *arena, const long *arguments);
+void analyzer_free(Analyzer *analyzer);
+
+/* The value of an expression at the tuned sizes, if they decide it. */
+bool tuned_value(const Analyzer *analyzer, const Expr *expr, long *value);
+
+/* The same, with a guess for each variable that they do not decide. */
+long estimate(const Analyzer *analyzer, const Expr *expr);
+
+#endif

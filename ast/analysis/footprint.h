@@ -1,0 +1,28 @@
+/* Which part of each array a region touches, as expressions that can be evaluated before it runs. */
+#ifndef WHET_AST_ANALYSIS_FOOTPRINT_H
+#define WHET_AST_ANALYSIS_FOOTPRINT_H
+
+#include "ast/analysis/analyzer.h"
+
+typedef struct {
+    const Symbol *array;
+    bool read, written;
+
+    /* Offsets in elements: every access lies in [begin, end), and begin >= end if there is none. Both are NULL when a
+     * subscript has no known bound; `unbounded` is then such an element. */
+    const Expr *begin, *end;
+    const Expr *unbounded;
+    Location location; /* of that element, or else of the first access */
+
+    bool exact;       /* the first and last elements are certain to be accessed, so the whole range is valid memory */
+    bool overwritten; /* every element of the range is certain to be written, and none is read before it is */
+} Footprint;
+
+typedef LIST(Footprint) FootprintList;
+
+/* For each STORAGE_OUTER and STORAGE_SCRATCH array that the region uses. */
+FootprintList region_footprints(Analyzer *analyzer, const Region *region);
+
+const Footprint *footprint_of(FootprintList footprints, const Symbol *array); /* or NULL */
+
+#endif

@@ -1,0 +1,22 @@
+/* Turns the `lanes`, `copies` and `streaming` of a schedule into vector expressions and repeated statements. */
+#ifndef WHET_AST_PASSES_LOWER_LANES_H
+#define WHET_AST_PASSES_LOWER_LANES_H
+
+#include "ast/passes/pass.h"
+
+/* A loop in lockstep form. The parts run in this order, and later ones see the declarations of `before`. */
+typedef struct {
+    StmtList before;  /* declares where the main loop ends, and partial results; with streaming, runs up to alignment */
+    const Stmt *main; /* a plain loop whose step is lanes * copies iterations; its own iterations are independent
+                       * but for the partial results */
+    StmtList after;   /* folds the partial results into the reductions' targets */
+    const Stmt *rest; /* a plain loop over the last iterations, fewer than one step of `main` */
+} Lockstep;
+
+/* For one loop that the parallelization pass accepted. Its `spread` is dropped; loops inside keep their schedules. */
+Lockstep lockstep_loop(Arena *arena, const Stmt *loop);
+
+/* Lowers every loop in `stmt` that has lanes or copies and is not spread. */
+const Stmt *lower_lanes(Arena *arena, const Stmt *stmt);
+
+#endif

@@ -1,0 +1,23 @@
+/* Outlining: a region becomes a function of its own, which first tests all that its tree assumes. */
+#ifndef WHET_AST_PASSES_OUTLINING_H
+#define WHET_AST_PASSES_OUTLINING_H
+
+#include "ast/analysis/footprint.h"
+#include "ast/passes/pass.h"
+
+typedef struct {
+    const char *name;         /* of the function */
+    const Region *region;     /* scheduled, and not yet lowered; each scratch array has all its dimensions */
+    FootprintList footprints; /* all bounded */
+    ExprList guards;          /* over outer symbols and the prelude; to be tested in order */
+    SymbolList in_place;      /* arrays that the guards allow to be the same array as another */
+    SymbolList results;       /* outer scalars that the region assigns */
+    bool exact;               /* floating-point results must keep their bits */
+} Outline;
+
+/* `original` is the normalized region that `scheduled` was made from. `on_copies` says that the function will work on
+ * copies of the arrays, as a device does, which needs exact footprints. Returns NULL after refusing. */
+const Outline *outline_region(Pass *pass, const Region *original, const Region *scheduled, const char *name,
+                              bool on_copies);
+
+#endif

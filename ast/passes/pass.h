@@ -1,0 +1,31 @@
+/* What passes share. A pass returns a new region; or NULL, with the reason in `refusal`. */
+#ifndef WHET_AST_PASSES_PASS_H
+#define WHET_AST_PASSES_PASS_H
+
+#include "ast/analysis/analyzer.h"
+
+typedef struct {
+    Arena *arena;
+    Analyzer *analyzer;
+    bool exact; /* floating-point results must keep their bits */
+    Remark refusal;
+} Pass;
+
+/* Records the reason, and returns NULL. */
+const Region *refuse(Pass *pass, Location location, const char *format, ...) __attribute__((format(printf, 3, 4)));
+
+/* A shallow copy, for the caller to change. */
+Region *region_copy(Pass *pass, const Region *region);
+Region *region_with_body(Pass *pass, const Region *region, const Stmt *body);
+
+/* The region with `replacement`, which may be NULL or a block, in the place of the node `old`. */
+Region *region_replace(Pass *pass, const Region *region, const Stmt *old, const Stmt *replacement);
+
+/* The loop with this iterator; refuses if an earlier pass removed it. */
+const Stmt *find_loop(Pass *pass, const Region *region, const Symbol *iterator);
+
+/* A schedule is checked against the loops as they stand, so a pass that moves loops must come before it. Returns false
+ * after refusing if anything in `stmt` has one. */
+bool require_unscheduled(Pass *pass, const Stmt *stmt);
+
+#endif

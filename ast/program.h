@@ -1,0 +1,91 @@
+/* A function as whet sees it: the user's text, and trees for the parts of it that whet can model.
+ *
+ * Whatever lies between the regions is never rewritten. A variant is the function's own text, with each region
+ * replaced by a call that either does the region's work or declines, in which case the region's own text runs. */
+#ifndef WHET_AST_PROGRAM_H
+#define WHET_AST_PROGRAM_H
+
+#include "ast/tree.h"
+
+/* Byte offsets into the source file; `end` is exclusive. */
+typedef struct {
+    size_t begin, end;
+} Span;
+
+/* A message about a place in the user's source. */
+typedef struct {
+    Location location;
+    const char *message;
+} Remark;
+
+typedef LIST(Remark) RemarkList;
+
+/* A run of whole statements with at least one loop, entered at the top and left at the bottom. */
+typedef struct {
+    Span span; /* may be wrapped in braces; the only names that it declares for later code are `declared_as` ones */
+    Location location;
+    const Stmt *body;   /* a block */
+    SymbolList outer;   /* every STORAGE_OUTER symbol that it uses. Assigned scalars are read after the region */
+    SymbolList scratch; /* every STORAGE_SCRATCH array */
+
+    /* Normalization fills these in. */
+    StmtList prelude;     /* declarations of constants that are read from memory before the guard */
+    ExprList assumptions; /* what must hold on entry for the tree to mean what the text means */
+} Region;
+
+/* A number inside one element of an array argument. A plain array has one, at offset 0. */
+typedef struct {
+    Scalar scalar;
+    size_t offset;
+} Field;
+
+typedef enum {
+    PARAMETER_SCALAR,
+    PARAMETER_ARRAY,       /* a pointer to numbers, or to arrays or structs of them */
+    PARAMETER_UNSUPPORTED, /* whet cannot make up a value for it */
+} ParameterKind;
+
+typedef struct {
+    const char *name;
+    const char *type; /* as C spells it */
+    ParameterKind kind;
+    Location location;
+    Scalar scalar;        /* a scalar's type, or that of an array's first field */
+    bool boolean;         /* `scalar` stands for _Bool */
+    size_t element_bytes; /* of one number or struct: sizeof(double) for `double a[m][n]` */
+    LIST(Field) fields;
+    bool constant;               /* points to const */
+    bool escapes;                /* is used in a way that the sketch does not show */
+    const Expr *declared_length; /* in elements, from `a[m][n]`, over the sketch's symbols; or NULL */
+} Parameter;
+
+typedef struct {
+    const char *path;
+    const char *source; /* the whole file, as it is on disk */
+    const char *serial; /* the same, with OpenMP pragmas overwritten by spaces */
+    size_t source_length;
+    StringList macros; /* defined before the function, outside system headers, or on the command line */
+
+    const char *name;
+    Location location;
+    Span definition;     /* from the first specifier or attribute to the closing brace */
+    Span parameter_list; /* between the parentheses */
+    Span body;           /* braces included */
+    const char *hash;    /* of the function and all that it uses; comments and layout do not count */
+
+    LIST(Parameter) parameters;
+    const char *return_type; /* as C spells it; NULL for void */
+    Scalar return_scalar;
+
+    LIST(const Region *) regions; /* in source order; they never overlap */
+    RemarkList left_alone;        /* each loop outside the regions, and what stood in the way */
+
+    /* Code outside the regions compares floats or converts them to integers, and an integer result may depend on it. */
+    bool floats_decide_integers;
+
+    /* The whole body, loosely: it shows every access to an array parameter that may happen, with OP_UNKNOWN for values
+     * that whet cannot model. It only serves to infer lengths. */
+    const Region *sketch;
+} Program;
+
+#endif

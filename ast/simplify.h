@@ -1,0 +1,26 @@
+/* Tidies integer and boolean expressions. Floating-point arithmetic is left as it is. */
+#ifndef WHET_AST_SIMPLIFY_H
+#define WHET_AST_SIMPLIFY_H
+
+#include "ast/tree.h"
+
+/* Folds constants, and collects the terms of TYPE_I64 sums. */
+const Expr *simplify(Arena *arena, const Expr *expr);
+
+/* Simplifies every expression, and drops the branches and loops that cannot run. */
+const Stmt *simplify_stmt(Arena *arena, const Stmt *stmt);
+
+/* `a op b`, simplified. */
+const Expr *fold(Arena *arena, Operator op, const Expr *a, const Expr *b);
+const Expr *fold_constant(Arena *arena, Operator op, const Expr *a, long b);
+
+/* How many elements lie between the start of the array and this EXPR_ELEMENT. */
+const Expr *element_offset(Arena *arena, const Expr *element);
+
+/* The product of an array's dimensions, which must all be known. */
+const Expr *array_length(Arena *arena, const Symbol *array);
+
+/* How often a loop's body runs, where that is positive; otherwise 0 or less. */
+const Expr *loop_trips(Arena *arena, const Stmt *loop);
+
+#endif

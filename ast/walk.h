@@ -1,0 +1,54 @@
+/* Visiting and rewriting trees. A rewrite shares every node that it does not change. */
+#ifndef WHET_AST_WALK_H
+#define WHET_AST_WALK_H
+
+#include "ast/tree.h"
+
+/* Parents come before children. A visitor returns false to skip a node's children. */
+typedef bool (*ExprVisitor)(const Expr *expr, void *data);
+typedef bool (*StmtVisitor)(const Stmt *stmt, void *data);
+
+void expr_visit(const Expr *expr, ExprVisitor visit, void *data);
+void stmt_visit(const Stmt *stmt, StmtVisitor visit, void *data);
+void stmt_visit_exprs(const Stmt *stmt, ExprVisitor visit, void *data); /* assignments' targets too */
+
+/* Children are rewritten before their parent is offered. A rewriter returns its argument to keep it.
+ * A statement may become NULL, to vanish, or a block, whose statements take its place. */
+typedef const Expr *(*ExprRewriter)(Arena *arena, const Expr *expr, void *data);
+typedef const Stmt *(*StmtRewriter)(Arena *arena, const Stmt *stmt, void *data);
+
+const Expr *expr_rewrite(Arena *arena, const Expr *expr, ExprRewriter rewrite, void *data);
+const Stmt *stmt_rewrite(Arena *arena, const Stmt *stmt, StmtRewriter rewrite, void *data);
+const Stmt *stmt_rewrite_exprs(Arena *arena, const Stmt *stmt, ExprRewriter rewrite, void *data);
+
+/* Offers each whole expression of the statement and those inside it, rather than every node. */
+const Stmt *stmt_map_exprs(Arena *arena, const Stmt *stmt, ExprRewriter map, void *data);
+
+/* Puts `replacement` wherever an expression equals `old`. */
+const Expr *expr_replace(Arena *arena, const Expr *expr, const Expr *old, const Expr *replacement);
+const Stmt *stmt_replace_expr(Arena *arena, const Stmt *stmt, const Expr *old, const Expr *replacement);
+
+/* Puts `replacement`, which may be NULL or a block, in the place of the node `old`. */
+const Stmt *stmt_replace(Arena *arena, const Stmt *stmt, const Stmt *old, const Stmt *replacement);
+
+/* A copy whose declarations and iterators are new symbols, so that it can stand beside the original. */
+const Stmt *stmt_clone(Arena *arena, const Stmt *stmt);
+
+bool expr_contains(const Expr *expr, const Expr *part);
+bool expr_uses(const Expr *expr, const Symbol *symbol);
+bool expr_uses_any(const Expr *expr, SymbolList symbols);
+bool stmt_uses(const Stmt *stmt, const Symbol *symbol); /* reads or writes it */
+
+SymbolList stmt_used(Arena *arena, const Stmt *stmt);     /* read or written, in order of appearance */
+SymbolList stmt_assigned(Arena *arena, const Stmt *stmt); /* by a STMT_ASSIGN */
+SymbolList stmt_declared(Arena *arena, const Stmt *stmt); /* iterators too */
+SymbolList stmt_changed(Arena *arena, const Stmt *stmt);  /* assigned or declared */
+
+StmtList stmt_loops(Arena *arena, const Stmt *stmt);                /* all, in source order */
+StmtList stmt_outer_loops(Arena *arena, const Stmt *stmt);          /* those inside no other */
+const Stmt *stmt_find_loop(const Stmt *stmt, const Symbol *iterator); /* NULL if it is not there */
+
+/* The statements from `root` down to `stmt`, both included; empty if it is not there. */
+StmtList stmt_path(Arena *arena, const Stmt *root, const Stmt *stmt);
+
+#endif

@@ -1,0 +1,54 @@
+/* From a program and a set of answers to the text of one variant. The same answers always give the same text. */
+#ifndef WHET_AUTOTUNE_SPECIALIZE_GENERATE_H
+#define WHET_AUTOTUNE_SPECIALIZE_GENERATE_H
+
+#include "ast/program.h"
+#include "autotune/specialize/choice.h"
+#include "backends/device.h"
+
+typedef struct {
+    const Program *program;
+    const long *arguments; /* the tuned value of each integer parameter; anything for the others */
+    bool exact;            /* --math exact */
+    const Device *device;
+    bool forced;        /* every region that can run on the device does, as under --device opencl */
+    StringList without; /* passes and specializers to leave out */
+    StringList only;    /* if not empty, the only specializers to use */
+    AnswerList answers;
+    bool snapshots; /* keep the tree after each step */
+} VariantRequest;
+
+typedef struct {
+    const char *pass;        /* "fusion" */
+    const char *description; /* "merge loop i:2 into loop i" */
+    const char *c, *graphviz; /* the region after this step, with `snapshots` */
+} Step;
+
+typedef LIST(Step) StepList;
+
+typedef struct {
+    const char *text; /* takes the place of `program->definition`; NULL if these answers were refused */
+    Remark refusal;
+    ChoiceList choices; /* in the order asked, also after a refusal */
+    StepList steps;     /* with `snapshots`, each region's first step is its import */
+    RemarkList notes;   /* loops and regions left alone, and why */
+    int outlined;       /* how many regions it replaces; with none it is the original behind the variants' interface */
+} Variant;
+
+/* The arena owns the result. Runs specializers, which may crash: call it in a child process. */
+Variant generate_variant(Arena *arena, const VariantRequest *request);
+
+typedef enum {
+    REFERENCE_ORIGINAL, /* the user's text, pragmas and all */
+    REFERENCE_IMPORTED, /* regions printed from their trees, with no pass applied: it must give the original's bits */
+    REFERENCE_PRECISE,  /* regions computed in double for float, and in long double for double */
+} Reference;
+
+/* Text with the variants' interface. It reads `program` and `arguments` of the request. Never NULL. */
+const char *generate_reference(Arena *arena, const VariantRequest *request, Reference reference);
+
+/* What --without and --only can name. */
+StringList pass_names(Arena *arena);
+StringList specializer_names(Arena *arena);
+
+#endif

@@ -1,0 +1,31 @@
+/* What a backend gives to a variant: a C function for each outlined region, and all that those need. */
+#ifndef WHET_BACKENDS_BACKEND_H
+#define WHET_BACKENDS_BACKEND_H
+
+#include "ast/passes/outlining.h"
+#include "ast/print.h"
+#include "backends/device.h"
+
+typedef LIST(const Outline *) OutlineList;
+
+typedef struct {
+    /* File-scope C that follows whet/variant.h. It defines each outline's function, which returns 1 once it has done the
+     * region's work, or 0 with nothing changed. Its names start with "whet_". Those that do not start with the prefix
+     * stand behind include guards, since one file may hold several variants. */
+    const char *text;
+
+    const char *prepare; /* names a `static int (whet_context_1 *)` that returns 0 on success; or NULL */
+    const char *release; /* names a `static void (whet_context_1 *)`; or NULL */
+
+    /* Names a `static void (whet_context_1 *, int lock)` that takes or drops a lock; or NULL. With one, the drop-in
+     * function keeps a prepared context from call to call, and holds the lock while it uses it. */
+    const char *lock;
+
+    bool foreign_headers; /* the text includes headers that the user's macros could break */
+} BackendCode;
+
+/* `prefix` is "whet_F". They return false after refusing. */
+bool openmp_write(Pass *pass, const Device *device, const char *prefix, OutlineList outlines, BackendCode *code);
+bool opencl_write(Pass *pass, const Device *device, const char *prefix, OutlineList outlines, BackendCode *code);
+
+#endif

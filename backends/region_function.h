@@ -1,0 +1,26 @@
+/* The frame of an outlined region's function on the host, which is the same for every backend. */
+#ifndef WHET_BACKENDS_REGION_FUNCTION_H
+#define WHET_BACKENDS_REGION_FUNCTION_H
+
+#include "ast/passes/outlining.h"
+#include "ast/print.h"
+
+/* Plain C for the host, which needs no header. It takes no vectors. */
+extern const Dialect HOST_DIALECT;
+
+/* Prints `static int NAME(whet_context_1 *whet, ...)` with no newline, and binds the outer symbols. */
+void print_region_signature(Printer *printer, const Outline *outline, const char *name);
+
+/* "whet, n, x": hands the parameters on to a function with the same signature. */
+const char *region_forwarded_arguments(Printer *printer, const Outline *outline);
+
+/* The call that takes the region's place in the user's text. */
+const char *region_call(Arena *arena, const Outline *outline);
+
+/* Prints the start of the body: private copies of the results, the prelude, and `return 0` unless the guards hold. */
+void print_region_entry(Printer *printer, const Outline *outline);
+
+/* Prints the end of the body: hands the results back, and returns 1. */
+void print_region_exit(Printer *printer, const Outline *outline);
+
+#endif

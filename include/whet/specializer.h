@@ -1,0 +1,169 @@
+/* The interface for specializers: ask about a region, ask the tuner for choices, and call passes.
+ *
+ * Passes check their own legality. A refusal sticks to the variant and later passes do nothing, so there is no error
+ * plumbing. Handles belong to the variant. A question about a null or vanished loop answers false, 0 or null.
+ * Passes that move loops must come before those that schedule them. */
+#ifndef WHET_SPECIALIZER_H
+#define WHET_SPECIALIZER_H
+
+#include <stdbool.h>
+
+typedef struct whet_variant whet_variant;
+typedef struct whet_region whet_region; /* a live view: it shows what the passes have done so far */
+typedef struct whet_loop whet_loop;
+typedef struct whet_array whet_array;
+typedef struct whet_device whet_device;
+
+typedef enum {
+    WHET_REGION, /* sees all the nests of a region. Every one that applies runs, before those for nests */
+    WHET_NEST,   /* sees one nest. The tuner picks among those that apply */
+} whet_scope;
+
+typedef struct {
+    const char *name;
+    whet_scope scope;
+    bool (*applies)(const whet_region *region);
+    void (*specialize)(whet_variant *variant, const whet_region *region);
+} whet_specializer;
+
+#define WHET_SPECIALIZER(name, scope, applies, specialize) \
+    const whet_specializer whet_specializer_##name = {#name, scope, applies, specialize}
+
+/* Choices. Each is named after its site, a loop or an array: "i:2.chains". */
+
+typedef struct {
+    const int *values;
+    int count;
+} whet_values;
+
+#define WHET_VALUES(...) ((whet_values){(const int[]){__VA_ARGS__}, (int)(sizeof((const int[]){__VA_ARGS__}) / sizeof(int))})
+
+/* Returns one of the values. The default is the one nearest to `preferred`. */
+int whet_choose(whet_variant *variant, const char *name, whet_values values, int preferred);
+
+/* "site.decision" */
+const char *whet_at(const whet_loop *loop, const char *decision);
+const char *whet_on(const whet_array *array, const char *decision);
+
+/* An attempt is the passes between whet_attempt and the matching whet_keep or whet_offer. If one of them is refused, all
+ * are undone and the variant goes on. Otherwise whet_keep keeps them, and whet_offer lets the tuner decide, through a
+ * choice of 0 or 1. Both return whether they were kept. Attempts nest. */
+void whet_attempt(whet_variant *variant);
+bool whet_keep(whet_variant *variant);
+bool whet_offer(whet_variant *variant, const char *name, bool preferred);
+
+/* The device. */
+
+const whet_device *whet_device_of(const whet_region *region);
+bool whet_is_opencl(const whet_device *device);
+bool whet_is_gpu(const whet_device *device);
+int whet_cores(const whet_device *device);
+long whet_cache_bytes(const whet_device *device, int level); /* 1 to 3; 0 if there is no such cache */
+int whet_largest_group(const whet_device *device);
+
+/* Loops. Lists end with a null handle. */
+
+whet_loop *const *whet_nests(const whet_region *region); /* the loops inside no other */
+whet_loop *const *whet_loops(const whet_region *region); /* all of them, in source order */
+whet_loop *const *whet_inner_loops(const whet_loop *loop); /* those directly inside it */
+whet_loop *whet_outermost(const whet_region *region);    /* the first nest */
+whet_loop *whet_parent(const whet_loop *loop);
+whet_loop *whet_next(const whet_loop *loop); /* the next loop among the same statements */
+bool whet_is_innermost(const whet_loop *loop);
+bool whet_is_perfect(const whet_loop *loop);     /* its body is one loop and nothing else */
+bool whet_is_uneven(const whet_loop *loop);      /* the bounds of a loop inside it vary with it */
+bool whet_is_parallel(const whet_loop *loop);    /* its iterations are independent */
+bool whet_is_reduction(const whet_loop *loop);   /* they would be, but for what they accumulate */
+
+/* Estimates at the tuned sizes, for one run of the loop. */
+long whet_trips(const whet_loop *loop);
+long whet_operations(const whet_loop *loop);
+long whet_bytes(const whet_loop *loop); /* of the distinct elements that it touches */
+
+/* How many of the loop's widest values one of the device's vectors holds. */
+int whet_lanes(const whet_loop *loop);
+
+/* Arrays. */
+
+typedef enum {
+    WHET_UNTOUCHED,
+    WHET_FIXED,      /* the same elements in every iteration */
+    WHET_CONTIGUOUS, /* each iteration moves on by one element */
+    WHET_NEAR,       /* by a few elements, or backwards */
+    WHET_FAR,        /* by a row, or irregularly */
+} whet_stride;
+
+whet_array *const *whet_arrays(const whet_loop *loop);          /* those that it touches */
+whet_array *const *whet_temporaries(const whet_region *region); /* those that the region allocates for itself */
+whet_stride whet_stride_of(const whet_loop *loop, const whet_array *array); /* the worst of its accesses */
+bool whet_reads(const whet_loop *loop, const whet_array *array);
+bool whet_writes(const whet_loop *loop, const whet_array *array);
+
+/* Distribution. The first three work on the statements directly in the loop. */
+
+void whet_factor(whet_variant *variant, const whet_loop *loop);     /* a*b + a*c becomes a*(b + c) */
+void whet_expand(whet_variant *variant, const whet_loop *loop);     /* a*(b + c) becomes a*b + a*c, where a*b or a*c
+                                                                     * then stays the same throughout the loop */
+void whet_factor_out(whet_variant *variant, const whet_loop *loop); /* a sum of a*x[i] becomes a * the sum of x[i] */
+
+/* Splits `loop` into up to three loops: what comes before `inner`, `inner` alone, and what comes after it. Variables
+ * that pass between them become arrays. `loop` then names the middle one. */
+void whet_isolate(whet_variant *variant, const whet_loop *loop, const whet_loop *inner);
+
+/* Reassociation. */
+
+/* Reshapes the chains of + and * directly in the loop into balanced trees, with the terms that do not change first. */
+void whet_balance(whet_variant *variant, const whet_loop *loop);
+
+/* Lets the loop accumulate partial results, so that it can be scheduled like a parallel one. */
+void whet_reassociate_across(whet_variant *variant, const whet_loop *loop);
+
+/* Computes 1 / sqrt(x) in the loop from the hardware's estimate, refined to a few ulp. */
+void whet_refine_roots(whet_variant *variant, const whet_loop *loop);
+
+/* Fusion. */
+
+/* Merges `second` into `first`. Statements between them move before or after. */
+void whet_fuse(whet_variant *variant, const whet_loop *first, const whet_loop *second);
+
+/* Computes a temporary's elements where they are read, and drops it. */
+void whet_inline(whet_variant *variant, const whet_array *temporary);
+
+/* Makes a variable of a temporary whose elements each live for one iteration. */
+void whet_contract(whet_variant *variant, const whet_array *temporary);
+
+/* Primitives. */
+
+/* Swaps a perfect loop with the one inside it. */
+void whet_interchange(whet_variant *variant, const whet_loop *outer);
+
+/* Returns a new loop over tiles of `size` iterations; `loop` then runs over one tile. */
+whet_loop *whet_split(whet_variant *variant, const whet_loop *loop, int size);
+
+/* Copies what `loop` reads of `array` into a small buffer just before it, in the array's own order. Returns the
+ * innermost loop of the copy. */
+whet_loop *whet_stage(whet_variant *variant, const whet_loop *loop, const whet_array *array);
+
+/* Parallelization. Each needs a loop that is parallel, or reassociated across. */
+
+/* Each thread takes `ranges` ranges of iterations; above 1 they are handed out as threads become free. */
+void whet_use_threads(whet_variant *variant, const whet_loop *loop, int ranges);
+
+/* Runs `copies` vectors of `lanes` iterations in lockstep. With one lane, this is unroll-and-jam. */
+void whet_use_lanes(whet_variant *variant, const whet_loop *loop, int lanes, int copies);
+
+/* The stores of a loop with lanes bypass the cache, where they are contiguous and the loop does not read the array. */
+void whet_stream_stores(whet_variant *variant, const whet_loop *loop);
+
+/* Runs two neighbouring, independent loops at the same time. `first` may already be such a task. */
+void whet_use_tasks(whet_variant *variant, const whet_loop *first, const whet_loop *second);
+
+/* On OpenCL: a work-group of `items` work-items takes each iteration. */
+void whet_use_groups(whet_variant *variant, const whet_loop *loop, int items);
+
+/* On OpenCL. Inside a loop of groups, each group's work-items share the iterations, and the numbers are ignored.
+ * Elsewhere the loop becomes a dimension of a grid of up to three perfectly nested loops: a group has `items` work-items
+ * along it, and each takes `depth` steps. */
+void whet_use_items(whet_variant *variant, const whet_loop *loop, int items, int depth);
+
+#endif
