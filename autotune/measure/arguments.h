@@ -1,0 +1,36 @@
+/* What the function is called with while it is tuned: from --set, --input and --extent, and from its own code. */
+#ifndef WHET_AUTOTUNE_MEASURE_ARGUMENTS_H
+#define WHET_AUTOTUNE_MEASURE_ARGUMENTS_H
+
+#include "ast/program.h"
+
+/* Each item is as it was typed: "n=1e6", "x=x.npy", "x=2*n+1". */
+typedef struct {
+    StringList sets, inputs, extents;
+    size_t memory_limit; /* in bytes, for all the copies that measuring needs; 0 means what the machine has free */
+} ArgumentRequest;
+
+typedef struct {
+    /* A scalar. */
+    const char *text; /* its value in one spelling, however it was typed: "1000000", "0.02" */
+    double real;      /* a float's value; an integer's is in `Arguments.integers` */
+    bool is_size;     /* an integer that a loop bound, a subscript or a length depends on */
+
+    /* An array. */
+    size_t elements;      /* of the parameter's `element_bytes` */
+    const void *contents; /* `elements` of them, from --input; NULL if they are random */
+    const Expr *inferred; /* the length that the code needs; or NULL */
+    const char *extent;   /* the expression from --extent; or NULL */
+} Argument;
+
+typedef struct {
+    const Program *program;
+    const Argument *values; /* one a parameter */
+    const long *integers;   /* one a parameter, as VariantRequest.arguments */
+} Arguments;
+
+/* The arena owns the result. On bad input returns NULL, with a message of one or more lines in `*error`. */
+const Arguments *arguments_parse(Arena *arena, const Program *program, const ArgumentRequest *request,
+                                 const char **error);
+
+#endif
