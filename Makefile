@@ -1,28 +1,64 @@
-# `make` builds build/whet. BUILD names the folder for everything that is built.
+# make                  builds build/whet, and installs nothing
+# make demo             tunes an example on the CPU and through OpenCL
+# make test             runs the tests, plain and then under ASan and UBSan
+# make lint             checks layout, warnings and static analysis; `make format` fixes the layout
+# make judge-packages   installs what tests/suite/judge needs
+#
+# demo, test and lint first install the packages that they lack. Everything that is built goes under BUILD.
 BUILD ?= build
+JOBS ?= $(shell nproc)
 LLVM ?= $(firstword $(foreach v,19 20 18 17,$(patsubst %/include/clang-c,%,$(wildcard /usr/lib/llvm-$v/include/clang-c))))
+PYTHON ?= /usr/bin/python3
+CLANG_FORMAT ?= clang-format-19
+CLANG_TIDY ?= clang-tidy-19
 
 CFLAGS ?= -O2 -g
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes
+SANITIZE = -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
 BASE_FLAGS = -std=gnu11 -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=120 -I. -Iinclude -I$(BUILD) -isystem $(LLVM)/include \
     -DWHET_LLVM='"$(LLVM)"'
+TEST_FLAGS = -DWHET_BINARY='"$(BUILD)/whet"' -DWHET_PYTHON='"$(PYTHON)"'
 LIBRARIES = -L$(LLVM)/lib -lclang -lisl -ljansson -lOpenCL -ldl -lm
 
+BUILD_PACKAGES = gcc libc6-dev libclang-19-dev libclang-common-19-dev libisl-dev libjansson-dev ocl-icd-opencl-dev
+DEMO_PACKAGES = $(BUILD_PACKAGES) pocl-opencl-icd
+TEST_PACKAGES = $(DEMO_PACKAGES) libcmocka-dev clang-19 libomp-19-dev python3-jsonschema
+LINT_PACKAGES = $(BUILD_PACKAGES) libcmocka-dev clang-format-19 clang-tidy-19 python3-venv
+JUDGE_PACKAGES = $(DEMO_PACKAGES) clang-19 libomp-19-dev libpolly-19-dev libopenblas-dev python3-numpy
+
 # Files under an `embedded` folder are not compiled: they are text that variants carry.
-SOURCES := $(sort $(shell find ast backends autotune specializers -name '*.c' -not -path '*/embedded/*'))
+SOURCES := $(sort $(shell find $(wildcard ast backends autotune specializers) -name '*.c' -not -path '*/embedded/*'))
 EMBEDDED := include/whet/variant.h $(shell find backends autotune -type f -path '*/embedded/*')
 MAIN = autotune/cli/main.c
 OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(MAIN),$(SOURCES)))
 
 TEST_SOURCES := $(sort $(shell find tests -name 'test_*.c'))
-TEST_SUPPORT = $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
-TESTS = $(patsubst %.c,$(BUILD)/%,$(TEST_SOURCES))
+SUPPORT_SOURCES := $(wildcard tests/support/*.c)
+TEST_SUPPORT = $(SUPPORT_SOURCES:%.c=$(BUILD)/%.o)
+TESTS = $(TEST_SOURCES:%.c=$(BUILD)/%)
 
-.PHONY: all clean
+# The suite's kernels and anything under an `inputs` folder are test inputs, and stay as they were written.
+FORMATTED = $(shell find $(wildcard ast backends autotune specializers include examples) tests -name '*.[ch]' \
+    -not -path 'tests/suite/*/*' -not -path '*/inputs/*')
+ANALYZED = $(SOURCES) $(TEST_SOURCES) $(SUPPORT_SOURCES) tests/suite/launches.c
+
+# A second make, started once the packages are in, finds LLVM afresh. It shares the caller's -j if there is one.
+AGAIN = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
+
+.PHONY: all demo test lint format judge-packages clean run-demo run-tests run-lint check-format check-python
+.PHONY: $(TESTS:=.run)
 .SECONDARY:
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/whet
+
+clean:
+	rm -rf $(BUILD)
+
+judge-packages:
+	@.ci/install-packages $(JUDGE_PACKAGES)
+
+# Building.
 
 $(BUILD)/whet: $(BUILD)/$(MAIN:.c=.o) $(BUILD)/whet.a
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
@@ -31,23 +67,97 @@ $(BUILD)/whet.a: $(OBJECTS)
 	@rm -f $@
 	@$(AR) rcs $@ $^
 
-$(BUILD)/%.o: %.c | $(EMBEDDED:%=$(BUILD)/%.inc)
-	@mkdir -p $(@D)
-	$(CC) $(BASE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+$(BUILD)/%.o: %.c | $(BUILD)/headers-found $(EMBEDDED:%=$(BUILD)/%.inc)
+	@mkdir -p $(@D) && echo 'CC $@'
+	@$(CC) $(BASE_FLAGS) $(if $(filter tests/%,$<),$(TEST_FLAGS)) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
 # The bytes of a file and a terminator, to #include between the braces of a char array.
 $(BUILD)/%.inc: %
 	@mkdir -p $(@D)
 	@{ od -An -v -td1 $< | sed 's/[0-9]\+/&,/g'; echo 0; } >$@
 
+$(BUILD)/headers-found:
+	@command -v $(firstword $(CC)) >/dev/null || \
+	    { echo "There is no C compiler called '$(CC)'. 'make demo' installs one." >&2; exit 1; }
+	@missing=; \
+	for need in clang-c/Index.h:libclang-19-dev isl/ctx.h:libisl-dev jansson.h:libjansson-dev CL/cl.h:ocl-icd-opencl-dev; do \
+	    $(CC) $(BASE_FLAGS) $(CPPFLAGS) -E -include $${need%:*} -x c /dev/null >/dev/null 2>&1 || \
+	        missing="$$missing $${need#*:}"; \
+	done; \
+	if [ -n "$$missing" ]; then \
+	    echo "whet needs libraries that are missing. On Debian and Ubuntu: sudo apt-get install$$missing" >&2; \
+	    echo "'make demo' installs them too. For a libclang outside /usr/lib/llvm-N, pass LLVM=PREFIX." >&2; \
+	    exit 1; \
+	fi
+	@mkdir -p $(@D) && touch $@
+
+# The demonstration.
+
+demo:
+	@.ci/install-packages $(DEMO_PACKAGES)
+	@+$(AGAIN) run-demo
+
+run-demo: $(BUILD)/whet
+	@rm -rf $(BUILD)/demo && mkdir -p $(BUILD)/demo
+	$< tune examples/kernel.c --set n=4000000 --device cpu --budget 25s -o $(BUILD)/demo/config.json
+	POCL_CACHE_DIR=$(abspath $(BUILD))/demo/pocl \
+	    $< tune examples/kernel.c --set n=4000000 --device opencl --budget 25s -o $(BUILD)/demo/config.json
+	$< emit $(BUILD)/demo/config.json -o $(BUILD)/demo/tuned.c
+
+# Tests. `make build/tests/FOLDER/test_NAME.run` runs one program.
+
+test:
+	@.ci/install-packages $(TEST_PACKAGES)
+	@+$(AGAIN) --output-sync=target run-tests
+	@+$(AGAIN) --output-sync=target run-tests BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)'
+
+run-tests: $(TESTS:=.run)
+
+$(TESTS:=.run): export LSAN_OPTIONS = suppressions=$(CURDIR)/tests/leaks.supp:print_suppressions=0
+$(TESTS:=.run): export UBSAN_OPTIONS = print_stacktrace=1
+$(TESTS:=.run): export POCL_CACHE_DIR ?= $(abspath $(BUILD))/pocl
+$(TESTS:=.run): %.run: %
+	$<
+
+$(filter $(BUILD)/tests/end_to_end/%,$(TESTS)): | $(BUILD)/whet
+
+$(TESTS): %: %.o $(BUILD)/tests/support.a $(BUILD)/whet.a
+	@echo 'LINK $@'
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka $(LIBRARIES) -o $@
+
 $(BUILD)/tests/support.a: $(TEST_SUPPORT)
 	@mkdir -p $(@D) && rm -f $@
 	@$(AR) rcs $@ $^
 
-$(TESTS): %: %.o $(BUILD)/tests/support.a $(BUILD)/whet.a
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka $(LIBRARIES) -o $@
+# Lint. `make build/FOLDER/NAME.tidy` checks one file.
 
-clean:
-	rm -rf $(BUILD)
+lint:
+	@.ci/install-packages $(LINT_PACKAGES)
+	@+$(AGAIN) --output-sync=target --keep-going run-lint
 
--include $(OBJECTS:.o=.d) $(BUILD)/$(MAIN:.c=.d) $(TESTS:=.d) $(TEST_SUPPORT:.o=.d)
+run-lint: check-format check-python $(ANALYZED:%.c=$(BUILD)/%.tidy)
+
+format:
+	$(CLANG_FORMAT) -i $(FORMATTED)
+
+check-format:
+	@$(CLANG_FORMAT) --dry-run --Werror $(FORMATTED)
+
+$(BUILD)/%.tidy: %.c .clang-tidy | $(BUILD)/headers-found $(EMBEDDED:%=$(BUILD)/%.inc)
+	@mkdir -p $(@D) && echo 'LINT $<'
+	@$(CC) $(BASE_FLAGS) $(TEST_FLAGS) $(WARNINGS) -Werror -O2 -MMD -MP -MT $@ -MF $@.d -S $< -o /dev/null
+	@$(CLANG_TIDY) --quiet $< -- $(BASE_FLAGS) $(TEST_FLAGS) $(WARNINGS) -fno-caret-diagnostics
+	@touch $@
+
+$(BUILD)/tests/suite/launches.tidy: BASE_FLAGS = -std=gnu11
+
+check-python: $(BUILD)/venv/bin/ruff
+	$< check --no-cache tests tests/suite/judge
+	$< format --no-cache --check tests tests/suite/judge
+
+$(BUILD)/venv/bin/ruff: .ci/requirements.txt
+	$(PYTHON) -m venv $(BUILD)/venv
+	$(BUILD)/venv/bin/pip install --quiet --requirement $<
+	@touch $@
+
+-include $(OBJECTS:.o=.d) $(BUILD)/$(MAIN:.c=.d) $(TESTS:=.d) $(TEST_SUPPORT:.o=.d) $(ANALYZED:%.c=$(BUILD)/%.tidy.d)
