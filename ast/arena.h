@@ -25,21 +25,25 @@ char *arena_vformat(Arena *arena, const char *format, va_list arguments)
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof *(array)))
 
 /* A list in an arena; {0} is the empty one. Lists copy by value, and pushing to one copy leaves the others alone. */
-#define LIST(Type) struct { Type *items; int count; }
+#define LIST(Type)                                                                                                     \
+    struct {                                                                                                           \
+        Type *items;                                                                                                   \
+        int count;                                                                                                     \
+    }
 
 /* Returns `items`, or a copy of them, with room for one more. They must be NULL or come from this function. */
 void *list_grow(Arena *arena, void *items, int count, size_t item_bytes) __attribute__((returns_nonnull));
 
-#define PUSH(arena, list, ...) \
-    do { \
-        __typeof__(*(list).items) pushed_item = __VA_ARGS__; \
-        (list).items = list_grow(arena, (void *)(list).items, (list).count, sizeof pushed_item); \
-        (list).items[(list).count++] = pushed_item; \
+#define PUSH(arena, list, ...)                                                                                         \
+    do {                                                                                                               \
+        __typeof__(*(list).items) pushed_item = __VA_ARGS__;                                                           \
+        (list).items = list_grow(arena, (void *)(list).items, (list).count, sizeof pushed_item);                       \
+        (list).items[(list).count++] = pushed_item;                                                                    \
     } while (0)
 
 /* Visits the items that the list has when the loop starts. `item` points at each in turn. */
-#define FOR_EACH(item, list) \
-    for (__typeof__(*(list).items) *item = (list).items, *item##_end = item ? item + (list).count : item; \
+#define FOR_EACH(item, list)                                                                                           \
+    for (__typeof__(*(list).items) *item = (list).items, *item##_end = item ? item + (list).count : item;              \
          item != item##_end; item++)
 
 typedef LIST(const char *) StringList;

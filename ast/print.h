@@ -31,7 +31,7 @@ typedef struct {
 struct Printer {
     Text *text;
     const Dialect *dialect;
-    void *data;           /* the dialect's */
+    void *data;          /* the dialect's */
     LIST(Binding) scope; /* the names in scope; restore `scope.count` to leave a scope */
 };
 

@@ -4,10 +4,10 @@
 
 #include "ast/tree.h"
 
-/* Folds constants, and collects the terms of TYPE_I64 sums. */
+/* Folds constants, and collects the terms of TYPE_I64 sums. For subscripts and sizes, not for data. */
 const Expr *simplify(Arena *arena, const Expr *expr);
 
-/* Simplifies every expression, and drops the branches and loops that cannot run. */
+/* Simplifies subscripts and bounds, folds constants elsewhere, and drops the branches and loops that do nothing. */
 const Stmt *simplify_stmt(Arena *arena, const Stmt *stmt);
 
 /* `a op b`, simplified. */

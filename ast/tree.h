@@ -54,9 +54,9 @@ typedef LIST(const Stmt *) StmtList;
 
 typedef enum {
     EXPR_CONSTANT,
-    EXPR_VARIABLE,  /* a scalar symbol */
-    EXPR_ELEMENT,   /* the operands are TYPE_I64 subscripts; a vector is that element and those after it */
-    EXPR_ADDRESS,   /* where an array starts in the host's memory, as TYPE_I64; 0 for a null pointer */
+    EXPR_VARIABLE, /* a scalar symbol */
+    EXPR_ELEMENT,  /* the operands are TYPE_I64 subscripts; a vector is that element and those after it */
+    EXPR_ADDRESS,  /* where an array starts in the host's memory, as TYPE_I64; 0 for a null pointer */
     EXPR_OPERATION,
 } ExprKind;
 
@@ -92,11 +92,11 @@ typedef enum {
 /* How a loop is to run. The parallelization pass checks and sets this; lowering turns it into plain nodes. */
 typedef struct {
     Spread spread;
-    int grain;  /* SPREAD_THREADS: ranges a thread. On a device: work-items a group, along this loop */
-    int depth;  /* SPREAD_ITEMS on the grid: how many steps of the loop a work-item takes; 0 counts as 1 */
-    int lanes;  /* iterations in one vector; 0 and 1 mean none */
-    int copies; /* vectors, or plain iterations, that run in lockstep; 0 counts as 1 */
-    bool streaming;           /* vector stores to arrays that the loop does not read bypass the cache */
+    int grain;      /* SPREAD_THREADS: ranges a thread. On a device: work-items a group, along this loop */
+    int depth;      /* SPREAD_ITEMS on the grid: how many steps of the loop a work-item takes; 0 counts as 1 */
+    int lanes;      /* iterations in one vector; 0 and 1 mean none */
+    int copies;     /* vectors, or plain iterations, that run in lockstep; 0 counts as 1 */
+    bool streaming; /* vector stores to arrays that the loop does not read bypass the cache */
     ReductionList reductions; /* set by the reassociation pass */
 } Schedule;
 

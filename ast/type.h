@@ -36,6 +36,9 @@ bool scalar_is_signed(Scalar scalar);  /* true for signed integers alone */
 long scalar_minimum(Scalar scalar);
 long scalar_maximum(Scalar scalar);
 
+/* C's conversion of an integer to this integer or boolean type. */
+long scalar_wrap(Scalar scalar, long value);
+
 /* The signed integer of the same size: a vector comparison gives lanes of it, all ones or zero. */
 Scalar scalar_mask(Scalar scalar);
 

@@ -10,6 +10,9 @@ typedef bool (*StmtVisitor)(const Stmt *stmt, void *data);
 
 void expr_visit(const Expr *expr, ExprVisitor visit, void *data);
 void stmt_visit(const Stmt *stmt, StmtVisitor visit, void *data);
+/* The expressions of this statement alone, without those of the statements inside it. Returns how many. */
+int stmt_own_exprs(const Stmt *stmt, const Expr *exprs[2]);
+
 void stmt_visit_exprs(const Stmt *stmt, ExprVisitor visit, void *data); /* assignments' targets too */
 
 /* Children are rewritten before their parent is offered. A rewriter returns its argument to keep it.
@@ -31,6 +34,9 @@ const Stmt *stmt_replace_expr(Arena *arena, const Stmt *stmt, const Expr *old, c
 /* Puts `replacement`, which may be NULL or a block, in the place of the node `old`. */
 const Stmt *stmt_replace(Arena *arena, const Stmt *stmt, const Stmt *old, const Stmt *replacement);
 
+/* Puts one symbol in the place of another of the same rank: in uses, declarations and schedules. */
+const Stmt *stmt_rename(Arena *arena, const Stmt *stmt, const Symbol *old, const Symbol *replacement);
+
 /* A copy whose declarations and iterators are new symbols, so that it can stand beside the original. */
 const Stmt *stmt_clone(Arena *arena, const Stmt *stmt);
 
@@ -44,8 +50,8 @@ SymbolList stmt_assigned(Arena *arena, const Stmt *stmt); /* by a STMT_ASSIGN */
 SymbolList stmt_declared(Arena *arena, const Stmt *stmt); /* iterators too */
 SymbolList stmt_changed(Arena *arena, const Stmt *stmt);  /* assigned or declared */
 
-StmtList stmt_loops(Arena *arena, const Stmt *stmt);                /* all, in source order */
-StmtList stmt_outer_loops(Arena *arena, const Stmt *stmt);          /* those inside no other */
+StmtList stmt_loops(Arena *arena, const Stmt *stmt);                  /* all, in source order */
+StmtList stmt_outer_loops(Arena *arena, const Stmt *stmt);            /* those inside no other */
 const Stmt *stmt_find_loop(const Stmt *stmt, const Symbol *iterator); /* NULL if it is not there */
 
 /* The statements from `root` down to `stmt`, both included; empty if it is not there. */

@@ -9,9 +9,9 @@
 typedef LIST(const Outline *) OutlineList;
 
 typedef struct {
-    /* File-scope C that follows whet/variant.h. It defines each outline's function, which returns 1 once it has done the
-     * region's work, or 0 with nothing changed. Its names start with "whet_". Those that do not start with the prefix
-     * stand behind include guards, since one file may hold several variants. */
+    /* File-scope C that follows whet/variant.h. It defines each outline's function, which returns 1 once it has done
+     * the region's work, or 0 with nothing changed. Its names start with "whet_". Those that do not start with the
+     * prefix stand behind include guards, since one file may hold several variants. */
     const char *text;
 
     const char *prepare; /* names a `static int (whet_context_1 *)` that returns 0 on success; or NULL */

@@ -14,8 +14,8 @@ typedef struct whet_device {
     const char *name;   /* the model */
     const char *driver; /* OpenCL: the platform and its version. CPU: "" */
     bool gpu;
-    int cores;        /* threads that OpenMP will start, or compute units */
-    int vector_bytes; /* of the widest register; an OpenCL device's preferred vector of floats */
+    int cores;           /* threads that OpenMP will start, or compute units */
+    int vector_bytes;    /* of the widest register; an OpenCL device's preferred vector of floats */
     long cache_bytes[3]; /* data caches, nearest first; 0 where there is none */
 
     const char *instructions; /* CPU: what variants may use, as in gcc's target attribute: "avx2,fma"; or "" */

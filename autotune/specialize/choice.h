@@ -12,10 +12,10 @@ typedef struct {
 typedef LIST(Answer) AnswerList;
 
 typedef struct {
-    const char *name;  /* "i:2.chains": the site, then the decision; unique in a variant */
+    const char *name; /* "i:2.chains": the site, then the decision; unique in a variant */
     LIST(int) values; /* in an order where neighbours are alike */
-    int preferred;     /* the default */
-    int answer;        /* the given answer if it is one of the values; otherwise the default */
+    int preferred;    /* the default */
+    int answer;       /* the given answer if it is one of the values; otherwise the default */
 } Choice;
 
 typedef LIST(Choice) ChoiceList;

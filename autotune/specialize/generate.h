@@ -19,8 +19,8 @@ typedef struct {
 } VariantRequest;
 
 typedef struct {
-    const char *pass;        /* "fusion" */
-    const char *description; /* "merge loop i:2 into loop i" */
+    const char *pass;         /* "fusion" */
+    const char *description;  /* "merge loop i:2 into loop i" */
     const char *c, *graphviz; /* the region after this step, with `snapshots` */
 } Step;
 

@@ -26,7 +26,7 @@ typedef struct {
     void (*specialize)(whet_variant *variant, const whet_region *region);
 } whet_specializer;
 
-#define WHET_SPECIALIZER(name, scope, applies, specialize) \
+#define WHET_SPECIALIZER(name, scope, applies, specialize)                                                             \
     const whet_specializer whet_specializer_##name = {#name, scope, applies, specialize}
 
 /* Choices. Each is named after its site, a loop or an array: "i:2.chains". */
@@ -36,7 +36,8 @@ typedef struct {
     int count;
 } whet_values;
 
-#define WHET_VALUES(...) ((whet_values){(const int[]){__VA_ARGS__}, (int)(sizeof((const int[]){__VA_ARGS__}) / sizeof(int))})
+#define WHET_VALUES(...)                                                                                               \
+    ((whet_values){(const int[]){__VA_ARGS__}, (int)(sizeof((const int[]){__VA_ARGS__}) / sizeof(int))})
 
 /* Returns one of the values. The default is the one nearest to `preferred`. */
 int whet_choose(whet_variant *variant, const char *name, whet_values values, int preferred);
@@ -45,9 +46,9 @@ int whet_choose(whet_variant *variant, const char *name, whet_values values, int
 const char *whet_at(const whet_loop *loop, const char *decision);
 const char *whet_on(const whet_array *array, const char *decision);
 
-/* An attempt is the passes between whet_attempt and the matching whet_keep or whet_offer. If one of them is refused, all
- * are undone and the variant goes on. Otherwise whet_keep keeps them, and whet_offer lets the tuner decide, through a
- * choice of 0 or 1. Both return whether they were kept. Attempts nest. */
+/* An attempt is the passes between whet_attempt and the matching whet_keep or whet_offer. If one of them is refused,
+ * all are undone and the variant goes on. Otherwise whet_keep keeps them, and whet_offer lets the tuner decide, through
+ * a choice of 0 or 1. Both return whether they were kept. Attempts nest. */
 void whet_attempt(whet_variant *variant);
 bool whet_keep(whet_variant *variant);
 bool whet_offer(whet_variant *variant, const char *name, bool preferred);
@@ -63,17 +64,17 @@ int whet_largest_group(const whet_device *device);
 
 /* Loops. Lists end with a null handle. */
 
-whet_loop *const *whet_nests(const whet_region *region); /* the loops inside no other */
-whet_loop *const *whet_loops(const whet_region *region); /* all of them, in source order */
+whet_loop *const *whet_nests(const whet_region *region);   /* the loops inside no other */
+whet_loop *const *whet_loops(const whet_region *region);   /* all of them, in source order */
 whet_loop *const *whet_inner_loops(const whet_loop *loop); /* those directly inside it */
-whet_loop *whet_outermost(const whet_region *region);    /* the first nest */
+whet_loop *whet_outermost(const whet_region *region);      /* the first nest */
 whet_loop *whet_parent(const whet_loop *loop);
 whet_loop *whet_next(const whet_loop *loop); /* the next loop among the same statements */
 bool whet_is_innermost(const whet_loop *loop);
-bool whet_is_perfect(const whet_loop *loop);     /* its body is one loop and nothing else */
-bool whet_is_uneven(const whet_loop *loop);      /* the bounds of a loop inside it vary with it */
-bool whet_is_parallel(const whet_loop *loop);    /* its iterations are independent */
-bool whet_is_reduction(const whet_loop *loop);   /* they would be, but for what they accumulate */
+bool whet_is_perfect(const whet_loop *loop);   /* its body is one loop and nothing else */
+bool whet_is_uneven(const whet_loop *loop);    /* the bounds of a loop inside it vary with it */
+bool whet_is_parallel(const whet_loop *loop);  /* its iterations are independent */
+bool whet_is_reduction(const whet_loop *loop); /* they would be, but for what they accumulate */
 
 /* Estimates at the tuned sizes, for one run of the loop. */
 long whet_trips(const whet_loop *loop);
@@ -162,8 +163,8 @@ void whet_use_tasks(whet_variant *variant, const whet_loop *first, const whet_lo
 void whet_use_groups(whet_variant *variant, const whet_loop *loop, int items);
 
 /* On OpenCL. Inside a loop of groups, each group's work-items share the iterations, and the numbers are ignored.
- * Elsewhere the loop becomes a dimension of a grid of up to three perfectly nested loops: a group has `items` work-items
- * along it, and each takes `depth` steps. */
+ * Elsewhere the loop becomes a dimension of a grid of up to three perfectly nested loops: a group has `items`
+ * work-items along it, and each takes `depth` steps. */
 void whet_use_items(whet_variant *variant, const whet_loop *loop, int items, int depth);
 
 #endif

@@ -1,0 +1,223 @@
+#include "ast/walk.h"
+
+void expr_visit(const Expr *expr, ExprVisitor visit, void *data)
+{
+    if (visit(expr, data))
+        for (int k = 0; k < expr->count; k++)
+            expr_visit(expr->operands[k], visit, data);
+}
+
+void stmt_visit(const Stmt *stmt, StmtVisitor visit, void *data)
+{
+    if (!visit(stmt, data))
+        return;
+    if (stmt->kind == STMT_BLOCK) {
+        FOR_EACH (inner, stmt->block.statements)
+            stmt_visit(*inner, visit, data);
+    } else if (stmt->kind == STMT_IF) {
+        stmt_visit(stmt->branch.then, visit, data);
+        stmt_visit(stmt->branch.otherwise, visit, data);
+    } else if (stmt->kind == STMT_FOR) {
+        stmt_visit(stmt->loop.body, visit, data);
+    }
+}
+
+int stmt_own_exprs(const Stmt *stmt, const Expr *exprs[2])
+{
+    switch (stmt->kind) {
+    case STMT_DECLARE:
+        exprs[0] = stmt->declare.value;
+        return stmt->declare.value != NULL;
+    case STMT_ASSIGN:
+        exprs[0] = stmt->assign.target;
+        exprs[1] = stmt->assign.value;
+        return 2;
+    case STMT_IF:
+        exprs[0] = stmt->branch.condition;
+        return 1;
+    case STMT_FOR:
+        exprs[0] = stmt->loop.lower;
+        exprs[1] = stmt->loop.upper;
+        return 2;
+    default:
+        return 0;
+    }
+}
+
+typedef struct {
+    ExprVisitor visit;
+    void *data;
+} ExprVisit;
+
+static bool visit_own_exprs(const Stmt *stmt, void *data)
+{
+    const ExprVisit *visit = data;
+    const Expr *exprs[2];
+    for (int k = 0, count = stmt_own_exprs(stmt, exprs); k < count; k++)
+        expr_visit(exprs[k], visit->visit, visit->data);
+    return true;
+}
+
+void stmt_visit_exprs(const Stmt *stmt, ExprVisitor visit, void *data)
+{
+    stmt_visit(stmt, visit_own_exprs, &(ExprVisit){visit, data});
+}
+
+bool expr_contains(const Expr *expr, const Expr *part)
+{
+    for (int k = 0; k < expr->count; k++)
+        if (expr_contains(expr->operands[k], part))
+            return true;
+    return expr_equal(expr, part);
+}
+
+bool expr_uses(const Expr *expr, const Symbol *symbol)
+{
+    return expr_uses_any(expr, (SymbolList){&symbol, 1});
+}
+
+bool expr_uses_any(const Expr *expr, SymbolList symbols)
+{
+    for (int k = 0; k < expr->count; k++)
+        if (expr_uses_any(expr->operands[k], symbols))
+            return true;
+    return expr->symbol && symbols_contain(symbols, expr->symbol);
+}
+
+typedef struct {
+    const Symbol *symbol;
+    bool used;
+    const Stmt *loop;
+} Search;
+
+static bool search_use(const Expr *expr, void *data)
+{
+    Search *search = data;
+    search->used = search->used || expr_uses(expr, search->symbol);
+    return false;
+}
+
+bool stmt_uses(const Stmt *stmt, const Symbol *symbol)
+{
+    Search search = {.symbol = symbol};
+    stmt_visit_exprs(stmt, search_use, &search);
+    return search.used;
+}
+
+static bool search_loop(const Stmt *stmt, void *data)
+{
+    Search *search = data;
+    if (stmt->kind == STMT_FOR && stmt->loop.iterator == search->symbol)
+        search->loop = stmt;
+    return !search->loop;
+}
+
+const Stmt *stmt_find_loop(const Stmt *stmt, const Symbol *iterator)
+{
+    Search search = {.symbol = iterator};
+    stmt_visit(stmt, search_loop, &search);
+    return search.loop;
+}
+
+typedef struct {
+    Arena *arena;
+    bool assigned, declared, nested;
+    SymbolList symbols;
+    StmtList loops;
+} Collection;
+
+static bool collect_used(const Expr *expr, void *data)
+{
+    Collection *found = data;
+    if (expr->symbol)
+        symbols_add(found->arena, &found->symbols, expr->symbol);
+    return true;
+}
+
+SymbolList stmt_used(Arena *arena, const Stmt *stmt)
+{
+    Collection found = {.arena = arena};
+    stmt_visit_exprs(stmt, collect_used, &found);
+    return found.symbols;
+}
+
+static bool collect_changed(const Stmt *stmt, void *data)
+{
+    Collection *found = data;
+    if (found->assigned && stmt->kind == STMT_ASSIGN)
+        symbols_add(found->arena, &found->symbols, target_symbol(stmt->assign.target));
+    if (found->declared && stmt->kind == STMT_DECLARE)
+        symbols_add(found->arena, &found->symbols, stmt->declare.symbol);
+    if (found->declared && stmt->kind == STMT_FOR)
+        symbols_add(found->arena, &found->symbols, stmt->loop.iterator);
+    return true;
+}
+
+static SymbolList changed(const Stmt *stmt, Collection found)
+{
+    stmt_visit(stmt, collect_changed, &found);
+    return found.symbols;
+}
+
+SymbolList stmt_assigned(Arena *arena, const Stmt *stmt)
+{
+    return changed(stmt, (Collection){arena, .assigned = true});
+}
+
+SymbolList stmt_declared(Arena *arena, const Stmt *stmt)
+{
+    return changed(stmt, (Collection){arena, .declared = true});
+}
+
+SymbolList stmt_changed(Arena *arena, const Stmt *stmt)
+{
+    return changed(stmt, (Collection){arena, .assigned = true, .declared = true});
+}
+
+static bool collect_loop(const Stmt *stmt, void *data)
+{
+    Collection *found = data;
+    if (stmt->kind == STMT_FOR)
+        PUSH(found->arena, found->loops, stmt);
+    return found->nested || stmt->kind != STMT_FOR;
+}
+
+StmtList stmt_loops(Arena *arena, const Stmt *stmt)
+{
+    Collection found = {arena, .nested = true};
+    stmt_visit(stmt, collect_loop, &found);
+    return found.loops;
+}
+
+StmtList stmt_outer_loops(Arena *arena, const Stmt *stmt)
+{
+    Collection found = {.arena = arena};
+    stmt_visit(stmt, collect_loop, &found);
+    return found.loops;
+}
+
+/* Pushes the path backwards, from `stmt` up to `root`. */
+static bool climb(Arena *arena, const Stmt *root, const Stmt *stmt, StmtList *path)
+{
+    bool found = root == stmt;
+    if (!found && root->kind == STMT_BLOCK) {
+        FOR_EACH (inner, root->block.statements)
+            found = found || climb(arena, *inner, stmt, path);
+    } else if (!found && root->kind == STMT_IF) {
+        found = climb(arena, root->branch.then, stmt, path) || climb(arena, root->branch.otherwise, stmt, path);
+    } else if (!found && root->kind == STMT_FOR) {
+        found = climb(arena, root->loop.body, stmt, path);
+    }
+    if (found)
+        PUSH(arena, *path, root);
+    return found;
+}
+
+StmtList stmt_path(Arena *arena, const Stmt *root, const Stmt *stmt)
+{
+    StmtList backwards = {0}, path = {0};
+    climb(arena, root, stmt, &backwards);
+    for (int k = backwards.count; k-- > 0;)
+        PUSH(arena, path, backwards.items[k]);
+    return path;
+}
