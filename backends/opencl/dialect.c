@@ -1,0 +1,181 @@
+/* OpenCL C overloads its functions by type. Trees convert nothing implicitly, so each call finds the overload that C's
+ * name stood for. */
+#include "backends/opencl/dialect.h"
+
+#include "ast/print.h"
+#include "ast/simplify.h"
+#include "ast/walk.h"
+#include "backends/opencl/reserved.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+    const Kernel *kernel;
+    Text helpers; /* functions that the kernels call */
+} Source;
+
+/* OpenCL's own min and max are undefined for NaN. */
+static const char *extreme_function(Printer *printer, const Expr *expr)
+{
+    Source *source = printer->data;
+    Arena *arena = printer->text->arena;
+    const char *type = expr->type.lanes > 1 ? print_type(printer, expr->type) : scalar_short_name(expr->type.scalar);
+    const char *name = arena_format(arena, "whet_%s_%s", expr->op == OP_MIN ? "min" : "max", type);
+    const char *head = arena_format(arena, "%s %s(%s a, %s b)", type, name, type, type);
+    if (!strstr(text_string(&source->helpers), head))
+        text_add(&source->helpers, "%s { return a %c b ? a : b; }\n", head, expr->op == OP_MIN ? '<' : '>');
+    return name;
+}
+
+static const char *call(Printer *printer, const char *function, const Expr *expr)
+{
+    return arena_format(printer->text->arena, "%s(%s)", function, print_arguments(printer, expr));
+}
+
+static const char *print_operation(Printer *printer, const Expr *expr)
+{
+    Arena *arena = printer->text->arena;
+    const Expr *const *operands = expr->operands;
+    switch (expr->op) {
+    case OP_MIN:
+    case OP_MAX:
+        return call(printer, extreme_function(printer, expr), expr);
+    case OP_SELECT:
+        if (operands[0]->type.lanes == 1)
+            return NULL;
+        return call(printer, "select",
+                    expr_with_operands(arena, expr, (const Expr *[]){operands[2], operands[1], operands[0]}));
+    case OP_CAST:
+    case OP_EXACT_CAST:
+        if (expr->type.lanes == 1)
+            return NULL;
+        return call(printer, arena_format(arena, "convert_%s", print_type(printer, expr->type)), expr);
+    case OP_BROADCAST:
+    case OP_VECTOR:
+        return arena_format(arena, "((%s)(%s))", print_type(printer, expr->type), print_arguments(printer, expr));
+    case OP_LANE:
+        return arena_format(arena, "%s.s%lx", print_operand(printer, operands[0]), operands[1]->integer);
+    case OP_RSQRT:
+        return call(printer, "rsqrt", expr);
+    default:
+        return operator_info(expr->op)->form == FORM_MATH ? call(printer, operator_info(expr->op)->spelling, expr)
+                                                          : NULL;
+    }
+}
+
+/* Several neighbouring numbers of an array, as opposed to one element of an array of vectors. */
+static bool is_vector_access(const Expr *expr)
+{
+    return expr->kind == EXPR_ELEMENT && expr->type.lanes > expr->symbol->type.lanes;
+}
+
+static bool is_aligned(const Printer *printer, const Expr *access)
+{
+    const Source *source = printer->data;
+    FOR_EACH (each, source->kernel->views)
+        if (each->view == access->symbol)
+            return true;
+    return false;
+}
+
+static const char *print_opencl_expr(Printer *printer, const Expr *expr)
+{
+    Arena *arena = printer->text->arena;
+    if (expr->kind == EXPR_OPERATION)
+        return print_operation(printer, expr);
+    if (expr->kind == EXPR_CONSTANT && scalar_is_float(expr->type.scalar) && !isfinite(expr->real))
+        return arena_format(arena, "(%s(%s)%s)", signbit(expr->real) ? "-" : "", print_type(printer, expr->type),
+                            isnan(expr->real) ? "NAN" : "INFINITY");
+    if (!is_vector_access(expr))
+        return NULL;
+    if (is_aligned(printer, expr))
+        return arena_format(arena, "(*(global %s *)%s)", print_type(printer, expr->type), print_pointer(printer, expr));
+    return arena_format(arena, "vload%d(0, %s)", expr->type.lanes, print_pointer(printer, expr));
+}
+
+static bool print_opencl_stmt(Printer *printer, const Stmt *stmt)
+{
+    if (stmt->kind == STMT_BARRIER) {
+        text_add(printer->text, "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);\n");
+        return true;
+    }
+    if (stmt->kind != STMT_ASSIGN || !is_vector_access(stmt->assign.target) || is_aligned(printer, stmt->assign.target))
+        return false;
+    const char *value = print_expr(printer, stmt->assign.value);
+    text_add(printer->text, "vstore%d(%s, 0, %s);\n", stmt->assign.target->type.lanes, value,
+             print_pointer(printer, stmt->assign.target));
+    return true;
+}
+
+static const Dialect OPENCL_DIALECT = {
+    .expr = print_opencl_expr, .stmt = print_opencl_stmt, .reserved = opencl_reserved};
+
+static bool is_written(const Kernel *kernel, SymbolList assigned, const Symbol *buffer)
+{
+    FOR_EACH (each, kernel->views)
+        if (each->buffer == buffer && symbols_contain(assigned, each->view))
+            return true;
+    return symbols_contain(assigned, buffer);
+}
+
+static void print_parameters(Printer *printer, const Kernel *kernel)
+{
+    Arena *arena = printer->text->arena;
+    SymbolList assigned = stmt_assigned(arena, kernel->body);
+    FOR_EACH (parameter, kernel->parameters) {
+        const Symbol *symbol = parameter->symbol;
+        const char *type = print_type(printer, symbol->type), *name = print_bind(printer, symbol);
+        bool first = parameter == kernel->parameters.items;
+        text_add(printer->text, "%s%s", first ? "" : ",", parameter->passing == PASS_SHIFT ? " " : "\n");
+        if (parameter->passing == PASS_BUFFER)
+            text_add(printer->text, "global %s%s *restrict %s", is_written(kernel, assigned, symbol) ? "" : "const ",
+                     type, name);
+        else
+            text_add(printer->text, "%s %s", type, name);
+    }
+    FOR_EACH (each, kernel->views)
+        PUSH(arena, printer->scope, (Binding){each->view, print_name(printer, each->buffer)});
+}
+
+static void print_place(Printer *printer, const Kernel *kernel, const Expr *place, const char *function, int dimension)
+{
+    if (stmt_uses(kernel->body, place->symbol))
+        text_add(printer->text, "long %s = %s(%d);\n", print_bind(printer, place->symbol), function, dimension);
+}
+
+static void print_kernel(Text *text, Source *source, const char *name)
+{
+    const Kernel *kernel = source->kernel;
+    const Axis *axes = kernel->axes;
+    Printer printer = {.text = text, .dialect = &OPENCL_DIALECT, .data = source};
+    text_add(text, "\n__attribute__((reqd_work_group_size(%d, %d, %d)))\nkernel void %s(", axes[0].items, axes[1].items,
+             axes[2].items, name);
+    text->depth = 1;
+    print_parameters(&printer, kernel);
+    text_add_raw(text, ")\n{\n", 4);
+    FOR_EACH (symbol, kernel->shared) {
+        text_add(text, "local ");
+        print_stmt(&printer, stmt_declare(text->arena, kernel->location, *symbol, NULL));
+    }
+    for (int d = 0; d < kernel->dimensions; d++) {
+        print_place(&printer, kernel, axes[d].group, "get_group_id", d);
+        print_place(&printer, kernel, axes[d].item, "get_local_id", d);
+    }
+    print_statements(&printer, kernel->body);
+    text->depth = 0;
+    text_add(text, "}\n");
+}
+
+const char *opencl_source(Arena *arena, KernelList kernels, StringList names, Needs needs)
+{
+    Source source = {.helpers = {.arena = arena}};
+    Text text = {.arena = arena};
+    for (int k = 0; k < kernels.count; k++) {
+        source.kernel = kernels.items[k];
+        print_kernel(&text, &source, names.items[k]);
+    }
+    return arena_format(arena, "%s#pragma OPENCL FP_CONTRACT %s\n%s%s",
+                        needs.doubles ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "",
+                        needs.exact ? "OFF" : "ON", text_string(&source.helpers), text_string(&text));
+}

@@ -1,0 +1,223 @@
+/* Outside the shared loops, every work-item of a group runs the same statements on its own copies of the scalars, and
+ * the first alone stores to memory. So all take the same branches, and a barrier may stand anywhere between shared
+ * loops. One is put wherever two statements touch the same array and either writes it. */
+#include "backends/opencl/group.h"
+
+#include "ast/simplify.h"
+#include "ast/walk.h"
+#include "backends/opencl/tree_reduction.h"
+
+/* Of memory that the work-items have in common. `used` includes `written`. */
+typedef struct {
+    SymbolList used, written;
+} Accesses;
+
+typedef struct {
+    Arena *arena;
+    Kernel *kernel;
+    SymbolList own;   /* what each work-item has a copy of */
+    Accesses pending; /* since the last barrier */
+    int repeats;      /* how many sequential loops are around the current statement */
+} Group;
+
+static void add_common(const Group *group, SymbolList *common, SymbolList symbols)
+{
+    FOR_EACH (symbol, symbols)
+        if (!symbols_contain(group->own, *symbol))
+            symbols_add(group->arena, common, *symbol);
+}
+
+static void add_accesses(const Group *group, Accesses *accesses, const Stmt *stmt)
+{
+    add_common(group, &accesses->used, stmt_used(group->arena, stmt));
+    add_common(group, &accesses->written, stmt_assigned(group->arena, stmt));
+}
+
+static bool intersect(SymbolList a, SymbolList b)
+{
+    FOR_EACH (symbol, a)
+        if (symbols_contain(b, *symbol))
+            return true;
+    return false;
+}
+
+/* Appends a barrier if `next` could race with what came before it. */
+static void wait_before(Group *group, const Stmt *next, StmtList *out)
+{
+    Accesses accesses = {0};
+    add_accesses(group, &accesses, next);
+    if (intersect(accesses.used, group->pending.written) || intersect(accesses.written, group->pending.used)) {
+        PUSH(group->arena, *out, stmt_barrier(group->arena));
+        group->pending = (Accesses){0};
+    }
+}
+
+static void append(Group *group, const Stmt *stmt, StmtList *out)
+{
+    wait_before(group, stmt, out);
+    add_accesses(group, &group->pending, stmt);
+    stmts_splice(group->arena, out, stmt);
+}
+
+static void lower_statement(Group *group, const Stmt *stmt, StmtList *out);
+
+static void lower_shared_loop(Group *group, const Stmt *loop, StmtList *out)
+{
+    Arena *arena = group->arena;
+    const Axis *axis = &group->kernel->axes[0];
+    StmtList work = {0};
+    AccumulatorList accumulators = privatize_reductions(arena, loop->loop.schedule.reductions, &loop, &work);
+    Lockstep parts = loop_parts(arena, loop);
+    stmts_splice(arena, &work, stmt_block(arena, parts.before));
+    PUSH(arena, work, share_of_loop(arena, parts.main, axis->item, axis->items, 0));
+    stmts_splice(arena, &work, stmt_block(arena, parts.after));
+    if (parts.rest)
+        PUSH(arena, work, share_of_loop(arena, parts.rest, axis->item, axis->items, 0));
+
+    SymbolList declared = stmt_declared(arena, stmt_block(arena, work));
+    FOR_EACH (symbol, declared)
+        symbols_add(arena, &group->own, *symbol);
+    append(group, stmt_block(arena, work), out);
+    if (!accumulators.count)
+        return;
+
+    combine_partials(arena, group->kernel, &(Team){axis->items, 1, axis->item, expr_index(arena, 0)}, accumulators,
+                     out);
+    group->pending = (Accesses){0};
+    FOR_EACH (each, accumulators)
+        lower_statement(group, update_target(arena, loop->location, each), out);
+    /* The next round must not overwrite the totals while a slow work-item still reads them. */
+    if (group->repeats) {
+        PUSH(arena, *out, stmt_barrier(arena));
+        group->pending = (Accesses){0};
+    }
+}
+
+/* A loop or a branch with nothing inside it. */
+static const Stmt *head_of(Arena *arena, const Stmt *stmt)
+{
+    const Stmt *nothing = stmt_block(arena, (StmtList){0});
+    return stmt->kind == STMT_FOR ? loop_with_body(arena, stmt, nothing)
+                                  : stmt_if(arena, stmt->location, stmt->branch.condition, nothing, NULL);
+}
+
+static void merge_pending(Group *group, Accesses other)
+{
+    add_common(group, &group->pending.used, other.used);
+    add_common(group, &group->pending.written, other.written);
+}
+
+static void lower_branch(Group *group, const Stmt *branch, StmtList *out)
+{
+    Arena *arena = group->arena;
+    wait_before(group, branch, out);
+    add_accesses(group, &group->pending, head_of(arena, branch));
+    Accesses before = group->pending;
+    StmtList then = {0}, otherwise = {0};
+    lower_statement(group, branch->branch.then, &then);
+    Accesses after_then = group->pending;
+    group->pending = before;
+    lower_statement(group, branch->branch.otherwise, &otherwise);
+    merge_pending(group, after_then);
+    PUSH(arena, *out,
+         stmt_if(arena, branch->location, branch->branch.condition, stmt_block(arena, then),
+                 stmt_block(arena, otherwise)));
+}
+
+static void lower_sequential_loop(Group *group, const Stmt *loop, StmtList *out)
+{
+    wait_before(group, loop, out);
+    add_accesses(group, &group->pending, head_of(group->arena, loop));
+    Accesses before = group->pending;
+    StmtList body = {0};
+    group->repeats++;
+    lower_statement(group, loop->loop.body, &body);
+    group->repeats--;
+    wait_before(group, loop, &body);
+    merge_pending(group, before);
+    PUSH(group->arena, *out,
+         loop_with_body(group->arena, plain_loop(group->arena, loop), stmt_block(group->arena, body)));
+}
+
+static void lower_statement(Group *group, const Stmt *stmt, StmtList *out)
+{
+    Arena *arena = group->arena;
+    SymbolList assigned = assigned_outside(arena, stmt), stored = {0};
+    add_common(group, &stored, assigned);
+    bool spread = has_spread_loop(stmt);
+    if (stmt->kind == STMT_BLOCK) {
+        FOR_EACH (inner, stmt->block.statements)
+            lower_statement(group, *inner, out);
+    } else if (!spread && !stored.count) {
+        append(group, stmt, out);
+    } else if (!spread && stored.count == assigned.count) {
+        append(group, only_in_first(arena, group->kernel->axes[0].item, stmt), out);
+    } else if (stmt->kind == STMT_IF) {
+        lower_branch(group, stmt, out);
+    } else if (stmt->loop.schedule.spread == SPREAD_ITEMS) {
+        lower_shared_loop(group, stmt, out);
+    } else {
+        lower_sequential_loop(group, stmt, out);
+    }
+}
+
+/* Checks the loops inside, and finds what must live in local memory: whatever the group declares and a shared loop
+ * assigns, since each work-item would otherwise change only its own copy. */
+static bool find_shared(Pass *pass, const Stmt *body, SymbolList *shared)
+{
+    SymbolList declared = stmt_declared(pass->arena, body);
+    FOR_EACH (symbol, declared)
+        if ((*symbol)->storage == STORAGE_GROUP)
+            PUSH(pass->arena, *shared, *symbol);
+    StmtList loops = stmt_loops(pass->arena, body);
+    FOR_EACH (each, loops) {
+        const Stmt *loop = *each;
+        if (loop->loop.schedule.spread == SPREAD_NONE)
+            continue;
+        if (loop->loop.schedule.spread == SPREAD_GROUPS || has_spread_loop(loop->loop.body))
+            return refuse(pass, loop->location,
+                          "cannot share loop `%s` within a work-group: groups do not nest, nor do their work-items",
+                          loop->loop.iterator->name);
+        if (!require_targets(pass, loop, loop->loop.schedule.reductions))
+            return false;
+        SymbolList assigned = assigned_outside(pass->arena, loop);
+        FOR_EACH (symbol, assigned)
+            if (symbols_contain(declared, *symbol) && !loop_reduces(loop, *symbol))
+                symbols_add(pass->arena, shared, *symbol);
+    }
+    return true;
+}
+
+/* OpenCL C declares local memory at the top of a kernel, with no value. */
+static const Stmt *undeclare(Arena *arena, const Stmt *stmt, void *shared)
+{
+    if (stmt->kind != STMT_DECLARE || !symbols_contain(*(SymbolList *)shared, stmt->declare.symbol))
+        return stmt;
+    const Expr *value = stmt->declare.value;
+    return value ? stmt_assign(arena, stmt->location, expr_variable(arena, stmt->declare.symbol), value) : NULL;
+}
+
+bool lower_groups(Pass *pass, const Stmt *loop, KernelList *kernels)
+{
+    Arena *arena = pass->arena;
+    const Schedule *schedule = &loop->loop.schedule;
+    if (schedule->reductions.count || schedule->lanes > 1 || schedule->copies > 1)
+        return refuse(pass, loop->location, "a loop of work-groups such as `%s` can have no reduction, lanes or copies",
+                      loop->loop.iterator->name);
+    Kernel *kernel = kernel_new(arena, loop->location, 1);
+    kernel->axes[0].items = schedule->grain > 1 ? schedule->grain : 1;
+    kernel->axes[0].groups = loop_trips(arena, loop);
+    if (!find_shared(pass, loop->loop.body, &kernel->shared))
+        return false;
+    const Stmt *body = stmt_rewrite(arena, loop->loop.body, undeclare, &kernel->shared);
+
+    Group group = {.arena = arena, .kernel = kernel, .own = stmt_declared(arena, body)};
+    const Expr *offset = fold_constant(arena, OP_MULTIPLY, kernel->axes[0].group, loop->loop.step);
+    StmtList statements = {0};
+    PUSH(arena, statements,
+         stmt_declare(arena, loop->location, loop->loop.iterator, fold(arena, OP_ADD, loop->loop.lower, offset)));
+    lower_statement(&group, body, &statements);
+    kernel->body = stmt_block(arena, statements);
+    PUSH(arena, *kernels, kernel);
+    return true;
+}

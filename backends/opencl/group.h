@@ -1,0 +1,10 @@
+/* A loop of work-groups, whose work-items share the loops of work-items inside it. */
+#ifndef WHET_BACKENDS_OPENCL_GROUP_H
+#define WHET_BACKENDS_OPENCL_GROUP_H
+
+#include "backends/opencl/kernel.h"
+
+/* Appends the kernel, or returns false after refusing. */
+bool lower_groups(Pass *pass, const Stmt *loop, KernelList *kernels);
+
+#endif

@@ -1,0 +1,235 @@
+/* Writes the host's side of a variant: the launch helper, one OpenCL program for all the regions, and for each region a
+ * function that launches its kernels. The helper's errors stick, so that function has no error plumbing. */
+#include "backends/backend.h"
+
+#include "ast/simplify.h"
+#include "backends/opencl/alignment.h"
+#include "backends/opencl/dialect.h"
+#include "backends/opencl/plan.h"
+#include "backends/region_function.h"
+
+#include <string.h>
+
+static const char SESSION_TEXT[] = {
+#include "backends/opencl/embedded/session.h.inc"
+};
+
+static const char LAUNCH_TEXT[] = {
+#include "backends/opencl/embedded/launch.h.inc"
+};
+
+typedef LIST(Plan) PlanList;
+
+/* A printer, with what the statements of a region's function refer to. */
+typedef struct {
+    Printer printer; /* first, so that a hook finds the rest */
+    const Plan *plan;
+    int first_kernel; /* the number of the plan's first, in the program */
+} HostPrinter;
+
+static int buffer_number(const Plan *plan, const Symbol *symbol)
+{
+    int number = 0;
+    while (plan->buffers.items[number] != symbol)
+        number++;
+    return number;
+}
+
+static void print_argument(HostPrinter *host, const KernelParameter *parameter)
+{
+    Printer *printer = &host->printer;
+    if (parameter->passing == PASS_VALUE)
+        text_add(printer->text, "WHET_CL1_VALUE(%s, %s),", print_type(printer, parameter->value->type),
+                 print_expr(printer, parameter->value));
+    else
+        text_add(printer->text, "WHET_CL1_%s(whet_arrays[%d]),", parameter->passing == PASS_BUFFER ? "BUFFER" : "SHIFT",
+                 buffer_number(host->plan, parameter->source));
+}
+
+static void print_launch(HostPrinter *host, int number)
+{
+    Printer *printer = &host->printer;
+    Text *text = printer->text;
+    const Kernel *kernel = host->plan->kernels.items[number];
+    FOR_EACH (array, kernel->partials)
+        text_add(text, "whet_cl1_resize(whet, whet_arrays, %d, %s);\n", buffer_number(host->plan, *array),
+                 print_expr(printer, array_length(text->arena, *array)));
+    text_add(text, "whet_cl1_launch(whet, %d, (const long[]){", host->first_kernel + number);
+    for (int d = 0; d < MAX_DIMENSIONS; d++)
+        text_add(text, "%s%s", d ? ", " : "", print_expr(printer, kernel->axes[d].groups));
+    text_add(text, "}, (const whet_cl1_argument[]){");
+    text->depth++;
+    FOR_EACH (parameter, kernel->parameters) {
+        text_add(text, parameter->passing == PASS_SHIFT ? " " : "\n");
+        print_argument(host, parameter);
+    }
+    text_add(text, "\n{NULL, 0}});\n");
+    text->depth--;
+}
+
+static bool print_host_stmt(Printer *printer, const Stmt *stmt)
+{
+    HostPrinter *host = (HostPrinter *)printer;
+    for (int k = 0; k < host->plan->launches.count; k++) {
+        if (host->plan->launches.items[k] == stmt) {
+            print_launch(host, k);
+            return true;
+        }
+    }
+    return HOST_DIALECT.stmt && HOST_DIALECT.stmt(printer, stmt);
+}
+
+static bool is_partial(const Plan *plan, const Symbol *array)
+{
+    FOR_EACH (kernel, plan->kernels)
+        if (symbols_contain((*kernel)->partials, array))
+            return true;
+    return false;
+}
+
+static void print_array(HostPrinter *host, const Symbol *symbol)
+{
+    Printer *printer = &host->printer;
+    Arena *arena = printer->text->arena;
+    const char *address = "NULL", *begin = "0", *end = "1", *copies = "0";
+    if (symbol->storage == STORAGE_OUTER && symbol->rank) {
+        const Footprint *footprint = footprint_of(host->plan->outline->footprints, symbol);
+        address = print_name(printer, symbol);
+        begin = print_expr(printer, footprint->begin);
+        end = print_expr(printer, footprint->end);
+        copies = footprint->overwritten ? "WHET_CL1_OUT"
+                 : footprint->written   ? "WHET_CL1_IN | WHET_CL1_OUT"
+                                        : "WHET_CL1_IN";
+    } else if (symbol->storage == STORAGE_OUTER) {
+        address = arena_format(arena, "&%s", print_name(printer, symbol));
+        copies = "WHET_CL1_IN | WHET_CL1_OUT";
+    } else if (symbol->rank && !is_partial(host->plan, symbol)) {
+        end = print_expr(printer, array_length(arena, symbol));
+    }
+    text_add(printer->text, "WHET_CL1_ARRAY(%s, %s, %s, %s, %s), /* %s */\n", address, begin, end,
+             print_type(printer, symbol->type), copies, symbol->name);
+}
+
+static void print_region(Text *text, const Plan *plan, int first_kernel)
+{
+    Dialect dialect = HOST_DIALECT;
+    dialect.stmt = print_host_stmt;
+    HostPrinter host = {{.text = text, .dialect = &dialect}, plan, first_kernel};
+    text_add(text, "\n");
+    print_region_signature(&host.printer, plan->outline, plan->outline->name);
+    text_add(text, "\n{\n");
+    text->depth++;
+    print_region_entry(&host.printer, plan->outline);
+    if (plan->buffers.count) {
+        text_add(text, "whet_cl1_array whet_arrays[] = {\n");
+        text->depth++;
+        FOR_EACH (symbol, plan->buffers)
+            print_array(&host, *symbol);
+        text->depth--;
+        text_add(text, "};\n");
+    } else {
+        text_add(text, "whet_cl1_array *whet_arrays = NULL;\n");
+    }
+    text_add(text, "if (!whet_cl1_start(whet, whet_arrays, %d))\n    return 0;\n", plan->buffers.count);
+    print_statements(&host.printer, plan->host);
+    text_add(text, "if (!whet_cl1_finish(whet, whet_arrays, %d))\n    return 0;\n", plan->buffers.count);
+    print_region_exit(&host.printer, plan->outline);
+    text->depth--;
+    text_add(text, "}\n");
+}
+
+/* A string for each line, which keeps within what C promises for the length of one. Returns how many. */
+static int print_source(Text *text, const char *prefix, const char *source)
+{
+    int lines = 0;
+    text_add(text, "\nstatic const char *const %s_cl_source[] = {\n", prefix);
+    text->depth++;
+    for (; *source; lines++) {
+        size_t length = strcspn(source, "\n") + 1;
+        text_add_literal(text, arena_string(text->arena, source, length));
+        text_add(text, ",\n");
+        source += length;
+    }
+    text->depth--;
+    text_add(text, "};\n");
+    return lines;
+}
+
+static void print_program(Text *text, const Device *device, const char *prefix, PlanList plans, Needs needs)
+{
+    Arena *arena = text->arena;
+    KernelList kernels = {0};
+    StringList names = {0};
+    int buffers = 0;
+    FOR_EACH (plan, plans) {
+        buffers = plan->buffers.count > buffers ? plan->buffers.count : buffers;
+        FOR_EACH (kernel, plan->kernels) {
+            PUSH(arena, names, arena_format(arena, "whet_kernel_%d", kernels.count));
+            PUSH(arena, kernels, *kernel);
+        }
+    }
+    int lines = print_source(text, prefix, opencl_source(arena, kernels, names, needs));
+
+    text_add(text, "\nstatic const whet_cl1_kernel %s_cl_kernels[] = {\n", prefix);
+    for (int k = 0; k < kernels.count; k++) {
+        const Axis *axes = kernels.items[k]->axes;
+        text_add(text, "    {\"%s\", %d, {%d, %d, %d}},\n", names.items[k], kernels.items[k]->dimensions, axes[0].items,
+                 axes[1].items, axes[2].items);
+    }
+    text_add(text, "    {NULL, 0, {0, 0, 0}},\n};\n\nstatic const whet_cl1_program %s_cl_program = {\n", prefix);
+    text_add(text, "    .function = \"%s\",\n    .device = ", prefix + strlen("whet_"));
+    text_add_literal(text, device->name);
+    text_add(text, ",\n    .lines = %s_cl_source,\n    .line_count = %d,\n", prefix, lines);
+    text_add(text, "    .kernels = %s_cl_kernels,\n    .kernel_count = %d,\n", prefix, kernels.count);
+    text_add(text, "    .buffer_count = %d,\n    .doubles = %d,\n    .exact_floats = %d,\n};\n", buffers, needs.doubles,
+             needs.exact_floats);
+}
+
+static void print_context_functions(Text *text, const char *prefix, const BackendCode *code)
+{
+    text_add(text, "\nstatic int %s(whet_context_1 *whet)\n{\n    return whet_cl1_prepare(whet, &%s_cl_program);\n}\n",
+             code->prepare, prefix);
+    text_add(text,
+             "\nWHET_CL1_FUNCTION void %s(whet_context_1 *whet, int whet_take)\n{\n"
+             "    static pthread_mutex_t whet_mutex = PTHREAD_MUTEX_INITIALIZER;\n"
+             "    (void)whet;\n"
+             "    (void)(whet_take ? pthread_mutex_lock(&whet_mutex) : pthread_mutex_unlock(&whet_mutex));\n}\n",
+             code->lock);
+}
+
+bool opencl_write(Pass *pass, const Device *device, const char *prefix, OutlineList outlines, BackendCode *code)
+{
+    Arena *arena = pass->arena;
+    PlanList plans = {0};
+    Needs needs = {0};
+    FOR_EACH (outline, outlines) {
+        Plan plan = {0};
+        if (!plan_region(pass, *outline, &plan))
+            return false;
+        FOR_EACH (kernel, plan.kernels) {
+            if (!check_limits(pass, device, *kernel, (*outline)->exact, &needs))
+                return false;
+            if (device->gpu)
+                add_aligned_forms(arena, *kernel);
+        }
+        PUSH(arena, plans, plan);
+    }
+
+    *code = (BackendCode){
+        .prepare = arena_format(arena, "%s_cl_prepare", prefix),
+        .release = "whet_cl1_release",
+        .lock = arena_format(arena, "%s_cl_lock", prefix),
+        .foreign_headers = true,
+    };
+    Text text = {.arena = arena};
+    text_add(&text, "%s\n%s", SESSION_TEXT, LAUNCH_TEXT);
+    print_program(&text, device, prefix, plans, needs);
+    print_context_functions(&text, prefix, code);
+    int first_kernel = 0;
+    FOR_EACH (plan, plans) {
+        print_region(&text, plan, first_kernel);
+        first_kernel += plan->kernels.count;
+    }
+    code->text = text_string(&text);
+    return true;
+}
