@@ -1,0 +1,221 @@
+/* Nests with reductions, on an OpenCL device. Who shares a sum follows from the way that it runs through memory:
+ *
+ *   - along a row: a work-group takes the row, so that its work-items read neighbours;
+ *   - down a column: neighbouring work-items take neighbouring columns, and many groups share each column's length;
+ *   - over everything: the whole grid;
+ *   - otherwise one work-item takes each result. */
+#include "device_grid.h"
+
+enum {
+    BUSY_GROUPS = 32,  /* a core: enough to hide latency and even out the end, and few enough to fold quickly */
+    BUSY_ITEMS = 1024, /* a core of a GPU */
+};
+
+static bool applies(const whet_region *region)
+{
+    return whet_is_opencl(whet_device_of(region)) && has_reduction(region);
+}
+
+static bool accumulates(const whet_loop *loop)
+{
+    return !whet_is_parallel(loop) && whet_is_reduction(loop);
+}
+
+static bool stays_fixed(const whet_loop *loop, const whet_array *array)
+{
+    for (whet_loop *const *inner = whet_inner_loops(loop); *inner; inner++)
+        if (!stays_fixed(*inner, array))
+            return false;
+    return whet_stride_of(loop, array) <= WHET_FIXED;
+}
+
+/* A work-item keeps a partial result in a variable, which rules out a histogram and its like. The elements may change
+ * along `across`, if that is not null. */
+static bool has_fixed_targets(const whet_loop *loop, const whet_loop *across)
+{
+    for (whet_array *const *array = whet_arrays(loop); *array; array++) {
+        if (!whet_reads(loop, *array) || !whet_writes(loop, *array))
+            continue;
+        whet_stride stride = whet_stride_of(loop, *array);
+        bool fixed = across ? stride == WHET_FIXED : stays_fixed(loop, *array);
+        if (!fixed && !(stride == WHET_CONTIGUOUS && whet_is_innermost(loop)))
+            return false;
+    }
+    return true;
+}
+
+static bool can_share(const whet_loop *loop)
+{
+    return whet_is_parallel(loop) || (whet_is_reduction(loop) && has_fixed_targets(loop, 0));
+}
+
+/* Spreads a reassociated loop. `groups` is how many the grid has for each one along this loop. */
+static void spread_sum(whet_variant *variant, const whet_device *device, const whet_loop *loop, int step, int items,
+                       long groups)
+{
+    long steps = whet_trips(loop) / step / items;
+    long usual = steps * groups / ((long)BUSY_GROUPS * whet_cores(device));
+    whet_use_items(variant, loop, items, choose_power(variant, whet_at(loop, "depth"), usual / 16, steps / 4, usual));
+}
+
+/* `down` is reassociated, and is perfect around `across`. */
+static void spread_columns(whet_variant *variant, const whet_device *device, const whet_loop *down,
+                           const whet_loop *across)
+{
+    bool gpu = whet_is_gpu(device);
+    int room = whet_largest_group(device);
+    int width = choose_power(variant, whet_at(across, "columns"), 4, room < USUAL_GROUP ? room : USUAL_GROUP, WARP);
+    int height = choose_power(variant, whet_at(down, "rows"), 1, room / width, gpu ? USUAL_GROUP / width : 1);
+    spread_sum(variant, device, down, 1, height, (whet_trips(across) + width - 1) / width);
+    whet_use_items(variant, across, width, 1);
+}
+
+/* A reduction that no parallel loop is around. */
+static bool share_among_grid(whet_variant *variant, const whet_device *device, const whet_loop *loop)
+{
+    const whet_loop *inner = grid_partner(loop);
+    bool columns = whet_is_parallel(inner) && whet_is_innermost(inner) && has_fixed_targets(loop, inner);
+    if (!columns && !has_fixed_targets(loop, 0))
+        return false;
+    bool plane = !columns && accumulates(inner) && has_fixed_targets(inner, 0);
+    whet_attempt(variant);
+    whet_reassociate_across(variant, loop);
+    if (plane)
+        whet_reassociate_across(variant, inner);
+    if (!whet_offer(variant, whet_at(loop, "shared"), true))
+        return false;
+
+    if (columns || plane) {
+        spread_columns(variant, device, loop, inner);
+        return true;
+    }
+    bool streams = whet_is_innermost(loop) && !has_stride(loop, WHET_FAR);
+    int step = choose_lockstep(variant, loop, streams ? whet_lanes(loop) : 1, streams ? 2 : 1);
+    int items = choose_power(variant, whet_at(loop, "items"), 1, whet_largest_group(device),
+                             whet_is_gpu(device) ? USUAL_GROUP : 1);
+    spread_sum(variant, device, loop, step, items, 1);
+    return true;
+}
+
+static bool is_among(whet_loop *const *loops, const whet_loop *loop)
+{
+    while (*loops && *loops != loop)
+        loops++;
+    return *loops != 0;
+}
+
+static whet_loop *const *siblings(const whet_region *region, const whet_loop *parent)
+{
+    return parent ? whet_inner_loops(parent) : whet_nests(region);
+}
+
+/* Too few columns cannot keep a device busy, so their length is split too. */
+static bool split_columns(whet_variant *variant, const whet_region *region, const whet_loop *across)
+{
+    const whet_device *device = whet_device_of(region);
+    whet_loop *const *inner = whet_inner_loops(across);
+    const whet_loop *down = inner[0], *parent = whet_parent(across);
+    if (!down || inner[1] || !accumulates(down) || !whet_is_innermost(down) || whet_is_uneven(across) ||
+        !has_fixed_targets(down, 0) || contiguity(across) <= contiguity(down))
+        return false;
+
+    whet_loop *const *before = siblings(region, parent);
+    long enough = (long)whet_cores(device) * (whet_is_gpu(device) ? BUSY_ITEMS : WARP);
+    bool few = whet_trips(across) < enough && whet_trips(down) >= USUAL_GROUP;
+    whet_attempt(variant);
+    if (!whet_is_perfect(across))
+        whet_isolate(variant, across, down);
+    whet_interchange(variant, across);
+    whet_reassociate_across(variant, down);
+    if (!whet_offer(variant, whet_at(across, "split"), few))
+        return false;
+
+    spread_columns(variant, device, down, across);
+    for (whet_loop *const *loop = siblings(region, parent); *loop; loop++)
+        if (*loop != down && !is_among(before, *loop) && whet_is_parallel(*loop))
+            whet_use_items(variant, *loop, WARP, 1);
+    return true;
+}
+
+/* The innermost loops inside `row` that several work-items or lanes could share. Returns how many. */
+static int find_passes(const whet_loop *row, whet_loop **passes, int count, int most)
+{
+    for (whet_loop *const *inner = whet_inner_loops(row); *inner && count < most; inner++) {
+        if (!whet_is_innermost(*inner))
+            count = find_passes(*inner, passes, count, most);
+        else if (can_share(*inner))
+            passes[count++] = *inner;
+    }
+    return count;
+}
+
+static bool runs_along(const whet_loop *row, whet_loop *const *passes, int count)
+{
+    for (int k = 0; k < count; k++)
+        if (contiguity(passes[k]) < 0)
+            return false;
+    return count > 0 && has_stride(row, WHET_FAR);
+}
+
+static bool share_among_group(whet_variant *variant, const whet_device *device, const whet_loop *row,
+                              whet_loop *const *passes, int count)
+{
+    long steps = 0;
+    whet_attempt(variant);
+    for (int k = 0; k < count; k++) {
+        long own = whet_trips(passes[k]) / whet_lanes(passes[k]);
+        steps = own > steps ? own : steps;
+        if (accumulates(passes[k]))
+            whet_reassociate_across(variant, passes[k]);
+    }
+    bool usual = whet_is_gpu(device) && runs_along(row, passes, count) && steps >= WARP / 2 &&
+                 !whet_is_parallel(grid_partner(row));
+    if (!whet_offer(variant, whet_at(row, "groups"), usual))
+        return false;
+
+    /* A few steps each leave the tree a small part of the work, and a row short enough to stay in the cache. */
+    long items = whet_is_gpu(device) ? (steps < 3L * WARP ? WARP : steps / 3) : 4;
+    whet_use_groups(variant, row, choose_power(variant, whet_at(row, "group"), 4, whet_largest_group(device), items));
+    for (int k = 0; k < count; k++) {
+        whet_use_items(variant, passes[k], 1, 1);
+        choose_lockstep(variant, passes[k], has_stride(passes[k], WHET_FAR) ? 1 : whet_lanes(passes[k]), 1);
+    }
+    return true;
+}
+
+static void schedule_rows(whet_variant *variant, const whet_region *region, whet_loop *row)
+{
+    enum { MOST_PASSES = 16 };
+    const whet_device *device = whet_device_of(region);
+    whet_loop *passes[MOST_PASSES];
+    int count = find_passes(row, passes, 0, MOST_PASSES);
+    if (split_columns(variant, region, row) || (count && share_among_group(variant, device, row, passes, count)))
+        return;
+
+    bool along = runs_along(row, passes, count) && !whet_is_parallel(grid_partner(row));
+    spread_as_grid(variant, device, row);
+    for (int k = 0; k < count && along; k++) {
+        whet_attempt(variant);
+        if (accumulates(passes[k]))
+            whet_reassociate_across(variant, passes[k]);
+        if (whet_keep(variant))
+            choose_lockstep(variant, passes[k], whet_lanes(passes[k]), 1);
+    }
+}
+
+static void schedule(whet_variant *variant, const whet_region *region, whet_loop *loop)
+{
+    if (whet_is_parallel(loop))
+        schedule_rows(variant, region, loop);
+    else if (!whet_is_reduction(loop) || !share_among_grid(variant, whet_device_of(region), loop))
+        for (whet_loop *const *inner = whet_inner_loops(loop); *inner; inner++)
+            schedule(variant, region, *inner);
+}
+
+static void specialize(whet_variant *variant, const whet_region *region)
+{
+    offer_roots(variant, region);
+    schedule(variant, region, whet_outermost(region));
+}
+
+WHET_SPECIALIZER(device_reduction, WHET_NEST, applies, specialize);
