@@ -1,0 +1,129 @@
+/* Adding to a config edits its JSON and does not write it afresh, so what a later whet put there survives. */
+#include "autotune/record/config.h"
+
+#include "autotune/record/file.h"
+#include "autotune/record/path.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <string.h>
+
+const char *config_folder(Arena *arena, const char *path)
+{
+    return path_folder(arena, path_resolved(arena, path));
+}
+
+static bool read_entries(Arena *arena, const char *path, const json_t *root, EntryList *entries, const char **error)
+{
+    json_int_t format = json_integer_value(json_object_get(root, "format"));
+    const json_t *list = json_object_get(root, "entries");
+    if (format > CONFIG_FORMAT) {
+        *error = arena_format(arena, "%s: has format %lld, from a newer whet; this one reads up to format %d", path,
+                              format, CONFIG_FORMAT);
+        return false;
+    }
+    if (format < 1 || !json_is_array(list)) {
+        *error =
+            arena_format(arena, "%s: not a whet config: it needs a \"format\" number and a list of \"entries\"", path);
+        return false;
+    }
+    const char *folder = config_folder(arena, path), *fault = NULL;
+    for (size_t index = 0; index < json_array_size(list); index++) {
+        Entry entry;
+        if (!entry_from_json(arena, json_array_get(list, index), folder, &entry, &fault)) {
+            *error = arena_format(arena, "%s: entries[%zu]%s", path, index, fault);
+            return false;
+        }
+        PUSH(arena, *entries, entry);
+    }
+    return true;
+}
+
+/* Returns the JSON, which the caller owns, or NULL. With `may_be_new`, an absent or empty file is an empty config. */
+static json_t *open_config(Arena *arena, const char *path, bool may_be_new, EntryList *entries, const char **error)
+{
+    *entries = (EntryList){0};
+    Text contents = {.arena = arena};
+    if (!file_read(path, &contents) && !(may_be_new && errno == ENOENT)) {
+        *error = arena_format(arena, "%s: cannot read: %s", path, strerror(errno));
+        return NULL;
+    }
+    if (may_be_new && !contents.length)
+        return json_pack("{s:i, s:[]}", "format", CONFIG_FORMAT, "entries");
+
+    const char *text = text_string(&contents);
+    size_t mark = strncmp(text, "\xef\xbb\xbf", 3) != 0 ? 0 : 3;
+    json_error_t fault;
+    json_t *root = json_loadb(text + mark, contents.length - mark, JSON_REJECT_DUPLICATES, &fault);
+    if (!root) {
+        *error = arena_format(arena, "%s:%d:%d: not a whet config: %s", path, fault.line, fault.column, fault.text);
+    } else if (!read_entries(arena, path, root, entries, error)) {
+        json_decref(root);
+        return NULL;
+    }
+    return root;
+}
+
+static bool opens(Arena *arena, const char *path, bool may_be_new, EntryList *entries, const char **error)
+{
+    json_t *root = open_config(arena, path, may_be_new, entries, error);
+    bool opened = root != NULL;
+    json_decref(root);
+    return opened;
+}
+
+bool config_load(Arena *arena, const char *path, EntryList *entries, const char **error)
+{
+    return opens(arena, path, false, entries, error);
+}
+
+bool config_can_add(Arena *arena, const char *path, const char **error)
+{
+    EntryList entries;
+    return file_can_replace(arena, path, error) && opens(arena, path, true, &entries, error);
+}
+
+static int place_of(Arena *arena, EntryList entries, const Entry *entry)
+{
+    for (int place = 0; place < entries.count; place++) {
+        const Entry *other = &entries.items[place];
+        if (entry_same_function(arena, entry, other) && entry_same_sizes(entry, other) &&
+            !strcmp(entry->device.kind, other->device.kind) && !strcmp(entry->device.name, other->device.name))
+            return place;
+    }
+    return -1;
+}
+
+bool config_add(Arena *arena, const char *path, EntryList entries, const char **error)
+{
+    Replacement replacement;
+    if (!replacement_begin(arena, path, &replacement, error))
+        return false;
+    EntryList present;
+    json_t *root = open_config(arena, path, true, &present, error);
+    if (!root) {
+        replacement_abandon(&replacement);
+        return false;
+    }
+
+    long sequence = 1;
+    FOR_EACH (entry, present)
+        if (entry->sequence >= sequence)
+            sequence = entry->sequence + (entry->sequence < LONG_MAX);
+
+    json_t *list = json_object_get(root, "entries");
+    FOR_EACH (entry, entries) {
+        entry->sequence = sequence;
+        json_t *object = entry_to_json(arena, entry, config_folder(arena, path));
+        int place = place_of(arena, present, entry);
+        if (place >= 0) {
+            json_array_set_new(list, (size_t)place, object);
+        } else {
+            json_array_append_new(list, object);
+            PUSH(arena, present, *entry);
+        }
+    }
+    const char *text = arena_format(arena, "%s\n", json_print(arena, root, JSON_INDENT(2)));
+    json_decref(root);
+    return replacement_commit(&replacement, text, strlen(text), error);
+}

@@ -1,0 +1,22 @@
+/* config.json: the record of what tuning found. docs/config.md has the format. */
+#ifndef WHET_AUTOTUNE_RECORD_CONFIG_H
+#define WHET_AUTOTUNE_RECORD_CONFIG_H
+
+#include "autotune/record/entry.h"
+
+enum { CONFIG_FORMAT = 1 };
+
+/* The folder that the config's paths start from. */
+const char *config_folder(Arena *arena, const char *path);
+
+/* Errors name the file and the place in it. */
+bool config_load(Arena *arena, const char *path, EntryList *entries, const char **error);
+
+/* Whether config_add() would work: the file can be written, and is absent, empty or a config that whet can read. */
+bool config_can_add(Arena *arena, const char *path, const char **error);
+
+/* Adds the entries of one run, and gives them their `sequence`. Each takes the place of the one with the same function,
+ * device and sizes; everything else in the file is kept. Safe against other writers. */
+bool config_add(Arena *arena, const char *path, EntryList entries, const char **error);
+
+#endif

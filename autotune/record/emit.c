@@ -1,0 +1,198 @@
+/* Each function is imported again and its hash compared, so edits elsewhere in the file pass through and an edit that
+ * matters is never overwritten by an older variant. */
+#include "autotune/record/emit.h"
+
+#include "ast/import/import.h"
+#include "autotune/record/file.h"
+#include "autotune/record/path.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <string.h>
+
+typedef struct {
+    Span span;
+    const char *text;
+} Edit;
+
+typedef struct {
+    Arena *arena;
+    EntryList entries; /* of the one source, latest first */
+    const char *path;
+    Text contents;
+    LIST(Edit) edits; /* in source order */
+    StringList warnings;
+} Emitter;
+
+static bool same_strings(StringList a, StringList b)
+{
+    for (int index = 0; index < a.count && index < b.count; index++)
+        if (strcmp(a.items[index], b.items[index]) != 0)
+            return false;
+    return a.count == b.count;
+}
+
+/* An earlier entry tuned under looser math, say, is no answer to what the user asked for last. */
+static bool same_terms(const Entry *a, const Entry *b)
+{
+    return !strcmp(a->hash, b->hash) && same_strings(a->flags, b->flags) && entry_same_sizes(a, b) &&
+           !strcmp(a->math, b->math) && a->tolerance == b->tolerance && !strcmp(a->data, b->data);
+}
+
+const Entry *fastest_like(Arena *arena, EntryList entries, const Entry *latest)
+{
+    const Entry *fastest = latest;
+    FOR_EACH (entry, entries)
+        if (entry->seconds < fastest->seconds && entry_same_function(arena, entry, latest) && same_terms(entry, latest))
+            fastest = entry;
+    return fastest;
+}
+
+static StringList recorded_sources(Arena *arena, EntryList entries)
+{
+    StringList sources = {0};
+    FOR_EACH (entry, entries) {
+        bool known = false;
+        FOR_EACH (source, sources)
+            known |= !strcmp(*source, entry->source);
+        if (!known)
+            PUSH(arena, sources, entry->source);
+    }
+    return sources;
+}
+
+/* The recorded file that `given` stands for: the only one, the same one, or the only one of that name. */
+static const char *pick_source(Arena *arena, EntryList entries, const char *given, const char **error)
+{
+    StringList sources = recorded_sources(arena, entries), namesakes = {0};
+    if (sources.count == 1)
+        return sources.items[0];
+    Text message = {.arena = arena};
+    text_add(&message,
+             sources.count ? "the config is for several files; pick one with --source:" : "the config has no entries");
+    FOR_EACH (source, sources) {
+        if (given && file_same(given, *source))
+            return *source;
+        if (given && !strcmp(path_name(given), path_name(*source)))
+            PUSH(arena, namesakes, *source);
+        text_add(&message, "\n    %s", *source);
+    }
+    *error = text_string(&message);
+    return namesakes.count == 1 ? namesakes.items[0] : NULL;
+}
+
+static EntryList latest_first(Arena *arena, EntryList entries, const char *source)
+{
+    EntryList sorted = {0};
+    FOR_EACH (entry, entries) {
+        if (strcmp(entry->source, source) != 0)
+            continue;
+        PUSH(arena, sorted, *entry);
+        int place = sorted.count - 1;
+        for (; place > 0 && sorted.items[place - 1].sequence < entry->sequence; place--)
+            sorted.items[place] = sorted.items[place - 1];
+        sorted.items[place] = *entry;
+    }
+    return sorted;
+}
+
+static bool continues_name(char c)
+{
+    return isalnum((unsigned char)c) || c == '_';
+}
+
+static bool mentions(const char *text, const char *name)
+{
+    for (const char *at = text; *name && (at = strstr(at, name)); at++)
+        if ((at == text || !continues_name(at[-1])) && !continues_name(at[strlen(name)]))
+            return true;
+    return false;
+}
+
+static void add_edit(Emitter *emitter, Edit edit)
+{
+    PUSH(emitter->arena, emitter->edits, edit);
+    Edit *slot = &emitter->edits.items[emitter->edits.count - 1];
+    for (; slot > emitter->edits.items && slot[-1].span.begin > edit.span.begin; slot--)
+        *slot = slot[-1];
+    *slot = edit;
+}
+
+/* The flags are those of the latest run. Older entries count if they fit the function under them, as after an edit has
+ * been undone. */
+static bool emit_function(Emitter *emitter, const Entry *latest, const char **error)
+{
+    Arena *arena = emitter->arena;
+    ImportRequest request = {.path = emitter->path, .function = latest->function, .flags = latest->flags};
+    const Program *program = import_program(arena, &request, error);
+    if (!program) {
+        if (mentions(text_string(&emitter->contents), latest->function))
+            return false;
+        PUSH(arena, emitter->warnings,
+             arena_format(arena, "%s: `%s` was tuned, but is no longer in the file", emitter->path, latest->function));
+        return true;
+    }
+    if (program->source_length != emitter->contents.length ||
+        memcmp(program->source, text_string(&emitter->contents), program->source_length) != 0) {
+        *error = arena_format(arena, "%s: changed while whet was reading it", emitter->path);
+        return false;
+    }
+
+    FOR_EACH (entry, emitter->entries) {
+        if (strcmp(entry->function, latest->function) != 0 || strcmp(entry->hash, program->hash) != 0 ||
+            !same_strings(entry->flags, latest->flags))
+            continue;
+        const Entry *best = fastest_like(arena, emitter->entries, entry);
+        if (!best->original_won)
+            add_edit(emitter, (Edit){program->definition, best->text});
+        return true;
+    }
+    PUSH(arena, emitter->warnings,
+         arena_format(arena,
+                      "%s:%d:%d: `%s`, or something it uses, has changed since it was tuned, so it stays as "
+                      "written; tune it again",
+                      emitter->path, program->location.line, program->location.column, latest->function));
+    return true;
+}
+
+static Text apply_edits(const Emitter *emitter)
+{
+    Text text = {.arena = emitter->arena};
+    const char *source = text_string(&emitter->contents);
+    size_t done = 0;
+    FOR_EACH (edit, emitter->edits) {
+        if (edit->span.begin < done) /* two names for one definition, as under different -D flags */
+            continue;
+        text_add_raw(&text, source + done, edit->span.begin - done);
+        text_add_raw(&text, edit->text, strlen(edit->text));
+        done = edit->span.end;
+    }
+    text_add_raw(&text, source + done, emitter->contents.length - done);
+    return text;
+}
+
+bool emit_source(Arena *arena, EntryList entries, const char *source, Emitted *emitted, const char **error)
+{
+    const char *recorded = pick_source(arena, entries, source, error);
+    if (!recorded)
+        return false;
+    Emitter emitter = {.arena = arena,
+                       .entries = latest_first(arena, entries, recorded),
+                       .path = source ? source : recorded,
+                       .contents = {.arena = arena}};
+    if (!file_read(emitter.path, &emitter.contents)) {
+        *error = arena_format(arena, "%s: cannot read: %s%s", emitter.path, strerror(errno),
+                              source ? "" : "; if it has moved, say where with --source");
+        return false;
+    }
+
+    FOR_EACH (entry, emitter.entries) {
+        const Entry *latest = emitter.entries.items;
+        while (strcmp(latest->function, entry->function) != 0)
+            latest++;
+        if (latest == entry && !emit_function(&emitter, entry, error))
+            return false;
+    }
+    *emitted = (Emitted){emitter.path, apply_edits(&emitter), emitter.warnings};
+    return true;
+}

@@ -1,0 +1,21 @@
+/* The user's file as it is today, with each tuned function replaced by its best variant. */
+#ifndef WHET_AUTOTUNE_RECORD_EMIT_H
+#define WHET_AUTOTUNE_RECORD_EMIT_H
+
+#include "ast/text.h"
+#include "autotune/record/entry.h"
+
+typedef struct {
+    const char *source;  /* the file that was read */
+    Text text;           /* may hold any byte */
+    StringList warnings; /* one for each function that has changed since it was tuned, and so stays as written */
+} Emitted;
+
+/* `source` is NULL, or picks one of several recorded files, or says where the file is now. Returns false on bad input.
+ */
+bool emit_source(Arena *arena, EntryList entries, const char *source, Emitted *emitted, const char **error);
+
+/* The entry to ship for the function of `latest`: the fastest that was tuned on the same terms, whatever the device. */
+const Entry *fastest_like(Arena *arena, EntryList entries, const Entry *latest);
+
+#endif

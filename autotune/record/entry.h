@@ -1,0 +1,78 @@
+/* The result of tuning one function on one device at one set of sizes. docs/config.md describes its JSON. */
+#ifndef WHET_AUTOTUNE_RECORD_ENTRY_H
+#define WHET_AUTOTUNE_RECORD_ENTRY_H
+
+#include "autotune/record/json.h"
+
+#include <stdbool.h>
+
+/* The version of whet/variant.h that this whet writes. */
+enum { VARIANT_INTERFACE = 1 };
+
+typedef struct {
+    const char *name;
+    long value;
+} Size;
+
+typedef struct {
+    const char *name, *type;
+    const char *value;  /* a scalar's, in tuning; NULL for an array */
+    const char *extent; /* an array's --extent; or NULL */
+    long elements;      /* an array's length, in tuning */
+} EntryParameter;
+
+typedef struct {
+    const char *pass, *description;
+} EntryPass;
+
+typedef struct {
+    int line, column; /* 0 where it is about no place in the source */
+    const char *message;
+} EntryNote;
+
+/* Paths are from the working folder here, and from the config's folder in JSON. */
+typedef struct {
+    const char *function, *source;
+    long sequence; /* higher for later runs; config_add() sets it */
+    LIST(Size) sizes;
+    struct {
+        const char *kind, *name; /* the kind is "cpu" or "opencl" */
+        const char *driver, *instructions;
+        long threads;
+    } device;
+
+    const char *math, *data;
+    double tolerance;
+
+    const char *hash, *compiler, *whet;
+    StringList flags, links;
+
+    const char *returns;
+    LIST(EntryParameter) parameters;
+
+    bool original_won;
+    double seconds, error;
+    struct {
+        double seconds, error;
+        bool lower_bound;
+    } original;
+
+    AnswerList choices;
+    LIST(EntryPass) passes;
+    LIST(EntryNote) notes;
+    long interface;
+    const char *text;
+} Entry;
+
+typedef LIST(Entry) EntryList;
+
+/* `folder` is the config's. The caller owns the result. */
+json_t *entry_to_json(Arena *arena, const Entry *entry, const char *folder);
+
+/* On failure `*error` names the member and what it should be. */
+bool entry_from_json(Arena *arena, json_t *object, const char *folder, Entry *entry, const char **error);
+
+bool entry_same_function(Arena *arena, const Entry *a, const Entry *b);
+bool entry_same_sizes(const Entry *a, const Entry *b);
+
+#endif

@@ -1,0 +1,143 @@
+/* The draft of a replacement is also its lock: renaming it over the target commits and unlocks in one step. So nothing
+ * is left beside the file, and a draft that a killed process left is simply taken over by the next writer. */
+#include "autotune/record/file.h"
+
+#include "autotune/record/path.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool file_read(const char *path, Text *contents)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    char buffer[1 << 16];
+    ssize_t length;
+    while ((length = TEMP_FAILURE_RETRY(read(descriptor, buffer, sizeof buffer))) > 0)
+        text_add_raw(contents, buffer, (size_t)length);
+    int cause = errno;
+    close(descriptor);
+    errno = cause;
+    return length == 0;
+}
+
+bool write_fully(int descriptor, const char *bytes, size_t length)
+{
+    while (length) {
+        ssize_t written = TEMP_FAILURE_RETRY(write(descriptor, bytes, length));
+        if (written < 0)
+            return false;
+        bytes += written;
+        length -= (size_t)written;
+    }
+    return true;
+}
+
+static bool same_inode(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+bool file_same(const char *a, const char *b)
+{
+    struct stat first, second;
+    return !stat(a, &first) && !stat(b, &second) && same_inode(&first, &second);
+}
+
+static bool cannot_write(const Replacement *replacement, const char *cause, const char **error)
+{
+    *error = arena_format(replacement->arena, "%s: cannot write: %s", replacement->name, cause);
+    return false;
+}
+
+/* Returns -1 with errno set. */
+static int lock_draft(const char *draft)
+{
+    for (;;) {
+        int descriptor = open(draft, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
+        if (descriptor < 0)
+            return -1;
+        struct stat held, named;
+        if (TEMP_FAILURE_RETRY(flock(descriptor, LOCK_EX)) || fstat(descriptor, &held)) {
+            int cause = errno;
+            close(descriptor);
+            errno = cause;
+            return -1;
+        }
+        /* The writer that we waited for has renamed or removed the file that we hold. */
+        if (!lstat(draft, &named) && same_inode(&held, &named))
+            return descriptor;
+        close(descriptor);
+    }
+}
+
+bool replacement_begin(Arena *arena, const char *path, Replacement *replacement, const char **error)
+{
+    *replacement = (Replacement){.arena = arena, .name = path, .target = path_resolved(arena, path)};
+    replacement->draft = arena_format(arena, "%s.whet.lock", replacement->target);
+
+    struct stat status;
+    if (!stat(path, &status)) {
+        if (!S_ISREG(status.st_mode))
+            return cannot_write(replacement, S_ISDIR(status.st_mode) ? "it is a folder" : "not a plain file", error);
+        if (access(path, W_OK))
+            return cannot_write(replacement, strerror(errno), error);
+    }
+    replacement->descriptor = lock_draft(replacement->draft);
+    return replacement->descriptor >= 0 || cannot_write(replacement, strerror(errno), error);
+}
+
+void replacement_abandon(Replacement *replacement)
+{
+    unlink(replacement->draft);
+    close(replacement->descriptor);
+}
+
+/* Makes the rename durable. Some file systems cannot, and the replacement stands even so. */
+static void sync_folder(const char *folder)
+{
+    int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor >= 0) {
+        fsync(descriptor);
+        close(descriptor);
+    }
+}
+
+bool replacement_commit(Replacement *replacement, const char *bytes, size_t length, const char **error)
+{
+    int descriptor = replacement->descriptor;
+    struct stat old;
+    if (!stat(replacement->target, &old))
+        fchmod(descriptor, old.st_mode & ACCESSPERMS);
+    if (ftruncate(descriptor, 0) || !write_fully(descriptor, bytes, length) || fsync(descriptor) ||
+        rename(replacement->draft, replacement->target)) {
+        cannot_write(replacement, strerror(errno), error);
+        replacement_abandon(replacement);
+        return false;
+    }
+    close(descriptor);
+    sync_folder(path_folder(replacement->arena, replacement->target));
+    return true;
+}
+
+bool file_can_replace(Arena *arena, const char *path, const char **error)
+{
+    Replacement replacement;
+    if (!replacement_begin(arena, path, &replacement, error))
+        return false;
+    replacement_abandon(&replacement);
+    return true;
+}
+
+bool file_replace(Arena *arena, const char *path, const char *bytes, size_t length, const char **error)
+{
+    Replacement replacement;
+    return replacement_begin(arena, path, &replacement, error) &&
+           replacement_commit(&replacement, bytes, length, error);
+}

@@ -1,0 +1,185 @@
+/* Hill climbing for a budget of about a hundred trials.
+ *
+ * It changes one answer of the leader at a time, the likeliest big wins first. Once no such move is left it takes turns
+ * among three ways out of a local optimum: two of the leader's better moves at once, a move from a runner-up, and a
+ * random jump. */
+#include "autotune/search/strategy.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { RUNNERS_UP = 8, PAIRED_MOVES = 12, RANDOM_ATTEMPTS = 50 };
+
+typedef struct {
+    unsigned short random[3];
+    int escapes;
+} Climb;
+
+typedef struct {
+    Answer answer;
+    double cost; /* moves with less are tried first */
+} Move;
+
+typedef LIST(Move) MoveList;
+
+/* What one suggestion works with. */
+typedef struct {
+    Climb *climb;
+    Arena *arena;
+    const Space *space;
+    PointList ranking; /* never empty: while nothing has a time, it is all the points */
+} View;
+
+static void *start(Arena *arena, unsigned long seed)
+{
+    Climb *climb = NEW(arena, Climb);
+    unsigned long mixed = (seed + 1) * 0x9e3779b97f4a7c15;
+    for (int part = 0; part < COUNT_OF(climb->random); part++)
+        climb->random[part] = (unsigned short)(mixed >> (16 * (part + 1)));
+    return climb;
+}
+
+static int random_below(Climb *climb, int limit)
+{
+    return (int)(erand48(climb->random) * limit);
+}
+
+/* A flag, or an index into alternatives such as specializers. These change a variant's shape, and sizes only trim it.
+ */
+static bool is_structural(const Choice *choice)
+{
+    bool counts_from_zero = true;
+    for (int position = 0; position < choice->values.count; position++)
+        counts_from_zero &= choice->values.items[position] == position;
+    return counts_from_zero;
+}
+
+static int times_tried(const Space *space, Answer answer)
+{
+    int times = 0;
+    FOR_EACH (point, space_dimension(space, answer.name)->asked)
+        times += choices_find((*point)->choices, answer.name)->answer == answer.value;
+    return times;
+}
+
+static void insert_by_cost(Arena *arena, MoveList *moves, Move move)
+{
+    PUSH(arena, *moves, move);
+    int place = moves->count - 1;
+    for (; place > 0 && moves->items[place - 1].cost > move.cost; place--)
+        moves->items[place] = moves->items[place - 1];
+    moves->items[place] = move;
+}
+
+/* Every change of one answer. A move that was tried from an earlier leader waits behind those that never were, or each
+ * small gain would start the list again and its end would never be reached. */
+static MoveList moves_from(const View *view, const Point *point)
+{
+    MoveList moves = {0};
+    FOR_EACH (choice, point->choices) {
+        int here = choice_position(choice, choice->answer);
+        for (int position = 0; position < choice->values.count; position++) {
+            if (position == here)
+                continue;
+            Answer answer = {choice->name, choice->values.items[position]};
+            int reach = is_structural(choice) ? 0 : abs(position - here) == 1 ? 2 : 5;
+            insert_by_cost(view->arena, &moves, (Move){answer, reach + 3 * times_tried(view->space, answer)});
+        }
+    }
+    return moves;
+}
+
+/* Returns the cost of the cheapest untried move; infinite if there is none. */
+static double cheapest_move(const View *view, const Point *point, AnswerList *answers)
+{
+    MoveList moves = moves_from(view, point);
+    FOR_EACH (move, moves) {
+        *answers = answers_with(view->arena, point->changes, move->answer);
+        if (!space_find(view->space, *answers))
+            return move->cost;
+    }
+    return INFINITY;
+}
+
+static bool combine_moves(const View *view, AnswerList *answers)
+{
+    const Point *leader = view->ranking.items[0];
+    MoveList moves = moves_from(view, leader), by_time = {0};
+    FOR_EACH (move, moves) {
+        const Point *reached = space_find(view->space, answers_with(view->arena, leader->changes, move->answer));
+        if (reached && reached->score != leader->score)
+            insert_by_cost(view->arena, &by_time, (Move){move->answer, score_seconds(reached->score)});
+    }
+    for (int second = 1; second < by_time.count && second < PAIRED_MOVES; second++)
+        for (int first = 0; first < second; first++) {
+            *answers = answers_with(view->arena, leader->changes, by_time.items[first].answer);
+            *answers = answers_with(view->arena, *answers, by_time.items[second].answer);
+            if (!space_find(view->space, *answers))
+                return true;
+        }
+    return false;
+}
+
+/* A point that asks what the leader does not is another kind of variant, whose defaults may not show it at its best. */
+static bool asks_something_else(const Point *point, const Point *leader)
+{
+    FOR_EACH (choice, point->choices)
+        if (!choices_find(leader->choices, choice->name))
+            return true;
+    return false;
+}
+
+static bool move_from_runner_up(const View *view, AnswerList *answers)
+{
+    double least = INFINITY;
+    int others = 0;
+    for (int rank = 1; rank < view->ranking.count && others < RUNNERS_UP; rank++) {
+        const Point *point = view->ranking.items[rank];
+        if (rank > RUNNERS_UP && !asks_something_else(point, view->ranking.items[0]))
+            continue;
+        others += rank > RUNNERS_UP;
+        AnswerList moved = {0};
+        double cost = cheapest_move(view, point, &moved);
+        if (cost < least) {
+            least = cost;
+            *answers = moved;
+        }
+    }
+    return !isinf(least);
+}
+
+static bool jump_at_random(const View *view, AnswerList *answers)
+{
+    Climb *climb = view->climb;
+    for (int attempt = 0; attempt < RANDOM_ATTEMPTS; attempt++) {
+        int among = view->ranking.count < attempt + 3 ? view->ranking.count : attempt + 3;
+        const Point *point = view->ranking.items[random_below(climb, among)];
+        *answers = point->changes;
+        for (int left = 2 + random_below(climb, 3); left > 0 && point->choices.count; left--) {
+            const Choice *choice = &point->choices.items[random_below(climb, point->choices.count)];
+            int value = choice->values.items[random_below(climb, choice->values.count)];
+            if (value != choice->answer)
+                *answers = answers_with(view->arena, *answers, (Answer){choice->name, value});
+        }
+        if (!space_find(view->space, *answers))
+            return true;
+    }
+    return false;
+}
+
+static bool suggest(void *state, Arena *scratch, const Space *space, AnswerList *answers)
+{
+    View view = {state, scratch, space, space_ranking(scratch, space)};
+    if (!view.ranking.count)
+        view.ranking = space->points;
+    if (!isinf(cheapest_move(&view, view.ranking.items[0], answers)))
+        return true;
+
+    static bool (*const escapes[])(const View *, AnswerList *) = {move_from_runner_up, combine_moves, jump_at_random};
+    for (int turn = 0; turn < COUNT_OF(escapes); turn++)
+        if (escapes[view.climb->escapes++ % COUNT_OF(escapes)](&view, answers))
+            return true;
+    return space_find_unseen(space, answers);
+}
+
+const Strategy climb_strategy = {"climb", start, suggest};

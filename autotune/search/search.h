@@ -1,0 +1,37 @@
+/* Decides what to try next. It knows choices and times, and nothing of programs, devices or clocks.
+ *
+ * The caller takes a proposal, tries it, and reports back: a new point through space_add(), a timing through
+ * score_add(). */
+#ifndef WHET_AUTOTUNE_SEARCH_SEARCH_H
+#define WHET_AUTOTUNE_SEARCH_SEARCH_H
+
+#include "autotune/search/strategy.h"
+
+typedef LIST(AnswerList) StartList;
+
+typedef struct {
+    Space space;
+    const Strategy *strategy;
+    void *state;
+    StartList starts;
+    int started; /* how many of `starts` have been proposed */
+} Search;
+
+/* NULL for the default's name; returns NULL if there is none of that name. */
+const Strategy *strategy_find(const char *name);
+
+/* The search tries the defaults, then `starts`, then what the strategy suggests. Every proposal holds the pins. */
+Search *search_new(Arena *arena, const Strategy *strategy, unsigned long seed, AnswerList pins, StartList starts);
+
+typedef struct {
+    AnswerList answers; /* of a point that has not been seen */
+    Score *again;       /* or else a leader to time once more, so that one lucky timing is not followed for long */
+} Proposal;
+
+/* Returns false when nothing is left to try. */
+bool search_next(Search *search, Proposal *proposal);
+
+/* Adds a timing, or a failure, which is final. */
+void score_add(Score *score, Outcome outcome, double seconds);
+
+#endif

@@ -1,0 +1,86 @@
+/* The table that a search works on: the choices seen so far, the answers under which each was asked, and the times.
+ *
+ * A space is conditional and is never listed: it shows itself as variants are generated. Since the same answers always
+ * lead to the same next question, the table can tell what any answers would give without running a specializer, or
+ * that they lead somewhere new. */
+#ifndef WHET_AUTOTUNE_SEARCH_SPACE_H
+#define WHET_AUTOTUNE_SEARCH_SPACE_H
+
+#include "autotune/specialize/choice.h"
+
+#include <stdbool.h>
+
+enum { MAX_TIMINGS = 3 };
+
+typedef enum {
+    OUTCOME_FAILED, /* refused, wrong, or otherwise without a time */
+    OUTCOME_ROUGH,  /* cut short: its time ranks it, but it cannot win */
+    OUTCOME_TIMED,
+} Outcome;
+
+/* What is known of one text. All the points that give that text share it. */
+typedef struct {
+    Outcome outcome;
+    double timings[MAX_TIMINGS];
+    int timing_count;
+    const void *variant; /* the caller's */
+} Score;
+
+typedef struct {
+    AnswerList changes; /* the answers that differ from their defaults, which are enough to come here again */
+    ChoiceList choices; /* in the order asked; a pinned one has a single value */
+    Score *score;
+} Point;
+
+typedef LIST(const Point *) PointList;
+
+typedef struct {
+    const char *name;
+    LIST(int) values; /* all that were ever offered */
+    PointList asked;  /* where it was asked: the choices before it there are the conditions */
+} Dimension;
+
+typedef struct Branch Branch;
+
+/* Start one as `Space space = {.arena = arena}`. */
+typedef struct {
+    Arena *arena;
+    AnswerList pins;
+    PointList points; /* in the order tried */
+    LIST(Dimension) dimensions;
+    Branch *root;
+    PointList untraced; /* points whose choices are not known */
+} Space;
+
+/* Adds what `given` led to. `choices` is NULL if they never came back. The space keeps the pointers. */
+const Point *space_add(Space *space, AnswerList given, const ChoiceList *choices, Score *score);
+
+/* The point that these answers lead to; NULL if it has not been seen. */
+const Point *space_find(const Space *space, AnswerList answers);
+
+/* Gives answers that lead to no known point; false when the space is exhausted. */
+bool space_find_unseen(const Space *space, AnswerList *answers);
+
+/* NULL if no point asked it. */
+const Dimension *space_dimension(const Space *space, const char *name);
+
+/* One point for each text that has a time, fastest first. */
+PointList space_ranking(Arena *arena, const Space *space);
+
+/* The fastest point with OUTCOME_TIMED; or NULL. */
+const Point *space_leader(const Space *space);
+
+/* The median timing; infinite after a failure. */
+double score_seconds(const Score *score);
+
+/* These two return NULL where there is none of that name. */
+const Answer *answers_find(AnswerList answers, const char *name);
+const Choice *choices_find(ChoiceList choices, const char *name);
+
+/* A copy of `answers` in which `answer` is added, or replaces the one of its name. */
+AnswerList answers_with(Arena *arena, AnswerList answers, Answer answer);
+
+/* Where `value` stands among the choice's values; -1 if it is not offered. */
+int choice_position(const Choice *choice, int value);
+
+#endif
