@@ -23,7 +23,7 @@ typedef struct {
     Outcome outcome;
     double timings[MAX_TIMINGS];
     int timing_count;
-    const void *variant; /* the caller's */
+    void *variant; /* the caller's */
 } Score;
 
 typedef struct {

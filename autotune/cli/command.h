@@ -1,0 +1,30 @@
+/* The commands of `whet`. A new one is one file, and one line in the table in main.c. */
+#ifndef WHET_AUTOTUNE_CLI_COMMAND_H
+#define WHET_AUTOTUNE_CLI_COMMAND_H
+
+#include "autotune/cli/options.h"
+
+#define WHET_VERSION "0.1.0"
+
+typedef enum {
+    STATUS_DONE = 0,
+    STATUS_FAILED = 1,        /* the work could not be done */
+    STATUS_BAD_INPUT = 2,     /* or wrong usage */
+    STATUS_INTERRUPTED = 130, /* as shells report Ctrl-C */
+} Status;
+
+typedef struct {
+    const char *name, *summary;
+    Grammar grammar;
+    Status (*run)(Arena *arena, const CommandLine *line);
+} Command;
+
+extern const Command tune_command, emit_command, devices_command;
+
+/* Writes a message to stderr, after "whet: " unless it starts with a place in a file. */
+void complain(const char *message);
+
+/* Complains, and returns `status`. */
+Status fail(Status status, const char *message);
+
+#endif

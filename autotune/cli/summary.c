@@ -1,0 +1,105 @@
+/* The last word of `whet tune`: a few lines for people, or JSON for scripts. The config has the rest. */
+#include "ast/text.h"
+#include "autotune/cli/progress.h"
+#include "autotune/cli/results.h"
+#include "autotune/record/config.h"
+#include "autotune/tune/devices.h"
+
+enum { MAX_LINES = 10 };
+
+const DeviceResult *fastest_result(const TuneResult *result)
+{
+    const DeviceResult *fastest = result->devices.items;
+    FOR_EACH (device, result->devices)
+        if (!device->original_won && (fastest->original_won || device->trial.seconds < fastest->trial.seconds))
+            fastest = device;
+    return fastest;
+}
+
+static void add_heading(Text *text, const Arguments *arguments)
+{
+    text_add(text, "%s", arguments->program->name);
+    const char *separator = " with ";
+    for (int index = 0; index < arguments->program->parameters.count; index++)
+        if (arguments->values[index].is_size) {
+            text_add(text, "%s%s=%s", separator, arguments->program->parameters.items[index].name,
+                     arguments->values[index].text);
+            separator = ", ";
+        }
+    text_add(text, "\n");
+}
+
+static void add_times(Text *text, const TuneResult *result)
+{
+    Arena *arena = text->arena;
+    const char *bound = result->lower_bound ? ">" : "";
+    double original = fastest_result(result)->original_seconds;
+    text_add(text, "  %-9s %9s\n", "original", arena_format(arena, "%s%s", bound, duration_text(arena, original)));
+    FOR_EACH (device, result->devices) {
+        text_add(text, "  %-9s ", device_label(arena, device->device));
+        if (device->original_won)
+            text_add(text, "the original stays: %s\n", device->reason);
+        else
+            text_add(text, "%9s  %s%.2fx  the best of %d trial%s on %s\n", duration_text(arena, device->trial.seconds),
+                     bound, device->original_seconds / device->trial.seconds, device->trials,
+                     device->trials == 1 ? "" : "s", device->device->name);
+    }
+}
+
+static void add_section(Text *text, const char *title, StringList lines)
+{
+    if (lines.count)
+        text_add(text, "%s\n", title);
+    int shown = lines.count > MAX_LINES ? MAX_LINES - 1 : lines.count;
+    for (int index = 0; index < shown; index++)
+        text_add(text, "  %s\n", lines.items[index]);
+    if (shown < lines.count)
+        text_add(text, "  and %d more\n", lines.count - shown);
+}
+
+static const char *remark_text(Arena *arena, Remark remark)
+{
+    Location place = remark.location;
+    return place.file && place.line
+               ? arena_format(arena, "%s:%d:%d: %s", place.file, place.line, place.column, remark.message)
+               : remark.message;
+}
+
+const char *summary_text(Arena *arena, const TuneRequest *request, const TuneResult *result, const char *config)
+{
+    const DeviceResult *best = fastest_result(result);
+    StringList steps = {0}, notes = {0};
+    FOR_EACH (step, best->variant.steps)
+        if (!best->original_won)
+            PUSH(arena, steps, arena_format(arena, "%-16s %s", step->pass, step->description));
+    FOR_EACH (note, best->variant.notes)
+        PUSH(arena, notes, remark_text(arena, *note));
+
+    Text text = {.arena = arena};
+    add_heading(&text, request->arguments);
+    add_times(&text, result);
+    add_section(&text, arena_format(arena, "What was done on %s:", device_label(arena, best->device)), steps);
+    add_section(&text, "Left alone:", notes);
+    add_section(&text, "Checks that could not be made:", best->skipped);
+    text_add(&text, "Saved in %s\n", config);
+    return text_string(&text);
+}
+
+const char *summary_json(Arena *arena, EntryList entries, const TuneResult *result, const char *config)
+{
+    json_t *list = json_array();
+    for (int index = 0; index < entries.count; index++) {
+        const DeviceResult *device = &result->devices.items[index];
+        json_t *entry = entry_to_json(arena, &entries.items[index], config_folder(arena, config));
+        json_object_del(entry, "text");
+        json_object_set_new(entry, "trials", json_integer(device->trials));
+        json_object_set_new(entry, "speedup", json_from_measurement(device->original_seconds / device->trial.seconds));
+        json_object_set_new(entry, "skipped_checks", json_from_texts(device->skipped));
+        json_array_append_new(list, entry);
+    }
+    json_t *root = json_pack("{s:o, s:i, s:b, s:o}", "config", json_from_text(config), "trials", result->trials,
+                             "interrupted", result->status == TUNE_INTERRUPTED, "entries", list);
+    const char *text = arena_format(arena, "%s\n", json_print(arena, root, JSON_INDENT(2)));
+    json_decref(root);
+    return text;
+}

@@ -1,0 +1,204 @@
+/* Each reader returns what is wrong with its option, or NULL. */
+#include "autotune/cli/tune_options.h"
+
+#include "ast/text.h"
+#include "autotune/search/space.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { DEFAULT_BUDGET = 60 };
+
+enum {
+    OPTION_FUNCTION,
+    OPTION_OUTPUT,
+    OPTION_DEVICE,
+    OPTION_BUDGET,
+    OPTION_EVALUATIONS,
+    OPTION_SEED,
+    OPTION_SET,
+    OPTION_INPUT,
+    OPTION_EXTENT,
+    OPTION_LINK,
+    OPTION_MATH,
+    OPTION_TOLERANCE,
+    OPTION_DATA,
+    OPTION_CHOOSE,
+    OPTION_WITHOUT,
+    OPTION_ONLY,
+    OPTION_DUMP,
+    OPTION_JSON,
+};
+
+const Option tune_options[TUNE_OPTION_COUNT] = {
+    [OPTION_FUNCTION] = {"--function", "NAME", "the function, where the file has several", false},
+    [OPTION_OUTPUT] = {"-o", "CONFIG.json", "the config to add to; config.json by default", false},
+    [OPTION_DEVICE] = {"--device", "cpu|opencl[:N]|all", "where to tune; all by default", false},
+    [OPTION_BUDGET] = {"--budget", "TIME", "how long to take, as 90s, 5m or 1h; 60s by default", false},
+    [OPTION_EVALUATIONS] = {"--evaluations", "N", "how many variants to time", false},
+    [OPTION_SEED] = {"--seed", "N", "for the random inputs and the search; 0 by default", false},
+    [OPTION_SET] = {"--set", "NAME=VALUE", "a scalar argument", true},
+    [OPTION_INPUT] = {"--input", "NAME=FILE.npy", "an array's contents; the others are random", true},
+    [OPTION_EXTENT] = {"--extent", "NAME=EXPRESSION", "an array's length, where it cannot be inferred", true},
+    [OPTION_LINK] = {"--link", "FILE", "an object or library that the function calls into", true},
+    [OPTION_MATH] = {"--math", "relaxed|exact", "exact keeps the original's bits; relaxed by default", false},
+    [OPTION_TOLERANCE] = {"--tolerance", "SHARE", "an error to allow, as a share of an array's largest value", false},
+    [OPTION_DATA] = {"--data", "host|device", "where the arguments live; with host, copies are timed", false},
+    [OPTION_CHOOSE] = {"--choose", "NAME=VALUE", "pin a choice", true},
+    [OPTION_WITHOUT] = {"--without", "NAME", "leave out a pass or a specializer", true},
+    [OPTION_ONLY] = {"--only", "NAME", "use no specializers but these", true},
+    [OPTION_DUMP] = {"--dump", "FOLDER", "write the winner's tree after each step, as C and as Graphviz", false},
+    [OPTION_JSON] = {"--json", NULL, "write the result as JSON, for scripts", false},
+};
+
+static const char *expected(Arena *arena, int option, const char *value, const char *what)
+{
+    return arena_format(arena, "%s %s: expected %s", tune_options[option].name, value, what);
+}
+
+static bool parse_whole(const char *text, long least, long most, long *value)
+{
+    char *end = NULL;
+    errno = 0;
+    *value = strtol(text, &end, 10);
+    return !errno && end != text && !*end && !isspace((unsigned char)*text) && *value >= least && *value <= most;
+}
+
+static const char *read_budget(Arena *arena, const CommandLine *line, TuneRequest *request)
+{
+    static const struct {
+        const char *suffix;
+        double seconds;
+    } units[] = {{"", 1}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}};
+
+    const char *text = option_value(line, OPTION_BUDGET, NULL);
+    if (!text) {
+        request->budget = option_given(line, OPTION_EVALUATIONS) ? 0 : DEFAULT_BUDGET;
+        return NULL;
+    }
+    char *suffix = NULL;
+    double amount = strtod(text, &suffix);
+    for (int index = 0; index < COUNT_OF(units); index++)
+        if (!strcmp(suffix, units[index].suffix))
+            request->budget = amount * units[index].seconds;
+    return request->budget > 0 && request->budget < INT_MAX
+               ? NULL
+               : expected(arena, OPTION_BUDGET, text, "a time such as 30s, 5m or 1h");
+}
+
+static const char *read_counts(Arena *arena, const CommandLine *line, TuneRequest *request)
+{
+    const char *evaluations = option_value(line, OPTION_EVALUATIONS, NULL),
+               *seed = option_value(line, OPTION_SEED, "0");
+    long value = 0;
+    if (evaluations && !parse_whole(evaluations, 1, INT_MAX, &value))
+        return expected(arena, OPTION_EVALUATIONS, evaluations, "a whole number, 1 or more");
+    request->evaluations = (int)value;
+    if (!parse_whole(seed, 0, LONG_MAX, &value))
+        return expected(arena, OPTION_SEED, seed, "a whole number, 0 or more");
+    request->seed = (unsigned long)value;
+    return NULL;
+}
+
+/* For an option whose values are `usual` and `other`. */
+static const char *read_either(Arena *arena, const CommandLine *line, int option, const char *usual, const char *other,
+                               bool *is_other)
+{
+    const char *text = option_value(line, option, usual);
+    *is_other = !strcmp(text, other);
+    return *is_other || !strcmp(text, usual)
+               ? NULL
+               : expected(arena, option, text, arena_format(arena, "%s or %s", usual, other));
+}
+
+static const char *read_math(Arena *arena, const CommandLine *line, TuneRequest *request)
+{
+    const char *error = read_either(arena, line, OPTION_MATH, "relaxed", "exact", &request->exact);
+    const char *text = option_value(line, OPTION_TOLERANCE, NULL);
+    if (error || !text)
+        return error;
+    if (request->exact)
+        return "--tolerance does not go with --math exact, which allows no error";
+    char *end = NULL;
+    request->tolerance = strtod(text, &end);
+    return !*end && request->tolerance >= 0 && isfinite(request->tolerance)
+               ? NULL
+               : expected(arena, OPTION_TOLERANCE, text, "a number such as 1e-4");
+}
+
+static const char *read_data(Arena *arena, const CommandLine *line, TuneRequest *request)
+{
+    const char *error = read_either(arena, line, OPTION_DATA, "host", "device", &request->device_data);
+    if (!error && request->device_data && !strcmp(option_value(line, OPTION_DEVICE, ""), "cpu"))
+        return "--data device needs an OpenCL device, and does not go with --device cpu";
+    return error;
+}
+
+static const char *read_pins(Arena *arena, const CommandLine *line, TuneRequest *request)
+{
+    FOR_EACH (item, line->values[OPTION_CHOOSE]) {
+        const char *equals = strrchr(*item, '=');
+        long value = 0;
+        if (!equals || equals == *item || !parse_whole(equals + 1, INT_MIN, INT_MAX, &value))
+            return expected(arena, OPTION_CHOOSE, *item, "NAME=NUMBER, as under \"choices\" in a config");
+        Answer pin = {arena_string(arena, *item, (size_t)(equals - *item)), (int)value};
+        if (answers_find(request->pins, pin.name))
+            return arena_format(arena, "--choose %s is given twice", pin.name);
+        PUSH(arena, request->pins, pin);
+    }
+    return NULL;
+}
+
+static const char *check_names(Arena *arena, const CommandLine *line, int option, StringList known)
+{
+    FOR_EACH (name, line->values[option]) {
+        Text names = {.arena = arena};
+        bool found = false;
+        FOR_EACH (other, known) {
+            found |= !strcmp(*name, *other);
+            text_add(&names, "%s %s", names.length ? "," : "one of", *other);
+        }
+        if (!found)
+            return expected(arena, option, *name, text_string(&names));
+    }
+    return NULL;
+}
+
+static const char *read_exclusions(Arena *arena, const CommandLine *line, TuneRequest *request)
+{
+    request->without = line->values[OPTION_WITHOUT];
+    request->only = line->values[OPTION_ONLY];
+    StringList specializers = specializer_names(arena), both = pass_names(arena);
+    FOR_EACH (name, specializers)
+        PUSH(arena, both, *name);
+    const char *error = check_names(arena, line, OPTION_WITHOUT, both);
+    return error ? error : check_names(arena, line, OPTION_ONLY, specializers);
+}
+
+bool tune_settings_read(Arena *arena, const CommandLine *line, TuneSettings *settings, const char **error)
+{
+    *settings = (TuneSettings){
+        .import = {.path = line->operand, .function = option_value(line, OPTION_FUNCTION, NULL), .flags = line->flags},
+        .arguments = {.sets = line->values[OPTION_SET],
+                      .inputs = line->values[OPTION_INPUT],
+                      .extents = line->values[OPTION_EXTENT]},
+        .links = line->values[OPTION_LINK],
+        .device = option_value(line, OPTION_DEVICE, "all"),
+        .config = option_value(line, OPTION_OUTPUT, "config.json"),
+        .dump = option_value(line, OPTION_DUMP, NULL),
+        .json = option_given(line, OPTION_JSON),
+    };
+    settings->request.forced = !strncmp(settings->device, "opencl", strlen("opencl"));
+    settings->request.snapshots = settings->dump != NULL;
+
+    static const char *(*const readers[])(Arena *, const CommandLine *, TuneRequest *) = {
+        read_budget, read_counts, read_math, read_data, read_pins, read_exclusions};
+    for (int index = 0; index < COUNT_OF(readers); index++)
+        if ((*error = readers[index](arena, line, &settings->request)))
+            return false;
+    return true;
+}

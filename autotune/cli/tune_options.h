@@ -1,0 +1,26 @@
+/* The options of `whet tune`, checked as far as they can be without reading any file. */
+#ifndef WHET_AUTOTUNE_CLI_TUNE_OPTIONS_H
+#define WHET_AUTOTUNE_CLI_TUNE_OPTIONS_H
+
+#include "ast/import/import.h"
+#include "autotune/cli/options.h"
+#include "autotune/tune/tune.h"
+
+enum { TUNE_OPTION_COUNT = 18 };
+extern const Option tune_options[TUNE_OPTION_COUNT];
+
+typedef struct {
+    ImportRequest import;
+    ArgumentRequest arguments;
+    StringList links;
+    const char *device;
+    TuneRequest request; /* the parts of it that are plain values */
+    const char *config;
+    const char *dump; /* or NULL */
+    bool json;
+} TuneSettings;
+
+/* Returns false on wrong usage. */
+bool tune_settings_read(Arena *arena, const CommandLine *line, TuneSettings *settings, const char **error);
+
+#endif

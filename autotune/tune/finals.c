@@ -1,0 +1,180 @@
+/* From a device's trials to its winner.
+ *
+ * The search's best time is the luckiest of many, so the few best are raced afresh against the original. They then face
+ * the thorough check in the order they finished, and the first to pass it wins. */
+#include "autotune/measure/clock.h"
+#include "autotune/tune/run.h"
+
+#include <math.h>
+
+enum { MAX_FINALISTS = 4, MAX_HEATS = 3 };
+
+/* Noise seldom hides a winner that is further behind than this. */
+static const double FINALIST_RANGE = 1.25;
+
+/* A variant must take less than this share of the original's time; anything nearer is a tie. */
+static const double CLEAR_WIN = 0.97;
+
+typedef struct {
+    Contender *contender;
+    Trial trial;
+} Finalist;
+
+typedef struct {
+    Finalist finalists[MAX_FINALISTS]; /* fastest first */
+    int count;
+    double original_seconds;
+} Heat;
+
+static Candidate candidate_of(const Contest *contest, const Contender *contender)
+{
+    return (Candidate){contender->variant.text, contest->device};
+}
+
+static void write_down(Run *run, Contest *contest, const char *event, Contender *contender, Trial trial, double cost)
+{
+    JournalTrial line = {.device = contest->label,
+                         .digest = contender->digest,
+                         .choices = answers_of(run->arena, contender->variant.choices),
+                         .status = trial_status_name(trial.status),
+                         .message = trial.message,
+                         .seconds = trial.status == TRIAL_OK ? trial.seconds : 0,
+                         .cost = cost};
+    journal_add(run->journal, event, &line);
+    if (trial.status != TRIAL_OK) {
+        score_add(&contender->score, OUTCOME_FAILED, 0);
+        run_reject_trial(run, contest, contender, trial.status, trial.message);
+    }
+}
+
+static int pick_finalists(const Run *run, const Contest *contest, Contender **picked)
+{
+    int count = 0, limit = run->interrupted ? 1 : MAX_FINALISTS;
+    PointList ranking = space_ranking(run->arena, &contest->search->space);
+    FOR_EACH (point, ranking) {
+        const Score *score = (*point)->score;
+        if (score->outcome == OUTCOME_TIMED && count < limit &&
+            (!count || score_seconds(score) <= FINALIST_RANGE * score_seconds(&picked[0]->score)))
+            picked[count++] = score->variant;
+    }
+    return count;
+}
+
+static void add_in_order(Heat *heat, Finalist finalist)
+{
+    int place = heat->count++;
+    for (; place > 0 && heat->finalists[place - 1].trial.seconds > finalist.trial.seconds; place--)
+        heat->finalists[place] = heat->finalists[place - 1];
+    heat->finalists[place] = finalist;
+}
+
+/* Returns false if it was interrupted. */
+static bool race(Run *run, Contest *contest, double seconds, Heat *heat)
+{
+    Contender *picked[MAX_FINALISTS];
+    Candidate candidates[MAX_FINALISTS];
+    Trial trials[MAX_FINALISTS];
+    int count = pick_finalists(run, contest, picked);
+    for (int index = 0; index < count; index++)
+        candidates[index] = candidate_of(contest, picked[index]);
+
+    run_report(run, EVENT_STAGE, contest, "racing the finalists");
+    double began = clock_seconds();
+    *heat =
+        (Heat){.original_seconds = bench_race(run->bench, candidates, count, run->interrupted ? 0 : seconds, trials)};
+    for (int index = 0; index < count; index++) {
+        if (trials[index].status == TRIAL_INTERRUPTED)
+            return false;
+        write_down(run, contest, "race", picked[index], trials[index], (clock_seconds() - began) / count);
+        if (trials[index].status == TRIAL_OK)
+            add_in_order(heat, (Finalist){picked[index], trials[index]});
+    }
+    return true;
+}
+
+static Verdict check(Run *run, Contest *contest, Contender *contender)
+{
+    LIST(int) edges = {0};
+    FOR_EACH (choice, contender->variant.choices)
+        PUSH(run->arena, edges, choice->answer);
+    double budget = run->request->budget, seconds = run->interrupted ? 3 : budget > 0 ? fmax(budget / 5, 8) : 60;
+
+    run_report(run, EVENT_STAGE, contest, "checking the winner");
+    double began = clock_seconds();
+    Verdict verdict = bench_verify(run->bench, candidate_of(contest, contender), edges.items, edges.count, seconds);
+    if (verdict.status != TRIAL_INTERRUPTED)
+        write_down(run, contest, "check", contender, (Trial){.status = verdict.status, .message = verdict.message},
+                   clock_seconds() - began);
+    return verdict;
+}
+
+static void award_to_original(DeviceResult *result, const char *reason)
+{
+    result->original_won = true;
+    result->reason = reason;
+    result->trial.seconds = result->original_seconds;
+    result->trial.error = result->trial.original_error;
+}
+
+typedef enum { HEAT_DECIDED, HEAT_ALL_FAILED, HEAT_INTERRUPTED } HeatEnding;
+
+static HeatEnding run_heat(Run *run, Contest *contest, double race_seconds, DeviceResult *result)
+{
+    Heat heat;
+    if (!race(run, contest, race_seconds, &heat))
+        return HEAT_INTERRUPTED;
+    for (int place = 0; place < heat.count; place++) {
+        const Finalist *finalist = &heat.finalists[place];
+        bool ahead = run->request->forced || finalist->trial.seconds < CLEAR_WIN * heat.original_seconds;
+        Verdict verdict = ahead ? check(run, contest, finalist->contender) : (Verdict){.status = TRIAL_OK};
+        if (verdict.status == TRIAL_INTERRUPTED)
+            return HEAT_INTERRUPTED;
+        if (verdict.status != TRIAL_OK)
+            continue;
+
+        result->variant = finalist->contender->variant;
+        result->trial = finalist->trial;
+        result->original_seconds = heat.original_seconds;
+        result->skipped = verdict.skipped;
+        if (!ahead)
+            award_to_original(result, arena_format(run->arena, "the best variant ran at %.2fx its speed",
+                                                   heat.original_seconds / finalist->trial.seconds));
+        return HEAT_DECIDED;
+    }
+    return HEAT_ALL_FAILED;
+}
+
+static const char *why_no_variant(const Run *run, const Contest *contest)
+{
+    if (contest->rejection)
+        return arena_format(run->arena, "no variant passed; %s", contest->rejection);
+    if (!contest->defaults.text && contest->defaults.refusal.message)
+        return arena_format(run->arena, "every variant was refused: %s", contest->defaults.refusal.message);
+    return contest->device->kind == DEVICE_CPU ? "whet found no loop that it can rewrite"
+                                               : "no part of the function can run on this device";
+}
+
+bool contest_decide(Run *run, Contest *contest, double race_seconds, DeviceResult *result, const char **error)
+{
+    *result = (DeviceResult){.device = contest->device,
+                             .trials = contest->trials,
+                             .variant = contest->defaults,
+                             .original_seconds = run->original_seconds};
+    for (int heats = 0; heats < MAX_HEATS && space_leader(&contest->search->space);) {
+        HeatEnding ending = run_heat(run, contest, race_seconds, result);
+        if (ending == HEAT_DECIDED)
+            return true;
+        if (ending == HEAT_INTERRUPTED && !run_take_interrupt(run))
+            return false;
+        heats += ending == HEAT_ALL_FAILED;
+    }
+    /* A search that was cut off before it found anything says nothing, and must not replace an older entry. */
+    if (run->interrupted && !contest->exhausted)
+        return false;
+    if (run->request->forced && contest->faulty) {
+        *error = arena_format(run->arena, "on %s, %s", contest->label, why_no_variant(run, contest));
+        return false;
+    }
+    award_to_original(result, why_no_variant(run, contest));
+    return true;
+}

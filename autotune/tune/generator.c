@@ -1,0 +1,104 @@
+/* Generates texts in a child, since specializers and passes may crash or never end. */
+#include "autotune/tune/run.h"
+
+#include <math.h>
+
+typedef struct {
+    const TuneRequest *tuning;
+    VariantRequest request;
+    Variant variant;
+    References references;
+} Generation;
+
+static void make_variant(Arena *arena, void *data)
+{
+    Generation *generation = data;
+    generation->variant = generation->tuning->generate(arena, &generation->request);
+}
+
+static void make_references(Arena *arena, void *data)
+{
+    Generation *generation = data;
+    generation->references.original = generate_reference(arena, &generation->request, REFERENCE_ORIGINAL);
+    generation->references.imported = generate_reference(arena, &generation->request, REFERENCE_IMPORTED);
+    generation->references.precise = generate_reference(arena, &generation->request, REFERENCE_PRECISE);
+}
+
+static void carry_remark_strings(Wire *wire, Remark *remark)
+{
+    wire_string(wire, &remark->location.file);
+    wire_string(wire, &remark->message);
+}
+
+static void carry_variant(Wire *wire, void *data)
+{
+    Variant *variant = &((Generation *)data)->variant;
+    wire_string(wire, &variant->text);
+    WIRE_VALUE(wire, variant->outlined);
+    WIRE_VALUE(wire, variant->refusal);
+    carry_remark_strings(wire, &variant->refusal);
+    WIRE_LIST(wire, variant->notes);
+    FOR_EACH (note, variant->notes)
+        carry_remark_strings(wire, note);
+    WIRE_LIST(wire, variant->choices);
+    FOR_EACH (choice, variant->choices) {
+        wire_string(wire, &choice->name);
+        WIRE_LIST(wire, choice->values);
+    }
+    WIRE_LIST(wire, variant->steps);
+    FOR_EACH (step, variant->steps) {
+        wire_string(wire, &step->pass);
+        wire_string(wire, &step->description);
+        wire_string(wire, &step->c);
+        wire_string(wire, &step->graphviz);
+    }
+}
+
+static void carry_references(Wire *wire, void *data)
+{
+    References *references = &((Generation *)data)->references;
+    wire_string(wire, &references->original);
+    wire_string(wire, &references->imported);
+    wire_string(wire, &references->precise);
+}
+
+static Generation generation_for(const TuneRequest *tuning, const Device *device)
+{
+    return (Generation){.tuning = tuning,
+                        .request = {.program = tuning->arguments->program,
+                                    .arguments = tuning->arguments->integers,
+                                    .exact = tuning->exact,
+                                    .device = device,
+                                    .forced = tuning->forced,
+                                    .without = tuning->without,
+                                    .only = tuning->only}};
+}
+
+/* Long enough for a large function on a busy machine, and short enough that one hang leaves time for the rest. */
+static double time_limit(const TuneRequest *tuning)
+{
+    return tuning->budget > 0 ? fmin(fmax(tuning->budget / 3, 10), 60) : 60;
+}
+
+ChildEnding run_generate(const Run *run, const Device *device, AnswerList answers, bool snapshots, Variant *variant,
+                         const char **cause)
+{
+    Generation generation = generation_for(run->request, device);
+    generation.request.answers = answers;
+    generation.request.snapshots = snapshots;
+    ChildTask task = {make_variant, carry_variant, &generation, time_limit(run->request), run->request->interrupt};
+    ChildEnding ending = child_run(run->arena, &task, cause);
+    *variant = generation.variant;
+    return ending;
+}
+
+ChildEnding run_generate_references(const Run *run, References *references, const char **cause)
+{
+    Device host = cpu_device(run->arena);
+    Generation generation = generation_for(run->request, &host);
+    ChildTask task = {make_references, carry_references, &generation, 3 * time_limit(run->request),
+                      run->request->interrupt};
+    ChildEnding ending = child_run(run->arena, &task, cause);
+    *references = generation.references;
+    return ending;
+}

@@ -1,0 +1,108 @@
+/* What every part of a run needs: its clock, its reports, and its interrupts. */
+#include "autotune/tune/run.h"
+
+#include "autotune/measure/clock.h"
+
+#include <string.h>
+#include <time.h>
+
+const char *answers_text(Arena *arena, AnswerList answers)
+{
+    Text text = {.arena = arena};
+    FOR_EACH (answer, answers)
+        text_add(&text, "%s%s=%d", text.length ? " " : "", answer->name, answer->value);
+    return text_string(&text);
+}
+
+AnswerList answers_of(Arena *arena, ChoiceList choices)
+{
+    AnswerList answers = {0};
+    FOR_EACH (choice, choices)
+        PUSH(arena, answers, (Answer){choice->name, choice->answer});
+    return answers;
+}
+
+double run_spent(const Run *run)
+{
+    return clock_seconds() - run->started;
+}
+
+double run_best_seconds(const Run *run)
+{
+    double best = 0;
+    FOR_EACH (contest, run->contests) {
+        const Point *leader = space_leader(&contest->search->space);
+        if (leader && (best == 0 || score_seconds(leader->score) < best))
+            best = score_seconds(leader->score);
+    }
+    return best;
+}
+
+void run_report(const Run *run, TuneEventKind kind, const Contest *contest, const char *message)
+{
+    TuneEvent event = {
+        .kind = kind,
+        .message = message,
+        .device = contest ? contest->label : NULL,
+        .trials = run->trials,
+        .spent = run_spent(run),
+        .original_seconds = run->original_seconds,
+        .best_seconds = run_best_seconds(run),
+    };
+    run->request->report(run->request->user, &event);
+}
+
+void run_reject(Run *run, Contest *contest, AnswerList answers, const char *what, const char *message, bool bug)
+{
+    Arena *arena = run->arena;
+    if (!contest->rejection || (bug && !contest->faulty))
+        contest->rejection = arena_format(arena, "%s: %s", what, message);
+    contest->faulty |= bug;
+
+    /* One fault tends to show in many variants. */
+    const char *kind = arena_format(arena, "%s %s", contest->label, what);
+    FOR_EACH (reported, run->reported)
+        bug &= strcmp(*reported, kind) != 0;
+    if (!bug)
+        return;
+    PUSH(arena, run->reported, kind);
+    run_report(run, EVENT_WARNING, contest,
+               arena_format(arena,
+                            "on %s, %s: %s\n"
+                            "  This is a bug in whet. The variant is left out, and any more like it are in %s.\n"
+                            "  Its choices: %s",
+                            contest->label, what, message, run->request->journal,
+                            answers.count ? answers_text(arena, answers) : "the defaults"));
+}
+
+void run_reject_trial(Run *run, Contest *contest, const Contender *contender, TrialStatus status, const char *message)
+{
+    static const struct {
+        TrialStatus status;
+        const char *what;
+        bool bug;
+    } failures[] = {
+        {TRIAL_BUILD_FAILED, "a variant did not build", true},
+        {TRIAL_CRASHED, "a variant crashed", true},
+        {TRIAL_HUNG, "a variant hung", true},
+        {TRIAL_WRONG, "a variant gave a wrong answer", true},
+        {TRIAL_INACCURATE, "a variant rounded worse than is allowed", false},
+        {TRIAL_FELL_BACK, "a variant fell back to the original", false},
+    };
+    for (int index = 0; index < COUNT_OF(failures); index++)
+        if (failures[index].status == status)
+            run_reject(run, contest, contender->answers, failures[index].what, message, failures[index].bug);
+}
+
+bool run_take_interrupt(Run *run)
+{
+    if (!*run->request->interrupt || run->interrupted)
+        return false;
+    run->interrupted = true;
+    /* `timeout` and `make` signal both the process and its group, which is still one request. */
+    struct timespec rest = {.tv_nsec = 100 * 1000 * 1000};
+    while (nanosleep(&rest, &rest))
+        continue;
+    *run->request->interrupt = 0;
+    return true;
+}

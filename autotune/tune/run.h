@@ -1,0 +1,86 @@
+/* The state of one run, and the parts of the tuner that work on it. Private to this folder. */
+#ifndef WHET_AUTOTUNE_TUNE_RUN_H
+#define WHET_AUTOTUNE_TUNE_RUN_H
+
+#include "autotune/record/journal.h"
+#include "autotune/search/search.h"
+#include "autotune/tune/child.h"
+#include "autotune/tune/tune.h"
+
+/* One distinct text. It is what a Score's `variant` points to. */
+typedef struct {
+    AnswerList answers; /* the first that gave it */
+    Variant variant;
+    const char *digest;
+    Score score;
+} Contender;
+
+/* The search on one device. */
+typedef struct {
+    const Device *device;
+    const char *label;
+    Search *search;
+    LIST(Contender *) contenders;
+    Variant defaults; /* its notes say why, should no variant do */
+    int trials;
+    int barren; /* proposals in a row that gave no new text */
+    bool exhausted;
+    const char *rejection; /* why the first variant that was turned down was */
+    bool faulty;           /* some variant failed through a fault in whet */
+} Contest;
+
+typedef struct {
+    Arena *arena;
+    const TuneRequest *request;
+    Bench *bench;
+    Journal *journal;
+    LIST(Contest) contests;
+    double started; /* moves back by the cost of each trial that the journal gives */
+    double original_seconds;
+    int trials;
+    StringList reported; /* the kinds of fault that the user has been told of */
+    bool interrupted;
+} Run;
+
+/* run.c */
+
+double run_spent(const Run *run);
+
+/* `contest` and `message` may be NULL. */
+void run_report(const Run *run, TuneEventKind kind, const Contest *contest, const char *message);
+
+/* The fastest time on any device; 0 if there is none. */
+double run_best_seconds(const Run *run);
+
+/* Notes why a variant was turned down and, if whet is at fault, tells the user. */
+void run_reject(Run *run, Contest *contest, AnswerList answers, const char *what, const char *message, bool bug);
+void run_reject_trial(Run *run, Contest *contest, const Contender *contender, TrialStatus status, const char *message);
+
+/* Takes note of the first interrupt and lowers the flag. Returns false if there is none, or if this is a later one. */
+bool run_take_interrupt(Run *run);
+
+/* generator.c: each generates in a child, and gives `*cause` unless that is done. */
+
+ChildEnding run_generate(const Run *run, const Device *device, AnswerList answers, bool snapshots, Variant *variant,
+                         const char **cause);
+ChildEnding run_generate_references(const Run *run, References *references, const char **cause);
+
+/* pins.c */
+
+/* Adds a contest for each device that can honour the pins. Returns false, on bad input, if some pin fits none. */
+bool open_contests(Run *run, const char **error);
+
+/* Whether the variant asked a pinned choice without offering the pinned value. */
+bool breaks_pins(AnswerList pins, ChoiceList choices);
+
+/* trials.c */
+
+/* Searches until the run has spent `until` seconds, which may be infinite, or the contest has had `trials` more. */
+void contest_search(Run *run, Contest *contest, double until, int trials);
+
+/* finals.c */
+
+/* Picks and checks the contest's winner. Returns false if there is no result: after an interrupt, or with `*error`. */
+bool contest_decide(Run *run, Contest *contest, double race_seconds, DeviceResult *result, const char **error);
+
+#endif

@@ -1,0 +1,210 @@
+/* A run from start to finish, and how its budget is divided.
+ *
+ * With several devices, each first gets a few trials. The rest goes to them by how near they came to the best, so that
+ * a device that copying makes hopeless costs little. The end of the budget is held back for the finals. */
+#include "autotune/tune/run.h"
+
+#include <limits.h>
+#include <math.h>
+
+enum { SCOUTING_TRIALS = 4 };
+static const double SCOUTING_SHARE = 0.25, RACING_SHARE = 0.08;
+
+/* A device whose first trials are this many times slower than another's gets no more. */
+static const double HOPELESS = 3;
+
+static json_t *describe_arguments(Arena *arena, const Arguments *arguments)
+{
+    json_t *described = json_object();
+    for (int index = 0; index < arguments->program->parameters.count; index++) {
+        const Parameter *parameter = &arguments->program->parameters.items[index];
+        const Argument *value = &arguments->values[index];
+        const char *text = parameter->kind == PARAMETER_SCALAR ? value->text
+                           : value->contents
+                               ? digest_of(arena, value->contents, value->elements * parameter->element_bytes)
+                               : arena_format(arena, "%zu random", value->elements);
+        json_object_set_new(described, parameter->name, json_from_text(text));
+    }
+    return described;
+}
+
+/* Everything that a time depends on, or the course of the search. The budget is not part of it, so a run can be resumed
+ * with a larger one. */
+static json_t *describe_run(const Run *run)
+{
+    Arena *arena = run->arena;
+    const TuneRequest *request = run->request;
+    const Toolchain *toolchain = request->toolchain;
+    json_t *devices = json_object();
+    FOR_EACH (contest, run->contests) {
+        const Device *device = contest->device;
+        json_object_set_new(devices, contest->label,
+                            json_pack("{s:o, s:o, s:i}", "name", json_from_text(device->name), "driver",
+                                      json_from_text(device->driver), "threads", device->cores));
+    }
+    json_t *build = json_pack("{s:o, s:o, s:o}", "compiler", json_from_text(toolchain->identity), "flags",
+                              json_from_texts(toolchain->user_flags), "link", json_from_texts(toolchain->links));
+    json_t *settings = json_pack("{s:b, s:f, s:b, s:b}", "exact", request->exact, "tolerance", request->tolerance,
+                                 "device_data", request->device_data, "forced", request->forced);
+    json_t *search =
+        json_pack("{s:I, s:o, s:o, s:o}", "seed", (json_int_t)request->seed, "choose", json_from_answers(request->pins),
+                  "without", json_from_texts(request->without), "only", json_from_texts(request->only));
+    const Program *program = request->arguments->program;
+    return json_pack("{s:s, s:s, s:o, s:o, s:o, s:o, s:o}", "function", program->name, "hash", program->hash,
+                     "arguments", describe_arguments(arena, request->arguments), "devices", devices, "build", build,
+                     "settings", settings, "search", search);
+}
+
+static TuneStatus open_bench(Run *run, TuneResult *result)
+{
+    const TuneRequest *request = run->request;
+    BenchRequest bench = {.arguments = request->arguments,
+                          .toolchain = request->toolchain,
+                          .exact = request->exact,
+                          .tolerance = request->tolerance,
+                          .device_data = request->device_data,
+                          .seed = request->seed,
+                          .budget = request->budget,
+                          .interrupt = request->interrupt};
+    run_report(run, EVENT_STAGE, NULL, "timing the original");
+    const char *cause = NULL;
+    ChildEnding ending = run_generate_references(run, &bench.references, &cause);
+    if (ending == CHILD_INTERRUPTED)
+        return TUNE_INTERRUPTED;
+    if (ending != CHILD_DONE) {
+        result->error =
+            arena_format(run->arena, "whet failed while preparing the function (%s); this is a bug in whet", cause);
+        return TUNE_FAILED;
+    }
+    BenchError error = {0};
+    run->bench = bench_open(run->arena, &bench, &error);
+    if (!run->bench) {
+        result->error = error.message;
+        return error.fault == BENCH_BAD_INPUT ? TUNE_BAD_INPUT
+               : error.fault == BENCH_BROKEN  ? TUNE_FAILED
+                                              : TUNE_INTERRUPTED;
+    }
+
+    Baseline baseline = bench_baseline(run->bench);
+    run->original_seconds = baseline.seconds;
+    result->lower_bound = baseline.lower_bound;
+    result->original_text = bench.references.original;
+    FOR_EACH (note, baseline.notes)
+        run_report(run, EVENT_NOTE, NULL, *note);
+    return TUNE_DONE;
+}
+
+/* When the search must end, in seconds spent. */
+static double search_deadline(const Run *run)
+{
+    double budget = run->request->budget;
+    double finals = RACING_SHARE * budget + run->contests.count * (1 + 3 * run->original_seconds);
+    return budget > 0 ? budget - fmin(finals, budget / 3) : INFINITY;
+}
+
+/* How much of the remaining effort a device deserves, from 0 to 1. */
+static double promise_of(const Run *run, const Contest *contest)
+{
+    const Point *leader = space_leader(&contest->search->space);
+    double best = run_best_seconds(run);
+    if (!leader)
+        return best > 0 ? 0.05 : 1;
+    double share = best / score_seconds(leader->score);
+    return share * HOPELESS < 1 ? 0 : share * share;
+}
+
+/* Searches with a share of the time and the trials that are left, and at most `most` trials. */
+static void give_share(Run *run, Contest *contest, double share, int most)
+{
+    int evaluations = run->request->evaluations;
+    if (evaluations)
+        most = (int)fmin(most, fmax(round(share * (evaluations - run->trials)), !contest->trials));
+    if (contest->exhausted || most <= 0 || *run->request->interrupt)
+        return;
+    run_report(run, EVENT_STAGE, contest, "searching");
+    double now = run_spent(run);
+    contest_search(run, contest, now + share * (search_deadline(run) - now), most);
+}
+
+static void search_devices(Run *run)
+{
+    int count = run->contests.count;
+    for (int index = 0; index < count && count > 1; index++)
+        give_share(run, &run->contests.items[index], SCOUTING_SHARE / count, SCOUTING_TRIALS);
+
+    /* Shares are worked out afresh for each, so what one leaves unused passes to the next. */
+    for (int index = 0; index < count; index++) {
+        double promise = promise_of(run, &run->contests.items[index]), total = promise;
+        for (int later = index + 1; later < count; later++)
+            total += run->contests.items[later].exhausted ? 0 : promise_of(run, &run->contests.items[later]);
+        if (promise > 0)
+            give_share(run, &run->contests.items[index], promise / total, INT_MAX);
+    }
+    /* And what the last ones leave goes to those that are still in the running. */
+    FOR_EACH (contest, run->contests)
+        if (run_spent(run) < search_deadline(run) && promise_of(run, contest) > 0)
+            give_share(run, contest, 1, INT_MAX);
+}
+
+static void add_snapshots(const Run *run, DeviceResult *result)
+{
+    Variant again;
+    const char *cause = NULL;
+    AnswerList answers = answers_of(run->arena, result->variant.choices);
+    if (run_generate(run, result->device, answers, true, &again, &cause) == CHILD_DONE)
+        result->snapshots = again.steps;
+    else
+        run_report(run, EVENT_WARNING, NULL, arena_format(run->arena, "cannot show the winner's steps (%s)", cause));
+}
+
+static TuneStatus decide_devices(Run *run, TuneResult *result)
+{
+    run_take_interrupt(run);
+    double race_seconds = fmin(fmax(RACING_SHARE * run->request->budget / run->contests.count, 0.2), 15);
+    FOR_EACH (contest, run->contests) {
+        DeviceResult device;
+        bool in_the_running = promise_of(run, contest) > 0;
+        if (contest_decide(run, contest, in_the_running ? race_seconds : 0.2, &device, &result->error)) {
+            if (run->request->snapshots)
+                add_snapshots(run, &device);
+            PUSH(run->arena, result->devices, device);
+        } else if (result->error) {
+            return TUNE_FAILED;
+        }
+    }
+    return run->interrupted ? TUNE_INTERRUPTED : TUNE_DONE;
+}
+
+static TuneStatus search_and_decide(Run *run, TuneResult *result)
+{
+    const TuneRequest *request = run->request;
+    run->journal = journal_open(run->arena, request->journal, describe_run(run), &result->error);
+    if (!run->journal)
+        return TUNE_BAD_INPUT;
+    if (journal_pending(run->journal))
+        run_report(run, EVENT_NOTE, NULL,
+                   arena_format(run->arena, "resuming an interrupted run: %d measurements are in %s",
+                                journal_pending(run->journal), request->journal));
+
+    search_devices(run);
+    result->trials = run->trials;
+    TuneStatus status = decide_devices(run, result);
+    bool kept = !result->devices.count || request->keep(request->user, result, &result->error);
+
+    const char *failure = journal_close(run->journal, kept && status != TUNE_INTERRUPTED);
+    if (failure)
+        run_report(run, EVENT_WARNING, NULL, failure);
+    return kept ? status : TUNE_FAILED;
+}
+
+TuneResult tune(Arena *arena, const TuneRequest *request)
+{
+    Run run = {.arena = arena, .request = request, .started = request->started};
+    TuneResult result = {0};
+    if (!open_contests(&run, &result.error))
+        result.status = *request->interrupt ? TUNE_INTERRUPTED : TUNE_BAD_INPUT;
+    else if ((result.status = open_bench(&run, &result)) == TUNE_DONE)
+        result.status = search_and_decide(&run, &result);
+    bench_close(run.bench);
+    return result;
+}

@@ -1,0 +1,94 @@
+/* One run of the tuner: search each device, race the finalists, and check the winners. It prints nothing, and writes
+ * nothing but the journal. */
+#ifndef WHET_AUTOTUNE_TUNE_TUNE_H
+#define WHET_AUTOTUNE_TUNE_TUNE_H
+
+#include "autotune/measure/bench.h"
+#include "autotune/specialize/generate.h"
+
+typedef enum {
+    EVENT_STAGE,   /* the run has moved on to what `message` says */
+    EVENT_TRIAL,   /* a trial has ended */
+    EVENT_BEST,    /* and it is the best so far */
+    EVENT_NOTE,    /* `message` is worth keeping on the screen */
+    EVENT_WARNING, /* `message` reports a fault that the run survives */
+} TuneEventKind;
+
+typedef struct {
+    TuneEventKind kind;
+    const char *message;
+    const char *device; /* its label; NULL before the search */
+    int trials;
+    double spent;                          /* seconds of the budget, an interrupted run's included */
+    double original_seconds, best_seconds; /* 0 until they are known */
+} TuneEvent;
+
+typedef struct TuneResult TuneResult;
+
+typedef struct {
+    const Arguments *arguments;
+    const Toolchain *toolchain;
+    DeviceList devices;
+    bool forced; /* --device opencl: the original is no candidate */
+    bool exact, device_data;
+    double tolerance;
+    StringList without, only;
+    AnswerList pins;
+
+    unsigned long seed;
+    double started;  /* when the budget began, on clock_seconds() */
+    double budget;   /* in seconds; 0 for no limit */
+    int evaluations; /* distinct variants to time; 0 for no limit */
+    const char *journal;
+
+    /* Raised once, it ends the search; the run lowers it, and checks the best so far. Raised again, it ends that too.
+     */
+    volatile sig_atomic_t *interrupt;
+
+    Variant (*generate)(Arena *arena, const VariantRequest *request); /* generate_variant */
+    void (*report)(void *user, const TuneEvent *event);
+
+    /* Stores the results, if there are any. Until it has succeeded, the journal keeps the run open to be resumed. */
+    bool (*keep)(void *user, const TuneResult *result, const char **error);
+    void *user;
+    bool snapshots; /* for --dump */
+} TuneRequest;
+
+typedef struct {
+    const Device *device;
+    int trials;
+    bool original_won;
+    const char *reason; /* why it did */
+    Variant variant;    /* the winner; or else the nearest to it, whose `text` may be NULL */
+    Trial trial;        /* the winner's, whichever that is */
+    double original_seconds;
+    StringList skipped; /* checks that could not be made on the winner */
+    StepList snapshots; /* of `variant`, if they were asked for */
+} DeviceResult;
+
+typedef enum {
+    TUNE_DONE,
+    TUNE_INTERRUPTED, /* there are results for the devices that got far enough */
+    TUNE_BAD_INPUT,
+    TUNE_FAILED,
+} TuneStatus;
+
+struct TuneResult {
+    TuneStatus status;
+    const char *error; /* with TUNE_BAD_INPUT and TUNE_FAILED */
+    LIST(DeviceResult) devices;
+    const char *original_text; /* the original behind the variants' interface */
+    bool lower_bound;          /* the original was stopped, so its time is one */
+    int trials;
+};
+
+/* The arena owns the result. */
+TuneResult tune(Arena *arena, const TuneRequest *request);
+
+/* "i.lanes=8 i.copies=4" */
+const char *answers_text(Arena *arena, AnswerList answers);
+
+/* The answer that each choice got. */
+AnswerList answers_of(Arena *arena, ChoiceList choices);
+
+#endif
