@@ -1,0 +1,42 @@
+/* The inside of a bench, for the files that implement bench.h. */
+#ifndef WHET_AUTOTUNE_MEASURE_BENCH_STATE_H
+#define WHET_AUTOTUNE_MEASURE_BENCH_STATE_H
+
+#include "autotune/measure/case.h"
+
+/* About how long the samples of one timing take together. */
+#define TIMING_SECONDS 0.1
+
+struct Bench {
+    Arena *arena;
+    BenchRequest request;
+    const char *folder; /* temporary, for the libraries */
+    LIST(const Library *) libraries;
+    Checker checker;
+    Placement natural; /* where arrays lie while they are timed */
+
+    const Library *own; /* the original in the user's build */
+    Baseline baseline;
+    double original_seconds; /* of the reference at the tuned sizes, or as long as it was given */
+    double patience;         /* seconds that one call of the original may take at the tuned sizes */
+
+    Case tuned;
+
+    /* Where the original is too slow at the tuned sizes, variants are checked against it on `smaller`. If it never
+     * finished on `tuned`, the first variant that passes on `smaller` stands in for it there. */
+    bool slow;
+    Case smaller;
+    const Library *stand_in;
+    int agreements, disagreements; /* of other variants with it */
+};
+
+/* Builds the text, or finds it built. Returns NULL after setting the trial's status and message. */
+const Library *bench_build(Bench *bench, Candidate candidate, bool serial, Trial *failure);
+
+/* Makes one call of a variant on a case, and judges it. `seconds` of the result is that call's. */
+Trial bench_check(Bench *bench, Case *checked, const Library *library, Placement placement, double to_beat);
+
+/* The same at the tuned sizes, by way of `smaller` and the stand-in where the original is slow. */
+Trial bench_check_tuned(Bench *bench, const Library *library, Placement placement, double to_beat);
+
+#endif

@@ -1,0 +1,217 @@
+/* Outputs run to hundreds of megabytes and are compared in every trial. So each comparison has a fast path for the
+ * usual case, memcmp or one subtraction, and looks closely only at the numbers that fail it. */
+#include "autotune/measure/compare.h"
+
+#include "autotune/measure/number.h"
+#include "autotune/measure/shape.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+/* Programs start a search for a minimum at 1e30 or FLT_MAX. One such number would hide every error beside it. */
+static const double MARK = 1e29;
+enum { MARK_ULPS = 4 };
+
+/* Numbers of one type at regular byte offsets in a slot. */
+typedef struct {
+    Scalar scalar;
+    size_t first, stride, end;
+} Column;
+
+static const Parameter *slot_parameter(const Sample *sample, int slot)
+{
+    const Program *program = sample->arguments->program;
+    return slot < program->parameters.count ? &program->parameters.items[slot] : NULL;
+}
+
+/* A struct of mixed fields has a column for each. Everything else is one column. Returns false past the last. */
+static bool column_at(const Sample *sample, int slot, int index, Column *column)
+{
+    const Parameter *parameter = slot_parameter(sample, slot);
+    size_t bytes = sample->layout->slots[slot].bytes;
+    if (parameter && parameter->kind == PARAMETER_ARRAY && numbers_in_element(parameter) == 0) {
+        if (index >= parameter->fields.count)
+            return false;
+        Field field = parameter->fields.items[index];
+        *column = (Column){field.scalar, field.offset, parameter->element_bytes, bytes};
+        return true;
+    }
+    Scalar scalar = parameter ? parameter->scalar : sample->arguments->program->return_scalar;
+    *column = (Column){scalar, 0, (size_t)scalar_bytes(scalar), bytes};
+    return index == 0;
+}
+
+static inline double load_float(Scalar scalar, const char *bytes)
+{
+    if (scalar == TYPE_F32) {
+        float value;
+        memcpy(&value, bytes, sizeof value);
+        return value;
+    }
+    double value;
+    memcpy(&value, bytes, sizeof value);
+    return value;
+}
+
+static bool is_output_type(Scalar scalar)
+{
+    return scalar == TYPE_F32 || scalar == TYPE_F64;
+}
+
+double float_epsilon(Scalar scalar)
+{
+    return scalar == TYPE_F32 ? FLT_EPSILON : DBL_EPSILON;
+}
+
+const char *compare_describe(Arena *arena, const Sample *sample, Section section, Output output, size_t at)
+{
+    const Slot *slot = &sample->layout->slots[output.slot];
+    const char *got = number_text(arena, output.scalar,
+                                  number_load(output.scalar, sample_contents(sample, section, output.slot) + at));
+    const char *expected = number_text(
+        arena, output.scalar, number_load(output.scalar, sample_contents(sample, SECTION_EXPECTED, output.slot) + at));
+    if (!slot->array)
+        return arena_format(arena, "returned %s where the original returns %s", got, expected);
+    const char *field = slot->element_bytes == (size_t)scalar_bytes(output.scalar)
+                            ? ""
+                            : arena_format(arena, ", at byte %zu,", at % slot->element_bytes);
+    const char *name = sample_name(sample, output.slot);
+    if (!sample->layout->changed[SECTION_EXPECTED][output.slot])
+        return arena_format(arena, "changed `%s[%zu]`%s from %s to %s, and the original leaves `%s` alone", name,
+                            at / slot->element_bytes, field, expected, got, name);
+    return arena_format(arena, "left `%s[%zu]`%s as %s where the original gives %s", name, at / slot->element_bytes,
+                        field, got, expected);
+}
+
+/* The offset of the first number that differs, or `column.end`. */
+static size_t first_difference(Column column, const char *a, const char *b)
+{
+    enum { BLOCK = 1024 };
+    size_t width = (size_t)scalar_bytes(column.scalar);
+    for (size_t start = column.first; start < column.end; start += BLOCK * column.stride) {
+        size_t end = start + BLOCK * column.stride < column.end ? start + BLOCK * column.stride : column.end;
+        if (memcmp(a + start, b + start, end - start) == 0)
+            continue;
+        for (size_t at = start; at < end; at += column.stride)
+            if (memcmp(a + at, b + at, width) != 0 &&
+                !(isnan(number_load(column.scalar, a + at)) && isnan(number_load(column.scalar, b + at))))
+                return at;
+    }
+    return column.end;
+}
+
+static const char *compare(Arena *arena, const Sample *sample, Section section, bool overlook_rounding)
+{
+    for (int slot = 0; slot < sample->layout->slot_count; slot++) {
+        const char *got = sample_contents(sample, section, slot);
+        const char *expected = sample_contents(sample, SECTION_EXPECTED, slot);
+        bool rounded = sample->layout->changed[SECTION_EXPECTED][slot] || !slot_parameter(sample, slot);
+        Column column;
+        for (int i = 0; got != expected && column_at(sample, slot, i, &column); i++) {
+            if (overlook_rounding && rounded && is_output_type(column.scalar))
+                continue;
+            size_t at = first_difference(column, got, expected);
+            if (at < column.end)
+                return compare_describe(arena, sample, section, (Output){slot, column.scalar}, at);
+        }
+    }
+    return NULL;
+}
+
+const char *compare_bits(Arena *arena, const Sample *sample, Section section)
+{
+    return compare(arena, sample, section, false);
+}
+
+const char *compare_all_but_rounding(Arena *arena, const Sample *sample, Section section)
+{
+    return compare(arena, sample, section, true);
+}
+
+static bool has_field(const Parameter *parameter, Scalar scalar)
+{
+    FOR_EACH (field, parameter->fields)
+        if (field->scalar == scalar)
+            return true;
+    return false;
+}
+
+OutputList float_outputs(Arena *arena, const Program *program)
+{
+    OutputList outputs = {0};
+    for (int slot = 0; slot < program->parameters.count; slot++)
+        for (Scalar scalar = TYPE_F32; scalar <= TYPE_F64; scalar++)
+            if (program->parameters.items[slot].kind == PARAMETER_ARRAY &&
+                has_field(&program->parameters.items[slot], scalar))
+                PUSH(arena, outputs, (Output){slot, scalar});
+    if (program->return_type && is_output_type(program->return_scalar))
+        PUSH(arena, outputs, (Output){program->parameters.count, program->return_scalar});
+    return outputs;
+}
+
+static bool same_value(double a, double b)
+{
+    return a == b || (isnan(a) && isnan(b));
+}
+
+static double number_error(Scalar scalar, double got, double expected, double truth)
+{
+    if (!isfinite(got)) {
+        /* Where the original overflowed and the precise run did not, another order may overflow in another way. */
+        bool overflowed = !isfinite(expected) && isfinite(truth);
+        return overflowed || same_value(got, expected) || same_value(got, truth) ? 0 : INFINITY;
+    }
+    if (!isfinite(truth))
+        return isfinite(expected) ? fabs(got - expected) : INFINITY;
+    double error = fabs(got - truth);
+    return fabs(truth) >= MARK && error <= MARK_ULPS * float_epsilon(scalar) * fabs(truth) ? 0 : error;
+}
+
+/* Inlined once for each type, which takes the test of the type out of the loop. */
+static inline __attribute__((always_inline)) Deviation worst_in_column(Scalar scalar, Column column, const char *got,
+                                                                       const char *expected, const char *truth,
+                                                                       Deviation worst)
+{
+    for (size_t at = column.first; at < column.end; at += column.stride) {
+        double value = load_float(scalar, got + at);
+        double precise = load_float(scalar, truth + at);
+        if (fabs(value - precise) <= worst.error)
+            continue;
+        double error = number_error(scalar, value, load_float(scalar, expected + at), precise);
+        if (error > worst.error)
+            worst = (Deviation){error, at};
+    }
+    return worst;
+}
+
+Deviation compare_deviation(const Sample *sample, Output output, Section section, Section truth)
+{
+    const char *got = sample_contents(sample, section, output.slot);
+    const char *expected = sample_contents(sample, SECTION_EXPECTED, output.slot);
+    const char *precise = sample_contents(sample, truth, output.slot);
+    Deviation worst = {0};
+    Column column;
+    for (int i = 0; got != precise && column_at(sample, output.slot, i, &column); i++)
+        if (column.scalar == output.scalar)
+            worst = output.scalar == TYPE_F32 ? worst_in_column(TYPE_F32, column, got, expected, precise, worst)
+                                              : worst_in_column(TYPE_F64, column, got, expected, precise, worst);
+    return worst;
+}
+
+Magnitude compare_magnitude(const Sample *sample, Output output)
+{
+    const char *input = sample_contents(sample, SECTION_INPUT, output.slot);
+    const char *expected = sample_contents(sample, SECTION_EXPECTED, output.slot);
+    Magnitude magnitude = {0};
+    Column column;
+    for (int i = 0; expected != input && column_at(sample, output.slot, i, &column); i++)
+        for (size_t at = column.first; column.scalar == output.scalar && at < column.end; at += column.stride) {
+            double value = load_float(output.scalar, expected + at);
+            magnitude.written += value != load_float(output.scalar, input + at);
+            magnitude.has_nan |= isnan(value) != 0;
+            if (fabs(value) > magnitude.scale && fabs(value) < MARK)
+                magnitude.scale = fabs(value);
+        }
+    return magnitude;
+}

@@ -1,0 +1,11 @@
+/* What an array holds in one draw: random numbers, or what --input supplied. */
+#ifndef WHET_AUTOTUNE_MEASURE_CONTENTS_H
+#define WHET_AUTOTUNE_MEASURE_CONTENTS_H
+
+#include "autotune/measure/sample.h"
+
+/* Fills `elements` of the array. Supplied contents repeat if they are too few. `position` is the parameter's. */
+void contents_fill(char *bytes, size_t elements, const Parameter *parameter, const Argument *argument, Draw draw,
+                   int position);
+
+#endif

@@ -1,0 +1,193 @@
+/* A call costs here what it costs through the emitted function. On the CPU that prepares and releases a context each
+ * time, so the price of scratch memory counts. With a device it keeps one, so building kernels does not.
+ *
+ * Libraries are never unloaded: OpenMP's and OpenCL's threads may still be in code that came with one. */
+#include "autotune/measure/entry.h"
+
+#include "autotune/measure/clock.h"
+#include "autotune/measure/median.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fenv.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { FEW_SAMPLES = 3, ENOUGH_SAMPLES = 5, MAX_SAMPLES = 101 };
+
+static const double BATCH_SECONDS = 2e-4; /* a sample takes at least this long, so the clock's own cost is small */
+static const double SHORTEST_CALL = 1e-9;
+
+void reply_fail(Reply *reply, const char *format, ...)
+{
+    reply->failed = true;
+    va_list arguments;
+    va_start(arguments, format);
+    if (!*reply->message)
+        (void)vsnprintf(reply->message, sizeof reply->message, format, arguments);
+    va_end(arguments);
+}
+
+static void note_error(void *user, const char *message)
+{
+    Reply *reply = ((Entry *)user)->reply;
+    if (!*reply->message)
+        (void)snprintf(reply->message, sizeof reply->message, "%s", *message ? message : "an error with no message");
+}
+
+static void note_launch(void *user, const char *kernel, void *event)
+{
+    (void)kernel;
+    device_queue_note_launch(((Entry *)user)->queue, event);
+}
+
+static bool find_function(void *library, const char *name, void *function)
+{
+    const void *exported = dlsym(library, name);
+    if (exported)
+        memcpy(function, exported, sizeof(void (*)(void)));
+    return exported != NULL;
+}
+
+static bool prepare(Entry *entry)
+{
+    int status = entry->prepare(&entry->context);
+    if (status != 0)
+        reply_fail(entry->reply, "its prepare function returned %d", status);
+    return status == 0;
+}
+
+void entry_load(Entry *entry, const char *path, DeviceQueue *queue, Reply *reply)
+{
+    *entry = (Entry){.context = {.on_error = note_error, .user = entry}, .queue = queue, .reply = reply};
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (!library || !find_function(library, HARNESS_PREFIX "prepare", (void *)&entry->prepare) ||
+        !find_function(library, HARNESS_PREFIX "run", (void *)&entry->run) ||
+        !find_function(library, HARNESS_PREFIX "release", (void *)&entry->release)) {
+        reply_fail(reply, "%s", dlerror());
+        return;
+    }
+    /* A library built with -ffast-math flushes denormals for the whole process. */
+    (void)fesetenv(FE_DFL_ENV);
+    if (queue) {
+        entry->context.queue = queue->queue;
+        prepare(entry);
+    }
+}
+
+void entry_release(Entry *entry, Reply *reply)
+{
+    entry->reply = reply;
+    if (entry->queue)
+        entry->release(&entry->context);
+}
+
+/* The seconds that `count` calls take together. */
+static double call(Entry *entry, Stage *stage, long count)
+{
+    void *result = stage->pointers[stage->layout->slot_count - 1];
+    entry->context.fallbacks = 0;
+    double start = clock_seconds();
+    for (long i = 0; i < count && (entry->queue || prepare(entry)); i++) {
+        entry->run(&entry->context, stage->pointers, result);
+        if (!entry->queue)
+            entry->release(&entry->context);
+    }
+    double seconds = clock_seconds() - start;
+    entry->reply->fell_back |= entry->context.fallbacks != 0;
+    return seconds;
+}
+
+void entry_record(Entry *entry, Stage *stage, Section section, Reply *reply)
+{
+    entry->reply = reply;
+    stage_restore(stage);
+
+    /* A function that calls the C library's generators must get the same numbers as the original did. */
+    srandom(1);
+    srand48(1);
+    reply->seconds = call(entry, stage, 1);
+    reply->overrun = stage_overrun(stage);
+    if (!stage_record(stage, section))
+        reply_fail(reply, "cannot store its results: %s", strerror(errno));
+}
+
+static double time_kernels(Entry *entry, Stage *stage)
+{
+    DeviceQueue *queue = entry->queue;
+    double seconds = 0;
+    cl_int status = device_queue_restore(queue, stage);
+    if (status == CL_SUCCESS) {
+        whet_context_1 *context = &entry->context;
+        context->resident = queue->resident;
+        context->resident_count = queue->resident_count;
+        context->on_launch = note_launch;
+        seconds = call(entry, stage, 1);
+        context->resident_count = 0;
+        context->on_launch = NULL;
+    }
+    if (queue->first)
+        status = device_queue_span(queue, &seconds);
+    if (status != CL_SUCCESS)
+        reply_fail(entry->reply, "cannot time it on arrays in the device's memory: OpenCL error %d", status);
+    return seconds;
+}
+
+/* The mean of as many calls as fill BATCH_SECONDS. Those that write nothing run back to back. The others have their
+ * arrays restored in between, off the clock. */
+static double time_batch(Entry *entry, Stage *stage)
+{
+    double start = clock_seconds();
+    double seconds = 0;
+    long calls = 0;
+    do {
+        long count = stage_restore(stage) ? 1 : calls + 1;
+        seconds += call(entry, stage, count);
+        calls += count;
+    } while (clock_seconds() - start < BATCH_SECONDS);
+    return seconds / (double)calls;
+}
+
+/* Threads that have been idle are slow to start, so a few milliseconds prove nothing. */
+static bool cannot_win(Timing timing, double best, int count, double elapsed)
+{
+    if (timing.to_beat <= 0)
+        return false;
+    return (best > 2 * timing.to_beat && elapsed > 0.05) ||
+           (best > 1.25 * timing.to_beat && elapsed > 0.02 && count >= FEW_SAMPLES);
+}
+
+static bool has_enough(Timing timing, int count, double elapsed)
+{
+    return count == MAX_SAMPLES || (count >= ENOUGH_SAMPLES && elapsed > timing.seconds) ||
+           (count >= FEW_SAMPLES && elapsed > 5 * timing.seconds) || elapsed > TIMING_OVERRUN * timing.seconds;
+}
+
+void entry_time(Entry *entry, Stage *stage, Timing timing, Reply *reply)
+{
+    entry->reply = reply;
+    bool resident = timing.resident && entry->queue;
+    if (resident) {
+        stage_restore(stage);
+        time_kernels(entry, stage); /* this may have to upload the arrays, and the device is idle meanwhile */
+    }
+
+    double samples[MAX_SAMPLES];
+    double best = INFINITY;
+    double start = clock_seconds();
+    int count = 0;
+    while (!*reply->message && !reply->fell_back) {
+        samples[count] = resident ? time_kernels(entry, stage) : time_batch(entry, stage);
+        best = fmin(best, samples[count++]);
+        double elapsed = clock_seconds() - start;
+        reply->gave_up = cannot_win(timing, best, count, elapsed);
+        if (reply->gave_up || has_enough(timing, count, elapsed))
+            break;
+    }
+    reply->seconds = count ? fmax(median(samples, count), SHORTEST_CALL) : 0;
+    reply->overrun = stage_overrun(stage);
+    if (timing.audit && !resident)
+        reply->trespass = stage_trespass(stage);
+}

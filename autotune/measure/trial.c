@@ -1,0 +1,212 @@
+/* A trial is one build, one checked call that also warms up, and a few timed ones. The race times its contenders in
+ * turns, so that a machine whose speed drifts treats them alike. */
+#include "autotune/measure/bench_state.h"
+
+#include "autotune/measure/clock.h"
+#include "autotune/measure/median.h"
+#include "autotune/measure/shape.h"
+
+#include <math.h>
+
+enum {
+    HANG_FACTOR = 20, /* a call that takes so many times the original's has hung */
+    HOPELESS_FACTOR = 4,
+    MAX_ROUNDS = 15,
+};
+
+static const double CPU_SLACK_SECONDS = 2;
+static const double DEVICE_SLACK_SECONDS = 15; /* some drivers finish building a kernel at its first launch */
+static const double COLD_START_SECONDS = 0.05;
+static const double ROUND_SECONDS = 0.03;
+
+const char *trial_status_name(TrialStatus status)
+{
+    static const char *const names[] = {
+        [TRIAL_OK] = "ok",
+        [TRIAL_BUILD_FAILED] = "build_failed",
+        [TRIAL_CRASHED] = "crashed",
+        [TRIAL_HUNG] = "hung",
+        [TRIAL_WRONG] = "wrong",
+        [TRIAL_INACCURATE] = "inaccurate",
+        [TRIAL_FELL_BACK] = "fell_back",
+        [TRIAL_CUT_SHORT] = "cut_short",
+        [TRIAL_INTERRUPTED] = "interrupted",
+    };
+    return names[status];
+}
+
+/* How long one call of a variant may take. An original that was stopped gives no measure, but a variant that is as slow
+ * as that is of no use either. */
+static double call_limit(const Bench *bench, const Library *library, double to_beat)
+{
+    double limit = fmin(HANG_FACTOR * bench->original_seconds, HOPELESS_FACTOR * bench->patience);
+    if (to_beat > 0)
+        limit = fmin(limit, HOPELESS_FACTOR * to_beat);
+    return limit + (library->device < 0 ? CPU_SLACK_SECONDS : DEVICE_SLACK_SECONDS);
+}
+
+static Trial trial_of(const Bench *bench, const Case *checked, Call call)
+{
+    static const TrialStatus statuses[] = {
+        [CALL_DONE] = TRIAL_OK,
+        [CALL_NOT_READY] = TRIAL_BUILD_FAILED,
+        [CALL_CRASHED] = TRIAL_CRASHED,
+        [CALL_STRAYED] = TRIAL_WRONG,
+        [CALL_COMPLAINED] = TRIAL_FELL_BACK,
+        [CALL_TIMED_OUT] = TRIAL_HUNG,
+        [CALL_INTERRUPTED] = TRIAL_INTERRUPTED,
+    };
+    Trial trial = {.status = statuses[call.status], .message = call.message, .seconds = call.seconds};
+    if (checked != &bench->tuned)
+        return trial;
+    if (trial.status == TRIAL_HUNG && call.seconds < HANG_FACTOR * bench->original_seconds)
+        trial.status = TRIAL_CUT_SHORT;
+    if (trial.status == TRIAL_OK && call.fell_back) {
+        trial.status = TRIAL_FELL_BACK;
+        trial.message = "ran the original's code at the tuned sizes";
+    }
+    return trial;
+}
+
+static Trial record(Bench *bench, Case *checked, const Library *library, Placement placement, double to_beat)
+{
+    Job job = {library, &checked->sample, placement, call_limit(bench, library, to_beat)};
+    return trial_of(bench, checked, runner_record(&bench->checker.runner, job, SECTION_TRIAL));
+}
+
+static Trial judge(Bench *bench, Case *checked, Trial recorded)
+{
+    if (recorded.status != TRIAL_OK)
+        return recorded;
+    Trial trial = case_judge(&bench->checker, checked);
+    trial.seconds = recorded.seconds;
+    return trial;
+}
+
+Trial bench_check(Bench *bench, Case *checked, const Library *library, Placement placement, double to_beat)
+{
+    return judge(bench, checked, record(bench, checked, library, placement, to_beat));
+}
+
+Trial bench_check_tuned(Bench *bench, const Library *library, Placement placement, double to_beat)
+{
+    if (!bench->slow)
+        return bench_check(bench, &bench->tuned, library, placement, to_beat);
+
+    Trial smaller = bench_check(bench, &bench->smaller, library, bench->checker.strictest, to_beat);
+    if (smaller.status != TRIAL_OK) {
+        smaller.message =
+            arena_format(bench->arena, "%s, at %s", smaller.message,
+                         shape_text(bench->arena, bench->request.arguments, bench->smaller.sample.integers));
+        return smaller;
+    }
+    Trial trial = record(bench, &bench->tuned, library, placement, to_beat);
+    if (trial.status != TRIAL_OK)
+        return trial;
+    if (!bench->tuned.accuracy) {
+        sample_adopt_trial(&bench->tuned.sample);
+        case_extrapolate(&bench->checker, &bench->tuned, &bench->smaller);
+        bench->stand_in = library;
+    }
+    trial = judge(bench, &bench->tuned, trial);
+    if (bench->stand_in && library != bench->stand_in && trial.status == TRIAL_OK)
+        bench->agreements++;
+    if (bench->stand_in && trial.status == TRIAL_WRONG) {
+        bench->disagreements++;
+        trial.message = arena_format(bench->arena, "%s (an earlier variant stands in for the original)", trial.message);
+    }
+    trial.error = smaller.error;
+    trial.original_error = smaller.original_error;
+    return trial;
+}
+
+/* Times a variant that has passed its check. */
+static Trial time_checked(Bench *bench, const Library *library, Trial checked, Timing timing)
+{
+    timing.resident = bench->request.device_data;
+    Job job = {library, &bench->tuned.sample, bench->natural, call_limit(bench, library, 0)};
+    Call call = runner_time(&bench->checker.runner, job, timing);
+    Trial trial = trial_of(bench, &bench->tuned, call);
+    if (trial.status == TRIAL_OK && call.gave_up)
+        trial.status = TRIAL_CUT_SHORT;
+    trial.error = checked.error;
+    trial.original_error = checked.original_error;
+    return trial;
+}
+
+Trial bench_measure(Bench *bench, Candidate candidate, double to_beat, double deadline)
+{
+    Runner *runner = &bench->checker.runner;
+    runner->deadline = deadline > 0 ? deadline : INFINITY;
+    Trial trial;
+    const Library *library = bench_build(bench, candidate, false, &trial);
+    if (library) {
+        trial = bench_check_tuned(bench, library, bench->natural, to_beat);
+
+        /* A device's first call says little: it may build kernels, and it makes copies that may not count. */
+        bool hopeless = library->device < 0 && to_beat > 0 && trial.seconds > 2 * to_beat + COLD_START_SECONDS;
+        if (trial.status == TRIAL_OK && hopeless)
+            trial.status = TRIAL_CUT_SHORT;
+        if (trial.status == TRIAL_OK)
+            trial = time_checked(bench, library, trial,
+                                 (Timing){.to_beat = to_beat, .seconds = TIMING_SECONDS, .audit = true});
+        runner_release(runner, library);
+    }
+    runner->deadline = INFINITY;
+    return trial;
+}
+
+typedef struct {
+    const Library *library;
+    Trial trial;
+    double seconds[MAX_ROUNDS];
+    int rounds;
+} Contender;
+
+/* Its first call also warms it up, so it is checked once more at no extra cost. */
+static Contender enter_finalist(Bench *bench, Candidate finalist)
+{
+    Contender contender = {0};
+    contender.library = bench_build(bench, finalist, false, &contender.trial);
+    if (contender.library)
+        contender.trial = bench_check_tuned(bench, contender.library, bench->natural, 0);
+    return contender;
+}
+
+static void take_turn(Bench *bench, Contender *contender)
+{
+    if (contender->trial.status != TRIAL_OK)
+        return;
+    contender->trial = time_checked(bench, contender->library, contender->trial, (Timing){.seconds = ROUND_SECONDS});
+    if (contender->trial.status != TRIAL_OK)
+        return;
+    contender->seconds[contender->rounds++] = contender->trial.seconds;
+    contender->trial.seconds = median(contender->seconds, contender->rounds);
+}
+
+double bench_race(Bench *bench, const Candidate *finalists, int count, double seconds, Trial *trials)
+{
+    double end = clock_seconds() + seconds;
+    Contender *contenders = NEW_ARRAY(bench->arena, Contender, count + 1);
+    for (int i = 0; i < count; i++)
+        contenders[i] = enter_finalist(bench, finalists[i]);
+
+    /* A slow original would take the time that the finalists need. */
+    Contender *original = &contenders[count];
+    bool races = !bench->baseline.lower_bound && bench->baseline.seconds < fmax(seconds / 4, ROUND_SECONDS);
+    *original = (Contender){.library = bench->own, .trial.status = races ? TRIAL_OK : TRIAL_CUT_SHORT};
+
+    double round_seconds = 0;
+    for (int round = 0; round == 0 || (round < MAX_ROUNDS && clock_seconds() + round_seconds < end); round++) {
+        double start = clock_seconds();
+        for (int turn = 0; turn <= count; turn++)
+            take_turn(bench, &contenders[(round + turn) % (count + 1)]);
+        round_seconds = clock_seconds() - start;
+    }
+    for (int i = 0; i < count; i++) {
+        trials[i] = contenders[i].trial;
+        if (contenders[i].library)
+            runner_release(&bench->checker.runner, contenders[i].library);
+    }
+    return original->trial.status == TRIAL_OK ? original->trial.seconds : bench->baseline.seconds;
+}

@@ -1,0 +1,146 @@
+/* The winner's check. A trial saw one set of inputs at one size, lying as malloc would put them. Here the variant meets
+ * fresh inputs at many sizes, first with each array ending at a guard page and then with each starting at one.
+ *
+ * These arguments are whet's invention, so the original may not be meant for them. A failure counts only if the
+ * original, tried again in the same way, survives and repeats itself. */
+#include "autotune/measure/bench_state.h"
+
+#include "autotune/measure/clock.h"
+#include "autotune/measure/shape.h"
+#include "autotune/measure/size_plan.h"
+
+#include <math.h>
+
+enum {
+    ALWAYS_MADE = 2, /* sizes 0 and 1, however little time there is */
+    ORIGINAL_FACTOR = 4,
+    MAX_FAULTS_LISTED = 5,
+};
+
+static const double SLACK_SECONDS = 1;
+
+typedef struct {
+    Bench *bench;
+    const Library *library;
+    double end;
+    unsigned long draws;
+    int late, faults;
+    Verdict verdict;
+} Verification;
+
+static void skip(Verification *verification, const char *where, const char *reason)
+{
+    Arena *arena = verification->bench->arena;
+    if (verification->faults++ < MAX_FAULTS_LISTED)
+        PUSH(arena, verification->verdict.skipped, arena_format(arena, "at %s, the original %s", where, reason));
+}
+
+static bool interrupted(Verification *verification)
+{
+    Interrupt interrupt = verification->bench->request.interrupt;
+    if (interrupt && *interrupt) {
+        verification->verdict.status = TRIAL_INTERRUPTED;
+        verification->verdict.message = "was interrupted";
+    }
+    return verification->verdict.status == TRIAL_INTERRUPTED;
+}
+
+static void check_placements(Verification *verification, Case *checked, const char *where, double seconds)
+{
+    Bench *bench = verification->bench;
+    for (Placement placement = bench->checker.strictest; placement <= PLACE_AT_START; placement++) {
+        Trial trial = checked == &bench->tuned ? bench_check_tuned(bench, verification->library, placement, 0)
+                                               : bench_check(bench, checked, verification->library, placement, 0);
+        if (trial.status == TRIAL_OK)
+            continue;
+
+        bool affordable = checked != &bench->tuned || !bench->slow;
+        const char *doubt = affordable ? case_doubt(&bench->checker, checked, placement, seconds) : NULL;
+        if (interrupted(verification))
+            return;
+        if (doubt) {
+            skip(verification, where, doubt);
+            return;
+        }
+        verification->verdict.status = trial.status == TRIAL_CUT_SHORT ? TRIAL_HUNG : trial.status;
+        verification->verdict.message = arena_format(bench->arena, "at %s, it %s", where, trial.message);
+        return;
+    }
+    verification->verdict.checks++;
+}
+
+static double original_limit(const Bench *bench)
+{
+    return fmin(ORIGINAL_FACTOR * bench->original_seconds, bench->patience) + SLACK_SECONDS;
+}
+
+static void check_fresh(Verification *verification, const long *integers)
+{
+    Bench *bench = verification->bench;
+    if (verification->verdict.status != TRIAL_OK)
+        return;
+    if (verification->draws >= ALWAYS_MADE && clock_seconds() > verification->end) {
+        verification->late++;
+        return;
+    }
+    const char *where = shape_text(bench->arena, bench->request.arguments, integers);
+    Case fresh;
+    Call call = case_open(&bench->checker, &fresh, integers, ++verification->draws, original_limit(bench));
+    if (call.status == CALL_DONE)
+        check_placements(verification, &fresh, where, original_limit(bench));
+    else if (!interrupted(verification))
+        skip(verification, where, call.message);
+    case_close(&bench->checker, &fresh);
+}
+
+/* A variant that is less accurate than it may be can pass on one number by luck, but not on sixteen. */
+static int fresh_draws(const Checker *checker, const Case *largest)
+{
+    size_t fewest = POOLED_OUTPUTS;
+    for (int i = 0; largest->accuracy && i < checker->outputs.count; i++) {
+        size_t written = largest->accuracy[i].written / (size_t)largest->draws;
+        if (written > 0 && written < fewest)
+            fewest = written;
+    }
+    return (int)(POOLED_OUTPUTS / fewest);
+}
+
+static void list_omissions(Verification *verification)
+{
+    Arena *arena = verification->bench->arena;
+    if (verification->faults > MAX_FAULTS_LISTED)
+        PUSH(arena, verification->verdict.skipped,
+             arena_format(arena, "%d more checks, on which the original failed too",
+                          verification->faults - MAX_FAULTS_LISTED));
+    if (verification->late > 0)
+        PUSH(arena, verification->verdict.skipped,
+             arena_format(arena, "%d checks at the larger sizes, for lack of time", verification->late));
+}
+
+Verdict bench_verify(Bench *bench, Candidate candidate, const int *edges, int edge_count, double seconds)
+{
+    Trial failure;
+    const Library *library = bench_build(bench, candidate, false, &failure);
+    if (!library)
+        return (Verdict){.status = failure.status, .message = failure.message};
+    if (library == bench->stand_in && bench->agreements == 0 && bench->disagreements > 0)
+        return (Verdict){.status = TRIAL_WRONG,
+                         .message =
+                             "it stood in for the slow original at the tuned sizes, and no other variant agreed"};
+
+    const Arguments *arguments = bench->request.arguments;
+    Verification verification = {bench, library, clock_seconds() + seconds, .verdict = {.message = ""}};
+    const Case *largest = bench->slow ? &bench->smaller : &bench->tuned;
+    SizePlan plan = plan_sizes(bench->arena, arguments, largest->sample.integers, edges, edge_count);
+    FOR_EACH (integers, plan)
+        check_fresh(&verification, *integers);
+    for (int draw = fresh_draws(&bench->checker, largest); draw > 0; draw--)
+        check_fresh(&verification, largest->sample.integers);
+    if (verification.verdict.status == TRIAL_OK)
+        check_placements(&verification, &bench->tuned, shape_text(bench->arena, arguments, arguments->integers),
+                         original_limit(bench));
+
+    list_omissions(&verification);
+    runner_release(&bench->checker.runner, library);
+    return verification.verdict;
+}
