@@ -1,0 +1,102 @@
+/* The steps of an import, and the two facts about the function as a whole that need its syntax. */
+#include "ast/import/import.h"
+
+#include "ast/import/regions.h"
+#include "ast/import/signature.h"
+
+#include <inttypes.h>
+
+/* FNV-1a, over the declarations as clang prints them. */
+static const char *hash_declarations(Arena *arena, CursorList declarations)
+{
+    uint64_t hash = 0xcbf29ce484222325;
+    FOR_EACH (declaration, declarations)
+        for (const char *text = cursor_text(arena, *declaration, true); *text; text++)
+            hash = (hash ^ (unsigned char)*text) * 0x100000001b3;
+    return arena_format(arena, "%016" PRIx64, hash);
+}
+
+static bool is_float(const Node *node)
+{
+    return clang_isExpression(node->kind) && node->sort != SORT_POINTER && scalar_is_float(node->scalar);
+}
+
+/* Whether a float is compared, tested, or turned into an integer, outside the runs. Adds the bodies of the functions
+ * that are called there to `bodies`. */
+static bool floats_decide(Arena *arena, const Node *node, RunList runs, NodeList *bodies)
+{
+    FOR_EACH (run, runs)
+        if (run_contains(*run, node))
+            return false;
+    FOR_EACH (child, node->children) {
+        bool is_test = node->kind == CXCursor_IfStmt || node->kind == CXCursor_ConditionalOperator
+                           ? *child == node_child(node, 0)
+                           : node->kind == CXCursor_WhileStmt && *child != loop_body(node);
+        bool gives_integer = clang_isExpression(node->kind) && node->sort == SORT_NUMBER && !is_float(node) &&
+                             node->kind != CXCursor_UnaryExpr;
+        if (((is_test || gives_integer) && is_float(*child)) || floats_decide(arena, *child, runs, bodies))
+            return true;
+    }
+    bool is_new = node->callee != NULL;
+    for (int i = 0; is_new && i < bodies->count; i++)
+        is_new = bodies->items[i] != node->callee->body;
+    if (is_new)
+        PUSH(arena, *bodies, node->callee->body);
+    return false;
+}
+
+static bool any_floats_decide(Arena *arena, const Function *function, RunList runs)
+{
+    NodeList bodies = {0};
+    PUSH(arena, bodies, function->body);
+    for (int i = 0; i < bodies.count; i++)
+        if (floats_decide(arena, bodies.items[i], runs, &bodies))
+            return true;
+    return false;
+}
+
+static bool has_integer_result(const Program *program)
+{
+    FOR_EACH (parameter, program->parameters)
+        FOR_EACH (field, parameter->fields)
+            if (parameter->kind == PARAMETER_ARRAY && !parameter->constant && !scalar_is_float(field->scalar))
+                return true;
+    return program->return_type && !scalar_is_float(program->return_scalar);
+}
+
+static const char *import_function(const Unit *unit, Program *program)
+{
+    Syntax syntax;
+    const char *error = syntax_build(unit, &syntax);
+    if (error)
+        return error;
+    const Function *function = syntax.functions.items[0];
+    error = read_signature(unit, function, program);
+    if (error)
+        return error;
+
+    RunList runs = find_regions(unit, function, program);
+    make_sketch(unit, function, program);
+    program->hash = hash_declarations(unit->arena, syntax.used);
+    program->floats_decide_integers = has_integer_result(program) && any_floats_decide(unit->arena, function, runs);
+    return NULL;
+}
+
+const Program *import_program(Arena *arena, const ImportRequest *request, const char **error)
+{
+    Unit unit;
+    Program *program = NEW(arena, Program);
+    const char *problem = unit_open(arena, request, &unit);
+    if (!problem) {
+        *program = (Program){.path = unit.path,
+                             .source = unit.source.text,
+                             .serial = unit.source.serial,
+                             .source_length = unit.source.length,
+                             .macros = unit.macros};
+        problem = import_function(&unit, program);
+    }
+    unit_close(&unit);
+    if (problem)
+        *error = problem;
+    return problem ? NULL : program;
+}

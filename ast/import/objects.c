@@ -1,0 +1,173 @@
+/* Gives variables and memory their symbols, and reads and writes them. Memory has an array for each type of number in
+ * it, as if it held only that type; a local variable without arrays has a scalar for each number. */
+#include "ast/import/lower.h"
+
+Object *object_new(Lowering *lowering, const char *name, Storage storage)
+{
+    Object *object = NEW(lowering->arena, Object);
+    object->pattern = *symbol_array(lowering->arena, name, storage, TYPE_U8, NULL);
+    return object;
+}
+
+Object *scalar_object(Lowering *lowering, const Symbol *symbol)
+{
+    Object *object = object_new(lowering, symbol->name, symbol->storage);
+    object->split = true;
+    PUSH(lowering->arena, object->parts, (Part){{symbol->type.scalar, 0}, symbol});
+    return object;
+}
+
+static const Symbol *find_array(const Object *object, Scalar scalar)
+{
+    FOR_EACH (part, object->parts)
+        if (part->field.scalar == scalar)
+            return part->symbol;
+    return NULL;
+}
+
+static Symbol *add_array(Lowering *lowering, Object *object, Scalar scalar)
+{
+    Symbol *array = symbol_copy(lowering->arena, &object->pattern);
+    array->type = scalar_type(scalar);
+    if (object->parts.count > 0)
+        array->name = arena_format(lowering->arena, "%s_%s", array->name, scalar_short_name(scalar));
+    PUSH(lowering->arena, object->parts, (Part){{scalar, 0}, array});
+    return array;
+}
+
+const Symbol *object_array(Lowering *lowering, Object *object, Scalar scalar)
+{
+    const Symbol *array = find_array(object, scalar);
+    return array ? array : add_array(lowering, object, scalar);
+}
+
+Object *declare_object(Lowering *lowering, const Node *node, const char *name, CXType type)
+{
+    Arena *arena = lowering->arena;
+    Layout layout = type_layout(arena, type);
+    long bytes = clang_Type_getSizeOf(type);
+    if (!layout.complete || type_sort(type) == SORT_OTHER) {
+        refuse(lowering, node, "the type `%s` is not modelled", type_text(lowering, node));
+        return NULL;
+    }
+    if (bytes <= 0 || bytes > MAX_LOCAL_BYTES) {
+        refuse(lowering, node, "the local array `%s` is larger than %d KB, or of variable size", name,
+               MAX_LOCAL_BYTES >> 10);
+        return NULL;
+    }
+
+    Object *object = object_new(lowering, name, STORAGE_LOCAL);
+    object->split = type_sort(type) != SORT_ARRAY && !layout.has_array;
+    if (!object->split && lowering->sketching)
+        return NULL;
+    FOR_EACH (member, layout.members) {
+        Scalar scalar = member->field.scalar;
+        if (object->split) {
+            const char *full = *member->name ? arena_format(arena, "%s_%s", name, member->name) : name;
+            PUSH(arena, object->parts, (Part){member->field, emit_declare(lowering, node, full, scalar, NULL)});
+        } else if (!find_array(object, scalar)) {
+            Symbol *array = add_array(lowering, object, scalar);
+            array->dimensions[0] = expr_index(arena, bytes / scalar_bytes(scalar));
+            emit(lowering, stmt_declare(arena, location_of(lowering, node), array, NULL));
+        }
+    }
+    return object;
+}
+
+/* The variable or element at an address; NULL if that is not known. */
+static const Expr *locate(Lowering *lowering, const Node *node, Object *object, const Expr *offset, Scalar scalar)
+{
+    if (!object || object->uncertain) {
+        refuse(lowering, node, "it is not known which array is accessed");
+        return NULL;
+    }
+    if (!object->split)
+        return expr_element_at(lowering->arena, object_array(lowering, object, scalar), offset);
+    FOR_EACH (part, object->parts)
+        if (part->field.scalar == scalar && expr_is_integer(offset, (long)part->field.offset / scalar_bytes(scalar)))
+            return expr_variable(lowering->arena, part->symbol);
+    refuse(lowering, node, "`%s` is used as an array", object->pattern.name);
+    return NULL;
+}
+
+const Expr *load(Lowering *lowering, const Node *node, Address address, Scalar scalar)
+{
+    const Expr *place = locate(lowering, node, address.object, address.offset, scalar);
+    if (place)
+        return place;
+    if (!address.object || address.object->candidates.count == 0)
+        return unknown(lowering, scalar, address.offset);
+
+    ExprList elements = {0};
+    FOR_EACH (candidate, address.object->candidates)
+        PUSH(lowering->arena, elements, locate(lowering, node, *candidate, address.offset, scalar));
+    if (sole_target(address.object) != address.object)
+        return elements.items[0];
+    return expr_operation(lowering->arena, OP_UNKNOWN, scalar_type(scalar), elements.count, elements.items);
+}
+
+void store(Lowering *lowering, const Node *node, Address address, const Expr *value)
+{
+    const Expr *place = locate(lowering, node, address.object, address.offset, value->type.scalar);
+    if (place) {
+        emit_assign(lowering, node, place, value);
+    } else if (address.object && address.object->candidates.count > 0) {
+        FOR_EACH (candidate, address.object->candidates)
+            store(lowering, node, (Address){.object = *candidate, .offset = address.offset}, value);
+    } else {
+        discard(lowering, node, address.offset);
+        discard(lowering, node, value);
+    }
+}
+
+static bool is_array_parameter(const Object *object)
+{
+    return object && !object->split && !object->uncertain && object->pattern.parameter >= 0;
+}
+
+void escape(Lowering *lowering, const Node *node, Address address)
+{
+    if (!lowering->sketching)
+        return;
+    discard(lowering, node, address.offset);
+    if (is_array_parameter(address.object))
+        lowering->escapes[address.object->pattern.parameter] = true;
+    else if (address.object)
+        FOR_EACH (candidate, address.object->candidates)
+            lowering->escapes[(*candidate)->pattern.parameter] = true;
+}
+
+static void learn(Lowering *lowering, bool *fact, bool holds)
+{
+    lowering->learned |= holds && !*fact;
+    *fact |= holds;
+}
+
+static void add_candidate(Lowering *lowering, Object *uncertain, Object *parameter)
+{
+    FOR_EACH (candidate, uncertain->candidates)
+        if (*candidate == parameter)
+            return;
+    PUSH(lowering->arena, uncertain->candidates, parameter);
+    lowering->learned = true;
+}
+
+void add_candidates(Lowering *lowering, Object *uncertain, Address address)
+{
+    Object *object = address.object;
+    bool learned = lowering->learned;
+    learn(lowering, &uncertain->moves, !expr_is_integer(address.offset, 0));
+    learn(lowering, &uncertain->open, !is_array_parameter(object) && (!object || !object->uncertain || object->open));
+    if (is_array_parameter(object))
+        add_candidate(lowering, uncertain, object);
+    else if (object)
+        FOR_EACH (candidate, object->candidates)
+            add_candidate(lowering, uncertain, *candidate);
+    if (uncertain->passing)
+        lowering->learned = learned;
+}
+
+const Object *sole_target(const Object *object)
+{
+    return object->candidates.count == 1 && !object->open ? object->candidates.items[0] : object;
+}

@@ -1,0 +1,212 @@
+/* Finds regions by trying. A run of statements is lowered whole; where something stands in the way, the run is divided
+ * at that statement, and a statement that cannot stand alone is searched for runs inside it. */
+#include "ast/import/regions.h"
+
+#include "ast/import/spans.h"
+#include "ast/walk.h"
+
+#include <string.h>
+
+/* Nodes that may be lowered: for one run, and for all the runs that are tried. */
+enum { RUN_FUEL = 50000, TOTAL_FUEL = 1000000 };
+
+typedef struct {
+    const Unit *unit;
+    Program *program;
+    RunList runs;
+    long fuel;
+} Finder;
+
+Lowering *lowering_new(const Unit *unit, Run run, long *fuel)
+{
+    Lowering *lowering = NEW(unit->arena, Lowering);
+    *lowering = (Lowering){.arena = unit->arena, .unit = unit, .run = run, .statement = run.first};
+    lowering->fuel = fuel;
+    lowering->frame = NEW(unit->arena, Frame);
+    lowering->frame->function = run.first->function;
+    return lowering;
+}
+
+Region *region_from(Lowering *lowering)
+{
+    Arena *arena = lowering->arena;
+    Region *region = NEW(arena, Region);
+    StmtList statements = lowering->prologue;
+    stmts_splice(arena, &statements, stmt_block(arena, lowering->statements));
+    region->body = stmt_block(arena, statements);
+    region->location = location_of(lowering, lowering->run.first);
+
+    SymbolList used = stmt_used(arena, region->body);
+    FOR_EACH (symbol, used) {
+        if ((*symbol)->storage == STORAGE_OUTER)
+            PUSH(arena, region->outer, *symbol);
+        if ((*symbol)->storage == STORAGE_SCRATCH)
+            PUSH(arena, region->scratch, *symbol);
+    }
+    FOR_EACH (origin, lowering->origins)
+        if (origin->symbol->declared_as)
+            symbols_add(arena, &region->outer, origin->symbol);
+    return region;
+}
+
+void label_loops(Arena *arena, const Region *const *regions, int count)
+{
+    StringList names = {0};
+    for (int i = 0; i < count; i++) {
+        StmtList loops = stmt_loops(arena, regions[i]->body);
+        FOR_EACH (loop, loops) {
+            Symbol *iterator = (Symbol *)(*loop)->loop.iterator; /* not yet shown to anyone */
+            int number = 1;
+            FOR_EACH (name, names)
+                number += strcmp(*name, iterator->name) == 0;
+            PUSH(arena, names, iterator->name);
+            iterator->label = number == 1 ? iterator->name : arena_format(arena, "%s:%d", iterator->name, number);
+        }
+    }
+}
+
+/* Makes the run's statement that holds the node answer for the next obstacle. */
+static const Node *blame(Lowering *lowering, const Node *node)
+{
+    FOR_EACH (statement, lowering->run.first->parent->children)
+        if (node_contains(*statement, node))
+            lowering->statement = *statement;
+    return node;
+}
+
+/* The rules that only hold of a region as a whole. */
+static void check_region(Lowering *lowering, const Region *region)
+{
+    FOR_EACH (object, lowering->scratch)
+        if ((*object)->allocation)
+            refuse(lowering, blame(lowering, (*object)->allocation), "`%s` is not freed nearby",
+                   (*object)->pattern.name);
+
+    SymbolList assigned = stmt_assigned(lowering->arena, region->body);
+    FOR_EACH (bound, lowering->bound_arrays)
+        if (symbols_contain(assigned, bound->array)) {
+            lowering->statement = bound->statement;
+            refuse(lowering, bound->loop, "a loop's bound reads `%s`, which is also written", bound->array->name);
+        }
+
+    FOR_EACH (origin, lowering->origins)
+        if (origin->symbol->declared_as)
+            FOR_EACH (outer, lowering->borrowed)
+                if (strcmp((*outer)->name, origin->symbol->name) == 0)
+                    refuse(lowering, blame(lowering, origin->variable->declaration), "`%s` hides another variable",
+                           origin->symbol->name);
+}
+
+/* Adds the run as a region if it has a loop, or else returns what is in the way. */
+static Obstacle try_run(Finder *finder, NodeList statements)
+{
+    Run run = {statements.items[0], statements.items[statements.count - 1]};
+    long granted = finder->fuel < RUN_FUEL ? finder->fuel : RUN_FUEL, fuel = granted;
+    Lowering *lowering = lowering_new(finder->unit, run, &fuel);
+    for (int i = 0; i < statements.count && !is_refused(lowering); i++) {
+        lowering->statement = statements.items[i];
+        lower_statement(lowering, lowering->statement);
+    }
+    finder->fuel -= granted - fuel;
+    if (is_refused(lowering) || lowering->counted_loops == 0)
+        return lowering->obstacle;
+
+    Region *region = region_from(lowering);
+    const Node *culprit;
+    const char *problem = run_span(finder->unit, run, &region->span, &culprit);
+    if (problem)
+        refuse(lowering, blame(lowering, culprit), "%s", problem);
+    check_region(lowering, region);
+    if (!is_refused(lowering) && stmt_loops(lowering->arena, region->body).count > 0) {
+        PUSH(lowering->arena, finder->program->regions, region);
+        PUSH(lowering->arena, finder->runs, run);
+    }
+    return lowering->obstacle;
+}
+
+static void note_left_alone(Finder *finder, const Node *loop, Obstacle obstacle)
+{
+    const Unit *unit = finder->unit;
+    Location location = unit_location(unit, clang_getRangeStart(loop->extent));
+    Location cause = unit_location(unit, clang_getRangeStart(obstacle.node->extent));
+    const char *message = obstacle.message;
+    if (strcmp(cause.file, location.file) != 0)
+        message = arena_format(unit->arena, "%s (%s:%d)", message, cause.file, cause.line);
+    else if (cause.line != location.line)
+        message = arena_format(unit->arena, "%s (line %d)", message, cause.line);
+    PUSH(unit->arena, finder->program->left_alone, (Remark){location, message});
+}
+
+static void search_statements(Finder *finder, NodeList statements);
+
+static bool is_substatement(const Node *node)
+{
+    const Node *parent = node->parent;
+    if (parent->kind == CXCursor_IfStmt)
+        return node != node_child(parent, 0);
+    if (node_is_loop(parent))
+        return node == loop_body(parent);
+    bool is_labelled =
+        parent->kind == CXCursor_LabelStmt || parent->kind == CXCursor_CaseStmt || parent->kind == CXCursor_DefaultStmt;
+    return (is_labelled || parent->kind == CXCursor_SwitchStmt) && node == node_child(parent, -1);
+}
+
+/* The last statement of a statement expression is its value, so nothing in one is replaced. */
+static void search_inside(Finder *finder, const Node *node, Obstacle obstacle, bool in_expression)
+{
+    if (node->kind == CXCursor_CompoundStmt && !in_expression) {
+        search_statements(finder, node->children);
+        return;
+    }
+    bool is_block = node->kind == CXCursor_DoStmt && is_null_pointer(node_child(node, 1));
+    if ((node_is_loop(node) && !is_block) || (node->callee && node_holds_kind(node->callee->body, CXCursor_ForStmt)))
+        note_left_alone(finder, node, obstacle);
+
+    FOR_EACH (child, node->children) {
+        if (!(*child)->may_loop)
+            continue;
+        if (in_expression || !is_substatement(*child))
+            search_inside(finder, *child, obstacle, true);
+        else if ((*child)->kind == CXCursor_CompoundStmt)
+            search_statements(finder, (*child)->children);
+        else
+            search_statements(finder, (NodeList){child, 1});
+    }
+}
+
+static bool may_hold_loop(NodeList statements)
+{
+    FOR_EACH (statement, statements)
+        if ((*statement)->may_loop)
+            return true;
+    return false;
+}
+
+static void search_statements(Finder *finder, NodeList statements)
+{
+    while (may_hold_loop(statements)) {
+        Obstacle obstacle = try_run(finder, statements);
+        if (!obstacle.node)
+            return;
+        if (statements.count == 1) {
+            search_inside(finder, statements.items[0], obstacle, false);
+            return;
+        }
+
+        /* The statement in the way may yet be fine at the head of a run, or on its own. */
+        int before = 0;
+        while (before < statements.count && statements.items[before] != obstacle.statement)
+            before++;
+        before = before == 0 || before == statements.count ? 1 : before;
+        search_statements(finder, (NodeList){statements.items, before});
+        statements = (NodeList){statements.items + before, statements.count - before};
+    }
+}
+
+RunList find_regions(const Unit *unit, const Function *function, Program *program)
+{
+    Finder finder = {.unit = unit, .program = program, .fuel = TOTAL_FUEL};
+    search_statements(&finder, function->body->children);
+    label_loops(unit->arena, program->regions.items, program->regions.count);
+    return finder.runs;
+}
