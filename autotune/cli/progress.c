@@ -10,7 +10,10 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-enum { BAR_CELLS = 16, QUIET_SECONDS = 15 };
+enum { BAR_CELLS = 16 };
+
+/* A log gets a line at least this often, so that a long search does not look stuck. */
+static const double QUIET_SECONDS = 15;
 
 const char *duration_text(Arena *arena, double seconds)
 {
@@ -62,7 +65,7 @@ static void draw_bar(Progress *progress, const TuneEvent *event)
 {
     char cells[BAR_CELLS + 1] = "";
     for (int cell = 0; cell < BAR_CELLS; cell++)
-        cells[cell] = cell + 0.5 < share_done(progress, event) * BAR_CELLS ? '#' : '-';
+        cells[cell] = cell + 0.5 < share_done(progress, event) * (double)BAR_CELLS ? '#' : '-';
     struct winsize window = {0};
     int width = ioctl(STDERR_FILENO, TIOCGWINSZ, &window) || !window.ws_col ? 80 : window.ws_col;
     const char *line = arena_format(progress->arena, "[%s] %s  %s", cells, standing(progress, event), progress->stage);

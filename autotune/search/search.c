@@ -7,6 +7,9 @@
 /* Two timings that are further apart than this share need a third to settle them. */
 static const double AGREEMENT = 0.08;
 
+/* How many points in a row must fail to take the lead before the search counts as stalled. */
+enum { STALLED_POINTS = 20 };
+
 /* The first is the default. */
 static const Strategy *const strategies[] = {
     &climb_strategy,
@@ -34,11 +37,10 @@ Search *search_new(Arena *arena, const Strategy *strategy, unsigned long seed, A
 
 void score_add(Score *score, Outcome outcome, double seconds)
 {
-    if (score->timing_count == MAX_TIMINGS)
-        score->timing_count--;
-    if (!score->timing_count || score->outcome != OUTCOME_FAILED)
+    if (!score->timing_count || outcome == OUTCOME_FAILED || score->outcome == OUTCOME_ROUGH)
         score->outcome = outcome;
-    score->timings[score->timing_count++] = seconds;
+    if (score->timing_count < MAX_TIMINGS)
+        score->timings[score->timing_count++] = seconds;
 }
 
 static bool is_settled(const Score *score)
@@ -48,17 +50,39 @@ static bool is_settled(const Score *score)
     return score->timing_count == MAX_TIMINGS;
 }
 
-/* A leader is timed again before it is followed. If that costs it the lead, it still gets the third timing, since the
- * second may have been the unlucky one. */
-static Score *unsettled_score(const Space *space)
+/* A leader is timed again before it is followed. So is any point whose two timings disagree on whether it leads. */
+static Score *unsettled_score(const Space *space, const Point *leader)
 {
     FOR_EACH (point, space->points) {
         Score *score = (*point)->score;
-        if (score->outcome == OUTCOME_TIMED && score->timing_count > 1 && !is_settled(score))
+        if (score->outcome != OUTCOME_FAILED && score->timing_count == 2 && !is_settled(score) &&
+            fmin(score->timings[0], score->timings[1]) < score_seconds(leader->score))
             return score;
     }
-    const Point *leader = space_leader(space);
-    return leader && !is_settled(leader->score) ? leader->score : NULL;
+    return is_settled(leader->score) ? NULL : leader->score;
+}
+
+/* One unlucky timing of a neighbour would otherwise close that way for good. The nearest misses come first. */
+static Score *neighbour_timed_once(Arena *scratch, const Space *space, const Point *leader)
+{
+    Score *nearest = NULL;
+    FOR_EACH (choice, leader->choices)
+        FOR_EACH (value, choice->values) {
+            const Point *point =
+                space_find(space, answers_with(scratch, leader->changes, (Answer){choice->name, *value}));
+            if (point && point->score->outcome != OUTCOME_FAILED && point->score->timing_count == 1 &&
+                (!nearest || score_seconds(point->score) < score_seconds(nearest)))
+                nearest = point->score;
+        }
+    return nearest;
+}
+
+static bool has_stalled(const Space *space, const Point *leader)
+{
+    for (int back = 1; back <= STALLED_POINTS && back <= space->points.count; back++)
+        if (space->points.items[space->points.count - back] == leader)
+            return false;
+    return true;
 }
 
 static bool next_start(Search *search, AnswerList *answers)
@@ -71,20 +95,33 @@ static bool next_start(Search *search, AnswerList *answers)
     return false;
 }
 
-bool search_next(Search *search, Proposal *proposal)
+static bool next_point(Search *search, Arena *scratch, Proposal *proposal)
 {
     Space *space = &search->space;
-    *proposal = (Proposal){.again = unsettled_score(space)};
-    if (proposal->again)
-        return true;
-
-    Arena *scratch = arena_new();
     AnswerList answers = {0};
-    bool found = next_start(search, &answers) || search->strategy->suggest(search->state, scratch, space, &answers);
+    if (!next_start(search, &answers) && !search->strategy->suggest(search->state, scratch, space, &answers))
+        return false;
     proposal->answers = space->pins;
     FOR_EACH (answer, answers)
         if (!answers_find(space->pins, answer->name))
             PUSH(space->arena, proposal->answers, *answer);
+    return true;
+}
+
+bool search_next(Search *search, Proposal *proposal)
+{
+    const Space *space = &search->space;
+    const Point *leader = space_leader(space);
+    *proposal = (Proposal){.again = leader ? unsettled_score(space, leader) : NULL};
+    if (proposal->again)
+        return true;
+
+    /* Once the search stalls, second looks take turns with new points. Once it has none, they have every turn. */
+    Arena *scratch = arena_new();
+    Score *second_look = leader ? neighbour_timed_once(scratch, space, leader) : NULL;
+    search->looked_again = second_look && !search->looked_again && has_stalled(space, leader);
+    bool is_new = !search->looked_again && next_point(search, scratch, proposal);
+    proposal->again = is_new ? NULL : second_look;
     arena_free(scratch);
-    return found;
+    return is_new || second_look;
 }

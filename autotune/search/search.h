@@ -14,7 +14,8 @@ typedef struct {
     const Strategy *strategy;
     void *state;
     StartList starts;
-    int started; /* how many of `starts` have been proposed */
+    int started;       /* how many of `starts` have been proposed */
+    bool looked_again; /* the last proposal was a second look at a neighbour of the leader */
 } Search;
 
 /* NULL for the default's name; returns NULL if there is none of that name. */
@@ -25,13 +26,13 @@ Search *search_new(Arena *arena, const Strategy *strategy, unsigned long seed, A
 
 typedef struct {
     AnswerList answers; /* of a point that has not been seen */
-    Score *again;       /* or else a leader to time once more, so that one lucky timing is not followed for long */
+    Score *again;       /* or else a known one to time once more, so that one odd timing does not decide */
 } Proposal;
 
 /* Returns false when nothing is left to try. */
 bool search_next(Search *search, Proposal *proposal);
 
-/* Adds a timing, or a failure, which is final. */
+/* Adds a timing, or a failure, which is final. A rough timing does not undo a full one. */
 void score_add(Score *score, Outcome outcome, double seconds);
 
 #endif

@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { MAX_FINALISTS = 4, MAX_HEATS = 3 };
+enum { MAX_FINALISTS = 4, MAX_HEATS = 6 };
 
 /* Noise seldom hides a winner that is further behind than this. */
 static const double FINALIST_RANGE = 1.25;
@@ -47,6 +47,25 @@ static void write_down(Run *run, Contest *contest, const char *event, Contender 
     }
 }
 
+/* A variant that was cut short comes first once those that beat it have been thrown out, and is then owed a full trial.
+ * Returns false if that was interrupted. */
+static bool complete_front_runner(Run *run, Contest *contest)
+{
+    for (;;) {
+        PointList ranking = space_ranking(run->arena, &contest->search->space);
+        if (!ranking.count || ranking.items[0]->score->outcome != OUTCOME_ROUGH)
+            return true;
+        Contender *contender = ranking.items[0]->score->variant;
+        double began = clock_seconds();
+        Trial trial = bench_measure(run->bench, candidate_of(contest, contender), 0, 0);
+        if (trial.status == TRIAL_INTERRUPTED)
+            return false;
+        contender->score = (Score){.variant = contender};
+        score_add(&contender->score, OUTCOME_TIMED, trial.seconds);
+        write_down(run, contest, "race", contender, trial, clock_seconds() - began);
+    }
+}
+
 static int pick_finalists(const Run *run, const Contest *contest, Contender **picked)
 {
     int count = 0, limit = run->interrupted ? 1 : MAX_FINALISTS;
@@ -74,14 +93,18 @@ static bool race(Run *run, Contest *contest, double seconds, Heat *heat)
     Contender *picked[MAX_FINALISTS];
     Candidate candidates[MAX_FINALISTS];
     Trial trials[MAX_FINALISTS];
+    if (!complete_front_runner(run, contest))
+        return false;
     int count = pick_finalists(run, contest, picked);
+    *heat = (Heat){0};
+    if (!count)
+        return true;
     for (int index = 0; index < count; index++)
         candidates[index] = candidate_of(contest, picked[index]);
 
     run_report(run, EVENT_STAGE, contest, "racing the finalists");
     double began = clock_seconds();
-    *heat =
-        (Heat){.original_seconds = bench_race(run->bench, candidates, count, run->interrupted ? 0 : seconds, trials)};
+    heat->original_seconds = bench_race(run->bench, candidates, count, run->interrupted ? 0 : seconds, trials);
     for (int index = 0; index < count; index++) {
         if (trials[index].status == TRIAL_INTERRUPTED)
             return false;
@@ -160,7 +183,7 @@ bool contest_decide(Run *run, Contest *contest, double race_seconds, DeviceResul
                              .trials = contest->trials,
                              .variant = contest->defaults,
                              .original_seconds = run->original_seconds};
-    for (int heats = 0; heats < MAX_HEATS && space_leader(&contest->search->space);) {
+    for (int heats = 0; heats < MAX_HEATS && space_ranking(run->arena, &contest->search->space).count;) {
         HeatEnding ending = run_heat(run, contest, race_seconds, result);
         if (ending == HEAT_DECIDED)
             return true;

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { SURVEY_SECONDS = 30 };
+static const double SURVEY_SECONDS = 30;
 
 typedef struct {
     Space space; /* of everything that was asked on one device */

@@ -61,7 +61,7 @@ static bool time_contender(const Stint *stint, Contender *contender)
         if (!has_time(stint))
             return false;
         const Point *leader = space_leader(&stint->contest->search->space);
-        double to_beat = leader && !contender->score.timing_count ? score_seconds(leader->score) : 0;
+        double to_beat = leader && leader->score != &contender->score ? score_seconds(leader->score) : 0;
         double deadline = leader && !isinf(stint->until) ? run->started + stint->until + run->request->budget / 20 : 0;
         double began = clock_seconds();
         trial =
