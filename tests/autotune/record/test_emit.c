@@ -1,0 +1,119 @@
+/* Which entry is emitted, and what becomes of the rest of the file. The variants' texts are only markers here. */
+#include "ast/import/import.h"
+#include "autotune/record/emit.h"
+#include "tests/support/sample_entry.h"
+#include "tests/support/workspace.h"
+
+#define SCALE "void scale(int n, float *x) { for (int i = 0; i < n; i++) x[i] *= FACTOR; }"
+#define CLEAR "void clear(int n, float *x) { for (int i = 0; i < n; i++) x[i] = 0; }"
+#define SOURCE "/* caf\xe9 */\r\n#define FACTOR 2\n" SCALE "\nint between;\n" CLEAR " /* end */"
+
+static Entry *add(Arena *arena, EntryList *entries, const char *function, long n, double seconds, const char *text)
+{
+    Entry entry = sample_entry(arena, n);
+    const char *error = NULL;
+    entry.hash = import_program(arena, &(ImportRequest){.path = "kernel.c", .function = function}, &error)->hash;
+    entry.function = function;
+    entry.sequence = entries->count + 1;
+    entry.seconds = seconds;
+    entry.text = text;
+    PUSH(arena, *entries, entry);
+    return &entries->items[entries->count - 1];
+}
+
+static Emitted emit(Arena *arena, EntryList entries, const char *source)
+{
+    Emitted emitted = {0};
+    const char *error = NULL;
+    if (!emit_source(arena, entries, source, &emitted, &error))
+        fail_msg("%s", error);
+    return emitted;
+}
+
+static Arena *start(void **state)
+{
+    write_file("kernel.c", SOURCE);
+    return ((Workspace *)*state)->arena;
+}
+
+static void several_functions_are_replaced_and_the_rest_is_as_it_is_today(void **state)
+{
+    Arena *arena = start(state);
+    EntryList entries = {0};
+    add(arena, &entries, "scale", 10, 1, "<scale>");
+    add(arena, &entries, "clear", 10, 1, "<clear>");
+    write_file("kernel.c", replaced(arena, SOURCE, "between", "renamed_since"));
+    Emitted emitted = emit(arena, entries, NULL);
+    assert_string_equal(emitted.text.data,
+                        "/* caf\xe9 */\r\n#define FACTOR 2\n<scale>\nint renamed_since;\n<clear> /* end */");
+    assert_int_equal(emitted.warnings.count, 0);
+}
+
+static void a_function_that_changed_or_went_stays_as_written(void **state)
+{
+    Arena *arena = start(state);
+    EntryList entries = {0};
+    add(arena, &entries, "scale", 10, 1, "<scale>");
+    add(arena, &entries, "clear", 10, 1, "<clear>");
+    write_file("kernel.c", replaced(arena, SOURCE, "FACTOR 2", "FACTOR 3"));
+    Emitted emitted = emit(arena, entries, NULL);
+    assert_contains(emitted.text.data, SCALE "\nint between;\n<clear>");
+    assert_int_equal(emitted.warnings.count, 1);
+    assert_contains(emitted.warnings.items[0], "kernel.c:3:");
+
+    write_file("kernel.c", replaced(arena, SOURCE, CLEAR, ""));
+    emitted = emit(arena, entries, NULL);
+    assert_contains(emitted.text.data, "<scale>");
+    assert_contains(emitted.warnings.items[0], "`clear` was tuned, but is no longer in the file");
+}
+
+static void the_fastest_at_the_latest_sizes_and_terms_is_taken(void **state)
+{
+    Arena *arena = start(state);
+    EntryList entries = {0};
+    add(arena, &entries, "scale", 10, 1, "<small>");
+    add(arena, &entries, "scale", 1000, 5, "<fast device>")->device.kind = "opencl";
+    add(arena, &entries, "scale", 1000, 7, "<slow device>");
+    assert_contains(emit(arena, entries, NULL).text.data, "<fast device>");
+
+    add(arena, &entries, "scale", 1000, 9, "<exact>")->math = "exact";
+    assert_contains(emit(arena, entries, NULL).text.data, "<exact>");
+
+    add(arena, &entries, "scale", 50, 9, "<wrapped original>")->original_won = true;
+    assert_string_equal(emit(arena, entries, NULL).text.data, SOURCE);
+}
+
+static void an_entry_for_another_version_of_the_function_is_passed_over(void **state)
+{
+    Arena *arena = start(state);
+    EntryList entries = {0};
+    add(arena, &entries, "scale", 10, 5, "<fits>");
+    add(arena, &entries, "scale", 10, 1, "<stale>")->hash = "another";
+    assert_contains(emit(arena, entries, NULL).text.data, "<fits>");
+}
+
+static void one_of_several_sources_must_be_picked(void **state)
+{
+    Arena *arena = start(state);
+    write_file("second.c", SOURCE);
+    EntryList entries = {0};
+    add(arena, &entries, "scale", 10, 1, "<first>");
+    add(arena, &entries, "scale", 10, 1, "<second>")->source = "second.c";
+    const char *error = NULL;
+    assert_false(emit_source(arena, entries, NULL, &(Emitted){0}, &error));
+    assert_contains(error, "--source:\n    kernel.c\n    second.c");
+    assert_contains(emit(arena, entries, "./kernel.c").text.data, "<first>");
+    assert_contains(emit(arena, entries, "second.c").text.data, "<second>");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        WORKSPACE_TEST(several_functions_are_replaced_and_the_rest_is_as_it_is_today),
+        WORKSPACE_TEST(a_function_that_changed_or_went_stays_as_written),
+        WORKSPACE_TEST(the_fastest_at_the_latest_sizes_and_terms_is_taken),
+        WORKSPACE_TEST(an_entry_for_another_version_of_the_function_is_passed_over),
+        WORKSPACE_TEST(one_of_several_sources_must_be_picked),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,219 @@
+/* The tuning loop on a real bench, with a stand-in specializer whose variants are faulty on purpose. */
+#include "ast/import/import.h"
+#include "ast/text.h"
+#include "autotune/measure/clock.h"
+#include "autotune/measure/worker.h"
+#include "autotune/search/space.h"
+#include "autotune/tune/tune.h"
+#include "tests/support/workspace.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define STATEMENT "y[i] = 2 * x[i];"
+#define SOURCE "void twice(int n, const int *x, int *y)\n{\n    for (int i = 0; i < n; i++)\n        " STATEMENT "\n}\n"
+
+typedef enum { SOUND, SAME_AS_SOUND, SLOW, WRONG, WRONG_AT_OTHER_SIZES, UNBUILDABLE, CRASHES, KILLS_SPECIALIZER } Kind;
+
+static const char *const statements[] = {
+    [SOUND] = STATEMENT,
+    [SAME_AS_SOUND] = STATEMENT,
+    [SLOW] = "for (volatile int again = 0; again < 300; again++) " STATEMENT,
+    [WRONG] = "y[i] = 3 * x[i];",
+    [WRONG_AT_OTHER_SIZES] = "y[i] = 2 * x[i] + (n != 1024);",
+    [UNBUILDABLE] = "y[i] = undeclared;",
+    [CRASHES] = "__builtin_trap();",
+};
+
+/* The kinds on offer arrive as the digits of --only; the first is the default. SOUND asks one more choice. */
+static Variant stand_in(Arena *arena, const VariantRequest *request)
+{
+    Choice choice = {.name = "kind", .preferred = request->only.items[0][0] - '0'};
+    for (const char *digit = request->only.items[0]; *digit; digit++)
+        PUSH(arena, choice.values, *digit - '0');
+    const Answer *given = answers_find(request->answers, "kind");
+    choice.answer = given && choice_position(&choice, given->value) >= 0 ? given->value : choice.preferred;
+    if (choice.answer == KILLS_SPECIALIZER)
+        abort();
+
+    Variant variant = {.outlined = 1};
+    PUSH(arena, variant.choices, choice);
+    if (choice.answer == SOUND) {
+        Choice nested = {.name = "nested", .preferred = 8, .answer = 8};
+        PUSH(arena, nested.values, 8);
+        PUSH(arena, variant.choices, nested);
+    }
+    variant.text = generate_reference(arena, request, REFERENCE_ORIGINAL);
+    variant.text = replaced(arena, variant.text, STATEMENT, statements[choice.answer]);
+    return variant;
+}
+
+typedef struct {
+    TuneRequest request;
+    Toolchain toolchain;
+    sig_atomic_t interrupt;
+    int interrupt_after; /* trials */
+    Text warnings;
+    int kept;
+} Fixture;
+
+static void report(void *user, const TuneEvent *event)
+{
+    Fixture *fixture = user;
+    if (event->kind == EVENT_WARNING)
+        text_add(&fixture->warnings, "%s\n", event->message);
+    if ((event->kind == EVENT_TRIAL || event->kind == EVENT_BEST) && event->trials == fixture->interrupt_after)
+        fixture->interrupt = 1;
+}
+
+static bool keep(void *user, const TuneResult *result, const char **error)
+{
+    (void)error;
+    ((Fixture *)user)->kept += result->devices.count;
+    return true;
+}
+
+/* The original is no candidate, so that no result hangs on a close race. */
+static Fixture *prepare(Arena *arena, const Kind *kinds, int count)
+{
+    write_file("twice.c", SOURCE);
+    const char *error = NULL;
+    const Program *program = import_program(arena, &(ImportRequest){.path = "twice.c"}, &error);
+    ArgumentRequest arguments = {0};
+    PUSH(arena, arguments.sets, "n=1024");
+
+    Fixture *fixture = NEW(arena, Fixture);
+    fixture->warnings.arena = arena;
+    assert_true(toolchain_find(arena, (StringList){0}, (StringList){0}, &fixture->toolchain, &error));
+    fixture->request = (TuneRequest){.arguments = arguments_parse(arena, program, &arguments, &error),
+                                     .toolchain = &fixture->toolchain,
+                                     .forced = true,
+                                     .started = clock_seconds(),
+                                     .evaluations = 100,
+                                     .journal = "journal",
+                                     .interrupt = &fixture->interrupt,
+                                     .generate = stand_in,
+                                     .report = report,
+                                     .keep = keep,
+                                     .user = fixture};
+    PUSH(arena, fixture->request.devices, cpu_device(arena));
+    Text digits = {.arena = arena};
+    for (int index = 0; index < count; index++)
+        text_add(&digits, "%d", kinds[index]);
+    PUSH(arena, fixture->request.only, text_string(&digits));
+    return fixture;
+}
+
+#define PREPARE(arena, ...) prepare(arena, (Kind[]){__VA_ARGS__}, COUNT_OF(((Kind[]){__VA_ARGS__})))
+
+static int winning_kind(TuneResult result)
+{
+    assert_int_equal(result.devices.count, 1);
+    assert_false(result.devices.items[0].original_won);
+    return result.devices.items[0].variant.choices.items[0].answer;
+}
+
+static void every_kind_of_failure_is_recorded_and_the_run_goes_on(void **state)
+{
+    Workspace *workspace = *state;
+    Fixture *fixture = PREPARE(workspace->arena, WRONG, KILLS_SPECIALIZER, UNBUILDABLE, CRASHES, SOUND, SAME_AS_SOUND);
+    TuneResult result = tune(workspace->arena, &fixture->request);
+    assert_int_equal(result.status, TUNE_DONE);
+    assert_int_equal(winning_kind(result), SOUND);
+    assert_int_equal(result.trials, 5);
+
+    const char *journal = read_file(workspace, "journal"), *warnings = text_string(&fixture->warnings);
+    assert_contains(journal, "{\"kind\":3},\"status\":\"wrong\"");
+    assert_contains(journal, "{\"kind\":5},\"status\":\"build_failed\"");
+    assert_contains(journal, "{\"kind\":6},\"status\":\"crashed\"");
+    assert_contains(journal, "{\"kind\":7},\"status\":\"crashed\"");
+    assert_lacks(journal, "{\"kind\":1}"); /* its text had been timed */
+    assert_int_equal(count_occurrences(warnings, "This is a bug in whet"), 4);
+    assert_contains(warnings, "a specializer crashed: Aborted");
+}
+
+static void a_winner_that_fails_the_thorough_check_passes_the_win_on(void **state)
+{
+    Workspace *workspace = *state;
+    Fixture *fixture = PREPARE(workspace->arena, WRONG_AT_OTHER_SIZES, SLOW);
+    assert_int_equal(winning_kind(tune(workspace->arena, &fixture->request)), SLOW);
+    assert_contains(text_string(&fixture->warnings), "gave a wrong answer");
+}
+
+static void the_original_stays_unless_it_is_beaten(void **state)
+{
+    Workspace *workspace = *state;
+    Fixture *fixture = PREPARE(workspace->arena, SLOW, WRONG);
+    fixture->request.forced = false;
+    TuneResult result = tune(workspace->arena, &fixture->request);
+    assert_int_equal(result.status, TUNE_DONE);
+    assert_true(result.devices.items[0].original_won);
+}
+
+static void a_forced_device_with_only_faulty_variants_is_a_failure(void **state)
+{
+    Workspace *workspace = *state;
+    Fixture *fixture = PREPARE(workspace->arena, WRONG);
+    TuneResult result = tune(workspace->arena, &fixture->request);
+    assert_int_equal(result.status, TUNE_FAILED);
+    assert_contains(result.error, "no variant passed");
+    assert_int_equal(fixture->kept, 0);
+}
+
+static void an_interrupted_run_keeps_its_best_and_resumes_without_repeating(void **state)
+{
+    Workspace *workspace = *state;
+    Fixture *fixture = PREPARE(workspace->arena, WRONG, KILLS_SPECIALIZER, SLOW, SOUND);
+    fixture->interrupt_after = 3;
+    TuneResult result = tune(workspace->arena, &fixture->request);
+    assert_int_equal(result.status, TUNE_INTERRUPTED);
+    assert_int_equal(winning_kind(result), SLOW);
+    assert_int_equal(fixture->kept, 1);
+
+    fixture->interrupt_after = 0;
+    result = tune(workspace->arena, &fixture->request);
+    assert_int_equal(result.status, TUNE_DONE);
+    assert_int_equal(result.trials, 4);
+    assert_int_equal(winning_kind(result), SOUND);
+    assert_int_equal(count_occurrences(read_file(workspace, "journal"), "{\"kind\":3}"), 1);
+    assert_int_equal(count_occurrences(read_file(workspace, "journal"), "{\"kind\":7}"), 1);
+}
+
+static void an_interrupt_before_any_variant_works_keeps_nothing(void **state)
+{
+    Workspace *workspace = *state;
+    Fixture *fixture = PREPARE(workspace->arena, WRONG, SOUND);
+    fixture->interrupt_after = 1;
+    assert_int_equal(tune(workspace->arena, &fixture->request).status, TUNE_INTERRUPTED);
+    assert_int_equal(fixture->kept, 0);
+}
+
+static void a_pin_may_name_a_choice_that_the_defaults_do_not_ask(void **state)
+{
+    Workspace *workspace = *state;
+    Fixture *fixture = PREPARE(workspace->arena, WRONG, SLOW, SOUND);
+    PUSH(workspace->arena, fixture->request.pins, (Answer){"nested", 16});
+    TuneResult result = tune(workspace->arena, &fixture->request);
+    assert_int_equal(result.status, TUNE_BAD_INPUT);
+    assert_contains(result.error, "not offered; these are:\n    on cpu: nested = 8");
+
+    fixture->request.pins.items[0].value = 8;
+    fixture->request.evaluations = 2;
+    assert_int_equal(winning_kind(tune(workspace->arena, &fixture->request)), SOUND);
+}
+
+int main(int argc, char **argv)
+{
+    if (worker_requested(argc, argv))
+        worker_main();
+    const struct CMUnitTest tests[] = {
+        WORKSPACE_TEST(every_kind_of_failure_is_recorded_and_the_run_goes_on),
+        WORKSPACE_TEST(a_winner_that_fails_the_thorough_check_passes_the_win_on),
+        WORKSPACE_TEST(the_original_stays_unless_it_is_beaten),
+        WORKSPACE_TEST(a_forced_device_with_only_faulty_variants_is_a_failure),
+        WORKSPACE_TEST(an_interrupted_run_keeps_its_best_and_resumes_without_repeating),
+        WORKSPACE_TEST(an_interrupt_before_any_variant_works_keeps_nothing),
+        WORKSPACE_TEST(a_pin_may_name_a_choice_that_the_defaults_do_not_ask),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
