@@ -1,0 +1,82 @@
+/* Variants that use the OpenCL queue which the worker lends them. */
+#include "autotune/measure/worker.h"
+#include "tests/support/measuring.h"
+
+#include <setjmp.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+static const char SOURCE[] = "#define CL_TARGET_OPENCL_VERSION 120\n#include <CL/cl.h>\n#include <stdlib.h>\n"
+                             "void f(int n, float *y) { for (int i = 0; i < n; i++) y[i] += 1; }\n";
+
+/* After `before`, it adds `step` to each element, in the resident buffer if there is one. */
+static Candidate device_variant(Rig *rig, int index, const char *before, const char *step)
+{
+    const char *body =
+        arena_format(rig->arena,
+                     "%s\n"
+                     "static cl_kernel kernel;\n"
+                     "cl_context owner;\n"
+                     "clGetCommandQueueInfo(context->queue, CL_QUEUE_CONTEXT, sizeof owner, &owner, 0);\n"
+                     "if (!kernel) {\n"
+                     "    const char *text = \"kernel void add(global float *y) { y[get_global_id(0)] += %s; }\";\n"
+                     "    cl_program program = clCreateProgramWithSource(owner, 1, &text, 0, 0);\n"
+                     "    clBuildProgram(program, 0, 0, \"\", 0, 0);\n"
+                     "    kernel = clCreateKernel(program, \"add\", 0);\n"
+                     "}\n"
+                     "int resident = context->resident_count == 1 && context->resident->host == y;\n"
+                     "cl_mem buffer = resident ? context->resident->buffer : clCreateBuffer(owner, "
+                     "CL_MEM_COPY_HOST_PTR, 4 * n, y, 0);\n"
+                     "cl_event event;\n"
+                     "clSetKernelArg(kernel, 0, sizeof buffer, &buffer);\n"
+                     "clEnqueueNDRangeKernel(context->queue, kernel, 1, 0, &(size_t){n}, 0, 0, 0, &event);\n"
+                     "if (context->on_launch) context->on_launch(context->user, \"add\", event);\n"
+                     "clReleaseEvent(event);\n"
+                     "if (resident) return;\n"
+                     "clEnqueueReadBuffer(context->queue, buffer, CL_TRUE, 0, 4 * n, y, 0, 0, 0);\n"
+                     "clReleaseMemObject(buffer);\n",
+                     before, step);
+    Device *device = NEW(rig->arena, Device);
+    *device = (Device){.kind = DEVICE_OPENCL, .index = index};
+    return (Candidate){rig_variant(rig, body).text, device};
+}
+
+static void checks_a_device_variant_and_replaces_the_worker(void **state)
+{
+    Rig *rig = *state;
+    rig_open(rig, SOURCE, "n=256");
+    assert_status(bench_measure(rig->bench, device_variant(rig, 0, "", "2"), 0, 0), TRIAL_WRONG);
+    assert_status(bench_measure(rig->bench, device_variant(rig, 0, "abort();", "1"), 0, 0), TRIAL_CRASHED);
+    assert_status(bench_measure(rig->bench, device_variant(rig, 0, "", "1"), 0, 0), TRIAL_OK);
+
+    Trial absent = bench_measure(rig->bench, device_variant(rig, 999, "", "1"), 0, 0);
+    assert_status(absent, TRIAL_BUILD_FAILED);
+    assert_mentions(absent.message, "cannot open the device opencl:999");
+}
+
+/* The variant aborts if a timed call would have to copy, or finds that the last one's sum is still in the buffer. */
+static void times_on_resident_arrays_that_it_restores(void **state)
+{
+    Rig *rig = *state;
+    rig->request.device_data = true;
+    rig_open(rig, SOURCE, "n=256");
+    const char *before =
+        "static int calls; float first = y[0];\n"
+        "if (calls++) clEnqueueReadBuffer(context->queue, context->resident->buffer, 1, 0, 4, &first, 0, 0, 0);\n"
+        "if (calls > 1 && (first != y[0] || !context->on_launch)) abort();";
+    Trial trial = bench_measure(rig->bench, device_variant(rig, 0, before, "1"), 0, 0);
+    assert_status(trial, TRIAL_OK);
+    assert_true(trial.seconds > 0);
+}
+
+int main(int argc, char **argv)
+{
+    if (worker_requested(argc, argv))
+        worker_main();
+    const struct CMUnitTest tests[] = {
+        RIG_TEST(checks_a_device_variant_and_replaces_the_worker),
+        RIG_TEST(times_on_resident_arrays_that_it_restores),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,184 @@
+/* Opening a bench: building the user's file as it is, and what the original may do on its arguments. */
+#include "autotune/measure/worker.h"
+#include "tests/support/measuring.h"
+
+#include <setjmp.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#define DOUBLING "for (int i = 0; i < n; i++) y[i] = 2 * x[i];"
+#define FUNCTION(body) "void f(int n, const float *x, float *y) {" body "}\n"
+
+static void assert_refused(const Rig *rig, BenchFault fault, const char *part)
+{
+    assert_null(rig->bench);
+    assert_mentions(rig->error.message, part);
+    assert_int_equal(rig->error.fault, fault);
+}
+
+static const char *only_note(const Rig *rig)
+{
+    StringList notes = bench_baseline(rig->bench).notes;
+    assert_int_equal(notes.count, 1);
+    return notes.items[0];
+}
+
+static void builds_a_whole_program_with_its_headers_and_flags(void **state)
+{
+    Rig *rig = *state;
+    const char header[] = "static float gain(void) { return GAIN; }\n";
+    rig_write(rig, "gain.h", header, strlen(header));
+    rig->flags = WORDS("-DGAIN=3", "-Wall", "-Werror=unused-parameter");
+    rig_open(rig,
+             "#include <stdio.h>\n#include \"gain.h\"\nvoid elsewhere(void);\n"
+             "static " FUNCTION(
+                 "puts(\"noise\"); for (int i = 0; i < n; i++) y[i] = gain() * x[i];") "int main(void) { elsewhere(); "
+                                                                                       "return 0; }\n",
+             "n=100");
+    assert_true(bench_baseline(rig->bench).seconds > 0);
+    assert_status(rig_measure(rig, "for (int i = 0; i < n; i++) y[i] = 3 * x[i];"), TRIAL_OK);
+}
+
+static void names_a_missing_symbol_and_links_it_when_given(void **state)
+{
+    Rig *rig = *state;
+    const char *source = "float twice(float);\n" FUNCTION("for (int i = 0; i < n; i++) y[i] = twice(x[i]);");
+    rig_try_open(rig, source, "n=100");
+    assert_refused(rig, BENCH_BAD_INPUT, "nothing defines `twice`");
+
+    const char helper[] = "float twice(float x) { return 2 * x; }\n";
+    const char *library = arena_format(rig->arena, "%s/libtwice.so", rig->folder);
+    StringList command = WORDS("gcc", "-shared", "-fPIC", "-Wl,-soname,libtwice.so",
+                               rig_write(rig, "twice.c", helper, strlen(helper)), "-o", library);
+    assert_true(process_run(rig->arena, command, 60, NULL).succeeded);
+    rig->links = WORDS(library);
+    rig_open(rig, source, NULL);
+    assert_status(rig_measure(rig, DOUBLING), TRIAL_OK);
+}
+
+static void takes_the_serial_meaning_of_pragmas(void **state)
+{
+    Rig *rig = *state;
+    rig_open(rig,
+             "int f(int n) { int calls = 0;\n#pragma omp parallel num_threads(3)\n"
+             "__sync_fetch_and_add(&calls, n);\nreturn calls; }",
+             "n=5");
+    assert_status(rig_measure(rig, "return n;"), TRIAL_OK);
+    assert_status(rig_measure(rig, "return 3 * n;"), TRIAL_WRONG);
+}
+
+static void reports_an_original_that_crashes(void **state)
+{
+    rig_try_open(*state, "#include <assert.h>\n" FUNCTION("assert(n % 8 == 0);" DOUBLING), "n=100");
+    assert_refused(*state, BENCH_BAD_INPUT, "the original `f` crashed (Aborted)");
+    assert_refused(*state, BENCH_BAD_INPUT, "n % 8 == 0");
+}
+
+static void reports_an_extent_that_is_too_short(void **state)
+{
+    Rig *rig = *state;
+    rig->arguments.extents = WORDS("x=n-1");
+    rig_try_open(rig, FUNCTION(DOUBLING), "n=100");
+    assert_refused(rig, BENCH_BAD_INPUT, "touching `x[99]`, where `x` has 99 elements");
+}
+
+static void reports_an_original_that_hangs(void **state)
+{
+    Rig *rig = *state;
+    rig->request.budget = 1;
+    rig_try_open(rig, "#include <unistd.h>\n" FUNCTION("while (n) pause();" DOUBLING), "n=100");
+    assert_refused(rig, BENCH_BAD_INPUT, "seems to hang");
+}
+
+static void reports_an_original_that_does_not_repeat_itself(void **state)
+{
+    rig_try_open(*state,
+                 "#include <time.h>\nlong f(int n) { struct timespec t; clock_gettime(CLOCK_MONOTONIC, &t);"
+                 "return t.tv_sec * 1000000000 + t.tv_nsec; }",
+                 "n=1");
+    assert_refused(*state, BENCH_BAD_INPUT, "different results in two calls");
+}
+
+static void refuses_to_tune_what_it_imported_wrongly(void **state)
+{
+    Rig *rig = *state;
+    rig->imported = "for (int i = 0; i < n; i++) y[i] = x[i] * (1.0f / 3);";
+    rig_try_open(rig, FUNCTION("for (int i = 0; i < n; i++) y[i] = x[i] / 3;"), "n=100");
+    assert_refused(rig, BENCH_BROKEN, "a bug in whet");
+}
+
+static void draws_positive_floats_for_a_root(void **state)
+{
+    rig_open(*state, "#include <math.h>\n" FUNCTION("for (int i = 0; i < n; i++) y[i] = sqrtf(x[i]);"), "n=100");
+    assert_mentions(only_note(*state), "random inputs are positive");
+}
+
+static void draws_positive_integers_for_a_divisor(void **state)
+{
+    rig_open(*state,
+             "#include <stdlib.h>\nvoid f(int n, int *x)"
+             "{ for (int i = 0; i < n; i++) { if (!x[i]) abort(); x[i] = 1000 / x[i]; } }",
+             "n=5000");
+    assert_mentions(only_note(*state), "random inputs are positive");
+}
+
+static void aligns_arrays_for_an_original_that_needs_it(void **state)
+{
+    Rig *rig = *state;
+    rig->arguments.extents = WORDS("x=n");
+    rig_open(rig, "#include <stdlib.h>\n" FUNCTION("if ((size_t)x % 64) abort();" DOUBLING), "n=101");
+    assert_mentions(only_note(rig), "arrays start at a page");
+}
+
+static void stops_on_an_interrupt(void **state)
+{
+    Rig *rig = *state;
+    static const sig_atomic_t raised = 1;
+    rig->request.interrupt = &raised;
+    rig_try_open(rig, FUNCTION(DOUBLING), "n=100");
+    assert_refused(rig, BENCH_INTERRUPTED, "interrupted");
+}
+
+/* It sleeps through any patience at the tuned size, and is quick below. */
+static void checks_against_a_stand_in_where_the_original_is_slow(void **state)
+{
+    Rig *rig = *state;
+    rig->request.budget = 1;
+    rig_open(rig, "#include <unistd.h>\n" FUNCTION("if (n == 5000) sleep(1000);" DOUBLING), "n=5000");
+    assert_true(bench_baseline(rig->bench).lower_bound);
+    assert_mentions(only_note(rig), "the original is slow");
+
+    assert_status(rig_measure(rig, DOUBLING "y[0] = 7;"), TRIAL_WRONG);
+    assert_status(rig_measure(rig, DOUBLING), TRIAL_OK);
+    Trial trial = rig_measure(rig, DOUBLING "if (n == 5000) y[4999] = 7;");
+    assert_status(trial, TRIAL_WRONG);
+    assert_mentions(trial.message, "stands in");
+
+    /* One against one, there is no telling which is right. */
+    assert_status(rig_verify(rig, DOUBLING, 1), TRIAL_WRONG);
+    assert_status(rig_measure(rig, "for (int i = 0; i < n; i++) y[i] = x[i] + x[i];"), TRIAL_OK);
+    assert_status(rig_verify(rig, DOUBLING, 1), TRIAL_OK);
+}
+
+int main(int argc, char **argv)
+{
+    if (worker_requested(argc, argv))
+        worker_main();
+    const struct CMUnitTest tests[] = {
+        RIG_TEST(builds_a_whole_program_with_its_headers_and_flags),
+        RIG_TEST(names_a_missing_symbol_and_links_it_when_given),
+        RIG_TEST(takes_the_serial_meaning_of_pragmas),
+        RIG_TEST(reports_an_original_that_crashes),
+        RIG_TEST(reports_an_extent_that_is_too_short),
+        RIG_TEST(reports_an_original_that_hangs),
+        RIG_TEST(reports_an_original_that_does_not_repeat_itself),
+        RIG_TEST(refuses_to_tune_what_it_imported_wrongly),
+        RIG_TEST(draws_positive_floats_for_a_root),
+        RIG_TEST(draws_positive_integers_for_a_divisor),
+        RIG_TEST(aligns_arrays_for_an_original_that_needs_it),
+        RIG_TEST(stops_on_an_interrupt),
+        RIG_TEST(checks_against_a_stand_in_where_the_original_is_slow),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
