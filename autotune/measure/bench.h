@@ -94,7 +94,7 @@ typedef struct {
 } Verdict;
 
 /* The winner's check: fresh inputs, sizes 0, 1 and around each of `edges`, and guard pages on either side. `edges` are
- * the values of its choices, in any order. Checks that have not begun after `seconds` are skipped. */
+ * the values of its choices, in any order. Checks that do not fit in about `seconds` are skipped. */
 Verdict bench_verify(Bench *bench, Candidate candidate, const int *edges, int edge_count, double seconds);
 
 /* Times the finalists and the original again, in turns, for about `seconds` but at least one round. `trials` gets a

@@ -296,6 +296,15 @@ static bool time_original(const Opening *opening)
            fail_original(opening, ", built with its OpenMP pragmas and your flags,", call);
 }
 
+static bool has_effect(const Case *checked)
+{
+    const Layout *layout = checked->sample.layout;
+    for (int i = 0; i < layout->slot_count; i++)
+        if (layout->slots[i].written)
+            return true;
+    return checked->sample.arguments->program->return_type != NULL;
+}
+
 static bool note_library_call(const Expr *expr, void *data)
 {
     if (expr->kind == EXPR_OPERATION && (operator_info(expr->op)->inexact || expr->op == OP_SQRT))
@@ -341,6 +350,9 @@ Bench *bench_open(Arena *arena, const BenchRequest *request, BenchError *error)
         bench_close(bench);
         return NULL;
     }
+    if (!has_effect(bench->slow ? &bench->smaller : &bench->tuned))
+        note(bench,
+             "on these arguments the function changes no array and returns nothing, so there is no result to check");
     if (bench->slow)
         note(bench, arena_format(arena,
                                  "the original is slow, so variants are checked against it at %s, and at the tuned "

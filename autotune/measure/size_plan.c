@@ -40,10 +40,10 @@ static void set_size(const Planner *planner, long *integers, int parameter, long
 static void add(Planner *planner, const long *integers)
 {
     FOR_EACH (known, planner->plan)
-        if (shape_equal(planner->arguments, *known, integers))
+        if (shape_equal(planner->arguments, known->integers, integers))
             return;
     if (!shape_equal(planner->arguments, planner->largest, integers))
-        PUSH(planner->arena, planner->plan, integers);
+        PUSH(planner->arena, planner->plan, (PlannedSizes){integers, false});
 }
 
 /* The free sizes are `value`, `value + step`, and so on. */
@@ -89,16 +89,17 @@ static Values edge_values(Arena *arena, const int *edges, int edge_count)
 }
 
 /* Each free size is its largest over `divisor`, plus `offset`. Small ones stay as they are. */
-static void add_scaled(Planner *planner, long divisor, long offset)
+static const long *scaled(const Planner *planner, long divisor, long offset)
 {
     long *integers = copy_largest(planner);
     FOR_EACH (parameter, planner->free)
         if (integers[*parameter] > SMALL)
             integers[*parameter] = integers[*parameter] / divisor + offset;
-    add(planner, integers);
+    return integers;
 }
 
-SizePlan plan_sizes(Arena *arena, const Arguments *arguments, const long *largest, const int *edges, int edge_count)
+SizePlan plan_sizes(Arena *arena, const Arguments *arguments, const long *largest, const int *edges, int edge_count,
+                    int repeats)
 {
     Planner planner = {.arena = arena, .arguments = arguments, .largest = largest};
     for (int i = 0; i < arguments->program->parameters.count; i++)
@@ -109,7 +110,14 @@ SizePlan plan_sizes(Arena *arena, const Arguments *arguments, const long *larges
     FOR_EACH (edge, values)
         for (long value = *edge - 1; value <= *edge + 1; value++)
             add_each_at(&planner, value);
-    add_scaled(&planner, 7, 2);
-    add_scaled(&planner, 1, -3);
+
+    const long *middling = scaled(&planner, 7, 2);
+    const long *nearby = scaled(&planner, 1, -3);
+    bool shrinks = !shape_equal(arguments, nearby, largest);
+    for (int i = !shrinks; i < repeats; i++)
+        PUSH(arena, planner.plan, (PlannedSizes){middling, !shrinks});
+    if (shrinks)
+        PUSH(arena, planner.plan, (PlannedSizes){nearby, true});
+    PUSH(arena, planner.plan, (PlannedSizes){largest, true});
     return planner.plan;
 }

@@ -22,7 +22,6 @@ static const double SLACK_SECONDS = 1;
 typedef struct {
     Bench *bench;
     const Library *library;
-    double end;
     unsigned long draws;
     int late, faults;
     Verdict verdict;
@@ -77,12 +76,6 @@ static double original_limit(const Bench *bench)
 static void check_fresh(Verification *verification, const long *integers)
 {
     Bench *bench = verification->bench;
-    if (verification->verdict.status != TRIAL_OK)
-        return;
-    if (verification->draws >= ALWAYS_MADE && clock_seconds() > verification->end) {
-        verification->late++;
-        return;
-    }
     const char *where = shape_text(bench->arena, bench->request.arguments, integers);
     Case fresh;
     Call call = case_open(&bench->checker, &fresh, integers, ++verification->draws, original_limit(bench));
@@ -129,13 +122,18 @@ Verdict bench_verify(Bench *bench, Candidate candidate, const int *edges, int ed
                              "it stood in for the slow original at the tuned sizes, and no other variant agreed"};
 
     const Arguments *arguments = bench->request.arguments;
-    Verification verification = {bench, library, clock_seconds() + seconds, .verdict = {.message = ""}};
+    double end = clock_seconds() + seconds;
+    Verification verification = {bench, library, .verdict = {.message = ""}};
     const Case *largest = bench->slow ? &bench->smaller : &bench->tuned;
-    SizePlan plan = plan_sizes(bench->arena, arguments, largest->sample.integers, edges, edge_count);
-    FOR_EACH (integers, plan)
-        check_fresh(&verification, *integers);
-    for (int draw = fresh_draws(&bench->checker, largest); draw > 0; draw--)
-        check_fresh(&verification, largest->sample.integers);
+    SizePlan plan = plan_sizes(bench->arena, arguments, largest->sample.integers, edges, edge_count,
+                               fresh_draws(&bench->checker, largest));
+    for (int i = 0; i < plan.count && verification.verdict.status == TRIAL_OK; i++) {
+        bool large = plan.items[i].large;
+        if ((i < ALWAYS_MADE && !large) || clock_seconds() + (large ? largest->seconds : 0) < end)
+            check_fresh(&verification, plan.items[i].integers);
+        else
+            verification.late++;
+    }
     if (verification.verdict.status == TRIAL_OK)
         check_placements(&verification, &bench->tuned, shape_text(bench->arena, arguments, arguments->integers),
                          original_limit(bench));

@@ -131,6 +131,12 @@ static void aligns_arrays_for_an_original_that_needs_it(void **state)
     assert_mentions(only_note(rig), "arrays start at a page");
 }
 
+static void says_when_there_is_no_result_to_check(void **state)
+{
+    rig_open(*state, FUNCTION(DOUBLING), "n=0");
+    assert_mentions(only_note(*state), "no result to check");
+}
+
 static void stops_on_an_interrupt(void **state)
 {
     Rig *rig = *state;
@@ -177,6 +183,7 @@ int main(int argc, char **argv)
         RIG_TEST(draws_positive_floats_for_a_root),
         RIG_TEST(draws_positive_integers_for_a_divisor),
         RIG_TEST(aligns_arrays_for_an_original_that_needs_it),
+        RIG_TEST(says_when_there_is_no_result_to_check),
         RIG_TEST(stops_on_an_interrupt),
         RIG_TEST(checks_against_a_stand_in_where_the_original_is_slow),
     };
