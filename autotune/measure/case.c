@@ -8,12 +8,9 @@
 #include <float.h>
 #include <math.h>
 
-enum {
-    ERROR_FACTOR = 4,
-    ROUNDING_FACTOR = 100,  /* an error within so many bounds is put down to rounding */
-    PRECISE_SLOWDOWN = 100, /* long double may be emulated */
-};
-
+static const double ERROR_FACTOR = 4;
+static const double ROUNDING_FACTOR = 100;  /* an error within so many bounds is put down to rounding */
+static const double PRECISE_SLOWDOWN = 100; /* long double may be emulated */
 static const double SLACK_SECONDS = 5;
 
 /* With many outputs, further draws matter only when their errors move together, as in a running sum. */

@@ -11,7 +11,7 @@
 
 /* Programs start a search for a minimum at 1e30 or FLT_MAX. One such number would hide every error beside it. */
 static const double MARK = 1e29;
-enum { MARK_ULPS = 4 };
+static const double MARK_ULPS = 4;
 
 /* Numbers of one type at regular byte offsets in a slot. */
 typedef struct {

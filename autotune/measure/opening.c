@@ -14,9 +14,9 @@ enum {
     PLAIN_ULPS = 4,
     LIBRARY_ULPS = 12, /* a vector exp or a refined root is good to 4 ulp, and formulas multiply a few of them */
     SMALLEST_CAP = 7,
-    PRECISE_PATIENCE = 3,
 };
 
+static const double PRECISE_PATIENCE = 3;
 static const double UNLIMITED_BUDGET = 300; /* even then, an original that hangs must be found out */
 static const double LEAST_PATIENCE = 2;
 static const double LAST_RESORT_SECONDS = 5;

@@ -12,9 +12,8 @@
 #define HARNESS_PREFIX "whet_harness_"
 
 enum {
-    MAX_LOADS = 128,     /* in one worker's life */
-    STAGE_COUNT = 2,     /* the tuned arguments stay in place while other samples come and go */
-    TIMING_OVERRUN = 15, /* a timing starts no sample after so many times its `seconds` */
+    MAX_LOADS = 128, /* in one worker's life */
+    STAGE_COUNT = 2, /* the tuned arguments stay in place while other samples come and go */
     GUARD_BYTES = 1 << 20,
     MESSAGE_BYTES = 2048,
 };
@@ -25,6 +24,9 @@ typedef enum {
     PLACE_AT_END,    /* its last byte is the last that can be read */
     PLACE_AT_START,  /* its first byte is the first that can be read */
 } Placement;
+
+/* A timing starts no sample after so many times its `seconds`. */
+#define TIMING_OVERRUN 15
 
 typedef struct {
     double to_beat; /* stop early if it is clearly slower than this; or 0 */

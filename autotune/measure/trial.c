@@ -8,12 +8,10 @@
 
 #include <math.h>
 
-enum {
-    HANG_FACTOR = 20, /* a call that takes so many times the original's has hung */
-    HOPELESS_FACTOR = 4,
-    MAX_ROUNDS = 15,
-};
+enum { MAX_ROUNDS = 15 };
 
+static const double HANG_FACTOR = 20; /* a call that takes so many times the original's has hung */
+static const double HOPELESS_FACTOR = 4;
 static const double CPU_SLACK_SECONDS = 2;
 static const double DEVICE_SLACK_SECONDS = 15; /* some drivers finish building a kernel at its first launch */
 static const double COLD_START_SECONDS = 0.05;

@@ -13,10 +13,10 @@
 
 enum {
     ALWAYS_MADE = 2, /* sizes 0 and 1, however little time there is */
-    ORIGINAL_FACTOR = 4,
     MAX_FAULTS_LISTED = 5,
 };
 
+static const double ORIGINAL_FACTOR = 4;
 static const double SLACK_SECONDS = 1;
 
 typedef struct {
