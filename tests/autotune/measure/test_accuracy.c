@@ -2,8 +2,10 @@
 #include "autotune/measure/worker.h"
 #include "tests/support/measuring.h"
 
+#include <float.h>
 #include <math.h>
 #include <setjmp.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include <cmocka.h>
@@ -34,18 +36,46 @@ static void does_not_reject_a_reordered_sum_by_lottery(void **state)
     assert_status(rig_measure(rig, "float s = 0; while (n-- > 1) s += x[n] * y[n]; return s;"), TRIAL_WRONG);
 }
 
+/* Whether the forward sum is so exact, by luck, that the backward one would fail on this input alone. */
+static bool is_lucky(const float *x, int count)
+{
+    float forward = 0, backward = 0;
+    double exact = 0;
+    for (int i = 0; i < count; i++) {
+        forward += x[i];
+        backward += x[count - 1 - i];
+        exact += x[i];
+    }
+    return fabs(backward - exact) > 20 * (fabs(forward - exact) + FLT_EPSILON * fabs(exact));
+}
+
 static void allows_for_the_terms_of_a_sum_over_supplied_input(void **state)
 {
     Rig *rig = *state;
     enum { COUNT = 4000 };
     float *x = NEW_ARRAY(rig->arena, float, COUNT);
-    for (int i = 0; i < COUNT; i++)
-        x[i] = 1.1F + (float)(i * i % 97) / 7;
+    unsigned short generator[3] = {0};
+    while (!is_lucky(x, COUNT))
+        for (int i = 0; i < COUNT; i++)
+            x[i] = (float)(2 * erand48(generator) - 1);
     supply(rig, x, COUNT);
     rig->precise = "double s = 0; for (int i = 0; i < n; i++) s += x[i]; return s;";
     rig_open(rig, "float f(int n, const float *x) { float s = 0; for (int i = 0; i < n; i++) s += x[i]; return s; }",
              "n=4000");
-    assert_status(rig_verify(rig, "float s = 0; while (n-- > 0) s += x[n]; return s;", 8), TRIAL_OK);
+    assert_status(rig_measure(rig, "float s = 0; while (n-- > 0) s += x[n]; return s;"), TRIAL_OK);
+}
+
+/* At n=1, the first element alone would give a result of 0, beside which any error is huge. */
+static void does_not_judge_small_sizes_by_one_supplied_element(void **state)
+{
+    Rig *rig = *state;
+    float x[200] = {3};
+    for (int i = 1; i < COUNT_OF(x); i++)
+        x[i] = 3 + (float)i / 7;
+    supply(rig, x, COUNT_OF(x));
+    rig_open(rig, "void f(int n, const float *x, float *y) { for (int i = 0; i < n; i++) y[i] = x[i] / 3 - 1; }",
+             "n=200");
+    assert_status(rig_verify(rig, "for (int i = 0; i < n; i++) y[i] = x[i] * (double)(1.0f / 3) - 1;", 8), TRIAL_OK);
 }
 
 static void rejects_a_compensated_sum_with_its_compensation_removed(void **state)
@@ -134,6 +164,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         RIG_TEST(does_not_reject_a_reordered_sum_by_lottery),
         RIG_TEST(allows_for_the_terms_of_a_sum_over_supplied_input),
+        RIG_TEST(does_not_judge_small_sizes_by_one_supplied_element),
         RIG_TEST(rejects_a_compensated_sum_with_its_compensation_removed),
         RIG_TEST(allows_a_few_ulp_and_reports_the_error),
         RIG_TEST(allows_more_under_a_tolerance),
