@@ -10,7 +10,10 @@
 
 typedef struct Bench Bench;
 
-/* The texts that generate_reference() gives for REFERENCE_ORIGINAL, REFERENCE_IMPORTED and REFERENCE_PRECISE. */
+/* The texts that generate_reference() gives for REFERENCE_ORIGINAL, REFERENCE_IMPORTED and REFERENCE_PRECISE.
+ *
+ * The precise one must keep a sum wide even where it is gathered in an array, as in `y[i] += a[i][j]`. If it rounded at
+ * each store it would repeat the original's errors, which would then seem to be 0, and right variants would fail. */
 typedef struct {
     const char *original, *imported, *precise;
 } References;
