@@ -72,6 +72,23 @@ static ReductionList map_reductions(Arena *arena, ReductionList reductions, cons
     return mapped;
 }
 
+Stmt *stmt_with_exprs(Arena *arena, const Stmt *stmt, const Expr *const exprs[2])
+{
+    Stmt *copy = stmt_copy(arena, stmt);
+    if (stmt->kind == STMT_DECLARE && stmt->declare.value) {
+        copy->declare.value = exprs[0];
+    } else if (stmt->kind == STMT_ASSIGN) {
+        copy->assign.target = exprs[0];
+        copy->assign.value = exprs[1];
+    } else if (stmt->kind == STMT_IF) {
+        copy->branch.condition = exprs[0];
+    } else if (stmt->kind == STMT_FOR) {
+        copy->loop.lower = exprs[0];
+        copy->loop.upper = exprs[1];
+    }
+    return copy;
+}
+
 static const Stmt *map_own_exprs(Arena *arena, const Stmt *stmt, void *data)
 {
     const Mapping *map = data;
@@ -85,19 +102,9 @@ static const Stmt *map_own_exprs(Arena *arena, const Stmt *stmt, void *data)
     if (same)
         return stmt;
 
-    Stmt *copy = stmt_copy(arena, stmt);
-    if (stmt->kind == STMT_DECLARE) {
-        copy->declare.value = exprs[0];
-    } else if (stmt->kind == STMT_ASSIGN) {
-        copy->assign.target = exprs[0];
-        copy->assign.value = exprs[1];
-    } else if (stmt->kind == STMT_IF) {
-        copy->branch.condition = exprs[0];
-    } else {
-        copy->loop.lower = exprs[0];
-        copy->loop.upper = exprs[1];
+    Stmt *copy = stmt_with_exprs(arena, stmt, exprs);
+    if (stmt->kind == STMT_FOR)
         copy->loop.schedule.reductions = map_reductions(arena, stmt->loop.schedule.reductions, map);
-    }
     return copy;
 }
 

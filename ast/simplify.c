@@ -80,6 +80,8 @@ static const Expr *simplify_node(Arena *arena, const Expr *expr, void *data)
     long difference = 0;
     if ((op == OP_MIN || op == OP_MAX) && constant_difference(arena, a, b, &difference))
         return (difference < 0) == (op == OP_MIN) ? a : b;
+    if (op == OP_DIVIDE && expr_is_integer(a, 0))
+        return a;
     if (operator_is_comparison(op) && constant_difference(arena, a, b, &difference))
         return fold_node(arena, expr_binary(arena, op, expr_index(arena, difference), expr_index(arena, 0)));
     return expr;
@@ -151,4 +153,18 @@ const Expr *loop_trips(Arena *arena, const Stmt *loop)
 {
     const Expr *span = fold(arena, OP_SUBTRACT, loop->loop.upper, loop->loop.lower);
     return fold_constant(arena, OP_DIVIDE, fold_constant(arena, OP_ADD, span, loop->loop.step - 1), loop->loop.step);
+}
+
+bool loop_most_trips(Arena *arena, const Stmt *loop, long *trips)
+{
+    for (const Expr *upper = loop->loop.upper;; upper = upper->operands[1]) {
+        bool minimum = expr_is(upper, OP_MIN);
+        long span = 0;
+        if (constant_difference(arena, minimum ? upper->operands[0] : upper, loop->loop.lower, &span)) {
+            *trips = span > 0 ? (span - 1) / loop->loop.step + 1 : 0;
+            return true;
+        }
+        if (!minimum)
+            return false;
+    }
 }

@@ -23,4 +23,7 @@ const Expr *array_length(Arena *arena, const Symbol *array);
 /* How often a loop's body runs, where that is positive; otherwise 0 or less. */
 const Expr *loop_trips(Arena *arena, const Stmt *loop);
 
+/* Whether a loop runs at most a constant number of times, as one over a tile does. */
+bool loop_most_trips(Arena *arena, const Stmt *loop, long *trips);
+
 #endif

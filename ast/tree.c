@@ -233,3 +233,25 @@ void stmts_splice(Arena *arena, StmtList *statements, const Stmt *stmt)
         PUSH(arena, *statements, stmt);
     }
 }
+
+bool loop_is_scheduled(const Stmt *loop)
+{
+    const Schedule *schedule = &loop->loop.schedule;
+    return schedule->spread != SPREAD_NONE || schedule->lanes > 1 || schedule->copies > 1 || schedule->reductions.count;
+}
+
+StmtList stmts_slice(Arena *arena, StmtList statements, int begin, int end)
+{
+    StmtList slice = {0};
+    for (int k = begin; k < end; k++)
+        PUSH(arena, slice, statements.items[k]);
+    return slice;
+}
+
+int stmts_index(StmtList statements, const Stmt *stmt)
+{
+    for (int k = 0; k < statements.count; k++)
+        if (statements.items[k] == stmt)
+            return k;
+    return -1;
+}

@@ -189,6 +189,12 @@ const Stmt *stmt_for(Arena *arena, Location location, const Symbol *iterator, co
 Stmt *stmt_copy(Arena *arena, const Stmt *stmt);
 const Stmt *loop_with_body(Arena *arena, const Stmt *loop, const Stmt *body);
 
+/* Whether a pass has spread the loop, or given it lanes, copies or partial results. */
+bool loop_is_scheduled(const Stmt *loop);
+
+StmtList stmts_slice(Arena *arena, StmtList statements, int begin, int end);
+int stmts_index(StmtList statements, const Stmt *stmt); /* -1 if it is not there */
+
 /* Appends a statement, or the statements of a plain block. NULL appends nothing. */
 void stmts_splice(Arena *arena, StmtList *statements, const Stmt *stmt);
 

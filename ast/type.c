@@ -63,6 +63,13 @@ long scalar_maximum(Scalar scalar)
     return SCALARS[scalar].maximum;
 }
 
+bool scalar_fits(Scalar from, Scalar to)
+{
+    if (scalar_is_float(from) || scalar_is_float(to) || (from == TYPE_U64 && to != TYPE_U64))
+        return false;
+    return scalar_minimum(from) >= scalar_minimum(to) && scalar_maximum(from) <= scalar_maximum(to);
+}
+
 long scalar_wrap(Scalar scalar, long value)
 {
     if (scalar == TYPE_BOOL)

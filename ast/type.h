@@ -36,6 +36,9 @@ bool scalar_is_signed(Scalar scalar);  /* true for signed integers alone */
 long scalar_minimum(Scalar scalar);
 long scalar_maximum(Scalar scalar);
 
+/* Whether the integer type `to` holds every value of `from`. */
+bool scalar_fits(Scalar from, Scalar to);
+
 /* C's conversion of an integer to this integer or boolean type. */
 long scalar_wrap(Scalar scalar, long value);
 

@@ -221,3 +221,22 @@ StmtList stmt_path(Arena *arena, const Stmt *root, const Stmt *stmt)
         PUSH(arena, path, backwards.items[k]);
     return path;
 }
+
+bool expr_may_fault(const Expr *expr, ExprList safe)
+{
+    if (expr->kind == EXPR_ELEMENT)
+        return !exprs_contain(safe, expr);
+    if ((expr_is(expr, OP_DIVIDE) || expr_is(expr, OP_REMAINDER)) && !scalar_is_float(expr->type.scalar) &&
+        (expr->operands[1]->kind != EXPR_CONSTANT || expr->operands[1]->integer <= 0))
+        return true;
+    for (int k = 0; k < expr->count; k++)
+        if (expr_may_fault(expr->operands[k], safe))
+            return true;
+    return false;
+}
+
+const Stmt *only_inner_loop(const Stmt *loop)
+{
+    StmtList body = loop->loop.body->block.statements;
+    return body.count == 1 && body.items[0]->kind == STMT_FOR ? body.items[0] : NULL;
+}

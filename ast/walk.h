@@ -13,6 +13,9 @@ void stmt_visit(const Stmt *stmt, StmtVisitor visit, void *data);
 /* The expressions of this statement alone, without those of the statements inside it. Returns how many. */
 int stmt_own_exprs(const Stmt *stmt, const Expr *exprs[2]);
 
+/* A shallow copy with those expressions replaced. */
+Stmt *stmt_with_exprs(Arena *arena, const Stmt *stmt, const Expr *const exprs[2]);
+
 void stmt_visit_exprs(const Stmt *stmt, ExprVisitor visit, void *data); /* assignments' targets too */
 
 /* Children are rewritten before their parent is offered. A rewriter returns its argument to keep it.
@@ -45,6 +48,10 @@ bool expr_uses(const Expr *expr, const Symbol *symbol);
 bool expr_uses_any(const Expr *expr, SymbolList symbols);
 bool stmt_uses(const Stmt *stmt, const Symbol *symbol); /* reads or writes it */
 
+/* Whether evaluating the expression where the program would not might crash: it divides integers, or reads an element
+ * other than the `safe` ones. */
+bool expr_may_fault(const Expr *expr, ExprList safe);
+
 SymbolList stmt_used(Arena *arena, const Stmt *stmt);     /* read or written, in order of appearance */
 SymbolList stmt_assigned(Arena *arena, const Stmt *stmt); /* by a STMT_ASSIGN */
 SymbolList stmt_declared(Arena *arena, const Stmt *stmt); /* iterators too */
@@ -53,6 +60,8 @@ SymbolList stmt_changed(Arena *arena, const Stmt *stmt);  /* assigned or declare
 StmtList stmt_loops(Arena *arena, const Stmt *stmt);                  /* all, in source order */
 StmtList stmt_outer_loops(Arena *arena, const Stmt *stmt);            /* those inside no other */
 const Stmt *stmt_find_loop(const Stmt *stmt, const Symbol *iterator); /* NULL if it is not there */
+
+const Stmt *only_inner_loop(const Stmt *loop); /* NULL unless its body is one loop and nothing else */
 
 /* The statements from `root` down to `stmt`, both included; empty if it is not there. */
 StmtList stmt_path(Arena *arena, const Stmt *root, const Stmt *stmt);

@@ -2,6 +2,7 @@
 #ifndef WHET_AST_ANALYSIS_FOOTPRINT_H
 #define WHET_AST_ANALYSIS_FOOTPRINT_H
 
+#include "ast/analysis/access.h"
 #include "ast/analysis/analyzer.h"
 
 typedef struct {
@@ -24,5 +25,8 @@ typedef LIST(Footprint) FootprintList;
 FootprintList region_footprints(Analyzer *analyzer, const Region *region);
 
 const Footprint *footprint_of(FootprintList footprints, const Symbol *array); /* or NULL */
+
+/* Whether `write` is certain to reach, at some time, every element that `read` may touch. */
+bool access_covers(Analyzer *analyzer, const Region *region, const Access *write, const Access *read);
 
 #endif

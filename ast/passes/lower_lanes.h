@@ -13,6 +13,12 @@ typedef struct {
     const Stmt *rest; /* a plain loop over the last iterations, fewer than one step of `main` */
 } Lockstep;
 
+/* The iterator, and the variables whose values may differ between iterations that run in lockstep. */
+SymbolList varying_symbols(Arena *arena, const Stmt *loop);
+
+/* The elements that the loop stores to one after another, in arrays that it does not read. */
+ExprList streamable_stores(Arena *arena, const Stmt *loop);
+
 /* For one loop that the parallelization pass accepted. Its `spread` is dropped; loops inside keep their schedules. */
 Lockstep lockstep_loop(Arena *arena, const Stmt *loop);
 

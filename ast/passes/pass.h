@@ -21,6 +21,12 @@ Region *region_with_body(Pass *pass, const Region *region, const Stmt *body);
 /* The region with `replacement`, which may be NULL or a block, in the place of the node `old`. */
 Region *region_replace(Pass *pass, const Region *region, const Stmt *old, const Stmt *replacement);
 
+/* The region without the scratch arrays that nothing uses any more. */
+Region *region_without_unused(Pass *pass, const Region *region);
+
+/* The block that has `stmt`, a node of the region, among its statements. */
+const Stmt *enclosing_block(Pass *pass, const Region *region, const Stmt *stmt);
+
 /* The loop with this iterator; refuses if an earlier pass removed it. */
 const Stmt *find_loop(Pass *pass, const Region *region, const Symbol *iterator);
 

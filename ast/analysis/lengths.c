@@ -1,0 +1,95 @@
+#include "ast/analysis/lengths.h"
+
+#include "ast/analysis/footprint.h"
+#include "ast/passes/normalize.h"
+#include "ast/print.h"
+#include "ast/simplify.h"
+#include "ast/walk.h"
+
+static const Expr *without_prelude(Arena *arena, const Region *sketch, const Expr *expr)
+{
+    for (int k = sketch->prelude.count; k-- > 0;) {
+        const Stmt *definition = sketch->prelude.items[k];
+        expr = expr_replace(arena, expr, expr_variable(arena, definition->declare.symbol), definition->declare.value);
+    }
+    return expr;
+}
+
+static bool find_stranger(const Expr *expr, void *data)
+{
+    if (expr->symbol && expr->symbol->parameter < 0)
+        *(const Symbol **)data = expr->symbol;
+    return true;
+}
+
+static Length footprint_length(Analyzer *analyzer, const Region *sketch, const Parameter *parameter,
+                               const Footprint *footprint)
+{
+    Arena *arena = analyzer->arena;
+    if (footprint->unbounded)
+        return (Length){.unknown = arena_format(arena, "nothing bounds the subscript of `%s` on line %d",
+                                                expr_text(arena, footprint->unbounded), footprint->location.line)};
+    long begin = 0;
+    if (footprint->exact && tuned_value(analyzer, footprint->begin, &begin) && begin < 0)
+        return (Length){.unknown = arena_format(arena, "it is used from element %ld on, before its start", begin)};
+
+    const Expr *end = without_prelude(arena, sketch, footprint->end);
+    const Symbol *stranger = NULL;
+    expr_visit(end, find_stranger, (void *)&stranger);
+    if (stranger)
+        return (Length){.unknown = arena_format(arena, "it depends on `%s`, which is not a parameter", stranger->name)};
+    long fields = (long)parameter->element_bytes / scalar_bytes(footprint->array->type.scalar);
+    return (Length){
+        .elements =
+            fields > 1 ? fold_constant(arena, OP_DIVIDE, fold_constant(arena, OP_ADD, end, fields - 1), fields) : end};
+}
+
+static Length parameter_length(Analyzer *analyzer, const Region *sketch, FootprintList footprints,
+                               const Program *program, int index)
+{
+    const Parameter *parameter = &program->parameters.items[index];
+    if (parameter->escapes)
+        return (Length){.unknown = "it is handed to code that whet cannot see into"};
+    Length length = {0};
+    FOR_EACH (footprint, footprints) {
+        if (footprint->array->parameter != index)
+            continue;
+        Length part = footprint_length(analyzer, sketch, parameter, footprint);
+        if (!part.elements)
+            return part;
+        length.elements =
+            length.elements ? fold(analyzer->arena, OP_MAX, length.elements, part.elements) : part.elements;
+    }
+    return length.elements ? length : (Length){.elements = expr_index(analyzer->arena, 0)};
+}
+
+static bool mark_size(const Expr *expr, void *data)
+{
+    if (expr->kind == EXPR_VARIABLE && expr->symbol->parameter >= 0 && scalar_is_integer(expr->type.scalar))
+        ((bool *)data)[expr->symbol->parameter] = true;
+    return true;
+}
+
+Lengths infer_lengths(Arena *arena, const Program *program, const long *arguments)
+{
+    int count = program->parameters.count;
+    Lengths result = {NEW_ARRAY(arena, Length, count), NEW_ARRAY(arena, bool, count)};
+    Pass pass = {.arena = arena, .analyzer = analyzer_new(arena, arguments)};
+    const Region *sketch = normalize(&pass, program->sketch);
+    FootprintList footprints = region_footprints(pass.analyzer, sketch);
+
+    for (int k = 0; k < count; k++) {
+        const Parameter *parameter = &program->parameters.items[k];
+        if (parameter->kind == PARAMETER_ARRAY)
+            result.lengths[k] = parameter_length(pass.analyzer, sketch, footprints, program, k);
+        if (result.lengths[k].elements)
+            expr_visit(result.lengths[k].elements, mark_size, result.is_size);
+        if (parameter->declared_length)
+            expr_visit(parameter->declared_length, mark_size, result.is_size);
+    }
+    StmtList loops = stmt_loops(arena, sketch->body);
+    FOR_EACH (loop, loops)
+        expr_visit(without_prelude(arena, sketch, loop_trips(arena, *loop)), mark_size, result.is_size);
+    analyzer_free(pass.analyzer);
+    return result;
+}

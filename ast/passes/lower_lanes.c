@@ -1,0 +1,209 @@
+#include "ast/passes/lower_lanes.h"
+
+#include "ast/analysis/access.h"
+#include "ast/analysis/reduction.h"
+#include "ast/passes/vectorize.h"
+#include "ast/simplify.h"
+#include "ast/walk.h"
+
+enum { CACHE_LINE = 64 };
+
+static void spread_variation(Arena *arena, const Stmt *stmt, bool divergent, SymbolList *varying)
+{
+    const Expr *exprs[2];
+    for (int k = 0, count = stmt_own_exprs(stmt, exprs); k < count; k++)
+        divergent = divergent || expr_uses_any(exprs[k], *varying);
+    if (stmt->kind == STMT_BLOCK) {
+        FOR_EACH (inner, stmt->block.statements)
+            spread_variation(arena, *inner, divergent, varying);
+    } else if (stmt->kind == STMT_IF) {
+        spread_variation(arena, stmt->branch.then, divergent, varying);
+        spread_variation(arena, stmt->branch.otherwise, divergent, varying);
+    } else if (stmt->kind == STMT_FOR) {
+        spread_variation(arena, stmt->loop.body, divergent, varying);
+    } else if (divergent && stmt->kind == STMT_DECLARE) {
+        symbols_add(arena, varying, stmt->declare.symbol);
+    } else if (divergent && stmt->kind == STMT_ASSIGN && stmt->assign.target->kind == EXPR_VARIABLE) {
+        symbols_add(arena, varying, stmt->assign.target->symbol);
+    }
+}
+
+static SymbolList closed_variation(Arena *arena, const Stmt *loop, SymbolList varying)
+{
+    PUSH(arena, varying, loop->loop.iterator);
+    for (int before = 0; before < varying.count;) {
+        before = varying.count;
+        spread_variation(arena, loop->loop.body, false, &varying);
+    }
+    return varying;
+}
+
+SymbolList varying_symbols(Arena *arena, const Stmt *loop)
+{
+    return closed_variation(arena, loop, (SymbolList){0});
+}
+
+/* The elements that every iteration touches, with subscripts that mean the same throughout it. */
+static AccessList certain_accesses(Arena *arena, const Stmt *loop)
+{
+    AccessList accesses = stmt_accesses(arena, loop->loop.body, NULL), certain = {0};
+    SymbolList assigned = stmt_assigned(arena, loop);
+    FOR_EACH (access, accesses)
+        if (!access->scope && !expr_uses_any(element_offset(arena, access->element), assigned))
+            PUSH(arena, certain, *access);
+    return certain;
+}
+
+ExprList streamable_stores(Arena *arena, const Stmt *loop)
+{
+    AccessList certain = certain_accesses(arena, loop), all = stmt_accesses(arena, loop, NULL);
+    SymbolList varying = varying_symbols(arena, loop), declared = stmt_declared(arena, loop->loop.body);
+    ExprList stores = {0};
+    FOR_EACH (access, certain) {
+        const Expr *element = access->element;
+        if (access->write && element->symbol->storage != STORAGE_LOCAL &&
+            accesses_to(arena, all, element->symbol).count == 1 &&
+            is_contiguous(arena, element, loop->loop.iterator, loop->loop.step, varying) &&
+            !expr_uses_any(element, declared) && !expr_may_fault(element_offset(arena, element), (ExprList){0}))
+            PUSH(arena, stores, element);
+    }
+    return stores;
+}
+
+static const Expr *declare_index(Arena *arena, StmtList *statements, const Stmt *loop, const char *suffix,
+                                 const Expr *value)
+{
+    const char *name = arena_format(arena, "%s_%s", loop->loop.iterator->name, suffix);
+    const Symbol *symbol = symbol_new(arena, name, STORAGE_LOCAL, value->type);
+    PUSH(arena, *statements, stmt_declare(arena, loop->location, symbol, value));
+    return expr_variable(arena, symbol);
+}
+
+static const Stmt *plain_copy(Arena *arena, const Stmt *loop, const Expr *lower, const Expr *upper)
+{
+    return stmt_clone(
+        arena, stmt_for(arena, loop->location, loop->loop.iterator, lower, upper, loop->loop.step, loop->loop.body));
+}
+
+/* Where `store` first reaches the start of a cache line. */
+static const Expr *aligned_start(Arena *arena, const Stmt *loop, const Expr *store)
+{
+    long bytes = scalar_bytes(store->type.scalar);
+    const Expr *offset =
+        expr_replace(arena, element_offset(arena, store), expr_variable(arena, loop->loop.iterator), loop->loop.lower);
+    const Expr *address =
+        fold(arena, OP_ADD, expr_address(arena, store->symbol), fold_constant(arena, OP_MULTIPLY, offset, bytes));
+    const Expr *gap = fold_constant(arena, OP_BIT_AND, fold_constant(arena, OP_MULTIPLY, address, -1), CACHE_LINE - 1);
+    return fold(arena, OP_MIN, fold(arena, OP_ADD, loop->loop.lower, fold_constant(arena, OP_DIVIDE, gap, bytes)),
+                loop->loop.upper);
+}
+
+static const Expr *combine_all(Arena *arena, const Reduction *reduction, const Expr *const *parts, int count)
+{
+    int half = count / 2;
+    if (count == 1)
+        return parts[0];
+    return reduction_combine(arena, reduction, combine_all(arena, reduction, parts, half),
+                             combine_all(arena, reduction, parts + half, count - half));
+}
+
+/* Declares the vectors of one partial result before the loop, and folds them into the target after it. */
+static void add_partials(Vectorizer *vectorizer, const Reduction *reduction, const Symbol *partial, Location location,
+                         StmtList *before, StmtList *after)
+{
+    Arena *arena = vectorizer->arena;
+    SymbolList copies = widen_variable(vectorizer, partial);
+    ExprList vectors = {0}, lanes = {0};
+    FOR_EACH (copy, copies) {
+        PUSH(arena, *before,
+             stmt_declare(arena, location, *copy,
+                          broadcast(arena, reduction_identity(arena, reduction), vectorizer->lanes)));
+        PUSH(arena, vectors, expr_variable(arena, *copy));
+    }
+    const Expr *total = vectors.items[0];
+    if (vectors.count > 1)
+        PUSH(arena, *after,
+             stmt_assign(arena, location, total, combine_all(arena, reduction, vectors.items, vectors.count)));
+    for (int lane = 0; lane < vectorizer->lanes; lane++)
+        PUSH(arena, lanes, vectorizer->lanes > 1 ? expr_lane(arena, total, lane) : total);
+    total = combine_all(arena, reduction, lanes.items, lanes.count);
+    PUSH(
+        arena, *after,
+        stmt_assign(arena, location, reduction->target, reduction_combine(arena, reduction, reduction->target, total)));
+}
+
+Lockstep lockstep_loop(Arena *arena, const Stmt *loop)
+{
+    const Schedule *schedule = &loop->loop.schedule;
+    Vectorizer vectorizer = {arena,
+                             loop->loop.iterator,
+                             loop->loop.step,
+                             schedule->lanes > 1 ? schedule->lanes : 1,
+                             schedule->copies > 1 ? schedule->copies : 1,
+                             .streaming = schedule->streaming ? streamable_stores(arena, loop) : (ExprList){0}};
+    Lockstep result = {0};
+    const Expr *lower = loop->loop.lower, *upper = loop->loop.upper;
+    if (vectorizer.streaming.count) {
+        lower = declare_index(arena, &result.before, loop, "aligned",
+                              aligned_start(arena, loop, vectorizer.streaming.items[0]));
+        PUSH(arena, result.before, plain_copy(arena, loop, loop->loop.lower, lower));
+    }
+    long step = loop->loop.step * vectorizer.lanes * vectorizer.copies;
+    const Expr *span = fold_constant(
+        arena, OP_MAX, fold_constant(arena, OP_ADD, fold(arena, OP_SUBTRACT, upper, lower), loop->loop.step - 1), 0);
+    const Expr *whole = fold_constant(arena, OP_MULTIPLY, fold_constant(arena, OP_DIVIDE, span, step), step);
+    const Expr *end = declare_index(arena, &result.before, loop, "rest", fold(arena, OP_ADD, lower, whole));
+    result.rest = plain_copy(arena, loop, end, upper);
+
+    SymbolList partials = {0};
+    const Stmt *redirected = loop;
+    FOR_EACH (reduction, schedule->reductions) {
+        if (!reduction->target)
+            continue;
+        const Symbol *partial = symbol_new(arena, arena_format(arena, "%s_lanes", reduction->symbol->name),
+                                           STORAGE_LOCAL, reduction->target->type);
+        StmtList fold_in = {0};
+        add_partials(&vectorizer, reduction, partial, loop->location, &result.before, &fold_in);
+        const Stmt *after = stmt_block(arena, fold_in);
+        stmts_splice(arena, &result.after,
+                     reduction->symbol->rank
+                         ? stmt_if(arena, loop->location, fold(arena, OP_LESS, lower, end), after, NULL)
+                         : after);
+        redirected = reduction_redirect(arena, redirected, reduction, partial);
+        PUSH(arena, partials, partial);
+    }
+
+    vectorizer.varying = closed_variation(arena, redirected, partials);
+    AccessList certain = certain_accesses(arena, redirected);
+    FOR_EACH (access, certain)
+        PUSH(arena, vectorizer.safe, access->element);
+    result.main = stmt_for(arena, loop->location, loop->loop.iterator, lower, end, step,
+                           vectorize_block(&vectorizer, redirected->loop.body));
+    return result;
+}
+
+static bool is_ready(const Stmt *loop)
+{
+    const Schedule *schedule = &loop->loop.schedule;
+    return schedule->spread == SPREAD_NONE && (schedule->lanes > 1 || schedule->copies > 1);
+}
+
+/* Outer loops go first, since the vectorizer takes only scalars. */
+const Stmt *lower_lanes(Arena *arena, const Stmt *stmt)
+{
+    if (stmt->kind == STMT_FOR && is_ready(stmt)) {
+        Lockstep parts = lockstep_loop(arena, stmt);
+        StmtList statements = parts.before;
+        PUSH(arena, statements, parts.main);
+        stmts_splice(arena, &statements, stmt_block(arena, parts.after));
+        PUSH(arena, statements, parts.rest);
+        return lower_lanes(arena, stmt_block(arena, statements));
+    }
+    StmtList loops = stmt_outer_loops(arena, stmt->kind == STMT_FOR ? stmt->loop.body : stmt);
+    FOR_EACH (loop, loops) {
+        /* Replacing one loop may copy the blocks inside another. */
+        const Stmt *current = stmt_find_loop(stmt, (*loop)->loop.iterator);
+        stmt = stmt_replace(arena, stmt, current, lower_lanes(arena, current));
+    }
+    return stmt;
+}

@@ -1,0 +1,217 @@
+#include "ast/passes/lower_threads.h"
+
+#include "ast/analysis/cost.h"
+#include "ast/analysis/reduction.h"
+#include "ast/simplify.h"
+#include "ast/walk.h"
+
+#include <math.h>
+
+/* Less work than this is over before other threads could start on it. */
+enum { THREADED_OPERATIONS = 50000, CACHE_LINE = 64 };
+
+typedef struct {
+    Pass *pass;
+    const Outline *outline;
+    Region *region;
+    const Expr *threads;
+} Lowering;
+
+/* The pieces of one loop's replacement. */
+typedef struct {
+    const Stmt *loop; /* over one range */
+    const Expr *ranges, *most_ranges, *range;
+    StmtList start, finish; /* around the loop, in each range */
+    StmtList after;
+} Ranges;
+
+static const Expr *declare(Arena *arena, StmtList *statements, Location location, const char *name, const Expr *value)
+{
+    const Symbol *symbol = symbol_new(arena, name, STORAGE_LOCAL, value->type);
+    PUSH(arena, *statements, stmt_declare(arena, location, symbol, value));
+    return expr_variable(arena, symbol);
+}
+
+static const Expr *round_up(Arena *arena, const Expr *value, long multiple)
+{
+    return fold_constant(arena, OP_MULTIPLY,
+                         fold_constant(arena, OP_DIVIDE, fold_constant(arena, OP_ADD, value, multiple - 1), multiple),
+                         multiple);
+}
+
+static const Symbol *partial_array(Lowering *lowering, const Reduction *reduction, const Expr *length)
+{
+    Arena *arena = lowering->pass->arena;
+    const char *name = arena_format(arena, "%s_parts", reduction->symbol->name);
+    const Symbol *array = symbol_array(arena, name, STORAGE_SCRATCH, reduction->symbol->type.scalar, length);
+    PUSH(arena, lowering->region->scratch, array);
+    return array;
+}
+
+static const Stmt *count_to(Arena *arena, Location location, const Symbol *iterator, const Expr *count,
+                            const Stmt *body)
+{
+    return stmt_for(arena, location, iterator, expr_index(arena, 0), count, 1, body);
+}
+
+static void gather_value(Lowering *lowering, Ranges *ranges, const Reduction *reduction)
+{
+    Arena *arena = lowering->pass->arena;
+    Location location = ranges->loop->location;
+    const Symbol *parts = partial_array(lowering, reduction, ranges->most_ranges),
+                 *each = symbol_iterator(arena, "range");
+    const Expr *own = declare(arena, &ranges->start, location, arena_format(arena, "%s_part", reduction->symbol->name),
+                              reduction_identity(arena, reduction));
+    ranges->loop = reduction_redirect(arena, ranges->loop, reduction, own->symbol);
+    PUSH(arena, ranges->finish, stmt_assign(arena, location, expr_element_at(arena, parts, ranges->range), own));
+    const Expr *total = reduction_combine(arena, reduction, reduction->target,
+                                          expr_element_at(arena, parts, expr_variable(arena, each)));
+    PUSH(arena, ranges->after,
+         count_to(arena, location, each, ranges->ranges, stmt_assign(arena, location, reduction->target, total)));
+}
+
+typedef struct {
+    const Symbol *shared, *parts;
+    const Expr *shift;
+} Redirection;
+
+static const Expr *redirect_element(Arena *arena, const Expr *expr, void *data)
+{
+    const Redirection *redirection = data;
+    if (expr->kind != EXPR_ELEMENT || expr->symbol != redirection->shared)
+        return expr;
+    return expr_element_at(arena, redirection->parts,
+                           fold(arena, OP_ADD, redirection->shift, element_offset(arena, expr)));
+}
+
+/* Each range accumulates into its own copy of the array's footprint. */
+static void gather_array(Lowering *lowering, Ranges *ranges, const Reduction *reduction)
+{
+    Arena *arena = lowering->pass->arena;
+    Location location = ranges->loop->location;
+    const Footprint *footprint = footprint_of(lowering->outline->footprints, reduction->symbol);
+    const char *name = reduction->symbol->name;
+    const Expr *span = fold_constant(arena, OP_MAX, fold(arena, OP_SUBTRACT, footprint->end, footprint->begin), 0);
+    const Expr *length =
+        declare(arena, &lowering->region->prelude, location, arena_format(arena, "%s_length", name), span);
+    const Expr *pitch = round_up(arena, length, CACHE_LINE / scalar_bytes(reduction->symbol->type.scalar));
+    const Symbol *parts = partial_array(lowering, reduction, fold(arena, OP_MULTIPLY, ranges->most_ranges, pitch));
+    const Expr *identity = reduction_identity(arena, reduction);
+
+    const Symbol *at = symbol_iterator(arena, "at");
+    const Expr *row = declare(arena, &ranges->start, location, arena_format(arena, "%s_row", name),
+                              fold(arena, OP_MULTIPLY, ranges->range, pitch));
+    const Expr *own = expr_element_at(arena, parts, fold(arena, OP_ADD, row, expr_variable(arena, at)));
+    PUSH(arena, ranges->start, count_to(arena, location, at, length, stmt_assign(arena, location, own, identity)));
+    Redirection redirection = {reduction->symbol, parts, fold(arena, OP_SUBTRACT, row, footprint->begin)};
+    ranges->loop = stmt_rewrite_exprs(arena, ranges->loop, redirect_element, &redirection);
+
+    /* The footprint may hold elements that the loop never touches, and that need not exist. */
+    const Symbol *each = symbol_iterator(arena, "range");
+    at = symbol_iterator(arena, "at");
+    const Expr *subscripts[MAX_RANK];
+    for (int k = 0; k < reduction->symbol->rank; k++)
+        subscripts[k] = k + 1 < reduction->symbol->rank
+                            ? expr_index(arena, 0)
+                            : fold(arena, OP_ADD, footprint->begin, expr_variable(arena, at));
+    const Expr *shared = expr_element(arena, reduction->symbol, subscripts);
+    const Expr *part = expr_element_at(
+        arena, parts,
+        fold(arena, OP_ADD, fold(arena, OP_MULTIPLY, expr_variable(arena, each), pitch), expr_variable(arena, at)));
+    bool not_a_number = reduction->op == OP_FMIN || reduction->op == OP_FMAX;
+    const Expr *touched = expr_binary(arena, not_a_number ? OP_GREATER_EQUAL : OP_NOT_EQUAL, part,
+                                      not_a_number ? expr_real(arena, part->type.scalar, -INFINITY) : identity);
+    const Stmt *fold_in =
+        stmt_if(arena, location, touched,
+                stmt_assign(arena, location, shared, reduction_combine(arena, reduction, shared, part)), NULL);
+    PUSH(arena, ranges->after,
+         count_to(arena, location, each, ranges->ranges, count_to(arena, location, at, length, fold_in)));
+}
+
+static bool find_streaming(const Stmt *stmt, void *data)
+{
+    *(bool *)data |= stmt->kind == STMT_FOR && stmt->loop.schedule.streaming;
+    return stmt->kind != STMT_FOR || stmt->loop.schedule.spread != SPREAD_THREADS;
+}
+
+/* Streaming stores are not ordered with the stores that tell other threads that the work is done. */
+static const Stmt *fenced(Arena *arena, const Stmt *stmt)
+{
+    bool streams = false;
+    stmt_visit(stmt, find_streaming, &streams);
+    StmtList statements = {0};
+    stmts_splice(arena, &statements, stmt);
+    stmts_splice(arena, &statements, streams ? stmt_barrier(arena) : NULL);
+    return stmt_block(arena, statements);
+}
+
+static const Stmt *lower_loop(Lowering *lowering, const Stmt *loop)
+{
+    Arena *arena = lowering->pass->arena;
+    Location location = loop->location;
+    const Schedule *schedule = &loop->loop.schedule;
+    const char *name = loop->loop.iterator->name;
+    if (!lowering->threads)
+        lowering->threads = declare(arena, &lowering->region->prelude, location, "threads",
+                                    expr_operation(arena, OP_THREADS, scalar_type(TYPE_I64), 0, NULL));
+
+    const Symbol *range = symbol_iterator(arena, "range");
+    Ranges ranges = {.most_ranges = fold_constant(arena, OP_MULTIPLY, lowering->threads, schedule->grain),
+                     .range = expr_variable(arena, range)};
+    const Region *original = lowering->outline->region;
+    const Expr *work =
+        typical_operations(lowering->pass->analyzer, original, stmt_find_loop(original->body, loop->loop.iterator));
+    const Expr *count = expr_select(arena, fold_constant(arena, OP_LESS, work, THREADED_OPERATIONS),
+                                    expr_index(arena, 1), ranges.most_ranges);
+    StmtList statements = {0};
+    ranges.ranges =
+        declare(arena, &statements, location, arena_format(arena, "%s_ranges", name), simplify(arena, count));
+    long together = (long)(schedule->lanes > 1 ? schedule->lanes : 1) * (schedule->copies > 1 ? schedule->copies : 1);
+    const Expr *share =
+        fold(arena, OP_DIVIDE,
+             fold_constant(arena, OP_SUBTRACT, fold(arena, OP_ADD, loop_trips(arena, loop), ranges.ranges), 1),
+             ranges.ranges);
+    share = declare(arena, &statements, location, arena_format(arena, "%s_share", name),
+                    fold_constant(arena, OP_MULTIPLY, round_up(arena, share, together), loop->loop.step));
+
+    Stmt *inner = stmt_copy(arena, loop);
+    inner->loop.schedule.spread = SPREAD_NONE;
+    inner->loop.lower = declare(arena, &ranges.start, location, arena_format(arena, "%s_begin", name),
+                                fold(arena, OP_ADD, loop->loop.lower, fold(arena, OP_MULTIPLY, ranges.range, share)));
+    inner->loop.upper = declare(arena, &ranges.start, location, arena_format(arena, "%s_end", name),
+                                fold(arena, OP_MIN, fold(arena, OP_ADD, inner->loop.lower, share), loop->loop.upper));
+    ranges.loop = inner;
+    FOR_EACH (reduction, schedule->reductions)
+        (reduction->target ? gather_value : gather_array)(lowering, &ranges, reduction);
+
+    PUSH(arena, ranges.start, ranges.loop);
+    stmts_splice(arena, &ranges.start, stmt_block(arena, ranges.finish));
+    Stmt *outer = stmt_copy(
+        arena, count_to(arena, location, range, ranges.ranges, fenced(arena, stmt_block(arena, ranges.start))));
+    outer->loop.schedule = (Schedule){.spread = SPREAD_THREADS, .grain = schedule->grain};
+    PUSH(arena, statements, outer);
+    stmts_splice(arena, &statements, stmt_block(arena, ranges.after));
+    return stmt_if(arena, location, fold(arena, OP_LESS, loop->loop.lower, loop->loop.upper),
+                   stmt_block(arena, statements), NULL);
+}
+
+static const Stmt *lower_stmt(Arena *arena, const Stmt *stmt, void *data)
+{
+    if (stmt->kind == STMT_FOR && stmt->loop.schedule.spread == SPREAD_THREADS)
+        return lower_loop(data, stmt);
+    if (stmt->kind != STMT_BLOCK || !stmt->block.tasks)
+        return stmt;
+    Stmt *tasks = stmt_copy(arena, stmt);
+    tasks->block.statements = (StmtList){0};
+    FOR_EACH (task, stmt->block.statements)
+        PUSH(arena, tasks->block.statements, fenced(arena, *task));
+    return tasks;
+}
+
+const Region *lower_threads(Pass *pass, const Outline *outline)
+{
+    Lowering lowering = {pass, outline, region_copy(pass, outline->region), NULL};
+    lowering.region->body =
+        fenced(pass->arena, stmt_rewrite(pass->arena, outline->region->body, lower_stmt, &lowering));
+    return lowering.region;
+}

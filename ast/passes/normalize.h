@@ -1,0 +1,21 @@
+/* Brings an imported region into the form that analyses and passes expect. Nothing here is a choice, and the results
+ * keep their bits. */
+#ifndef WHET_AST_PASSES_NORMALIZE_H
+#define WHET_AST_PASSES_NORMALIZE_H
+
+#include "ast/passes/pass.h"
+
+/* All the steps below, and then recover_dimensions. Never refuses. */
+const Region *normalize(Pass *pass, const Region *region);
+
+/* Drops dead assignments, declares each variable in the innermost loop that can own it, and gives a variable a new
+ * symbol where it starts a new life. */
+const Region *privatize_variables(Pass *pass, const Region *region);
+
+/* Puts the definitions of constant integer variables in their place, or in the prelude if they read memory. */
+const Region *propagate_indices(Pass *pass, const Region *region);
+
+/* Computes subscripts, bounds and their comparisons in TYPE_I64, assuming where needed that nothing wraps. */
+const Region *widen_indices(Pass *pass, const Region *region);
+
+#endif

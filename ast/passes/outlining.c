@@ -1,0 +1,124 @@
+#include "ast/passes/outlining.h"
+
+#include "ast/analysis/dependence.h"
+#include "ast/print.h"
+#include "ast/simplify.h"
+#include "ast/walk.h"
+
+/* Each pair costs questions to isl, and a test in every call. */
+enum { MOST_IN_PLACE_QUESTIONS = 32 };
+
+static bool check_footprints(Pass *pass, FootprintList footprints, bool on_copies)
+{
+    FOR_EACH (footprint, footprints) {
+        const char *name = footprint->array->name;
+        if (footprint->unbounded)
+            return refuse(
+                pass, footprint->location,
+                "cannot outline this code: nothing bounds the subscript of `%s`, so `%s` cannot be checked for overlap",
+                expr_text(pass->arena, footprint->unbounded), name);
+        if (on_copies && !footprint->exact && footprint->array->storage == STORAGE_OUTER)
+            return refuse(pass, footprint->location,
+                          "cannot copy `%s` to a device: how much of it exists depends on the data", name);
+    }
+    return true;
+}
+
+/* Gives each scratch array as many rows as its footprint reaches. */
+static void size_scratch(Arena *arena, Region *region, FootprintList footprints)
+{
+    region->scratch = (SymbolList){0};
+    FOR_EACH (footprint, footprints) {
+        if (footprint->array->storage != STORAGE_SCRATCH)
+            continue;
+        Symbol *sized = symbol_copy(arena, footprint->array);
+        sized->dimensions[0] = expr_index(arena, 1);
+        const Expr *row = fold_constant(arena, OP_MAX, array_length(arena, sized), 1);
+        const Expr *end = fold_constant(arena, OP_MAX, footprint->end, 0);
+        sized->dimensions[0] =
+            fold(arena, OP_DIVIDE, fold(arena, OP_ADD, end, fold_constant(arena, OP_SUBTRACT, row, 1)), row);
+        region->body = stmt_rename(arena, region->body, footprint->array, sized);
+        PUSH(arena, region->scratch, sized);
+        footprint->array = sized;
+    }
+}
+
+/* The addresses between which an array is touched. The prelude names them when they are first needed. */
+typedef struct {
+    const Footprint *footprint;
+    const Expr *ends[2];
+} Extent;
+
+static const Expr *extent_end(Arena *arena, Region *region, Extent *extent, int which)
+{
+    const Symbol *array = extent->footprint->array;
+    if (!extent->ends[which]) {
+        const Expr *offset = which ? extent->footprint->end : extent->footprint->begin;
+        const Expr *address = fold(arena, OP_ADD, expr_address(arena, array),
+                                   fold_constant(arena, OP_MULTIPLY, offset, scalar_bytes(array->type.scalar)));
+        const Symbol *name = symbol_new(arena, arena_format(arena, which ? "%s_to" : "%s_from", array->name),
+                                        STORAGE_LOCAL, address->type);
+        PUSH(arena, region->prelude, stmt_declare(arena, region->location, name, address));
+        extent->ends[which] = expr_variable(arena, name);
+    }
+    return extent->ends[which];
+}
+
+static const Expr *ends_before(Arena *arena, Region *region, Extent *first, Extent *second)
+{
+    const Expr *end = extent_end(arena, region, first, 1);
+    return fold(arena, OP_LESS_EQUAL, end, extent_end(arena, region, second, 0));
+}
+
+/* The passes may drop a read, but what they did rests on every array that the original touches. */
+static void guard_overlap(Pass *pass, const Region *original, const Region *scheduled, Region *region, Outline *outline)
+{
+    Arena *arena = pass->arena;
+    FootprintList footprints = region_footprints(pass->analyzer, original);
+    LIST(Extent) extents = {0};
+    FOR_EACH (footprint, footprints)
+        if (footprint->array->storage == STORAGE_OUTER)
+            PUSH(arena, extents, (Extent){.footprint = footprint});
+
+    int questions = 0;
+    for (int first = 0; first < extents.count; first++)
+        for (int second = first + 1; second < extents.count; second++) {
+            Extent *a = &extents.items[first], *b = &extents.items[second];
+            const Symbol *input = (a->footprint->written ? b : a)->footprint->array,
+                         *output = (a->footprint->written ? a : b)->footprint->array;
+            if ((!a->footprint->written && !b->footprint->written) ||
+                (input->object && input->object == output->object))
+                continue;
+            const Expr *guard = ends_before(arena, region, a, b);
+            guard = fold(arena, OP_OR, guard, ends_before(arena, region, b, a));
+            if (a->footprint->written != b->footprint->written && questions++ < MOST_IN_PLACE_QUESTIONS &&
+                works_in_place(pass->analyzer, original, input, output) &&
+                works_in_place(pass->analyzer, scheduled, input, output)) {
+                guard = fold(arena, OP_OR, guard,
+                             expr_binary(arena, OP_EQUAL, expr_address(arena, input), expr_address(arena, output)));
+                symbols_add(arena, &outline->in_place, input);
+                symbols_add(arena, &outline->in_place, output);
+            }
+            PUSH(arena, outline->guards, guard);
+        }
+}
+
+const Outline *outline_region(Pass *pass, const Region *original, const Region *scheduled, const char *name,
+                              bool on_copies)
+{
+    Arena *arena = pass->arena;
+    Outline *outline = NEW(arena, Outline);
+    Region *region = region_copy(pass, scheduled);
+    *outline = (Outline){name, region, region_footprints(pass->analyzer, scheduled), scheduled->assumptions,
+                         .exact = pass->exact};
+    if (!check_footprints(pass, region_footprints(pass->analyzer, original), false) ||
+        !check_footprints(pass, outline->footprints, on_copies))
+        return NULL;
+    size_scratch(arena, region, outline->footprints);
+    guard_overlap(pass, original, scheduled, region, outline);
+    SymbolList assigned = stmt_assigned(arena, scheduled->body);
+    FOR_EACH (symbol, scheduled->outer)
+        if (!(*symbol)->rank && symbols_contain(assigned, *symbol))
+            PUSH(arena, outline->results, *symbol);
+    return outline;
+}

@@ -1,0 +1,162 @@
+/* Checks that a loop may run in parallel, and says how in its schedule. Lowering comes later, so that every check sees
+ * the plain loops. */
+#include "ast/analysis/dependence.h"
+#include "ast/passes/lower_lanes.h"
+#include "ast/passes/transform.h"
+#include "ast/walk.h"
+
+enum { MOST_LANES = 64, MOST_COPIES = 16 };
+
+static const Stmt *independent_loop(Pass *pass, const Region *region, const Symbol *iterator)
+{
+    const Stmt *loop = find_loop(pass, region, iterator);
+    if (!loop)
+        return NULL;
+    SymbolList accumulators = {0};
+    FOR_EACH (reduction, loop->loop.schedule.reductions)
+        PUSH(pass->arena, accumulators, reduction->symbol);
+    Dependence dependence = carried_dependence(pass->analyzer, region, loop, accumulators);
+    if (dependence.symbol)
+        refuse(pass, dependence.location, "cannot run loop `%s` in parallel: %s in another iteration", iterator->label,
+               dependence.description);
+    return dependence.symbol ? NULL : loop;
+}
+
+typedef struct {
+    bool threads, lockstep, vectors;
+} Surroundings;
+
+/* A statement whose schedule cannot stand inside the one around it. */
+static const Stmt *misplaced(const Stmt *stmt, Surroundings around)
+{
+    const Stmt *found = NULL;
+    if (stmt->kind == STMT_FOR) {
+        const Schedule *schedule = &stmt->loop.schedule;
+        if ((schedule->spread == SPREAD_THREADS && around.threads) ||
+            (schedule->spread != SPREAD_NONE && around.lockstep) || (loop_is_scheduled(stmt) && around.vectors))
+            return stmt;
+        around.threads |= schedule->spread == SPREAD_THREADS;
+        around.vectors |= schedule->lanes > 1;
+        around.lockstep |= schedule->lanes > 1 || schedule->copies > 1;
+        found = misplaced(stmt->loop.body, around);
+    } else if (stmt->kind == STMT_IF) {
+        found = misplaced(stmt->branch.then, around);
+        found = found ? found : misplaced(stmt->branch.otherwise, around);
+    } else if (stmt->kind == STMT_BLOCK) {
+        if (stmt->block.tasks && (around.threads || around.lockstep))
+            return stmt;
+        around.threads |= stmt->block.tasks;
+        FOR_EACH (inner, stmt->block.statements)
+            found = found ? found : misplaced(*inner, around);
+    }
+    return found;
+}
+
+static const Region *checked(Pass *pass, const Region *region)
+{
+    const Stmt *stmt = misplaced(region->body, (Surroundings){0});
+    return stmt ? refuse(pass, stmt->location,
+                         "cannot schedule this loop: the loop around it already has the threads or the lanes")
+                : region;
+}
+
+static const Region *with_schedule(Pass *pass, const Region *region, const Stmt *loop, Schedule schedule)
+{
+    Stmt *copy = stmt_copy(pass->arena, loop);
+    copy->loop.schedule = schedule;
+    return checked(pass, region_replace(pass, region, loop, copy));
+}
+
+const Region *spread_loop(Pass *pass, const Region *region, const Symbol *iterator, Spread spread, int grain, int depth)
+{
+    const Stmt *loop = independent_loop(pass, region, iterator);
+    if (!loop)
+        return NULL;
+    Schedule schedule = loop->loop.schedule;
+    if (schedule.spread != SPREAD_NONE || (spread == SPREAD_THREADS && grain < 1))
+        return refuse(pass, loop->location, "cannot spread loop `%s` twice, or over less than one range a thread",
+                      iterator->label);
+    FOR_EACH (reduction, schedule.reductions)
+        if (!reduction->target && reduction->symbol->storage == STORAGE_LOCAL)
+            return refuse(pass, loop->location, "cannot spread loop `%s`: it accumulates into the local array `%s`",
+                          iterator->label, reduction->symbol->name);
+    schedule.spread = spread;
+    schedule.grain = grain;
+    schedule.depth = depth;
+    return with_schedule(pass, region, loop, schedule);
+}
+
+const Region *use_lanes(Pass *pass, const Region *region, const Symbol *iterator, int lanes, int copies)
+{
+    const Stmt *loop = independent_loop(pass, region, iterator);
+    if (!loop)
+        return NULL;
+    const char *failure = arena_format(pass->arena, "cannot run loop `%s` in lockstep", iterator->label);
+    if (lanes < 1 || lanes > MOST_LANES || (lanes & (lanes - 1)) || copies < 1 || copies > MOST_COPIES)
+        return refuse(pass, loop->location, "%s: lanes are a power of two up to %d, and copies at most %d", failure,
+                      MOST_LANES, MOST_COPIES);
+    Schedule schedule = loop->loop.schedule;
+    schedule.lanes = lanes;
+    schedule.copies = copies;
+    if (lanes * copies == 1)
+        return with_schedule(pass, region, loop, schedule);
+
+    FOR_EACH (reduction, schedule.reductions)
+        if (!reduction->target && lanes > 1)
+            return refuse(pass, loop->location, "%s: two lanes may update one element of `%s`", failure,
+                          reduction->symbol->name);
+    SymbolList varying = varying_symbols(pass->arena, loop), declared = stmt_declared(pass->arena, loop);
+    FOR_EACH (symbol, declared)
+        if ((*symbol)->rank)
+            return refuse(pass, loop->location, "%s: each iteration has its own array `%s`", failure, (*symbol)->name);
+    StmtList loops = stmt_loops(pass->arena, loop->loop.body);
+    FOR_EACH (inner, loops)
+        if (expr_uses_any((*inner)->loop.lower, varying) || expr_uses_any((*inner)->loop.upper, varying))
+            return refuse(pass, (*inner)->location, "%s: the bounds of loop `%s` differ between its iterations",
+                          failure, (*inner)->loop.iterator->label);
+    return with_schedule(pass, region, loop, schedule);
+}
+
+const Region *stream_stores(Pass *pass, const Region *region, const Symbol *iterator)
+{
+    const Stmt *loop = find_loop(pass, region, iterator);
+    if (!loop)
+        return NULL;
+    if (loop->loop.schedule.lanes < 2 || !streamable_stores(pass->arena, loop).count)
+        return refuse(pass, loop->location,
+                      "cannot stream the stores of loop `%s`: it has no vector store to an array that it only writes",
+                      iterator->label);
+    Schedule schedule = loop->loop.schedule;
+    schedule.streaming = true;
+    return with_schedule(pass, region, loop, schedule);
+}
+
+const Region *use_tasks(Pass *pass, const Region *region, const Symbol *first_iterator, const Symbol *second_iterator)
+{
+    Arena *arena = pass->arena;
+    const Stmt *first = find_loop(pass, region, first_iterator), *second = find_loop(pass, region, second_iterator);
+    if (!first || !second)
+        return NULL;
+    const char *failure = arena_format(arena, "cannot run loops `%s` and `%s` at the same time", first_iterator->label,
+                                       second_iterator->label);
+    const Stmt *around = enclosing_block(pass, region, first), *block = enclosing_block(pass, region, second);
+    StmtList old = block->block.statements;
+    const Stmt *earlier = around->block.tasks ? around : first;
+    int begin = stmts_index(old, earlier), end = stmts_index(old, second);
+    if (begin < 0 || end <= begin || block->block.tasks)
+        return refuse(pass, second->location, "%s: the second does not follow the first in one block", failure);
+
+    /* What stands between them, such as the start of a sum, goes first. */
+    Dependence dependence = dependence_between(pass->analyzer, region, stmts_slice(arena, old, begin, begin + 1),
+                                               stmts_slice(arena, old, begin + 1, end + 1));
+    if (dependence.symbol)
+        return refuse(pass, dependence.location, "%s: %s", failure, dependence.description);
+
+    Stmt *tasks =
+        stmt_copy(arena, around->block.tasks ? around : stmt_block(arena, stmts_slice(arena, old, begin, begin + 1)));
+    tasks->block.tasks = true;
+    PUSH(arena, tasks->block.statements, second);
+    return checked(
+        pass, region_with_body(pass, region,
+                               stmt_replace(arena, stmt_replace(arena, region->body, earlier, NULL), second, tasks)));
+}

@@ -1,0 +1,119 @@
+/* Integer variables hide subscripts from analysis: `int at = i * n + j`. This puts their definitions in their place.
+ * Sizes that come from memory or from a division go to the prelude, and count as parameters from then on. */
+#include "ast/analysis/access.h"
+#include "ast/passes/normalize.h"
+#include "ast/simplify.h"
+#include "ast/walk.h"
+
+/* Substitution can double an expression with each definition. */
+enum { LARGEST_DEFINITION = 80 };
+
+typedef struct {
+    Arena *arena;
+    SymbolList assigned, changed;
+    StmtList prelude;
+} Propagation;
+
+static int formula_size(const Propagation *propagation, const Expr *expr)
+{
+    if (scalar_is_float(expr->type.scalar) || expr->kind == EXPR_ELEMENT || expr_is(expr, OP_UNKNOWN) ||
+        (expr->kind == EXPR_VARIABLE && symbols_contain(propagation->assigned, expr->symbol)))
+        return LARGEST_DEFINITION + 1;
+    int size = 1;
+    for (int k = 0; k < expr->count && size <= LARGEST_DEFINITION; k++)
+        size += formula_size(propagation, expr->operands[k]);
+    return size;
+}
+
+static bool is_constant(const Propagation *propagation, const Expr *expr)
+{
+    if (expr_is(expr, OP_UNKNOWN) || (expr->kind == EXPR_ELEMENT && expr->symbol->storage != STORAGE_OUTER))
+        return false;
+    for (int k = 0; k < expr->count; k++)
+        if (!is_constant(propagation, expr->operands[k]))
+            return false;
+    return !expr->symbol || !symbols_contain(propagation->changed, expr->symbol);
+}
+
+static const Expr *hoisted(Propagation *propagation, const Expr *expr, Location location)
+{
+    Arena *arena = propagation->arena;
+    FOR_EACH (stmt, propagation->prelude)
+        if (expr_equal((*stmt)->declare.value, expr))
+            return expr_variable(arena, (*stmt)->declare.symbol);
+    const char *name = expr->symbol ? arena_format(arena, "%s_value", expr->symbol->name) : "size";
+    const Symbol *symbol = symbol_new(arena, name, STORAGE_LOCAL, expr->type);
+    PUSH(arena, propagation->prelude, stmt_declare(arena, location, symbol, expr));
+    return expr_variable(arena, symbol);
+}
+
+/* `certain` says that the expression is evaluated whenever the region runs, so that evaluating it early is safe. */
+static const Expr *hoist_from(Propagation *propagation, const Expr *expr, bool certain, Location location)
+{
+    Arena *arena = propagation->arena;
+    bool costly =
+        expr->kind == EXPR_ELEMENT ||
+        ((expr_is(expr, OP_DIVIDE) || expr_is(expr, OP_REMAINDER)) && expr->operands[1]->kind != EXPR_CONSTANT) ||
+        (expr_is(expr, OP_CAST) && scalar_is_float(expr->operands[0]->type.scalar));
+    if (costly && scalar_is_integer(expr->type.scalar) && is_constant(propagation, expr)) {
+        bool known =
+            expr->kind == EXPR_ELEMENT && expr->symbol->always_readable && expr_is_integer(expr->operands[0], 0);
+        FOR_EACH (stmt, propagation->prelude)
+            known = known || expr_equal((*stmt)->declare.value, expr);
+        if (certain || known)
+            return hoisted(propagation, expr, location);
+    }
+    const Expr **operands = NEW_ARRAY(arena, const Expr *, expr->count);
+    for (int k = 0; k < expr->count; k++)
+        operands[k] =
+            hoist_from(propagation, expr->operands[k], certain && !scope_of_operand(arena, NULL, expr, k), location);
+    return expr->count ? expr_with_operands(arena, expr, operands) : expr;
+}
+
+static const Stmt *propagate_block(Propagation *propagation, const Stmt *block, bool certain);
+
+static const Stmt *propagate_stmt(Propagation *propagation, const Stmt *stmt, bool certain)
+{
+    const Expr *exprs[2];
+    for (int k = 0, count = stmt_own_exprs(stmt, exprs); k < count; k++)
+        exprs[k] = hoist_from(propagation, exprs[k], certain, stmt->location);
+    Stmt *copy = stmt_with_exprs(propagation->arena, stmt, exprs);
+    if (stmt->kind == STMT_IF) {
+        copy->branch.then = propagate_block(propagation, stmt->branch.then, false);
+        copy->branch.otherwise = propagate_block(propagation, stmt->branch.otherwise, false);
+    } else if (stmt->kind == STMT_FOR) {
+        copy->loop.body = propagate_block(propagation, stmt->loop.body, false);
+    }
+    return copy;
+}
+
+static const Stmt *propagate_block(Propagation *propagation, const Stmt *block, bool certain)
+{
+    Arena *arena = propagation->arena;
+    StmtList done = {0}, rest = block->block.statements;
+    for (int k = 0; k < rest.count; k++) {
+        const Stmt *stmt = propagate_stmt(propagation, rest.items[k], certain);
+        if (stmt->kind != STMT_DECLARE || !stmt->declare.value ||
+            symbols_contain(propagation->assigned, stmt->declare.symbol) ||
+            formula_size(propagation, stmt->declare.value) > LARGEST_DEFINITION) {
+            PUSH(arena, done, stmt);
+            continue;
+        }
+        const Stmt *after = stmt_block(arena, stmts_slice(arena, rest, k + 1, rest.count));
+        rest = stmt_replace_expr(arena, after, expr_variable(arena, stmt->declare.symbol), stmt->declare.value)
+                   ->block.statements;
+        k = -1;
+    }
+    return stmt_block(arena, done);
+}
+
+const Region *propagate_indices(Pass *pass, const Region *region)
+{
+    Arena *arena = pass->arena;
+    Propagation propagation = {arena, stmt_assigned(arena, region->body), stmt_changed(arena, region->body),
+                               region->prelude};
+    Region *result =
+        region_with_body(pass, region, simplify_stmt(arena, propagate_block(&propagation, region->body, true)));
+    result->prelude = propagation.prelude;
+    return result;
+}

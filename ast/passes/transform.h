@@ -1,0 +1,38 @@
+/* The passes that specializers call. whet/specializer.h says what each one does; loops are named by their iterators. */
+#ifndef WHET_AST_PASSES_TRANSFORM_H
+#define WHET_AST_PASSES_TRANSFORM_H
+
+#include "ast/passes/pass.h"
+
+/* distribution.c and fission.c */
+const Region *factor_terms(Pass *pass, const Region *region, const Symbol *iterator);
+const Region *expand_products(Pass *pass, const Region *region, const Symbol *iterator);
+const Region *factor_out_of_sum(Pass *pass, const Region *region, const Symbol *iterator);
+const Region *isolate_loop(Pass *pass, const Region *region, const Symbol *iterator, const Symbol *inner_iterator);
+
+/* reassociation.c */
+const Region *balance_chains(Pass *pass, const Region *region, const Symbol *iterator);
+const Region *reassociate_across(Pass *pass, const Region *region, const Symbol *iterator);
+const Region *refine_roots(Pass *pass, const Region *region, const Symbol *iterator);
+
+/* fusion.c and temporaries.c */
+const Region *fuse_loops(Pass *pass, const Region *region, const Symbol *first_iterator, const Symbol *second_iterator);
+const Region *inline_temporary(Pass *pass, const Region *region, const Symbol *array);
+const Region *contract_temporary(Pass *pass, const Region *region, const Symbol *array);
+
+/* reorder.c. `tiles` is a new iterator, for the loop over the tiles. */
+const Region *interchange_loops(Pass *pass, const Region *region, const Symbol *iterator);
+const Region *split_loop(Pass *pass, const Region *region, const Symbol *iterator, int size, const Symbol *tiles);
+
+/* stage.c. Sets `*copy` to the iterator of the innermost loop of the copy. */
+const Region *stage_array(Pass *pass, const Region *region, const Symbol *iterator, const Symbol *array,
+                          const Symbol **copy);
+
+/* parallelization.c */
+const Region *spread_loop(Pass *pass, const Region *region, const Symbol *iterator, Spread spread, int grain,
+                          int depth);
+const Region *use_lanes(Pass *pass, const Region *region, const Symbol *iterator, int lanes, int copies);
+const Region *stream_stores(Pass *pass, const Region *region, const Symbol *iterator);
+const Region *use_tasks(Pass *pass, const Region *region, const Symbol *first_iterator, const Symbol *second_iterator);
+
+#endif

@@ -1,0 +1,306 @@
+#include "ast/passes/vectorize.h"
+
+#include "ast/polynomial.h"
+#include "ast/simplify.h"
+#include "ast/walk.h"
+
+SymbolList widen_variable(Vectorizer *vectorizer, const Symbol *variable)
+{
+    Arena *arena = vectorizer->arena;
+    Widened widened = {.original = variable};
+    for (int copy = 0; copy < vectorizer->copies; copy++) {
+        const char *name =
+            vectorizer->copies > 1 ? arena_format(arena, "%s_%c", variable->name, 'a' + copy) : variable->name;
+        PUSH(arena, widened.copies,
+             symbol_new(arena, name, STORAGE_LOCAL, (Type){variable->type.scalar, vectorizer->lanes}));
+    }
+    PUSH(arena, vectorizer->widened, widened);
+    return widened.copies;
+}
+
+static const Expr *widened_variable(const Vectorizer *vectorizer, const Symbol *variable, int copy)
+{
+    FOR_EACH (widened, vectorizer->widened)
+        if (widened->original == variable)
+            return expr_variable(vectorizer->arena, widened->copies.items[copy]);
+    return NULL;
+}
+
+const Expr *broadcast(Arena *arena, const Expr *value, int lanes)
+{
+    return lanes > 1 ? expr_operation(arena, OP_BROADCAST, (Type){value->type.scalar, lanes}, 1, &value) : value;
+}
+
+bool is_contiguous(Arena *arena, const Expr *element, const Symbol *iterator, long step, SymbolList varying)
+{
+    const Expr *rest = fold(arena, OP_SUBTRACT, element_offset(arena, element), expr_variable(arena, iterator));
+    return step == 1 && !expr_uses_any(rest, varying);
+}
+
+static bool varies(const Vectorizer *vectorizer, const Expr *expr)
+{
+    return expr_uses_any(expr, vectorizer->varying);
+}
+
+typedef struct {
+    const Vectorizer *vectorizer;
+    int copy, lane;
+} Lane;
+
+static const Expr *pick_lane(Arena *arena, const Expr *expr, void *data)
+{
+    const Lane *lane = data;
+    const Vectorizer *vectorizer = lane->vectorizer;
+    if (expr->kind == EXPR_ELEMENT)
+        return simplify(arena, expr);
+    if (expr->kind != EXPR_VARIABLE)
+        return expr;
+    if (expr->symbol == vectorizer->iterator)
+        return fold_constant(arena, OP_ADD, expr, (lane->copy * vectorizer->lanes + lane->lane) * vectorizer->step);
+    const Expr *vector = widened_variable(vectorizer, expr->symbol, lane->copy);
+    return !vector ? expr : vectorizer->lanes > 1 ? expr_lane(arena, vector, lane->lane) : vector;
+}
+
+/* The expression as one of the iterations computes it. */
+static const Expr *in_lane(const Vectorizer *vectorizer, const Expr *expr, int copy, int lane)
+{
+    return expr_rewrite(vectorizer->arena, expr, pick_lane, &(Lane){vectorizer, copy, lane});
+}
+
+static const Expr *lane_by_lane(const Vectorizer *vectorizer, const Expr *expr, int copy)
+{
+    const Expr **lanes = NEW_ARRAY(vectorizer->arena, const Expr *, vectorizer->lanes);
+    for (int lane = 0; lane < vectorizer->lanes; lane++)
+        lanes[lane] = in_lane(vectorizer, expr, copy, lane);
+    return expr_operation(vectorizer->arena, OP_VECTOR, (Type){expr->type.scalar, vectorizer->lanes}, vectorizer->lanes,
+                          lanes);
+}
+
+static const Expr *vector_of(const Vectorizer *vectorizer, const Expr *expr, int copy);
+
+/* A condition as lanes of `scalar`, all ones or zero. */
+static const Expr *mask_of(const Vectorizer *vectorizer, const Expr *condition, int copy, Scalar scalar)
+{
+    Arena *arena = vectorizer->arena;
+    const Expr *const *operands = condition->operands;
+    const Expr *spelt_out =
+        expr_select(arena, condition, expr_integer(arena, scalar, -1), expr_integer(arena, scalar, 0));
+    if (!varies(vectorizer, condition))
+        return broadcast(arena, spelt_out, vectorizer->lanes);
+    if (expr_is(condition, OP_NOT))
+        return expr_unary(arena, OP_COMPLEMENT, mask_of(vectorizer, operands[0], copy, scalar));
+    if ((expr_is(condition, OP_AND) || expr_is(condition, OP_OR)) && !expr_may_fault(operands[1], vectorizer->safe))
+        return expr_binary(arena, condition->op == OP_AND ? OP_BIT_AND : OP_BIT_OR,
+                           mask_of(vectorizer, operands[0], copy, scalar),
+                           mask_of(vectorizer, operands[1], copy, scalar));
+    if (operator_is_comparison(condition->op) && operands[0]->type.scalar != TYPE_BOOL)
+        return expr_cast(arena, scalar,
+                         expr_binary(arena, condition->op, vector_of(vectorizer, operands[0], copy),
+                                     vector_of(vectorizer, operands[1], copy)));
+    return lane_by_lane(vectorizer, spelt_out, copy);
+}
+
+/* The iterator, perhaps narrowed: its value in the first lane, plus a constant ramp. */
+static const Expr *ramp(const Vectorizer *vectorizer, const Expr *expr, int copy)
+{
+    Arena *arena = vectorizer->arena;
+    const Expr **steps = NEW_ARRAY(arena, const Expr *, vectorizer->lanes);
+    for (int lane = 0; lane < vectorizer->lanes; lane++)
+        steps[lane] = expr_integer(arena, expr->type.scalar, lane * vectorizer->step);
+    const Expr *first = broadcast(arena, in_lane(vectorizer, expr, copy, 0), vectorizer->lanes);
+    return expr_binary(arena, OP_ADD, first, expr_operation(arena, OP_VECTOR, first->type, vectorizer->lanes, steps));
+}
+
+static const Expr *vector_select(const Vectorizer *vectorizer, const Expr *expr, int copy)
+{
+    const Expr *condition = expr->operands[0], *then = expr->operands[1], *otherwise = expr->operands[2];
+    if (varies(vectorizer, condition)) {
+        if (expr_may_fault(then, vectorizer->safe) || expr_may_fault(otherwise, vectorizer->safe))
+            return lane_by_lane(vectorizer, expr, copy);
+        condition = mask_of(vectorizer, condition, copy, scalar_mask(expr->type.scalar));
+    }
+    return expr_select(vectorizer->arena, condition, vector_of(vectorizer, then, copy),
+                       vector_of(vectorizer, otherwise, copy));
+}
+
+static const Expr *vector_of(const Vectorizer *vectorizer, const Expr *expr, int copy)
+{
+    Arena *arena = vectorizer->arena;
+    Type type = {expr->type.scalar, vectorizer->lanes};
+    if (type.lanes == 1)
+        return in_lane(vectorizer, expr, copy, 0);
+    if (!varies(vectorizer, expr))
+        return broadcast(arena, expr, type.lanes);
+    if ((expr_is(expr, OP_EXACT_CAST) ? expr->operands[0] : expr)->symbol == vectorizer->iterator)
+        return ramp(vectorizer, expr, copy);
+    if (expr->kind == EXPR_VARIABLE)
+        return widened_variable(vectorizer, expr->symbol, copy);
+    if (expr->kind == EXPR_ELEMENT)
+        return is_contiguous(arena, expr, vectorizer->iterator, vectorizer->step, vectorizer->varying)
+                   ? expr_with_type(arena, in_lane(vectorizer, expr, copy, 0), type)
+                   : lane_by_lane(vectorizer, expr, copy);
+    if (expr->op == OP_SELECT)
+        return vector_select(vectorizer, expr, copy);
+    if (expr->operands[0]->type.scalar == TYPE_BOOL) /* a cast, where true is 1 */
+        return expr_cast(
+            arena, type.scalar,
+            expr_unary(arena, OP_NEGATE, mask_of(vectorizer, expr->operands[0], copy, scalar_mask(type.scalar))));
+
+    const Expr **operands = NEW_ARRAY(arena, const Expr *, expr->count);
+    for (int k = 0; k < expr->count; k++)
+        operands[k] = vector_of(vectorizer, expr->operands[k], copy);
+    return expr_operation(arena, expr->op, type, expr->count, operands);
+}
+
+static const Expr *mask_to(Arena *arena, const Expr *mask, const Expr *value)
+{
+    return expr_cast(arena, scalar_mask(value->type.scalar), mask);
+}
+
+/* `mask` is NULL, or a variable that says which lanes take part. */
+static void vectorize_assignment(const Vectorizer *vectorizer, const Stmt *stmt, int copy, const Expr *mask,
+                                 StmtList *out)
+{
+    Arena *arena = vectorizer->arena;
+    const Expr *target = stmt->assign.target, *value = vector_of(vectorizer, stmt->assign.value, copy);
+    if (vectorizer->lanes == 1 || target->kind == EXPR_VARIABLE ||
+        (!mask && is_contiguous(arena, target, vectorizer->iterator, vectorizer->step, vectorizer->varying))) {
+        const Expr *vector = vector_of(vectorizer, target, copy);
+        Stmt *store = stmt_copy(
+            arena, stmt_assign(arena, stmt->location, vector,
+                               mask ? expr_select(arena, mask_to(arena, mask, value), value, vector) : value));
+        store->assign.streaming = exprs_contain(vectorizer->streaming, target);
+        PUSH(arena, *out, store);
+        return;
+    }
+    const Symbol *values =
+        symbol_new(arena, arena_format(arena, "%s_lanes", target->symbol->name), STORAGE_LOCAL, value->type);
+    PUSH(arena, *out, stmt_declare(arena, stmt->location, values, value));
+    for (int lane = 0; lane < vectorizer->lanes; lane++) {
+        const Stmt *store = stmt_assign(arena, stmt->location, in_lane(vectorizer, target, copy, lane),
+                                        expr_lane(arena, expr_variable(arena, values), lane));
+        const Expr *active = mask ? fold_constant(arena, OP_NOT_EQUAL, expr_lane(arena, mask, lane), 0) : NULL;
+        PUSH(arena, *out, active ? stmt_if(arena, stmt->location, active, store, NULL) : store);
+    }
+}
+
+typedef struct {
+    const Vectorizer *vectorizer;
+    bool risky;
+} Speculation;
+
+static bool check_speculation(const Stmt *stmt, void *data)
+{
+    Speculation *speculation = data;
+    const Expr *exprs[2];
+    int count = stmt_own_exprs(stmt, exprs);
+    speculation->risky |=
+        stmt->kind == STMT_FOR || (count && expr_may_fault(exprs[count - 1], speculation->vectorizer->safe));
+    return true;
+}
+
+static void vectorize_statements(Vectorizer *vectorizer, const Stmt *block, ExprList masks, StmtList *out);
+
+/* Runs both arms for all lanes, and keeps the results of those that take each. */
+static void vectorize_masked(Vectorizer *vectorizer, const Stmt *branch, ExprList masks, StmtList *out)
+{
+    Arena *arena = vectorizer->arena;
+    const Stmt *arms[] = {branch->branch.then, branch->branch.otherwise};
+    const Expr *condition = branch->branch.condition;
+    Scalar scalar = masks.count                             ? masks.items[0]->type.scalar
+                    : operator_is_comparison(condition->op) ? scalar_mask(condition->operands[0]->type.scalar)
+                                                            : TYPE_I32;
+    ExprList taken[2] = {0};
+    for (int arm = 0; arm < (arms[1]->block.statements.count ? 2 : 1); arm++)
+        for (int copy = 0; copy < vectorizer->copies; copy++) {
+            const Expr *mask = arm ? expr_unary(arena, OP_COMPLEMENT, taken[0].items[copy])
+                                   : mask_of(vectorizer, condition, copy, scalar);
+            const Symbol *symbol = symbol_new(arena, arm ? "others" : "taken", STORAGE_LOCAL, mask->type);
+            PUSH(arena, *out,
+                 stmt_declare(arena, branch->location, symbol,
+                              masks.count ? expr_binary(arena, OP_BIT_AND, masks.items[copy], mask) : mask));
+            PUSH(arena, taken[arm], expr_variable(arena, symbol));
+        }
+    for (int arm = 0; arm < 2; arm++)
+        vectorize_statements(vectorizer, arms[arm], taken[arm], out);
+}
+
+static void vectorize_branch(Vectorizer *vectorizer, const Stmt *branch, ExprList masks, StmtList *out)
+{
+    Arena *arena = vectorizer->arena;
+    if (!masks.count && !varies(vectorizer, branch->branch.condition)) {
+        const Stmt *then = vectorize_block(vectorizer, branch->branch.then);
+        PUSH(arena, *out,
+             stmt_if(arena, branch->location, branch->branch.condition, then,
+                     vectorize_block(vectorizer, branch->branch.otherwise)));
+        return;
+    }
+    Speculation speculation = {vectorizer, vectorizer->lanes == 1};
+    stmt_visit(branch->branch.then, check_speculation, &speculation);
+    stmt_visit(branch->branch.otherwise, check_speculation, &speculation);
+    if (!speculation.risky) {
+        vectorize_masked(vectorizer, branch, masks, out);
+        return;
+    }
+    for (int copy = 0; copy < vectorizer->copies; copy++)
+        for (int lane = 0; lane < vectorizer->lanes; lane++)
+            PUSH(arena, *out,
+                 stmt_rewrite_exprs(arena, stmt_clone(arena, branch), pick_lane, &(Lane){vectorizer, copy, lane}));
+}
+
+/* An inner loop's partial results become one set for each copy. */
+static const Stmt *vectorize_loop(Vectorizer *vectorizer, const Stmt *loop)
+{
+    Arena *arena = vectorizer->arena;
+    Stmt *copy = stmt_copy(arena, loop_with_body(arena, loop, vectorize_block(vectorizer, loop->loop.body)));
+    copy->loop.schedule.reductions = (ReductionList){0};
+    ExprList targets = {0};
+    FOR_EACH (reduction, loop->loop.schedule.reductions)
+        for (int k = 0; k < (reduction->target ? vectorizer->copies : 1); k++) {
+            const Expr *target = reduction->target ? in_lane(vectorizer, reduction->target, k, 0) : NULL;
+            if (target && exprs_contain(targets, target))
+                continue;
+            PUSH(arena, targets, target);
+            PUSH(arena, copy->loop.schedule.reductions,
+                 (Reduction){target ? target->symbol : reduction->symbol, target, reduction->op});
+        }
+    return copy;
+}
+
+static void vectorize_declaration(Vectorizer *vectorizer, const Stmt *stmt, StmtList *out)
+{
+    Arena *arena = vectorizer->arena;
+    Scalar scalar = stmt->declare.symbol->type.scalar;
+    /* A masked assignment reads the old lanes. */
+    const Expr *zero = scalar_is_float(scalar) ? expr_real(arena, scalar, 0) : expr_integer(arena, scalar, 0);
+    SymbolList copies = widen_variable(vectorizer, stmt->declare.symbol);
+    for (int copy = 0; copy < copies.count; copy++)
+        PUSH(arena, *out,
+             stmt_declare(arena, stmt->location, copies.items[copy],
+                          vector_of(vectorizer, stmt->declare.value ? stmt->declare.value : zero, copy)));
+}
+
+static void vectorize_statements(Vectorizer *vectorizer, const Stmt *block, ExprList masks, StmtList *out)
+{
+    FOR_EACH (each, block->block.statements) {
+        const Stmt *stmt = *each;
+        if (stmt->kind == STMT_DECLARE && symbols_contain(vectorizer->varying, stmt->declare.symbol)) {
+            vectorize_declaration(vectorizer, stmt, out);
+        } else if (stmt->kind == STMT_ASSIGN &&
+                   (stmt->assign.target->kind == EXPR_ELEMENT || varies(vectorizer, stmt->assign.target))) {
+            for (int copy = 0; copy < vectorizer->copies; copy++)
+                vectorize_assignment(vectorizer, stmt, copy, masks.count ? masks.items[copy] : NULL, out);
+        } else if (stmt->kind == STMT_IF) {
+            vectorize_branch(vectorizer, stmt, masks, out);
+        } else {
+            PUSH(vectorizer->arena, *out, stmt->kind == STMT_FOR ? vectorize_loop(vectorizer, stmt) : stmt);
+        }
+    }
+}
+
+const Stmt *vectorize_block(Vectorizer *vectorizer, const Stmt *block)
+{
+    StmtList statements = {0};
+    vectorize_statements(vectorizer, block, (ExprList){0}, &statements);
+    return stmt_block(vectorizer->arena, statements);
+}

@@ -1,0 +1,38 @@
+/* Rewrites a loop's body so that one run of it does several iterations, statement by statement. Private to lowering.
+ *
+ * It never refuses. What has no vector form, such as a scattered store or a load that must stay conditional, is done
+ * one lane at a time. */
+#ifndef WHET_AST_PASSES_VECTORIZE_H
+#define WHET_AST_PASSES_VECTORIZE_H
+
+#include "ast/tree.h"
+
+/* A variable that differs between the iterations, and the vector that stands for it in each copy. */
+typedef struct {
+    const Symbol *original;
+    SymbolList copies;
+} Widened;
+
+typedef struct {
+    Arena *arena;
+    const Symbol *iterator; /* stands for the first of the iterations */
+    long step;
+    int lanes, copies;
+    SymbolList varying;
+    LIST(Widened) widened;
+    ExprList safe;      /* elements that every iteration touches */
+    ExprList streaming; /* stores to mark as such */
+} Vectorizer;
+
+/* Makes the vectors for a varying variable. */
+SymbolList widen_variable(Vectorizer *vectorizer, const Symbol *variable);
+
+const Stmt *vectorize_block(Vectorizer *vectorizer, const Stmt *block);
+
+/* `value` in every lane. */
+const Expr *broadcast(Arena *arena, const Expr *value, int lanes);
+
+/* Whether the next iteration touches the next element. */
+bool is_contiguous(Arena *arena, const Expr *element, const Symbol *iterator, long step, SymbolList varying);
+
+#endif
