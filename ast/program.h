@@ -33,6 +33,8 @@ typedef struct {
     ExprList assumptions; /* what must hold on entry for the tree to mean what the text means */
 } Region;
 
+typedef LIST(const Region *) RegionList;
+
 /* A number inside one element of an array argument. A plain array has one, at offset 0. */
 typedef struct {
     Scalar scalar;
@@ -77,8 +79,8 @@ typedef struct {
     const char *return_type; /* as C spells it; NULL for void */
     Scalar return_scalar;
 
-    LIST(const Region *) regions; /* in source order; they never overlap */
-    RemarkList left_alone;        /* each loop outside the regions, and what stood in the way */
+    RegionList regions;    /* in source order; they never overlap */
+    RemarkList left_alone; /* each loop outside the regions, and what stood in the way */
 
     /* Code outside the regions compares floats or converts them to integers, and an integer result may depend on it. */
     bool floats_decide_integers;

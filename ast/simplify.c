@@ -141,6 +141,24 @@ const Expr *element_offset(Arena *arena, const Expr *element)
     return offset;
 }
 
+const Expr *element_at_offset(Arena *arena, const Symbol *array, const Expr *offset)
+{
+    const Expr *subscripts[MAX_RANK];
+    for (int k = 0; k < array->rank; k++)
+        subscripts[k] = k + 1 < array->rank ? expr_index(arena, 0) : offset;
+    return expr_element(arena, array, subscripts);
+}
+
+const Expr *rows_to_reach(Arena *arena, const Symbol *array, const Expr *length)
+{
+    Symbol one_row = *array;
+    one_row.dimensions[0] = expr_index(arena, 1);
+    const Expr *row = fold_constant(arena, OP_MAX, array_length(arena, &one_row), 1);
+    const Expr *padded =
+        fold(arena, OP_ADD, fold_constant(arena, OP_MAX, length, 0), fold_constant(arena, OP_SUBTRACT, row, 1));
+    return fold(arena, OP_DIVIDE, padded, row);
+}
+
 const Expr *array_length(Arena *arena, const Symbol *array)
 {
     const Expr *length = array->dimensions[0];

@@ -17,6 +17,12 @@ const Expr *fold_constant(Arena *arena, Operator op, const Expr *a, long b);
 /* How many elements lie between the start of the array and this EXPR_ELEMENT. */
 const Expr *element_offset(Arena *arena, const Expr *element);
 
+/* The reverse. Its last subscript may run past its dimension, so it is for code that no analysis will see. */
+const Expr *element_at_offset(Arena *arena, const Symbol *array, const Expr *offset);
+
+/* The first dimension with which an array has at least `length` elements. */
+const Expr *rows_to_reach(Arena *arena, const Symbol *array, const Expr *length);
+
 /* The product of an array's dimensions, which must all be known. */
 const Expr *array_length(Arena *arena, const Symbol *array);
 

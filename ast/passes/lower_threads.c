@@ -109,12 +109,8 @@ static void gather_array(Lowering *lowering, Ranges *ranges, const Reduction *re
     /* The footprint may hold elements that the loop never touches, and that need not exist. */
     const Symbol *each = symbol_iterator(arena, "range");
     at = symbol_iterator(arena, "at");
-    const Expr *subscripts[MAX_RANK];
-    for (int k = 0; k < reduction->symbol->rank; k++)
-        subscripts[k] = k + 1 < reduction->symbol->rank
-                            ? expr_index(arena, 0)
-                            : fold(arena, OP_ADD, footprint->begin, expr_variable(arena, at));
-    const Expr *shared = expr_element(arena, reduction->symbol, subscripts);
+    const Expr *shared =
+        element_at_offset(arena, reduction->symbol, fold(arena, OP_ADD, footprint->begin, expr_variable(arena, at)));
     const Expr *part = expr_element_at(
         arena, parts,
         fold(arena, OP_ADD, fold(arena, OP_MULTIPLY, expr_variable(arena, each), pitch), expr_variable(arena, at)));

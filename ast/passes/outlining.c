@@ -32,11 +32,7 @@ static void size_scratch(Arena *arena, Region *region, FootprintList footprints)
         if (footprint->array->storage != STORAGE_SCRATCH)
             continue;
         Symbol *sized = symbol_copy(arena, footprint->array);
-        sized->dimensions[0] = expr_index(arena, 1);
-        const Expr *row = fold_constant(arena, OP_MAX, array_length(arena, sized), 1);
-        const Expr *end = fold_constant(arena, OP_MAX, footprint->end, 0);
-        sized->dimensions[0] =
-            fold(arena, OP_DIVIDE, fold(arena, OP_ADD, end, fold_constant(arena, OP_SUBTRACT, row, 1)), row);
+        sized->dimensions[0] = rows_to_reach(arena, sized, footprint->end);
         region->body = stmt_rename(arena, region->body, footprint->array, sized);
         PUSH(arena, region->scratch, sized);
         footprint->array = sized;

@@ -1,0 +1,168 @@
+/* The pipeline: normalize each region, let the specializers rewrite it, outline it, and have a backend print it. */
+#include "autotune/specialize/generate.h"
+
+#include "ast/analysis/rounding.h"
+#include "ast/passes/normalize.h"
+#include "ast/passes/precision.h"
+#include "ast/passes/transform.h"
+#include "ast/walk.h"
+#include "autotune/specialize/table.h"
+#include "autotune/specialize/variant.h"
+#include "backends/assemble.h"
+
+#include <string.h>
+
+static bool is_wanted(const whet_variant *variant, const whet_specializer *specializer, const whet_region *region)
+{
+    bool listed = !variant->request->only.count;
+    FOR_EACH (name, variant->request->only)
+        listed = listed || strcmp(*name, specializer->name) == 0;
+    return listed && variant->region && specializer->scope == (region->nest ? WHET_NEST : WHET_REGION) &&
+           !is_left_out(variant, specializer->name) && specializer->applies(region);
+}
+
+/* The specializers that apply compete, by their place in the table. One that is refused leaves the nest as it is. */
+static void specialize_nest(whet_variant *variant, const whet_loop *nest)
+{
+    whet_region view = {variant, nest};
+    LIST(int) places = {0};
+    for (int place = 0; SPECIALIZERS[place]; place++)
+        if (is_wanted(variant, SPECIALIZERS[place], &view))
+            PUSH(variant->arena, places, place);
+    if (!places.count)
+        return;
+    int place =
+        whet_choose(variant, whet_at(nest, "specializer"), (whet_values){places.items, places.count}, places.items[0]);
+    whet_attempt(variant);
+    SPECIALIZERS[place]->specialize(variant, &view);
+    whet_keep(variant);
+}
+
+static void specialize_region(whet_variant *variant)
+{
+    whet_region whole = {variant, NULL};
+    for (const whet_specializer *const *specializer = SPECIALIZERS; *specializer; specializer++)
+        if (is_wanted(variant, *specializer, &whole))
+            (*specializer)->specialize(variant, &whole);
+    for (whet_loop *const *nest = whet_nests(&whole); *nest; nest++)
+        specialize_nest(variant, *nest);
+}
+
+/* Says what stands in the way of each nest that has no parallel loop at all. Returns whether any nest has one. */
+static bool note_serial_nests(whet_variant *variant, RemarkList *notes)
+{
+    bool any = false;
+    StmtList nests = stmt_outer_loops(variant->arena, variant->region->body);
+    FOR_EACH (nest, nests) {
+        bool scheduled = false;
+        StmtList loops = stmt_loops(variant->arena, *nest);
+        FOR_EACH (loop, loops)
+            scheduled = scheduled || loop_is_scheduled(*loop);
+        any = any || scheduled;
+        if (!scheduled && !reassociate_across(&variant->pass, variant->region, (*nest)->loop.iterator))
+            PUSH(variant->arena, *notes, variant->pass.refusal);
+    }
+    return any;
+}
+
+static bool write_code(Pass *pass, const Device *device, Assembly *assembly)
+{
+    const char *prefix = variant_prefix(pass->arena, assembly->program);
+    return !assembly->outlines.count || (device->kind == DEVICE_CPU ? openmp_write : opencl_write)(
+                                            pass, device, prefix, assembly->outlines, &assembly->code);
+}
+
+static const char *region_name(Arena *arena, const Program *program, int index)
+{
+    return arena_format(arena, "%s_region%d", variant_prefix(arena, program), index + 1);
+}
+
+/* Returns NULL for a region that stays as written, and sets `*refused` if the answers are to blame. */
+static const Outline *tune_region(whet_variant *variant, const Region *original, int index, RemarkList *notes,
+                                  bool *refused)
+{
+    Arena *arena = variant->arena;
+    const VariantRequest *request = variant->request;
+    bool on_device = request->device->kind == DEVICE_OPENCL;
+    const char *name = region_name(arena, request->program, index);
+    variant->region = original;
+    if (!begin_step(variant, "outlining") || !outline_region(&variant->pass, original, original, name, on_device)) {
+        PUSH(arena, *notes, variant->pass.refusal);
+        return NULL;
+    }
+    /* With one region, leaving it alone is the original, which is in the race anyway. */
+    if (!request->forced && request->program->regions.count > 1 &&
+        !whet_choose(variant, arena_format(arena, "region%d.outline", index + 1), WHET_VALUES(0, 1), 1))
+        return NULL;
+
+    whet_attempt(variant);
+    if (request->snapshots) {
+        variant->region = NULL;
+        end_step(variant, original, "import", "import the region on line %d", original->location.line);
+    }
+    specialize_region(variant);
+    const Outline *outline = NULL;
+    if (variant->region && (note_serial_nests(variant, notes) || !on_device)) {
+        outline = outline_region(&variant->pass, original, variant->region, name, on_device);
+        *refused = !outline;
+    } else {
+        *refused = !variant->region;
+    }
+    end_step(variant, outline ? outline->region : NULL, "outlining", "make the region on line %d %s",
+             original->location.line, on_device ? "OpenCL kernels" : "a function for this processor");
+    whet_keep(variant);
+    return outline;
+}
+
+Variant generate_variant(Arena *arena, const VariantRequest *request)
+{
+    const Program *program = request->program;
+    whet_variant variant = {.arena = arena,
+                            .request = request,
+                            .pass = {.arena = arena, .analyzer = analyzer_new(arena, request->arguments)}};
+    Variant result = {.notes = program->left_alone};
+    RegionList regions = {0};
+    FOR_EACH (region, program->regions)
+        PUSH(arena, regions, normalize(&variant.pass, *region));
+    Remark reason = floats_decide_integers(arena, program, regions);
+    if (reason.message && !request->exact)
+        PUSH(arena, result.notes, reason);
+    variant.pass.exact = request->exact || reason.message;
+
+    Assembly assembly = {.program = program, .exact = variant.pass.exact};
+    bool refused = false;
+    for (int k = 0; k < regions.count && !refused; k++) {
+        const Outline *outline = tune_region(&variant, regions.items[k], k, &result.notes, &refused);
+        if (outline)
+            PUSH(arena, assembly.outlines, outline);
+    }
+    if (!refused && write_code(&variant.pass, request->device, &assembly))
+        result.text = assemble_variant(arena, &assembly);
+    else
+        result.refusal = variant.pass.refusal;
+    result.choices = variant.choices;
+    result.steps = variant.steps;
+    result.outlined = assembly.outlines.count;
+    analyzer_free(variant.pass.analyzer);
+    return result;
+}
+
+const char *generate_reference(Arena *arena, const VariantRequest *request, Reference reference)
+{
+    const Program *program = request->program;
+    Assembly original = {.program = program, .verbatim = true}, assembly = {.program = program, .exact = true};
+    if (reference == REFERENCE_ORIGINAL)
+        return assemble_variant(arena, &original);
+
+    Pass pass = {.arena = arena, .analyzer = analyzer_new(arena, request->arguments), .exact = true};
+    for (int k = 0; k < program->regions.count; k++) {
+        const Region *region = normalize(&pass, program->regions.items[k]);
+        const Outline *outline = outline_region(&pass, region, region, region_name(arena, program, k), false);
+        if (outline)
+            PUSH(arena, assembly.outlines, reference == REFERENCE_PRECISE ? raise_precision(&pass, outline) : outline);
+    }
+    bool written = write_code(&pass, &(Device){.kind = DEVICE_CPU, .instructions = ""}, &assembly);
+    analyzer_free(pass.analyzer);
+    /* A reference that fails to build shows the fault; the original in its place would hide it. */
+    return written ? assemble_variant(arena, &assembly) : arena_format(arena, "\n#error %s\n", pass.refusal.message);
+}

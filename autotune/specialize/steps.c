@@ -1,0 +1,180 @@
+/* The passes of whet/specializer.h: each runs one pass, and says in a line what it did. */
+#include "ast/passes/transform.h"
+#include "ast/walk.h"
+#include "autotune/specialize/variant.h"
+
+static const char DISTRIBUTION[] = "distribution", REASSOCIATION[] = "reassociation", FUSION[] = "fusion",
+                  PARALLELIZATION[] = "parallelization", INTERCHANGE[] = "interchange", SPLIT[] = "split",
+                  STAGE[] = "stage";
+
+StringList pass_names(Arena *arena)
+{
+    static const char *const NAMES[] = {DISTRIBUTION, REASSOCIATION, FUSION, PARALLELIZATION,
+                                        "outlining",  INTERCHANGE,   SPLIT,  STAGE};
+    StringList names = {0};
+    for (int k = 0; k < COUNT_OF(NAMES); k++)
+        PUSH(arena, names, NAMES[k]);
+    return names;
+}
+
+static const Symbol *iterator_of(const whet_loop *loop)
+{
+    return loop ? loop->iterator : NULL;
+}
+
+static const char *label_of(const whet_loop *loop)
+{
+    return loop ? loop->iterator->label : "";
+}
+
+static void on_loop(whet_variant *variant, const whet_loop *loop, const char *name,
+                    const Region *(*pass)(Pass *, const Region *, const Symbol *), const char *action)
+{
+    if (begin_step(variant, name))
+        end_step(variant, pass(&variant->pass, variant->region, iterator_of(loop)), name, "%s loop %s", action,
+                 label_of(loop));
+}
+
+static void on_pair(whet_variant *variant, const whet_loop *first, const whet_loop *second, const char *name,
+                    const Region *(*pass)(Pass *, const Region *, const Symbol *, const Symbol *), const char *action,
+                    const char *link)
+{
+    if (begin_step(variant, name))
+        end_step(variant, pass(&variant->pass, variant->region, iterator_of(first), iterator_of(second)), name,
+                 "%s loop %s %s loop %s", action, label_of(first), link, label_of(second));
+}
+
+static bool begin_on_array(whet_variant *variant, const whet_array *array, const char *name)
+{
+    if (variant->region && !array)
+        variant->region = refuse(&variant->pass, variant->region->location, "%s was given no array", name);
+    return array && begin_step(variant, name);
+}
+
+void whet_factor(whet_variant *variant, const whet_loop *loop)
+{
+    on_loop(variant, loop, DISTRIBUTION, factor_terms, "factor common terms in");
+}
+
+void whet_expand(whet_variant *variant, const whet_loop *loop)
+{
+    on_loop(variant, loop, DISTRIBUTION, expand_products, "expand products of sums in");
+}
+
+void whet_factor_out(whet_variant *variant, const whet_loop *loop)
+{
+    on_loop(variant, loop, DISTRIBUTION, factor_out_of_sum, "take fixed factors out of the sum over");
+}
+
+void whet_isolate(whet_variant *variant, const whet_loop *loop, const whet_loop *inner)
+{
+    if (!whet_is_perfect(loop) || whet_parent(inner) != loop)
+        on_pair(variant, loop, inner, DISTRIBUTION, isolate_loop, "distribute", "around");
+}
+
+void whet_balance(whet_variant *variant, const whet_loop *loop)
+{
+    on_loop(variant, loop, REASSOCIATION, balance_chains, "balance the sums and products in");
+}
+
+void whet_reassociate_across(whet_variant *variant, const whet_loop *loop)
+{
+    if (!whet_is_parallel(loop))
+        on_loop(variant, loop, REASSOCIATION, reassociate_across, "accumulate partial results across");
+}
+
+void whet_refine_roots(whet_variant *variant, const whet_loop *loop)
+{
+    on_loop(variant, loop, REASSOCIATION, refine_roots, "estimate and refine the reciprocal roots in");
+}
+
+void whet_fuse(whet_variant *variant, const whet_loop *first, const whet_loop *second)
+{
+    on_pair(variant, first, second, FUSION, fuse_loops, "merge", "with");
+}
+
+void whet_inline(whet_variant *variant, const whet_array *temporary)
+{
+    if (begin_on_array(variant, temporary, FUSION))
+        end_step(variant, inline_temporary(&variant->pass, variant->region, temporary->symbol), FUSION,
+                 "compute %s where it is read, and drop it", temporary->label);
+}
+
+void whet_contract(whet_variant *variant, const whet_array *temporary)
+{
+    if (begin_on_array(variant, temporary, FUSION))
+        end_step(variant, contract_temporary(&variant->pass, variant->region, temporary->symbol), FUSION,
+                 "make a variable of the array %s", temporary->label);
+}
+
+void whet_interchange(whet_variant *variant, const whet_loop *outer)
+{
+    on_loop(variant, outer, INTERCHANGE, interchange_loops,
+            arena_format(variant->arena, "move loop %s outside", label_of(whet_inner_loops(outer)[0])));
+}
+
+whet_loop *whet_split(whet_variant *variant, const whet_loop *loop, int size)
+{
+    if (!begin_step(variant, SPLIT))
+        return NULL;
+    Symbol *tiles =
+        symbol_iterator(variant->arena, arena_format(variant->arena, "%s_tile", loop ? loop->iterator->name : ""));
+    tiles->label = whet_at(loop, "tiles");
+    end_step(variant, split_loop(&variant->pass, variant->region, iterator_of(loop), size, tiles), SPLIT,
+             "cut loop %s into tiles of %d", label_of(loop), size);
+    return variant->region ? loop_handle(variant, tiles) : NULL;
+}
+
+whet_loop *whet_stage(whet_variant *variant, const whet_loop *loop, const whet_array *array)
+{
+    const Symbol *copy = NULL;
+    if (begin_on_array(variant, array, STAGE))
+        end_step(variant, stage_array(&variant->pass, variant->region, iterator_of(loop), array->symbol, &copy), STAGE,
+                 "copy the tile of %s that loop %s reads into a buffer", array->label, label_of(loop));
+    return variant->region ? loop_handle(variant, copy) : NULL;
+}
+
+static void spread(whet_variant *variant, const whet_loop *loop, Spread kind, int grain, int depth, const char *how)
+{
+    if (begin_step(variant, PARALLELIZATION))
+        end_step(variant, spread_loop(&variant->pass, variant->region, iterator_of(loop), kind, grain, depth),
+                 PARALLELIZATION, "run loop %s on %s", label_of(loop), how);
+}
+
+void whet_use_threads(whet_variant *variant, const whet_loop *loop, int ranges)
+{
+    spread(variant, loop, SPREAD_THREADS, ranges, 0,
+           ranges == 1 ? "threads" : arena_format(variant->arena, "threads, in %d ranges for each", ranges));
+}
+
+void whet_use_groups(whet_variant *variant, const whet_loop *loop, int items)
+{
+    spread(variant, loop, SPREAD_GROUPS, items, 0, arena_format(variant->arena, "work-groups of %d", items));
+}
+
+void whet_use_items(whet_variant *variant, const whet_loop *loop, int items, int depth)
+{
+    const char *group = items > 1 ? arena_format(variant->arena, ", %d a group", items) : "";
+    const char *steps = depth > 1 ? arena_format(variant->arena, ", %d steps each", depth) : "";
+    spread(variant, loop, SPREAD_ITEMS, items, depth, arena_format(variant->arena, "work-items%s%s", group, steps));
+}
+
+void whet_use_lanes(whet_variant *variant, const whet_loop *loop, int lanes, int copies)
+{
+    const char *how =
+        lanes == 1 ? arena_format(variant->arena, "%d iterations at a time", copies)
+                   : arena_format(variant->arena, "in %d vector%s of %d lanes", copies, copies == 1 ? "" : "s", lanes);
+    if ((lanes != 1 || copies != 1) && begin_step(variant, PARALLELIZATION))
+        end_step(variant, use_lanes(&variant->pass, variant->region, iterator_of(loop), lanes, copies), PARALLELIZATION,
+                 "run loop %s %s", label_of(loop), how);
+}
+
+void whet_stream_stores(whet_variant *variant, const whet_loop *loop)
+{
+    on_loop(variant, loop, PARALLELIZATION, stream_stores, "bypass the cache with the stores of");
+}
+
+void whet_use_tasks(whet_variant *variant, const whet_loop *first, const whet_loop *second)
+{
+    on_pair(variant, first, second, PARALLELIZATION, use_tasks, "run", "at the same time as");
+}

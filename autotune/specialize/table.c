@@ -1,0 +1,29 @@
+#include "autotune/specialize/table.h"
+
+#include "autotune/specialize/generate.h"
+
+#define EACH_SPECIALIZER(X)                                                                                            \
+    X(locality)                                                                                                        \
+    X(merging)                                                                                                         \
+    X(algebra)                                                                                                         \
+    X(tasks)                                                                                                           \
+    X(transposition)                                                                                                   \
+    X(elementwise)                                                                                                     \
+    X(reduction)                                                                                                       \
+    X(device_elementwise)                                                                                              \
+    X(device_reduction)
+
+#define DECLARE(name) extern const whet_specializer whet_specializer_##name;
+#define ADDRESS(name) &whet_specializer_##name,
+
+EACH_SPECIALIZER(DECLARE)
+
+const whet_specializer *const SPECIALIZERS[] = {EACH_SPECIALIZER(ADDRESS) NULL};
+
+StringList specializer_names(Arena *arena)
+{
+    StringList names = {0};
+    for (const whet_specializer *const *specializer = SPECIALIZERS; *specializer; specializer++)
+        PUSH(arena, names, (*specializer)->name);
+    return names;
+}

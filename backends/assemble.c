@@ -1,0 +1,200 @@
+#include "backends/assemble.h"
+
+#include "backends/region_function.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static const char INTERFACE[] = {
+#include "include/whet/variant.h.inc"
+};
+
+static const char COMMON[] = {
+#include "backends/embedded/common.h.inc"
+};
+
+/* Passes leave some parameters and helpers unused, and x != x is how one asks for NaN. */
+static const char *const SILENCED[] = {"pragmas",
+                                       "unknown-warning-option",
+                                       "unknown-pragmas",
+                                       "unused-parameter",
+                                       "unused-variable",
+                                       "unused-but-set-variable",
+                                       "unused-function",
+                                       "maybe-uninitialized",
+                                       "tautological-compare",
+                                       "type-limits",
+                                       "array-bounds",
+                                       "aggressive-loop-optimizations",
+                                       "shadow",
+                                       "psabi"};
+
+const char *variant_prefix(Arena *arena, const Program *program)
+{
+    return arena_format(arena, "whet_%s", program->name);
+}
+
+static void add_source(Text *text, const Assembly *assembly, size_t begin, size_t end)
+{
+    const Program *program = assembly->program;
+    text_add_raw(text, (assembly->verbatim ? program->source : program->serial) + begin, end - begin);
+}
+
+/* The region's own text runs if its function declines. Results pass through variables of whet's own types. */
+static void add_region(Text *text, const Assembly *assembly, const Outline *outline)
+{
+    const Region *region = outline->region;
+    bool declares = false;
+    FOR_EACH (symbol, region->outer)
+        declares = declares || (*symbol)->declared_as;
+
+    /* What the region declares for later code cannot be inside braces. */
+    text->depth = 1;
+    text_add(text, declares ? ";\n" : "{\n");
+    FOR_EACH (symbol, region->outer)
+        if ((*symbol)->declared_as)
+            text_add(text, "%s %s = 0;\n", (*symbol)->declared_as, (*symbol)->spelling);
+    text_add(text, declares ? "{\n" : "");
+    FOR_EACH (symbol, outline->results)
+        text_add(text, "%s whet_%s_out = %s;\n", scalar_name((*symbol)->type.scalar), (*symbol)->spelling,
+                 (*symbol)->spelling);
+    text_add(text, "if (!%s) {\n    whet_context->fallbacks++;\n", region_call(text->arena, outline));
+    const char *source = assembly->program->source;
+    text_add(text, source[region->span.begin] == '#' ? "" : "    ");
+    add_source(text, assembly, region->span.begin, region->span.end);
+    text_add(text, "\n");
+    FOR_EACH (symbol, outline->results)
+        text_add(text, "    whet_%s_out = %s;\n", (*symbol)->spelling, (*symbol)->spelling);
+    text_add(text, "}\n");
+    FOR_EACH (symbol, outline->results)
+        text_add(text, "%s = whet_%s_out;\n", (*symbol)->spelling, (*symbol)->spelling);
+    text_add(text, "}");
+    text->depth = 0;
+}
+
+static void add_body(Text *text, const Assembly *assembly, const char *prefix)
+{
+    const Program *program = assembly->program;
+    text_add(text, "static %s %s_body(whet_context_1 *whet_context",
+             program->return_type ? program->return_type : "void", prefix);
+    if (program->parameters.count) {
+        text_add(text, ", ");
+        add_source(text, assembly, program->parameter_list.begin, program->parameter_list.end);
+    }
+    text_add(text, ")\n{");
+    if (assembly->exact)
+        text_add(text, "\n%s", clang_contraction(true));
+    size_t done = program->body.begin + 1;
+    FOR_EACH (outline, assembly->outlines) {
+        add_source(text, assembly, done, (*outline)->region->span.begin);
+        add_region(text, assembly, *outline);
+        done = (*outline)->region->span.end;
+    }
+    add_source(text, assembly, done, program->body.end);
+    text_add(text, "\n\n");
+}
+
+static void add_interface(Text *text, const Assembly *assembly, const char *prefix)
+{
+    const Program *program = assembly->program;
+    const BackendCode *code = &assembly->code;
+    text_add(text, "static int %s_prepare(whet_context_1 *whet)\n{\n", prefix);
+    text_add(text, code->prepare ? "    return %s(whet);\n}\n\n" : "    return 0%s;\n}\n\n",
+             code->prepare ? code->prepare : "");
+
+    text_add(text, "static void %s_run(whet_context_1 *whet, void *const *whet_arguments, void *whet_result)\n{\n    ",
+             prefix);
+    if (program->return_type)
+        text_add(text, "*(%s *)whet_result = ", program->return_type);
+    text_add(text, "%s_body(whet", prefix);
+    for (int k = 0; k < program->parameters.count; k++) {
+        const Parameter *parameter = &program->parameters.items[k];
+        if (parameter->kind == PARAMETER_SCALAR)
+            text_add(text, ", *(%s *)whet_arguments[%d]", parameter->type, k);
+        else
+            text_add(text, ", whet_arguments[%d]", k);
+    }
+    text_add(text, ");\n}\n\nstatic void %s_release(whet_context_1 *whet)\n{\n", prefix);
+    if (code->release)
+        text_add(text, "    %s(whet);\n", code->release);
+    text_add(text, "}\n\n");
+}
+
+static void add_drop_in(Text *text, const Assembly *assembly, const char *prefix)
+{
+    const Program *program = assembly->program;
+    const char *lock = assembly->code.lock;
+    add_source(text, assembly, program->definition.begin, program->body.begin);
+    text_add(text, "{\n");
+    text->depth++;
+    text_add(text, "void *whet_arguments[] = {");
+    FOR_EACH (parameter, program->parameters)
+        text_add(text, "(void *)%s%s, ", parameter->kind == PARAMETER_SCALAR ? "&" : "", parameter->name);
+    text_add(text, "0};\n");
+    if (program->return_type)
+        text_add(text, "%s whet_result = 0;\n", program->return_type);
+
+    const char *run = arena_format(text->arena, "%s_run(&whet, whet_arguments, %s);\n", prefix,
+                                   program->return_type ? "(void *)&whet_result" : "0");
+    if (lock)
+        text_add(text,
+                 "static whet_context_1 whet;\nstatic int whet_prepared;\n%s(&whet, 1);\nif (!whet_prepared)\n    "
+                 "%s_prepare(&whet);\nwhet_prepared = 1;\n%s%s(&whet, 0);\n",
+                 lock, prefix, run, lock);
+    else
+        text_add(text, "whet_context_1 whet = {0};\n%s_prepare(&whet);\n%s%s_release(&whet);\n", prefix, run, prefix);
+    if (program->return_type)
+        text_add(text, "return whet_result;\n");
+    text->depth--;
+    text_add(text, "}\n");
+}
+
+static bool has_word(const char *text, const char *word)
+{
+    for (const char *at = text; (at = strstr(at, word)); at++) {
+        unsigned char before = at == text ? ' ' : (unsigned char)at[-1], after = (unsigned char)at[strlen(word)];
+        if (!isalnum(before) && before != '_' && !isalnum(after) && after != '_')
+            return true;
+    }
+    return false;
+}
+
+/* The user's macros are set aside while whet's own code is read. Those that configure the system's headers stay. */
+static void add_support(Text *text, const Assembly *assembly)
+{
+    const char *support = arena_format(text->arena, "%s\n%s\n%s", strstr(INTERFACE, "#ifndef"), COMMON,
+                                       assembly->code.text ? assembly->code.text : "");
+    StringList hidden = {0};
+    FOR_EACH (macro, assembly->program->macros)
+        if (**macro != '_' && strncmp(*macro, "CL_", 3) != 0 && strncmp(*macro, "WHET_", 5) != 0 &&
+            (assembly->code.foreign_headers || has_word(support, *macro)))
+            PUSH(text->arena, hidden, *macro);
+    FOR_EACH (macro, hidden)
+        text_add(text, "#pragma push_macro(\"%s\")\n#undef %s\n", *macro, *macro);
+    text_add(text, "\n%s\n", support);
+    FOR_EACH (macro, hidden)
+        text_add(text, "#pragma pop_macro(\"%s\")\n", *macro);
+}
+
+const char *assemble_variant(Arena *arena, const Assembly *assembly)
+{
+    Text text = {.arena = arena};
+    const char *prefix = variant_prefix(arena, assembly->program);
+    const char *options =
+        "#ifndef __clang__\n#pragma GCC push_options\n#pragma GCC optimize(\"fp-contract=%s\")\n#endif\n";
+    const char *restore = "#ifndef __clang__\n#pragma GCC pop_options\n#endif\n";
+    text_add(&text, "/* %s, as tuned by whet. Edit the source and tune again, rather than editing this. */\n",
+             assembly->program->name);
+    text_add(&text, "#pragma GCC diagnostic push\n");
+    for (int k = 0; k < COUNT_OF(SILENCED); k++)
+        text_add(&text, "#pragma GCC diagnostic ignored \"-W%s\"\n", SILENCED[k]);
+
+    text_add(&text, assembly->verbatim ? "" : options, assembly->exact ? "off" : "fast");
+    add_support(&text, assembly);
+    text_add(&text, "%s", assembly->verbatim || assembly->exact ? "" : restore);
+    add_body(&text, assembly, prefix);
+    add_interface(&text, assembly, prefix);
+    add_drop_in(&text, assembly, prefix);
+    text_add(&text, "%s#pragma GCC diagnostic pop\n", !assembly->verbatim && assembly->exact ? restore : "");
+    return text.data;
+}

@@ -1,0 +1,28 @@
+/* Spells vector expressions with GNU vector types, and collects the types and functions that they need.
+ *
+ * Single instructions are inline assembly rather than intrinsics: <immintrin.h> alone takes longer to compile than a
+ * whole variant. Each has a portable form behind #else. */
+#ifndef WHET_BACKENDS_OPENMP_VECTORS_H
+#define WHET_BACKENDS_OPENMP_VECTORS_H
+
+#include "ast/print.h"
+#include "backends/device.h"
+
+typedef struct {
+    const Device *device;
+    const char *prefix; /* of every name that it defines */
+    const char *target; /* the attribute for functions that use the device's instructions, with a space; or "" */
+    bool exact;
+    Text definitions;
+    StringList defined;
+} Vectors;
+
+const char *vector_type(Vectors *vectors, Type type);
+
+/* For an expression of vector type, as Dialect.expr. */
+const char *vector_expr(Vectors *vectors, Printer *printer, const Expr *expr);
+
+/* The function `(pointer, vector)` that stores past the cache, or NULL if the device has none for this type. */
+const char *vector_stream(Vectors *vectors, Type type);
+
+#endif

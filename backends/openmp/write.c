@@ -1,0 +1,236 @@
+/* The CPU backend: C with OpenMP threads and GNU vectors.
+ *
+ * What a thread runs is a function of its own. Compilers outline parallel regions themselves, but lose `restrict` and
+ * sometimes the target's instructions on the way. */
+#include "ast/passes/lower_lanes.h"
+#include "ast/passes/lower_threads.h"
+#include "ast/simplify.h"
+#include "ast/verify.h"
+#include "ast/walk.h"
+#include "backends/backend.h"
+#include "backends/openmp/vectors.h"
+#include "backends/region_function.h"
+
+#include <string.h>
+
+static const char SUPPORT[] = {
+#include "backends/openmp/embedded/support.h.inc"
+};
+
+typedef struct {
+    Vectors vectors;
+    Text functions;
+    const Outline *outline;
+    int parts; /* functions for threads so far */
+} Unit;
+
+static const char *name_vector(Printer *printer, Type type)
+{
+    return vector_type(&((Unit *)printer->data)->vectors, type);
+}
+
+static const char *write_expr(Printer *printer, const Expr *expr)
+{
+    return expr->type.lanes > 1 ? vector_expr(&((Unit *)printer->data)->vectors, printer, expr)
+                                : HOST_DIALECT.expr(printer, expr);
+}
+
+static void open_function(Printer *printer, const Unit *unit)
+{
+    text_add(printer->text, "\n{\n%s", clang_contraction(unit->vectors.exact));
+    printer->text->depth++;
+}
+
+static void close_function(Printer *printer, Unit *unit)
+{
+    printer->text->depth--;
+    text_add(printer->text, "}\n");
+    text_add(&unit->functions, "\n%s", printer->text->data);
+}
+
+/* Defines a function that runs the block, and prints the call. */
+static void write_part(Printer *caller, const Stmt *block)
+{
+    Unit *unit = caller->data;
+    Arena *arena = caller->text->arena;
+    Text text = {.arena = arena};
+    Printer printer = {.text = &text, .dialect = caller->dialect, .data = unit};
+    const char *name = arena_format(arena, "%s_part%d", unit->outline->name, ++unit->parts);
+    SymbolList used = stmt_used(arena, block), declared = stmt_declared(arena, block),
+               assigned = stmt_assigned(arena, block), results = {0};
+    /* Printing a subscript brings in the array's dimensions. */
+    for (int k = 0; k < used.count; k++)
+        for (int dimension = 1; dimension < used.items[k]->rank; dimension++) {
+            SymbolList sizes =
+                stmt_used(arena, stmt_if(arena, block->location, used.items[k]->dimensions[dimension], NULL, NULL));
+            FOR_EACH (size, sizes)
+                symbols_add(arena, &used, *size);
+        }
+
+    text_add(&text, "%sstatic void %s(", unit->vectors.target, name);
+    text_add(caller->text, "%s(", name);
+    const char *separator = "";
+    FOR_EACH (symbol, used) {
+        if (symbols_contain(declared, *symbol))
+            continue;
+        bool written = symbols_contain(assigned, *symbol), result = written && !(*symbol)->rank;
+        text_add(&text, "%s%s", separator, print_parameter(&printer, unit->outline, *symbol, written));
+        text_add(caller->text, "%s%s%s", separator, result ? "&" : "", print_name(caller, *symbol));
+        if (result)
+            PUSH(arena, results, *symbol);
+        separator = ", ";
+    }
+    text_add(caller->text, ");\n");
+    text_add(&text, *separator ? ")" : "void)");
+    open_function(&printer, unit);
+    print_copies(&printer, results, true);
+    print_statements(&printer, block);
+    print_copies(&printer, results, false);
+    close_function(&printer, unit);
+}
+
+static void write_threads(Printer *printer, const Stmt *loop)
+{
+    int scope = printer->scope.count;
+    const char *count = print_expr(printer, loop->loop.upper), *range = print_bind(printer, loop->loop.iterator);
+    /* OpenMP takes a microsecond to start even a team of one. */
+    text_add(printer->text, "if (%s == 1) {\n    long %s = 0;\n", count, range);
+    Text call = {.arena = printer->text->arena};
+    Printer caller = *printer;
+    caller.text = &call;
+    write_part(&caller, loop->loop.body);
+    text_add(printer->text, "    %s} else {\n#pragma omp parallel for schedule(%s)\n", call.data,
+             loop->loop.schedule.grain > 1 ? "dynamic" : "static");
+    text_add(printer->text, "    for (long %s = 0; %s < %s; %s++)\n        %s}\n", range, range, count, range,
+             call.data);
+    printer->scope.count = scope;
+}
+
+static void write_tasks(Printer *printer, const Stmt *block)
+{
+    text_add(printer->text, "#pragma omp parallel sections\n{\n");
+    printer->text->depth++;
+    FOR_EACH (task, block->block.statements) {
+        text_add(printer->text, "#pragma omp section\n");
+        write_part(printer, *task);
+    }
+    printer->text->depth--;
+    text_add(printer->text, "}\n");
+}
+
+static bool write_stmt(Printer *printer, const Stmt *stmt)
+{
+    Unit *unit = printer->data;
+    const char *stream = stmt->kind == STMT_ASSIGN && stmt->assign.streaming
+                             ? vector_stream(&unit->vectors, stmt->assign.target->type)
+                             : NULL;
+    if (stream)
+        text_add(printer->text, "%s(%s, %s);\n", stream, print_pointer(printer, stmt->assign.target),
+                 print_expr(printer, stmt->assign.value));
+    else if (stmt->kind == STMT_FOR && stmt->loop.schedule.spread == SPREAD_THREADS)
+        write_threads(printer, stmt);
+    else if (stmt->kind == STMT_BLOCK && stmt->block.tasks)
+        write_tasks(printer, stmt);
+    else if (stmt->kind == STMT_BARRIER)
+        text_add(printer->text, "whet_fence();\n");
+    else
+        return false;
+    return true;
+}
+
+static const Dialect DIALECT = {.vector_name = name_vector, .expr = write_expr, .stmt = write_stmt};
+
+/* One allocation, before anything is written, so that a failure can still fall back. */
+static void write_scratch(Printer *printer, SymbolList scratch)
+{
+    Text *text = printer->text;
+    text_add(text, "unsigned long whet_bytes = 0;\n");
+    FOR_EACH (array, scratch)
+        text_add(text, "unsigned long whet_%s_start = whet_reserve(&whet_bytes, %s, sizeof(%s));\n",
+                 print_name(printer, *array), print_expr(printer, array_length(text->arena, *array)),
+                 print_type(printer, (*array)->type));
+    text_add(text, "void *whet_block = whet_allocate(whet, whet_bytes);\nif (!whet_block)\n    return 0;\n");
+    FOR_EACH (array, scratch) {
+        const char *name = print_name(printer, *array);
+        text_add(text, "%s *%s = whet_place(whet_block, whet_%s_start);\n", print_type(printer, (*array)->type), name,
+                 name);
+    }
+}
+
+/* The function with the outline's own name must run on any processor, to say no. */
+static void write_dispatch(Unit *unit, const char *tuned)
+{
+    Text text = {.arena = unit->functions.arena};
+    Printer printer = {.text = &text, .dialect = &HOST_DIALECT};
+    print_region_signature(&printer, unit->outline, unit->outline->name);
+    text_add(&text, "\n{\n");
+    text.depth++;
+    text_add(&text, "return ");
+    for (const char *rest = unit->vectors.device->instructions; *rest; rest += *rest == ',') {
+        int length = (int)strcspn(rest, ",");
+        text_add(&text, "whet_cpu_has(\"%.*s\") && ", length, rest);
+        rest += length;
+    }
+    text_add(&text, "%s(%s);\n", tuned, region_forwarded_arguments(&printer, unit->outline));
+    close_function(&printer, unit);
+}
+
+static void write_region(Unit *unit, const Outline *outline)
+{
+    Text text = {.arena = unit->functions.arena};
+    Printer printer = {.text = &text, .dialect = &DIALECT, .data = unit};
+    bool targeted = *unit->vectors.target;
+    const char *name = targeted ? arena_format(text.arena, "%s_tuned", outline->name) : outline->name;
+    unit->outline = outline;
+    unit->parts = 0;
+
+    text_add(&text, "%s", unit->vectors.target);
+    print_region_signature(&printer, outline, name);
+    open_function(&printer, unit);
+    print_region_entry(&printer, outline);
+    if (outline->region->scratch.count)
+        write_scratch(&printer, outline->region->scratch);
+    text_add(&text, "\n");
+    print_statements(&printer, outline->region->body);
+    if (outline->region->scratch.count)
+        text_add(&text, "whet_deallocate(whet, whet_block);\n");
+    print_region_exit(&printer, outline);
+    close_function(&printer, unit);
+    if (targeted)
+        write_dispatch(unit, name);
+}
+
+static const Outline *lowered(Pass *pass, const Outline *outline)
+{
+    StmtList loops = stmt_loops(pass->arena, outline->region->body);
+    FOR_EACH (loop, loops)
+        if ((*loop)->loop.schedule.spread == SPREAD_GROUPS || (*loop)->loop.schedule.spread == SPREAD_ITEMS) {
+            refuse(pass, (*loop)->location, "cannot run loop `%s` on the CPU: it has no work-items",
+                   (*loop)->loop.iterator->label);
+            return NULL;
+        }
+    const Region *region = lower_threads(pass, outline);
+    Outline *copy = arena_copy(pass->arena, outline, sizeof *outline);
+    copy->region = region_with_body(pass, region, lower_lanes(pass->arena, region->body));
+    const char *fault = verify_region(pass->arena, copy->region);
+    if (fault)
+        refuse(pass, region->location, "a bug in whet: lowering made an invalid tree: %s", fault);
+    return fault ? NULL : copy;
+}
+
+bool openmp_write(Pass *pass, const Device *device, const char *prefix, OutlineList outlines, BackendCode *code)
+{
+    Arena *arena = pass->arena;
+    const char *target = *device->instructions ? arena_format(arena, "whet_target(\"%s\") ", device->instructions) : "";
+    Unit unit = {.vectors = {device, prefix, target, pass->exact, .definitions = {.arena = arena}},
+                 .functions = {.arena = arena}};
+    FOR_EACH (each, outlines) {
+        const Outline *outline = lowered(pass, *each);
+        if (!outline)
+            return false;
+        write_region(&unit, outline);
+    }
+    *code = (BackendCode){.text = arena_format(arena, "%s\n%s%s", SUPPORT, text_string(&unit.vectors.definitions),
+                                               text_string(&unit.functions))};
+    return true;
+}

@@ -1,0 +1,32 @@
+/* Offers each rewrite of each loop's arithmetic. Most are off until the tuner finds that they pay. */
+#include <whet/specializer.h>
+
+static void offer(whet_variant *variant, const whet_loop *loop, void (*pass)(whet_variant *, const whet_loop *),
+                  const char *name, bool preferred)
+{
+    whet_attempt(variant);
+    pass(variant, loop);
+    whet_offer(variant, whet_at(loop, name), preferred);
+}
+
+static bool applies(const whet_region *region)
+{
+    return whet_outermost(region);
+}
+
+static void specialize(whet_variant *variant, const whet_region *region)
+{
+    for (whet_loop *const *loop = whet_loops(region); *loop; loop++) {
+        if (!whet_is_innermost(*loop))
+            continue;
+        /* Only a loop that must run in order waits for its longest chain. */
+        bool serial = !whet_is_parallel(*loop) && !whet_is_reduction(*loop);
+        offer(variant, *loop, whet_factor, "factor", false);
+        offer(variant, *loop, whet_expand, "expand", false);
+        offer(variant, *loop, whet_factor_out, "factor_out", false);
+        offer(variant, *loop, whet_balance, "balance", serial);
+        offer(variant, *loop, whet_refine_roots, "refine_roots", !serial);
+    }
+}
+
+WHET_SPECIALIZER(algebra, WHET_REGION, applies, specialize);

@@ -1,0 +1,71 @@
+#include "specializers/cpu.h"
+
+enum { WORTH_THREADS = 50000, MOST_CACHE_A_CORE = 8 << 20 };
+
+bool can_spread(const whet_loop *loop)
+{
+    return whet_is_parallel(loop) || whet_is_reduction(loop);
+}
+
+bool accumulates(const whet_loop *loop)
+{
+    return whet_is_reduction(loop) ||
+           (whet_is_innermost(loop) && !whet_is_parallel(loop) && whet_is_parallel(whet_parent(loop)));
+}
+
+/* How many ranges each thread takes; 0 for no threads. */
+static int choose_ranges(whet_variant *variant, const whet_device *device, const whet_loop *loop)
+{
+    bool few = whet_trips(loop) < 2L * whet_cores(device) && !whet_is_innermost(loop);
+    int preferred = few ? 0 : whet_is_uneven(loop) ? 16 : 1;
+    /* Too little work stays on one thread at run time anyway, and then there is nothing to measure. */
+    if (whet_operations(loop) < WORTH_THREADS)
+        return whet_parent(loop) ? 0 : preferred;
+    return whet_choose(variant, whet_at(loop, "ranges"), WHET_VALUES(0, 1, 4, 16), preferred);
+}
+
+void offer_threads(whet_variant *variant, const whet_device *device, const whet_loop *loop)
+{
+    int ranges = whet_cores(device) > 1 && can_spread(loop) ? choose_ranges(variant, device, loop) : 0;
+    if (ranges) {
+        whet_attempt(variant);
+        whet_reassociate_across(variant, loop);
+        whet_use_threads(variant, loop, ranges);
+        if (whet_keep(variant))
+            return;
+    }
+    for (whet_loop *const *inner = whet_inner_loops(loop); *inner; inner++)
+        offer_threads(variant, device, *inner);
+}
+
+void offer_lanes(whet_variant *variant, const whet_loop *loop, bool large)
+{
+    if (!can_spread(loop))
+        return;
+    int full = whet_lanes(loop), widths[] = {1, full / 2, full};
+    int preferred = whet_trips(loop) < full / 2 ? 1 : whet_trips(loop) < full ? full / 2 : full;
+    int lanes = whet_choose(variant, whet_at(loop, "lanes"), full > 2 ? (whet_values){widths, 3} : WHET_VALUES(1, 2),
+                            preferred);
+
+    /* One accumulator would wait on its own additions. */
+    int chains = whet_is_parallel(loop) ? 2 : 4;
+    int copies = whet_choose(variant, whet_at(loop, "copies"), WHET_VALUES(1, 2, 4, 8),
+                             whet_trips(loop) < 4L * chains * lanes ? 1 : chains);
+    whet_attempt(variant);
+    if (lanes * copies > 1)
+        whet_reassociate_across(variant, loop);
+    whet_use_lanes(variant, loop, lanes, copies);
+    if (!whet_keep(variant))
+        return;
+
+    whet_attempt(variant);
+    whet_stream_stores(variant, loop);
+    whet_offer(variant, whet_at(loop, "stream"), large && whet_trips(loop) >= 128);
+}
+
+bool outgrows_caches(const whet_device *device, const whet_loop *nest)
+{
+    /* The last level is often shared with cores that this process does not see. */
+    long last = whet_cache_bytes(device, 3), share = (long)MOST_CACHE_A_CORE * whet_cores(device);
+    return whet_bytes(nest) > (last && last < share ? last : share);
+}

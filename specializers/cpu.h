@@ -1,0 +1,21 @@
+/* Steps that the CPU's specializers share. Each leaves the loop as it is where a pass refuses. */
+#ifndef WHET_SPECIALIZERS_CPU_H
+#define WHET_SPECIALIZERS_CPU_H
+
+#include <whet/specializer.h>
+
+bool can_spread(const whet_loop *loop);
+
+/* Whether the loop is a reduction, or runs in order along each of many independent rows. */
+bool accumulates(const whet_loop *loop);
+
+/* Offers threads to the outermost loops that can take them, from `loop` inwards. */
+void offer_threads(whet_variant *variant, const whet_device *device, const whet_loop *loop);
+
+/* Offers vectors to an innermost loop, and streaming stores, which are the default if `large`. */
+void offer_lanes(whet_variant *variant, const whet_loop *loop, bool large);
+
+/* Whether what a nest touches would not stay in the caches until it is next used. */
+bool outgrows_caches(const whet_device *device, const whet_loop *nest);
+
+#endif
