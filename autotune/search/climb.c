@@ -7,6 +7,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { RUNNERS_UP = 8, PAIRED_MOVES = 12, RANDOM_ATTEMPTS = 50 };
 
@@ -44,14 +45,14 @@ static int random_below(Climb *climb, int limit)
     return (int)(erand48(climb->random) * limit);
 }
 
-/* A flag, or an index into alternatives such as specializers. These change a variant's shape, and sizes only trim it.
- */
+/* A flag, a specializer, or an index into other alternatives. These change a variant's shape; sizes only trim it. */
 static bool is_structural(const Choice *choice)
 {
     bool counts_from_zero = true;
     for (int position = 0; position < choice->values.count; position++)
         counts_from_zero &= choice->values.items[position] == position;
-    return counts_from_zero;
+    const char *decision = strrchr(choice->name, '.');
+    return counts_from_zero || (decision && !strcmp(decision, ".specializer"));
 }
 
 static int times_tried(const Space *space, Answer answer)
