@@ -102,6 +102,7 @@ Verdict bench_verify(Bench *bench, Candidate candidate, const int *edges, int ed
 
 /* Times the finalists and the original again, in turns, for about `seconds` but at least one round. `trials` gets a
  * result for each finalist. Returns the original's time, which is the baseline's if it is too slow to take part.
+ * A lower bound is first raised until it is clear of the finalists, or the original finishes.
  * Candidates that were measured on this bench are not built again. */
 double bench_race(Bench *bench, const Candidate *finalists, int count, double seconds, Trial *trials);
 

@@ -15,6 +15,7 @@ static const double HOPELESS_FACTOR = 4;
 static const double CPU_SLACK_SECONDS = 2;
 static const double DEVICE_SLACK_SECONDS = 15; /* some drivers finish building a kernel at its first launch */
 static const double COLD_START_SECONDS = 0.05;
+static const double CLEAR_MARGIN = 1.25;
 static const double ROUND_SECONDS = 0.03;
 
 const char *trial_status_name(TrialStatus status)
@@ -182,6 +183,23 @@ static void take_turn(Bench *bench, Contender *contender)
     contender->trial.seconds = median(contender->seconds, contender->rounds);
 }
 
+/* An original that was stopped must not beat a finalist merely because it was stopped early. */
+static void raise_lower_bound(Bench *bench, const Trial *trials, int count)
+{
+    double slowest = 0;
+    for (int i = 0; i < count; i++)
+        if (trials[i].status == TRIAL_OK)
+            slowest = fmax(slowest, trials[i].seconds);
+    if (!bench->baseline.lower_bound || bench->baseline.seconds >= CLEAR_MARGIN * slowest)
+        return;
+    Job job = {bench->own, &bench->tuned.sample, bench->natural, CLEAR_MARGIN * slowest};
+    Call call = runner_record(&bench->checker.runner, job, SECTION_TRIAL);
+    if (call.status == CALL_DONE || call.status == CALL_TIMED_OUT) {
+        bench->baseline.seconds = call.seconds;
+        bench->baseline.lower_bound = call.status == CALL_TIMED_OUT;
+    }
+}
+
 double bench_race(Bench *bench, const Candidate *finalists, int count, double seconds, Trial *trials)
 {
     double end = clock_seconds() + seconds;
@@ -206,5 +224,6 @@ double bench_race(Bench *bench, const Candidate *finalists, int count, double se
         if (contenders[i].library)
             runner_release(&bench->checker.runner, contenders[i].library);
     }
+    raise_lower_bound(bench, trials, count);
     return original->trial.status == TRIAL_OK ? original->trial.seconds : bench->baseline.seconds;
 }

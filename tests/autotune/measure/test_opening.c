@@ -165,6 +165,12 @@ static void checks_against_a_stand_in_where_the_original_is_slow(void **state)
     assert_status(rig_verify(rig, DOUBLING, 1), TRIAL_WRONG);
     assert_status(rig_measure(rig, "for (int i = 0; i < n; i++) y[i] = x[i] + x[i];"), TRIAL_OK);
     assert_status(rig_verify(rig, DOUBLING, 1), TRIAL_OK);
+
+    /* Slower than the time that the original was given, and yet faster than the original. */
+    Candidate finalist = rig_variant(rig, "static int calls; if (n == 5000 && calls++) usleep(2050000);" DOUBLING);
+    double original_seconds = bench_race(rig->bench, &finalist, 1, 0, &trial);
+    assert_status(trial, TRIAL_OK);
+    assert_true(original_seconds > trial.seconds);
 }
 
 int main(int argc, char **argv)
