@@ -28,7 +28,7 @@ static const Expr *grains_in(Lowering *lowering, CXType type, ExprList sizes)
     for (int next = 0; type_sort(type) == SORT_ARRAY; type = type_target(type)) {
         if (type.kind == CXType_ConstantArray)
             grains = index_product(lowering, grains, expr_index(lowering->arena, clang_getArraySize(type)));
-        else if (type.kind == CXType_VariableArray && next < sizes.count)
+        else if (type.kind == CXType_VariableArray && next < sizes.count && sizes.items[next])
             grains = index_product(lowering, grains, sizes.items[next++]);
         else
             return NULL;

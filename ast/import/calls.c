@@ -67,12 +67,16 @@ static void bind_parameters(Lowering *lowering, const Node *call)
     Result *arguments = NEW_ARRAY(lowering->arena, Result, parameters.count);
     for (int i = 0; i < parameters.count; i++) {
         const Node *argument = node_child(call, i + 1);
+        int since = lowering->statements.count;
         if (argument->sort == SORT_NUMBER)
             arguments[i].number = convert_to_type(lowering, parameters.items[i]->type, lower_value(lowering, argument));
         else if (argument->sort == SORT_STRUCT)
             arguments[i].address = lower_place(lowering, argument);
         else
             arguments[i].address = lower_pointer(lowering, argument);
+        for (int k = 0; k < i; k++)
+            require_unchanged(lowering, call, arguments[k].number ? arguments[k].number : arguments[k].address.offset,
+                              since);
     }
 
     for (int i = 0; i < parameters.count; i++) {

@@ -18,6 +18,7 @@ typedef struct {
     const Expr *limit; /* TYPE_I64 */
     const Expr *guard; /* the loop's condition on entry, where the two ends alone do not say whether it runs */
     bool modular;      /* the ends may lie beyond LONG_MAX, so only their distance counts */
+    bool is_ordered;   /* the test is the same as to compare the counter with `limit` as TYPE_I64 */
 } Range;
 
 /* counter + shift `op` bound */
@@ -95,6 +96,8 @@ static bool can_wrap(const Comparison *comparison, const Range *range)
         return false;
     if (step->kind != EXPR_CONSTANT || step->integer > MAX_WRAPPING_STEP || step->integer < -MAX_WRAPPING_STEP)
         return true;
+    if (!expr_is_integer(comparison->shift, 0))
+        return counter != TYPE_U64;
     if (bound_leaves_room(comparison, step->integer))
         return false;
 
@@ -159,6 +162,8 @@ static const char *find_range(Lowering *lowering, const Loop *loop, const Expr *
             return problem ? problem : "its counter may wrap around";
     }
 
+    range->is_ordered =
+        op != OP_NOT_EQUAL && !range->guard && (comparison.bound->type.scalar != TYPE_U64 || lowering->sketching);
     range->limit = convert(lowering, TYPE_I64, comparison.bound);
     if (!expr_is_integer(comparison.shift, 0))
         range->limit = combine(lowering, OP_SUBTRACT, range->limit, comparison.shift);
@@ -179,12 +184,8 @@ static const char *find_joint_range(Lowering *lowering, Loop *loop, const Expr *
     Range second;
     const char *problem = find_joint_range(lowering, loop, test->operands[0], range);
     const char *second_problem = find_range(lowering, loop, test->operands[1], &second);
-    if (!problem && !second_problem && range->counter.symbol == second.counter.symbol && !range->guard &&
-        !second.guard && range->downward == second.downward && is_harmless(second.limit) &&
-        !expr_is(test->operands[0], OP_NOT_EQUAL) && !expr_is(test->operands[1], OP_NOT_EQUAL) &&
-        holds_all_of(TYPE_I64, test->operands[0]->operands[0]->type.scalar) &&
-        holds_all_of(TYPE_I64, test->operands[1]->operands[0]->type.scalar) &&
-        !(range->counter.wraps && range->downward)) {
+    if (!problem && !second_problem && range->counter.symbol == second.counter.symbol && range->is_ordered &&
+        second.is_ordered && is_harmless(second.limit)) {
         range->limit = combine(lowering, range->downward ? OP_MAX : OP_MIN, range->limit, second.limit);
         return NULL;
     }
@@ -328,6 +329,7 @@ const char *emit_counted_loop(Lowering *lowering, Loop loop)
 
     Shape shape = shape_loop(lowering, &loop, &range);
     const Stmt *header = shape.header;
+    symbols_add(arena, &loop.changed, header->loop.iterator);
     SymbolList read = stmt_used(arena, header);
     FOR_EACH (symbol, read)
         if ((*symbol)->rank > 0 && (*symbol)->storage == STORAGE_OUTER)

@@ -101,6 +101,8 @@ void assign_pointer(Lowering *lowering, const Node *node, Meaning *pointer, Addr
     }
     if (pointer->offset)
         emit_assign(lowering, node, pointer->address.offset, value.offset);
+    else
+        refuse(lowering, node, "a global pointer is changed");
 }
 
 typedef struct {

@@ -30,13 +30,14 @@ static const Expr *lower_update(Lowering *lowering, const Node *node, Operator *
 const Expr *lower_number_assignment(Lowering *lowering, const Node *node, bool is_used)
 {
     const Node *target = node_child(node, 0);
+    if (target->sort != SORT_NUMBER) {
+        refuse(lowering, node, "the type `%s` is not modelled", type_text(lowering, target));
+        return lower_opaque(lowering, node);
+    }
+
     Operator op = OP_COUNT;
     bool is_plain = node->binary == CXBinaryOperator_Assign;
     const Expr *value = is_plain ? lower_value(lowering, node_child(node, 1)) : lower_update(lowering, node, &op);
-    if (target->sort != SORT_NUMBER)
-        return expr_select(lowering->arena, truth_of(lowering, value), lower_value(lowering, target),
-                           unknown(lowering, target->scalar, NULL));
-
     Address place = lower_place(lowering, target);
     const Expr *result = NULL;
     if (!is_plain) {

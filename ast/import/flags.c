@@ -74,6 +74,7 @@ static const char *translate(const char *flag)
 StringList parser_arguments(Arena *arena, StringList flags, bool with_machine_flags)
 {
     StringList arguments = {0};
+    PUSH(arena, arguments, "-D__FILE__=\"\""); /* the hash must not depend on where the file is */
     for (int i = 0; i < COUNT_OF(always); i++)
         PUSH(arena, arguments, always[i]);
 

@@ -5,14 +5,19 @@
 #include "ast/import/signature.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 /* FNV-1a, over the declarations as clang prints them. */
 static const char *hash_declarations(Arena *arena, CursorList declarations)
 {
     uint64_t hash = 0xcbf29ce484222325;
     FOR_EACH (declaration, declarations)
-        for (const char *text = cursor_text(arena, *declaration, true); *text; text++)
+        for (const char *text = cursor_text(arena, *declaration, true); *text; text++) {
             hash = (hash ^ (unsigned char)*text) * 0x100000001b3;
+            /* An assertion's message holds its line number and its layout. */
+            if (strncmp(text, "__assert_fail(", strlen("__assert_fail(")) == 0)
+                text += strcspn(text, "\n") - 1;
+        }
     return arena_format(arena, "%016" PRIx64, hash);
 }
 

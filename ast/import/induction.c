@@ -91,8 +91,7 @@ void replace_induction(Lowering *lowering, Loop *loop, const Induction *inductio
         const Expr *amount = increment_of(lowering, *statement, induction->symbol, &wraps), *current = value;
         if (amount) {
             value = fold(arena, OP_ADD, value, amount);
-            is_exact &= !wraps || (induction->updates == 1 && expr_is_integer(amount, -1) &&
-                                   !expr_is(loop->condition, OP_GREATER_EQUAL) && !expr_is(loop->condition, OP_AND));
+            is_exact &= !wraps || induction->updates == 1; /* it may dip below 0 between two updates */
             continue;
         }
         if (variable->type.scalar != TYPE_I64)

@@ -39,8 +39,13 @@ static const Expr *lower_operator(Lowering *lowering, const Node *call, const ch
         !takes_only(call, call->scalar, operator_info(op)->arity))
         return NULL;
     ExprList operands = {0};
-    for (int i = 1; i < call->children.count; i++)
-        PUSH(lowering->arena, operands, lower_value(lowering, node_child(call, i)));
+    for (int i = 1; i < call->children.count; i++) {
+        int since = lowering->statements.count;
+        const Expr *operand = lower_value(lowering, node_child(call, i));
+        FOR_EACH (earlier, operands)
+            require_unchanged(lowering, call, *earlier, since);
+        PUSH(lowering->arena, operands, operand);
+    }
     return expr_operation(lowering->arena, op, scalar_type(call->scalar), operands.count, operands.items);
 }
 

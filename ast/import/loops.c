@@ -3,12 +3,17 @@
 #include "ast/import/spans.h"
 #include "ast/walk.h"
 
+enum { MAX_NESTED_LOOPS = 24 };
+
 static StmtList lower_body(Lowering *lowering, const Node *loop)
 {
     Frame outer = *lowering->frame;
     Exit next = exit_new(lowering, "continued");
     *lowering->frame = (Frame){outer.caller, outer.function, .on_continue = &next, .result = outer.result};
+    if (++lowering->nested_loops > MAX_NESTED_LOOPS)
+        refuse(lowering, loop, "more than %d loops are nested", MAX_NESTED_LOOPS);
     StmtList body = lower_branch(lowering, loop_body(loop));
+    lowering->nested_loops--;
     *lowering->frame = outer;
     return resolve_jumps(lowering, loop, &next, body);
 }

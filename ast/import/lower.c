@@ -2,6 +2,7 @@
 #include "ast/import/lower.h"
 
 #include "ast/evaluate.h"
+#include "ast/walk.h"
 
 enum { MAX_RECURSION = 1500, MAX_CHEAP_NODES = 16 };
 
@@ -86,6 +87,13 @@ StmtList block_end(Lowering *lowering, StmtList outer)
     return inner;
 }
 
+void require_unchanged(Lowering *lowering, const Node *node, const Expr *value, int since)
+{
+    for (int i = since; i < lowering->statements.count; i++)
+        if (expr_uses_any(value, stmt_assigned(lowering->arena, lowering->statements.items[i])))
+            refuse(lowering, node, "one operand changes what another reads, and C leaves their order open");
+}
+
 const Expr *unknown(Lowering *lowering, Scalar scalar, const Expr *operand)
 {
     bool matters = operand && operand->kind != EXPR_CONSTANT;
@@ -166,8 +174,8 @@ const Expr *combine(Lowering *lowering, Operator op, const Expr *a, const Expr *
 {
     if ((op == OP_AND || op == OP_OR) && a->kind == EXPR_CONSTANT)
         return (a->integer != 0) == (op == OP_AND) ? b : a;
-    if ((op == OP_AND || op == OP_OR) && b->kind == EXPR_CONSTANT && (b->integer != 0) == (op == OP_AND))
-        return a;
+    if ((op == OP_AND || op == OP_OR) && b->kind == EXPR_CONSTANT && is_harmless(a))
+        return combine(lowering, op, b, a);
     return folded(lowering, expr_binary(lowering->arena, op, a, b));
 }
 

@@ -35,7 +35,7 @@ typedef struct Object {
 typedef struct {
     Object *object;     /* NULL if unknown */
     const Expr *offset; /* TYPE_I64, in grains of the type that is there */
-    ExprList sizes;     /* of that type's variable dimensions, outermost first */
+    ExprList sizes;     /* of that type's variable dimensions, outermost first; NULL where not known */
     bool may_be_null;   /* even where the object's address is not */
 } Address;
 
@@ -99,7 +99,7 @@ struct Lowering {
     LIST(const Object *) scratch;
     LIST(BoundArray) bound_arrays; /* arrays that loop bounds read */
     SymbolList naturals;           /* counters that are not negative here */
-    int counted_loops, dropped_jumps;
+    int nested_loops, counted_loops, dropped_jumps;
 
     bool *escapes;   /* sketch: one a parameter */
     Object **arrays; /* sketch: one a parameter, kept from pass to pass */
@@ -128,6 +128,9 @@ const Symbol *emit_declare(Lowering *lowering, const Node *node, const char *nam
 /* Statements that are emitted between the two are held back, and returned. `block_end` takes `block_begin`'s result. */
 StmtList block_begin(Lowering *lowering);
 StmtList block_end(Lowering *lowering, StmtList outer);
+
+/* Refuses an operand's value if the statements from index `since` on, which are other operands' effects, change it. */
+void require_unchanged(Lowering *lowering, const Node *node, const Expr *value, int since);
 
 const Expr *unknown(Lowering *lowering, Scalar scalar, const Expr *operand); /* `operand` may be NULL */
 void discard(Lowering *lowering, const Node *node, const Expr *value);       /* a sketch still shows what it reads */

@@ -67,6 +67,11 @@ static bool lower_fill(Lowering *lowering, const Node *call, bool copies)
     if (target->sort != SORT_POINTER || !layout.complete ||
         (copies && (source->sort != SORT_POINTER || !types_match(pointee_of(source), type))))
         return false;
+    long padding = layout.bytes;
+    FOR_EACH (member, layout.members)
+        padding -= scalar_bytes(member->field.scalar);
+    if (padding > 0)
+        refuse(lowering, call, "it also sets the padding in a struct");
     if (!copies && !is_null_pointer(source)) {
         refuse(lowering, call, "memset fills with something other than 0");
         lower_effects(lowering, source);

@@ -3,6 +3,7 @@
 #include "ast/import/regions.h"
 
 #include "ast/import/spans.h"
+#include "ast/verify.h"
 #include "ast/walk.h"
 
 #include <string.h>
@@ -27,6 +28,15 @@ Lowering *lowering_new(const Unit *unit, Run run, long *fuel)
     return lowering;
 }
 
+/* Counters that were declared ahead of their loops are left with no use. */
+static const Stmt *drop_unused(Arena *arena, const Stmt *statement, void *data)
+{
+    (void)arena;
+    const SymbolList *used = data;
+    bool is_bare = statement->kind == STMT_DECLARE && !statement->declare.value;
+    return is_bare && !symbols_contain(*used, statement->declare.symbol) ? NULL : statement;
+}
+
 Region *region_from(Lowering *lowering)
 {
     Arena *arena = lowering->arena;
@@ -37,6 +47,7 @@ Region *region_from(Lowering *lowering)
     region->location = location_of(lowering, lowering->run.first);
 
     SymbolList used = stmt_used(arena, region->body);
+    region->body = stmt_rewrite(arena, region->body, drop_unused, &used);
     FOR_EACH (symbol, used) {
         if ((*symbol)->storage == STORAGE_OUTER)
             PUSH(arena, region->outer, *symbol);
@@ -81,6 +92,11 @@ static void check_region(Lowering *lowering, const Region *region)
         if ((*object)->allocation)
             refuse(lowering, blame(lowering, (*object)->allocation), "`%s` is not freed nearby",
                    (*object)->pattern.name);
+
+    /* A pointer can carry a helper's constant table out of the block that declares it. */
+    const char *broken = verify_region(lowering->arena, region);
+    if (broken)
+        refuse(lowering, lowering->statement, "its tree is not well formed: %s", broken);
 
     SymbolList assigned = stmt_assigned(lowering->arena, region->body);
     FOR_EACH (bound, lowering->bound_arrays)

@@ -4,7 +4,12 @@
 #include "ast/import/flags.h"
 #include "ast/text.h"
 
+#include <errno.h>
+#include <signal.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 /* gcc has its own <omp.h>, which clang cannot read. Functions that are missing here are declared implicitly. */
 static const char omp_header[] = "#pragma once\n"
@@ -119,7 +124,7 @@ static const char *compile_errors(const Unit *unit)
     return text.length ? text_string(&text) : NULL;
 }
 
-static const char *parse(Unit *unit, StringList arguments)
+static bool run_parser(Unit *unit, StringList arguments)
 {
     /* A name that starts with a dash would be taken for a flag. */
     const char *path = *unit->path == '-' ? arena_format(unit->arena, "./%s", unit->path) : unit->path;
@@ -129,8 +134,35 @@ static const char *parse(Unit *unit, StringList arguments)
     unit->translation = NULL;
     if (clang_parseTranslationUnit2(unit->index, path, arguments.items, arguments.count, files, COUNT_OF(files),
                                     CXTranslationUnit_DetailedPreprocessingRecord, &unit->translation))
-        return arena_format(unit->arena, "%s: libclang cannot parse it; check the compiler flags", unit->path);
+        return false;
     unit->file = clang_getFile(unit->translation, path);
+    return true;
+}
+
+/* clang sets no limit on a chain of operators or of `else if`, and cannot recover once its stack has run out. So a
+ * child process goes first. */
+static bool parser_crashes(Unit *unit, StringList arguments)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        (void)signal(SIGSEGV, SIG_DFL);
+        setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+        run_parser(unit, arguments);
+        _exit(0);
+    }
+    int status = 0;
+    while (child > 0 && waitpid(child, &status, 0) < 0 && errno == EINTR)
+        continue;
+    return WIFSIGNALED(status) && WTERMSIG(status) == SIGSEGV;
+}
+
+static const char *parse(Unit *unit, StringList arguments)
+{
+    if (parser_crashes(unit, arguments))
+        return arena_format(unit->arena, "%s: libclang crashes on it, as it does on code that is nested too deeply",
+                            unit->path);
+    if (!run_parser(unit, arguments))
+        return arena_format(unit->arena, "%s: libclang cannot parse it; check the compiler flags", unit->path);
     return compile_errors(unit);
 }
 
@@ -193,7 +225,7 @@ static void find_macros(Unit *unit, CursorList declarations)
         clang_getPresumedLocation(location, &file, NULL, NULL);
         const char *name = cursor_name(unit->arena, *cursor);
         bool is_predefined = strcmp(take_string(unit->arena, file), "<built-in>") == 0;
-        if (!is_predefined && strncmp(name, "__GCC_", strlen("__GCC_")) != 0 && strcmp(name, "_OPENMP") != 0)
+        if (!is_predefined && !find_word("__FILE__ __GCC_HAVE_DWARF2_CFI_ASM _OPENMP", name))
             PUSH(unit->arena, unit->macros, name);
     }
 }

@@ -54,8 +54,7 @@ const Expr *lower_opaque(Lowering *lowering, const Node *node)
     refuse_kind(lowering, node);
     if (!descend(lowering, node))
         return unknown(lowering, node->scalar, NULL);
-    if (node->kind == CXCursor_DeclRefExpr && node->variable && node->variable->sort == SORT_OTHER &&
-        node->variable->type.kind == CXType_Pointer)
+    if (node->kind == CXCursor_DeclRefExpr && node->variable && node->sort != SORT_NUMBER)
         escape(lowering, node, meaning_of(lowering, node)->address);
     FOR_EACH (each, node->children) {
         const Node *child = *each;
@@ -150,7 +149,9 @@ static const Expr *lower_binary(Lowering *lowering, const Node *node, Operator o
     if (node_child(node, 0)->sort == SORT_POINTER || node_child(node, 1)->sort == SORT_POINTER)
         return lower_pointer_pair(lowering, node, op);
     const Expr *left = lower_value(lowering, node_child(node, 0));
+    int since = lowering->statements.count;
     const Expr *right = lower_value(lowering, node_child(node, 1));
+    require_unchanged(lowering, node, left, since);
     return combine(lowering, op, left, convert(lowering, left->type.scalar, right));
 }
 

@@ -99,18 +99,21 @@ static bool is_register(const Variable *variable)
     return clang_Cursor_getStorageClass(variable->cursor) == CX_SC_Register;
 }
 
+/* Ends a block whose statements go before all others. */
+static void prologue_end(Lowering *lowering, StmtList outer)
+{
+    stmts_splice(lowering->arena, &lowering->prologue, stmt_block(lowering->arena, block_end(lowering, outer)));
+}
+
 /* The run may do as it likes with a variable whose value nothing reads afterwards. */
-static void borrow_as_local(Lowering *lowering, const Node *reference, Meaning *meaning, const Symbol *outer)
+static void borrow_as_local(Lowering *lowering, const Node *reference, const Symbol *outer)
 {
     const Variable *variable = reference->variable;
     bool has_value = variable->cursor.kind == CXCursor_ParmDecl || node_initializer(variable->declaration) ||
                      any_may_precede(lowering->run, variable, variable->assignments, false);
     StmtList statements = block_begin(lowering);
     declare_number(lowering, variable->declaration, has_value ? expr_variable(lowering->arena, outer) : NULL);
-    StmtList declaration = block_end(lowering, statements);
-    FOR_EACH (statement, declaration)
-        PUSH(lowering->arena, lowering->prologue, *statement);
-    *meaning = *variable->meaning;
+    prologue_end(lowering, statements);
 }
 
 static void borrow_number(Lowering *lowering, const Node *reference, Meaning *meaning)
@@ -132,7 +135,7 @@ static void borrow_number(Lowering *lowering, const Node *reference, Meaning *me
 
     bool changes = any_inside(run, variable->assignments) || any_inside(run, variable->addresses);
     if (changes && (lowering->sketching || !is_live_after(run, variable)))
-        borrow_as_local(lowering, reference, meaning, symbol);
+        borrow_as_local(lowering, reference, symbol);
     else if (changes && is_register(variable))
         refuse(lowering, reference, "the register variable `%s` is assigned", variable->name);
 }
@@ -152,7 +155,7 @@ static void borrow_pointer(Lowering *lowering, const Node *reference, Meaning *m
 
     Address start = start_of(lowering, object);
     bool changes = any_inside(run, variable->assignments);
-    if ((changes && !lowering->sketching && is_live_after(run, variable)) || (changes && !variable->declaration)) {
+    if (changes && !lowering->sketching && is_live_after(run, variable)) {
         refuse(lowering, reference, "the pointer `%s` is changed and used afterwards", variable->name);
     } else if (changes) {
         bool has_value =
@@ -161,10 +164,7 @@ static void borrow_pointer(Lowering *lowering, const Node *reference, Meaning *m
             (node_initializer(variable->declaration) && !is_null_pointer(node_initializer(variable->declaration)));
         StmtList statements = block_begin(lowering);
         declare_pointer(lowering, variable->declaration, has_value ? &start : NULL);
-        StmtList declaration = block_end(lowering, statements);
-        FOR_EACH (statement, declaration)
-            PUSH(lowering->arena, lowering->prologue, *statement);
-        *meaning = *variable->meaning;
+        prologue_end(lowering, statements);
     } else {
         meaning->address = start;
         if (variable->declaration)
@@ -181,7 +181,7 @@ static void borrow_aggregate(Lowering *lowering, const Node *reference, Meaning 
     if (variable->sort == SORT_STRUCT)
         object->pattern.spelling = arena_format(lowering->arena, "&%s", variable->name);
     if (variable->declaration && variable->type.kind == CXType_VariableArray)
-        PUSH(lowering->arena, meaning->address.sizes, unknown(lowering, TYPE_I64, NULL));
+        PUSH(lowering->arena, meaning->address.sizes, NULL); /* no element's offset depends on it */
     if (variable->declaration) {
         ExprList inner = declared_sizes(lowering, variable->declaration, 1, false);
         FOR_EACH (size, inner)
@@ -216,5 +216,5 @@ Meaning *meaning_of(Lowering *lowering, const Node *reference)
         borrow_pointer(lowering, reference, meaning);
     else if (variable->sort == SORT_ARRAY || variable->sort == SORT_STRUCT)
         borrow_aggregate(lowering, reference, meaning);
-    return meaning;
+    return variable->meaning; /* a new one, if the variable was declared anew */
 }
