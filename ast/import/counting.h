@@ -22,6 +22,18 @@ typedef struct {
     int updates;
 } Induction;
 
+/* The counter runs from `start` toward `limit`, which it does not reach. */
+typedef struct {
+    Induction counter;
+    bool downward;
+    const Expr *start; /* in the counter's type */
+    const Expr *limit; /* TYPE_I64 */
+    const Expr *guard; /* the loop's condition on entry, where the two ends alone do not say whether it runs */
+    bool modular;      /* the ends may lie beyond LONG_MAX, so only their distance counts */
+    bool is_ordered;   /* the test is the same as to compare the counter with `limit`, in the type `order` */
+    Scalar order;
+} Range;
+
 /* induction.c */
 
 bool find_induction(Lowering *lowering, const Loop *loop, const Symbol *symbol, Induction *induction);
@@ -39,6 +51,12 @@ bool is_invariant(const Lowering *lowering, const Loop *loop, const Expr *expr);
 
 /* Whether it is known to lie between 0 and LONG_MAX. */
 bool is_natural(const Lowering *lowering, const Expr *expr);
+
+/* range.c */
+
+/* Returns NULL, or why `test`, the loop's condition, gives no range. In a sketch it may move a part of the condition
+ * into the body. */
+const char *find_range(Lowering *lowering, Loop *loop, const Expr *test, Range *range);
 
 /* counting.c */
 

@@ -174,10 +174,12 @@ static void emit_zeroing(Lowering *lowering, const Node *node, Object *object)
 
 static void initialize_object(Lowering *lowering, const Node *node, Object *object, const Node *value)
 {
-    if (!object) {
+    if (!object && value->sort == SORT_POINTER)
+        escape(lowering, node, lower_pointer(lowering, value));
+    else if (!object)
         lower_effects(lowering, value);
+    if (!object)
         return;
-    }
     bool is_list = value->kind == CXCursor_InitListExpr;
     bool is_zero = is_list && (value->children.count == 0 ||
                                (value->children.count == 1 && is_null_pointer(node_child(value, 0))));

@@ -179,6 +179,12 @@ const Expr *combine(Lowering *lowering, Operator op, const Expr *a, const Expr *
     return folded(lowering, expr_binary(lowering->arena, op, a, b));
 }
 
+const Expr *combine_as(Lowering *lowering, Scalar scalar, Operator op, const Expr *a, const Expr *b)
+{
+    return convert(lowering, TYPE_I64,
+                   combine(lowering, op, convert(lowering, scalar, a), convert(lowering, scalar, b)));
+}
+
 const Expr *truth_of(Lowering *lowering, const Expr *value)
 {
     if (expr_is(value, OP_CAST) && value->operands[0]->type.scalar == TYPE_BOOL)

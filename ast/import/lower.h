@@ -143,6 +143,7 @@ int expr_size(const Expr *value, int limit); /* its nodes, counted up to just ab
 /* These fold constants, and nothing that would hide the user's arithmetic. */
 const Expr *convert(Lowering *lowering, Scalar scalar, const Expr *value);
 const Expr *combine(Lowering *lowering, Operator op, const Expr *a, const Expr *b);
+const Expr *combine_as(Lowering *lowering, Scalar scalar, Operator op, const Expr *a, const Expr *b); /* to TYPE_I64 */
 const Expr *truth_of(Lowering *lowering, const Expr *value);
 const Expr *negation_of(Lowering *lowering, const Expr *condition);
 const Expr *index_sum(Lowering *lowering, const Expr *a, const Expr *b);

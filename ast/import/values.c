@@ -223,7 +223,8 @@ static const Expr *lower_number(Lowering *lowering, const Node *node)
     case CXCursor_IntegerLiteral:
     case CXCursor_FloatingLiteral:
     case CXCursor_CharacterLiteral:
-    case CXCursor_UnaryExpr: { /* sizeof and _Alignof */
+    case CXCursor_CXXBoolLiteralExpr: /* C23's true and false */
+    case CXCursor_UnaryExpr: {        /* sizeof and _Alignof */
         const Expr *constant = lower_constant(lowering, node);
         if (!constant)
             refuse(lowering, node, "it takes the size of a variable-length array");
