@@ -104,7 +104,7 @@ whet_loop *whet_parent(const whet_loop *loop)
     return scope ? loop_handle(loop->variant, scope->loop->loop.iterator) : NULL;
 }
 
-whet_loop *whet_next(const whet_loop *loop)
+static whet_loop *neighbour(const whet_loop *loop, int direction)
 {
     const Stmt *stmt = stmt_of(loop);
     if (!stmt)
@@ -113,7 +113,7 @@ whet_loop *whet_next(const whet_loop *loop)
     const Stmt *block = enclosing_block(&variant->pass, variant->region, stmt);
     for (;;) {
         StmtList siblings = block->block.statements;
-        for (int k = stmts_index(siblings, stmt) + 1; k < siblings.count; k++)
+        for (int k = stmts_index(siblings, stmt) + direction; k >= 0 && k < siblings.count; k += direction)
             if (siblings.items[k]->kind == STMT_FOR)
                 return loop_handle(variant, siblings.items[k]->loop.iterator);
         if (!block->block.tasks)
@@ -121,6 +121,16 @@ whet_loop *whet_next(const whet_loop *loop)
         stmt = block;
         block = enclosing_block(&variant->pass, variant->region, block);
     }
+}
+
+whet_loop *whet_next(const whet_loop *loop)
+{
+    return neighbour(loop, 1);
+}
+
+whet_loop *whet_previous(const whet_loop *loop)
+{
+    return neighbour(loop, -1);
 }
 
 bool whet_is_innermost(const whet_loop *loop)

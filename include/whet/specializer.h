@@ -70,6 +70,7 @@ whet_loop *const *whet_inner_loops(const whet_loop *loop); /* those directly ins
 whet_loop *whet_outermost(const whet_region *region);      /* the first nest */
 whet_loop *whet_parent(const whet_loop *loop);
 whet_loop *whet_next(const whet_loop *loop); /* the next loop among the same statements */
+whet_loop *whet_previous(const whet_loop *loop);
 bool whet_is_innermost(const whet_loop *loop);
 bool whet_is_perfect(const whet_loop *loop);   /* its body is one loop and nothing else */
 bool whet_is_uneven(const whet_loop *loop);    /* the bounds of a loop inside it vary with it */
