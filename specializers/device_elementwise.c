@@ -23,7 +23,6 @@ static void schedule(whet_variant *variant, const whet_device *device, whet_loop
 
 static void specialize(whet_variant *variant, const whet_region *region)
 {
-    offer_roots(variant, region);
     schedule(variant, whet_device_of(region), whet_outermost(region));
 }
 

@@ -5,7 +5,8 @@
 enum {
     DIMENSIONS = 3,
     GROUPS_A_CORE = 4, /* with fewer, cores stand idle while the last groups finish */
-    SQUARE_SIDE = 16,
+    TILE_SIDE = 32,    /* in elements, of the square that a group takes of a transpose */
+    CROSSING_LANES = 4,
 };
 
 int choose_power(whet_variant *variant, const char *name, long least, long most, long preferred)
@@ -101,13 +102,12 @@ void spread_as_grid(whet_variant *variant, const whet_device *device, whet_loop 
     long steps = 1;
     for (int k = 0; k < count; k++)
         steps *= whet_trips(loops[k]);
-    int step = crossed ? choose_lockstep(variant, second, 4, 1)
-                       : choose_lockstep(variant, inner, usual_lanes(device, inner), 1);
+    int step = choose_lockstep(variant, inner, crossed ? CROSSING_LANES : usual_lanes(device, inner), 1);
     long group = smaller(USUAL_GROUP, steps / step / (GROUPS_A_CORE * whet_cores(device)));
     group = whet_is_gpu(device) && group < WARP ? WARP : group;
 
     int room = (int)smaller(whet_largest_group(device), 4 * USUAL_GROUP);
-    long along = crossed ? SQUARE_SIDE : smaller(second ? 2 * WARP : group, whet_trips(inner) / step);
+    long along = crossed ? TILE_SIDE / step : smaller(second ? 2 * WARP : group, whet_trips(inner) / step);
     int items = choose_power(variant, whet_at(inner, "items"), 4, room, smaller(group, along));
     int depth = choose_power(variant, whet_at(inner, "depth"), 1, 16, 1);
     if (count == DIMENSIONS)
@@ -116,17 +116,6 @@ void spread_as_grid(whet_variant *variant, const whet_device *device, whet_loop 
         whet_use_items(variant, second, choose_power(variant, whet_at(second, "items"), 1, room / items, group / items),
                        1);
     whet_use_items(variant, inner, items, depth);
-}
-
-void offer_roots(whet_variant *variant, const whet_region *region)
-{
-    for (whet_loop *const *loop = whet_loops(region); *loop; loop++) {
-        if (!whet_is_innermost(*loop))
-            continue;
-        whet_attempt(variant);
-        whet_refine_roots(variant, *loop);
-        whet_offer(variant, whet_at(*loop, "roots"), true);
-    }
 }
 
 bool has_reduction(const whet_region *region)

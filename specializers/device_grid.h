@@ -27,9 +27,6 @@ whet_loop *grid_partner(const whet_loop *loop);
 /* Spreads a parallel loop, and up to two perfectly nested in it, over work-items. Each runs the rest by itself. */
 void spread_as_grid(whet_variant *variant, const whet_device *device, whet_loop *loop);
 
-/* Offers the hardware's reciprocal roots to each innermost loop. */
-void offer_roots(whet_variant *variant, const whet_region *region);
-
 /* Whether any of the region's loops accumulates. */
 bool has_reduction(const whet_region *region);
 

@@ -49,6 +49,12 @@ static bool can_share(const whet_loop *loop)
     return whet_is_parallel(loop) || (whet_is_reduction(loop) && has_fixed_targets(loop, 0));
 }
 
+/* Ends the attempt around one way of mapping a loop. Returns whether that way was taken, and nothing refused it. */
+static bool taken(whet_variant *variant, bool chosen)
+{
+    return whet_keep(variant) && chosen;
+}
+
 /* Spreads a reassociated loop. `groups` is how many the grid has for each one along this loop. */
 static void spread_sum(whet_variant *variant, const whet_device *device, const whet_loop *loop, int step, int items,
                        long groups)
@@ -97,29 +103,16 @@ static bool share_among_grid(whet_variant *variant, const whet_device *device, c
     return true;
 }
 
-static bool is_among(whet_loop *const *loops, const whet_loop *loop)
-{
-    while (*loops && *loops != loop)
-        loops++;
-    return *loops != 0;
-}
-
-static whet_loop *const *siblings(const whet_region *region, const whet_loop *parent)
-{
-    return parent ? whet_inner_loops(parent) : whet_nests(region);
-}
-
 /* Too few columns cannot keep a device busy, so their length is split too. */
-static bool split_columns(whet_variant *variant, const whet_region *region, const whet_loop *across)
+static bool split_columns(whet_variant *variant, const whet_device *device, const whet_loop *across)
 {
-    const whet_device *device = whet_device_of(region);
     whet_loop *const *inner = whet_inner_loops(across);
-    const whet_loop *down = inner[0], *parent = whet_parent(across);
+    const whet_loop *down = inner[0];
     if (!down || inner[1] || !accumulates(down) || !whet_is_innermost(down) || whet_is_uneven(across) ||
         !has_fixed_targets(down, 0) || contiguity(across) <= contiguity(down))
         return false;
 
-    whet_loop *const *before = siblings(region, parent);
+    const whet_loop *previous = whet_previous(across), *next = whet_next(across);
     long enough = (long)whet_cores(device) * (whet_is_gpu(device) ? BUSY_ITEMS : WARP);
     bool few = whet_trips(across) < enough && whet_trips(down) >= USUAL_GROUP;
     whet_attempt(variant);
@@ -131,9 +124,11 @@ static bool split_columns(whet_variant *variant, const whet_region *region, cons
         return false;
 
     spread_columns(variant, device, down, across);
-    for (whet_loop *const *loop = siblings(region, parent); *loop; loop++)
-        if (*loop != down && !is_among(before, *loop) && whet_is_parallel(*loop))
-            whet_use_items(variant, *loop, WARP, 1);
+    /* Isolation may have made a loop that starts the sums, and one that uses them. */
+    if (whet_previous(down) != previous)
+        whet_use_items(variant, whet_previous(down), WARP, 1);
+    if (whet_next(down) != next)
+        whet_use_items(variant, whet_next(down), WARP, 1);
     return true;
 }
 
@@ -183,13 +178,16 @@ static bool share_among_group(whet_variant *variant, const whet_device *device, 
     return true;
 }
 
-static void schedule_rows(whet_variant *variant, const whet_region *region, whet_loop *row)
+static void schedule_rows(whet_variant *variant, const whet_device *device, whet_loop *row)
 {
     enum { MOST_PASSES = 16 };
-    const whet_device *device = whet_device_of(region);
     whet_loop *passes[MOST_PASSES];
     int count = find_passes(row, passes, 0, MOST_PASSES);
-    if (split_columns(variant, region, row) || (count && share_among_group(variant, device, row, passes, count)))
+    whet_attempt(variant);
+    if (taken(variant, split_columns(variant, device, row)))
+        return;
+    whet_attempt(variant);
+    if (taken(variant, count > 0 && share_among_group(variant, device, row, passes, count)))
         return;
 
     bool along = runs_along(row, passes, count) && !whet_is_parallel(grid_partner(row));
@@ -203,19 +201,21 @@ static void schedule_rows(whet_variant *variant, const whet_region *region, whet
     }
 }
 
-static void schedule(whet_variant *variant, const whet_region *region, whet_loop *loop)
+static void schedule(whet_variant *variant, const whet_device *device, whet_loop *loop)
 {
-    if (whet_is_parallel(loop))
-        schedule_rows(variant, region, loop);
-    else if (!whet_is_reduction(loop) || !share_among_grid(variant, whet_device_of(region), loop))
+    if (whet_is_parallel(loop)) {
+        schedule_rows(variant, device, loop);
+        return;
+    }
+    whet_attempt(variant);
+    if (!taken(variant, whet_is_reduction(loop) && share_among_grid(variant, device, loop)))
         for (whet_loop *const *inner = whet_inner_loops(loop); *inner; inner++)
-            schedule(variant, region, *inner);
+            schedule(variant, device, *inner);
 }
 
 static void specialize(whet_variant *variant, const whet_region *region)
 {
-    offer_roots(variant, region);
-    schedule(variant, region, whet_outermost(region));
+    schedule(variant, whet_device_of(region), whet_outermost(region));
 }
 
 WHET_SPECIALIZER(device_reduction, WHET_NEST, applies, specialize);

@@ -2,12 +2,20 @@
  * that run, so that neighbours touch neighbouring memory at any depth. */
 #include "backends/opencl/grid.h"
 
+#include "ast/analysis/interval.h"
 #include "ast/simplify.h"
 #include "ast/walk.h"
 
 static int at_least_one(int number)
 {
     return number > 1 ? number : 1;
+}
+
+/* The launch covers the longest run of a loop, such as a whole tile. */
+static const Expr *most_trips(Arena *arena, const Stmt *loop)
+{
+    long most = 0;
+    return loop_most_trips(arena, loop, &most) ? expr_index(arena, most) : loop_trips(arena, loop);
 }
 
 bool find_grid(Pass *pass, const Stmt *loop, Grid *grid)
@@ -18,8 +26,8 @@ bool find_grid(Pass *pass, const Stmt *loop, Grid *grid)
         const char *name = loop->loop.iterator->name;
         if (nest.count == MAX_DIMENSIONS)
             return refuse(pass, loop->location, "cannot add loop `%s` to a grid that has three loops already", name);
-        if (expr_uses_any(loop->loop.lower, iterators) || expr_uses_any(loop->loop.upper, iterators))
-            return refuse(pass, loop->location, "cannot add loop `%s` to a grid: its bounds vary within the grid",
+        if (expr_uses_any(most_trips(pass->arena, loop), iterators))
+            return refuse(pass, loop->location, "cannot add loop `%s` to a grid: its length varies within the grid",
                           name);
         PUSH(pass->arena, nest, loop);
         PUSH(pass->arena, iterators, loop->loop.iterator);
@@ -45,7 +53,7 @@ Kernel *grid_kernel(Arena *arena, const Grid *grid)
         kernel->axes[d].items = at_least_one(schedule->grain);
         long taken = (long)kernel->axes[d].items * at_least_one(schedule->depth) * at_least_one(schedule->lanes) *
                      at_least_one(schedule->copies);
-        kernel->axes[d].groups = divide_up(arena, loop_trips(arena, grid->loops[d]), taken);
+        kernel->axes[d].groups = divide_up(arena, most_trips(arena, grid->loops[d]), taken);
     }
     return kernel;
 }

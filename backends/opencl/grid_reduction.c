@@ -5,7 +5,6 @@
  * columns. A work-item takes one such iteration, and both kernels lay them out in the same way. */
 #include "backends/opencl/grid.h"
 
-#include "ast/analysis/reduction.h"
 #include "ast/simplify.h"
 #include "ast/walk.h"
 #include "backends/opencl/tree_reduction.h"
@@ -81,42 +80,40 @@ static bool always_assigns(const Stmt *body, const Symbol *symbol)
     return false;
 }
 
-/* Finds the targets again, as the reduced loops see them once the kept ones are outside. */
-static bool find_targets(Pass *pass, Layout *layout)
+static bool find_reductions(Pass *pass, Layout *layout)
 {
     const Stmt *const *loops = layout->grid->loops;
     const Stmt *body = loops[0]->loop.body, *first = loops[layout->reduced.items[0]];
-    const Stmt *reduced = body;
-    for (int k = layout->reduced.count; k-- > 0;)
-        reduced = loop_with_body(pass->arena, plain_loop(pass->arena, loops[layout->reduced.items[k]]), reduced);
-
-    ReductionList listed = first->loop.schedule.reductions;
-    FOR_EACH (each, listed) {
-        Reduction reduction = {0};
-        /* Parallel loops cannot share a target that every iteration updates. */
-        bool separate = !layout->kept.count || always_assigns(body, each->symbol);
-        if (!separate || !find_reduction(pass->arena, reduced, each->symbol, &reduction))
-            reduction = (Reduction){.symbol = each->symbol};
-        PUSH(pass->arena, layout->reductions, reduction);
-    }
+    const char *name = first->loop.iterator->name;
+    layout->reductions = first->loop.schedule.reductions;
     FOR_EACH (d, layout->reduced) {
-        bool same = loops[*d]->loop.schedule.reductions.count == listed.count;
-        FOR_EACH (each, listed)
+        bool same = loops[*d]->loop.schedule.reductions.count == layout->reductions.count;
+        FOR_EACH (each, layout->reductions)
             same = same && loop_reduces(loops[*d], each->symbol);
         if (!same)
             return refuse(pass, loops[*d]->location,
-                          "cannot put loops `%s` and `%s` in one grid: they accumulate "
-                          "different results",
-                          first->loop.iterator->name, loops[*d]->loop.iterator->name);
+                          "cannot put loops `%s` and `%s` in one grid: they accumulate different results", name,
+                          loops[*d]->loop.iterator->name);
     }
-    return require_targets(pass, first, layout->reductions);
+    /* Iterations of a parallel loop that all update a target are sure to have one each. */
+    FOR_EACH (each, layout->reductions)
+        if (layout->kept.count && !always_assigns(body, each->symbol))
+            return refuse(pass, first->location,
+                          "cannot put loop `%s` in a grid with parallel loops: not every iteration updates `%s`", name,
+                          each->symbol->name);
+    return find_targets(pass, nest(layout, layout->reduced, body), &layout->reductions);
 }
 
 static bool find_layout(Pass *pass, Layout *layout)
 {
+    SymbolList iterators = {0};
     for (int d = layout->grid->count; d-- > 0;) {
         const Stmt *loop = layout->grid->loops[d];
         const Schedule *schedule = &loop->loop.schedule;
+        if (expr_uses_any(loop->loop.lower, iterators) || expr_uses_any(loop->loop.upper, iterators))
+            return refuse(pass, loop->location, "in a grid with a reduction, the bounds of loop `%s` must not vary",
+                          loop->loop.iterator->name);
+        PUSH(pass->arena, iterators, loop->loop.iterator);
         if (schedule->reductions.count)
             PUSH(pass->arena, layout->reduced, d);
         else if (schedule->depth > 1 || schedule->lanes > 1 || schedule->copies > 1)
@@ -126,7 +123,7 @@ static bool find_layout(Pass *pass, Layout *layout)
         else
             PUSH(pass->arena, layout->kept, d);
     }
-    return find_targets(pass, layout);
+    return find_reductions(pass, layout);
 }
 
 static const Expr *total_of_group(const Layout *layout, const Kernel *kernel, const Symbol *totals, const Expr *group)

@@ -178,14 +178,28 @@ static bool find_shared(Pass *pass, const Stmt *body, SymbolList *shared)
             return refuse(pass, loop->location,
                           "cannot share loop `%s` within a work-group: groups do not nest, nor do their work-items",
                           loop->loop.iterator->name);
-        if (!require_targets(pass, loop, loop->loop.schedule.reductions))
-            return false;
         SymbolList assigned = assigned_outside(pass->arena, loop);
         FOR_EACH (symbol, assigned)
             if (symbols_contain(declared, *symbol) && !loop_reduces(loop, *symbol))
                 symbols_add(pass->arena, shared, *symbol);
     }
     return true;
+}
+
+/* Returns `body` with a target for each shared reduction, or NULL after refusing. */
+static const Stmt *with_targets(Pass *pass, const Stmt *body)
+{
+    StmtList loops = stmt_loops(pass->arena, body);
+    FOR_EACH (loop, loops) {
+        if ((*loop)->loop.schedule.spread != SPREAD_ITEMS)
+            continue;
+        const Stmt *current = stmt_find_loop(body, (*loop)->loop.iterator);
+        Stmt *copy = stmt_copy(pass->arena, current);
+        if (!find_targets(pass, copy, &copy->loop.schedule.reductions))
+            return NULL;
+        body = stmt_replace(pass->arena, body, current, copy);
+    }
+    return body;
 }
 
 /* OpenCL C declares local memory at the top of a kernel, with no value. */
@@ -207,9 +221,10 @@ bool lower_groups(Pass *pass, const Stmt *loop, KernelList *kernels)
     Kernel *kernel = kernel_new(arena, loop->location, 1);
     kernel->axes[0].items = schedule->grain > 1 ? schedule->grain : 1;
     kernel->axes[0].groups = loop_trips(arena, loop);
-    if (!find_shared(pass, loop->loop.body, &kernel->shared))
+    const Stmt *body = with_targets(pass, loop->loop.body);
+    if (!body || !find_shared(pass, body, &kernel->shared))
         return false;
-    const Stmt *body = stmt_rewrite(arena, loop->loop.body, undeclare, &kernel->shared);
+    body = stmt_rewrite(arena, body, undeclare, &kernel->shared);
 
     Group group = {.arena = arena, .kernel = kernel, .own = stmt_declared(arena, body)};
     const Expr *offset = fold_constant(arena, OP_MULTIPLY, kernel->axes[0].group, loop->loop.step);

@@ -4,6 +4,7 @@
 
 #include "ast/analysis/reduction.h"
 #include "ast/simplify.h"
+#include "ast/walk.h"
 
 #include <math.h>
 
@@ -17,13 +18,39 @@ bool loop_reduces(const Stmt *loop, const Symbol *symbol)
     return false;
 }
 
-bool require_targets(Pass *pass, const Stmt *loop, ReductionList reductions)
+typedef struct {
+    Reduction reduction;
+    bool several;
+} TargetSearch;
+
+static bool search_target(const Stmt *stmt, void *data)
 {
-    FOR_EACH (reduction, reductions)
-        if (!reduction->target)
+    TargetSearch *search = data;
+    Reduction *reduction = &search->reduction;
+    if (stmt->kind == STMT_ASSIGN && target_symbol(stmt->assign.target) == reduction->symbol) {
+        search->several |= reduction->target && !expr_equal(reduction->target, stmt->assign.target);
+        reduction->target = stmt->assign.target;
+    }
+    return true;
+}
+
+bool find_targets(Pass *pass, const Stmt *loop, ReductionList *reductions)
+{
+    SymbolList changed = stmt_changed(pass->arena, loop);
+    ReductionList found = {0};
+    FOR_EACH (each, *reductions) {
+        TargetSearch search = {.reduction = {.symbol = each->symbol, .op = each->op}};
+        stmt_visit(loop, search_target, &search);
+        const Expr *target = search.reduction.target;
+        for (int k = 0; target && k < target->count; k++)
+            search.several |= expr_uses_any(target->operands[k], changed);
+        if (!target || search.several)
             return refuse(pass, loop->location,
                           "cannot share loop `%s` among work-items: it accumulates into changing elements of `%s`",
-                          loop->loop.iterator->name, reduction->symbol->name);
+                          loop->loop.iterator->name, each->symbol->name);
+        PUSH(pass->arena, found, search.reduction);
+    }
+    *reductions = found;
     return true;
 }
 

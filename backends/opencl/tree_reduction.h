@@ -22,8 +22,9 @@ typedef struct {
 /* Whether the loop's schedule has a reduction into the symbol. */
 bool loop_reduces(const Stmt *loop, const Symbol *symbol);
 
-/* Returns false after refusing a reduction of `loop` that has no single target. */
-bool require_targets(Pass *pass, const Stmt *loop, ReductionList reductions);
+/* Gives each reduction the one variable or element that `loop` updates, even where it does so only now and then.
+ * Returns false after refusing one that has no such target. */
+bool find_targets(Pass *pass, const Stmt *loop, ReductionList *reductions);
 
 /* Appends the declaration of a partial result for each reduction, and makes `*loop` update that instead. */
 AccumulatorList privatize_reductions(Arena *arena, ReductionList reductions, const Stmt **loop, StmtList *statements);

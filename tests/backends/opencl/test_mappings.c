@@ -1,0 +1,135 @@
+/* Each way of mapping loops to a device gives the original's results. */
+#include "tests/support/device_run.h"
+#include "tests/support/device_schedule.h"
+#include "tests/support/workspace.h"
+
+typedef enum { PLAIN, EXACT, AS_GPU } Mode;
+
+static void assert_right(Mode mode, const char *body, const LoopSchedule *schedules)
+{
+    Arena *arena = arena_new();
+    Device device = test_device(arena);
+    device.gpu = mode == AS_GPU;
+    ScheduledSnippet snippet = schedule_snippet(arena, &device, mode == EXACT, body, schedules);
+    if (!snippet.text)
+        fail_msg("%s", snippet.refusal);
+    DeviceVariant variant = load_device_variant(arena, snippet.program, snippet.text);
+    assert_right_on_device(arena, &variant);
+    arena_free(arena);
+}
+
+static void grid_with_lanes_copies_depth_and_a_negative_start(void **state)
+{
+    (void)state;
+    assert_right(AS_GPU, "for (int i = -3; i < m * n - 3; i++) out[i] = a[i] > b[i + 4] ? a[i] - (float)i : b[i + 4];",
+                 SCHEDULES({"i", {SPREAD_ITEMS, .grain = 6, .depth = 3, .lanes = 4, .copies = 2}}));
+}
+
+static void grid_of_three_loops_leaves_skipped_elements(void **state)
+{
+    (void)state;
+    assert_right(PLAIN,
+                 "for (int i = 0; i < m; i++) for (int j = 1; j < n / 2; j += 3) for (int k = 0; k < 2; k++)"
+                 "    out[i * n + 2 * j + k] = a[j * m + i];",
+                 SCHEDULES({"i", {SPREAD_ITEMS, .grain = 2, .copies = 2}},
+                           {"j", {SPREAD_ITEMS, .grain = 4, .depth = 2}}, {"k", {SPREAD_ITEMS, .grain = 2}}));
+}
+
+static void sum_over_a_grid_feeds_a_later_kernel(void **state)
+{
+    (void)state;
+    assert_right(
+        PLAIN,
+        "{ float sum = 1, top = 0;"
+        "for (int i = 0; i < m * n; i++) { sum += a[i]; top = fmaxf(top, b[i]); }"
+        "float shift = sum - top;"
+        "for (int j = 0; j < n; j++) out[j] = shift + a[j]; }",
+        SCHEDULES({"i", {SPREAD_ITEMS, .grain = 12, .depth = 4, .lanes = 2}}, {"j", {SPREAD_ITEMS, .grain = 8}}));
+}
+
+static void sum_over_two_loops_of_a_grid(void **state)
+{
+    (void)state;
+    assert_right(
+        PLAIN, "for (int i = 0; i < m; i++) for (int j = 0; j < n; j++) out[0] += a[i * n + j];",
+        SCHEDULES({"i", {SPREAD_ITEMS, .grain = 3, .depth = 2}}, {"j", {SPREAD_ITEMS, .grain = 4, .lanes = 4}}));
+}
+
+static void sums_of_columns(void **state)
+{
+    (void)state;
+    assert_right(PLAIN, "for (int i = 0; i < m; i++) for (int j = 0; j < n; j++) out[j] -= a[i * n + j];",
+                 SCHEDULES({"i", {SPREAD_ITEMS, .grain = 3, .depth = 4}}, {"j", {SPREAD_ITEMS, .grain = 8}}));
+}
+
+static void group_shares_a_row_and_waits_for_its_neighbours(void **state)
+{
+    (void)state;
+    assert_right(AS_GPU,
+                 "for (int i = 0; i < m; i++) {"
+                 "    float sum = 2;"
+                 "    for (int j = 0; j < n; j++) sum += a[i * n + j];"
+                 "    for (int k = 0; k < n; k++) b[i * n + k] = sum - a[i * n + k];"
+                 "    for (int l = 0; l < n; l++) out[i * n + l] = b[i * n + n - 1 - l];"
+                 "}",
+                 SCHEDULES({"i", {SPREAD_GROUPS, .grain = 20}}, {"j", {SPREAD_ITEMS, .lanes = 4}},
+                           {"k", {SPREAD_ITEMS, .lanes = 2}}, {"l", {.spread = SPREAD_ITEMS}}));
+}
+
+static void group_repeats_a_conditional_sum_through_local_memory(void **state)
+{
+    (void)state;
+    assert_right(PLAIN,
+                 "for (int i = 0; i < m; i++) {"
+                 "    float weight[5];"
+                 "    out[i] = 0;"
+                 "    for (int t = 0; t < 3; t++) {"
+                 "        for (int k = 0; k < 5; k++) weight[k] = out[i] > 50 ? (float)k : (float)t;"
+                 "        for (int j = 0; j < n; j++) { float x = a[j]; if (x > 3) out[i] += weight[j % 5]; }"
+                 "    }"
+                 "}",
+                 SCHEDULES({"i", {SPREAD_GROUPS, .grain = 4}}, {"k", {.spread = SPREAD_ITEMS}},
+                           {"j", {.spread = SPREAD_ITEMS}}));
+}
+
+static void host_loop_keeps_scratch_on_the_device(void **state)
+{
+    (void)state;
+    assert_right(PLAIN,
+                 "float *spare = malloc(sizeof(float) * n);"
+                 "for (int t = 0; t < m; t++) {"
+                 "    for (int i = 0; i < n; i++) spare[i] = out[i] + (float)t;"
+                 "    for (int j = 0; j < n; j++) out[j] = spare[n - 1 - j];"
+                 "    b[t] = n > 0 ? out[0] : 0;"
+                 "}"
+                 "free(spare);",
+                 SCHEDULES({"i", {SPREAD_ITEMS, .grain = 8}}, {"j", {SPREAD_ITEMS, .grain = 8}}));
+}
+
+static void exact_mode_keeps_every_bit(void **state)
+{
+    (void)state;
+    assert_right(EXACT,
+                 "for (int i = 0; i < m * n; i++) {"
+                 "    float half = a[i] / 3, M_E_2 = sqrtf(b[i]), float4 = half * M_E_2 - 1.7f;"
+                 "    out[i] = float4 * 1e-39f + (float)(sqrt(b[i]) * 1e-40);"
+                 "    b[i] = float4;"
+                 "}",
+                 SCHEDULES({"i", {SPREAD_ITEMS, .grain = 8, .lanes = 16}}));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(grid_with_lanes_copies_depth_and_a_negative_start),
+        cmocka_unit_test(grid_of_three_loops_leaves_skipped_elements),
+        cmocka_unit_test(sum_over_a_grid_feeds_a_later_kernel),
+        cmocka_unit_test(sum_over_two_loops_of_a_grid),
+        cmocka_unit_test(sums_of_columns),
+        cmocka_unit_test(group_shares_a_row_and_waits_for_its_neighbours),
+        cmocka_unit_test(group_repeats_a_conditional_sum_through_local_memory),
+        cmocka_unit_test(host_loop_keeps_scratch_on_the_device),
+        cmocka_unit_test(exact_mode_keeps_every_bit),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
