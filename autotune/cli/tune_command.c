@@ -21,6 +21,7 @@ typedef struct {
     Toolchain toolchain;
     Progress progress;
     EntryList entries;
+    int outdone; /* how many of them gave way to faster ones in the config */
 } Tuning;
 
 static void raise_flag(int signal_number)
@@ -58,6 +59,9 @@ static bool keep(void *user, const TuneResult *result, const char **error)
 {
     Tuning *tuning = user;
     tuning->entries = entries_of(tuning->arena, &tuning->settings.request, result);
+    if (result->status == TUNE_INTERRUPTED)
+        return config_add_unless_outdone(tuning->arena, tuning->settings.config, tuning->entries, &tuning->outdone,
+                                         error);
     return config_add(tuning->arena, tuning->settings.config, tuning->entries, error);
 }
 
@@ -126,6 +130,8 @@ static Status present(const Tuning *tuning, const TuneResult *result)
     if (settings->dump && best->original_won)
         complain(best->snapshots.count ? "the original won, so --dump shows the variant that came nearest"
                                        : "no loop was rewritten, so --dump has nothing to show");
+    if (tuning->outdone)
+        complain("where an earlier run had found something faster, the config keeps that");
     if (result->status == TUNE_INTERRUPTED)
         return fail(STATUS_INTERRUPTED, "interrupted; the best so far is saved, and the same command resumes");
     return STATUS_DONE;

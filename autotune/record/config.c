@@ -94,7 +94,16 @@ static int place_of(Arena *arena, EntryList entries, const Entry *entry)
     return -1;
 }
 
-bool config_add(Arena *arena, const char *path, EntryList entries, const char **error)
+static bool outdoes(Arena *arena, const Entry *old, json_t *object, const char *folder)
+{
+    Entry added; /* read back, so that its paths are spelt as the old one's */
+    const char *fault = NULL;
+    return entry_from_json(arena, object, folder, &added, &fault) && entry_same_terms(old, &added) &&
+           old->seconds < added.seconds;
+}
+
+/* With `outdone` NULL, every entry is written. */
+static bool add_entries(Arena *arena, const char *path, EntryList entries, int *outdone, const char **error)
 {
     Replacement replacement;
     if (!replacement_begin(arena, path, &replacement, error))
@@ -112,11 +121,16 @@ bool config_add(Arena *arena, const char *path, EntryList entries, const char **
             sequence = entry->sequence + (entry->sequence < LONG_MAX);
 
     json_t *list = json_object_get(root, "entries");
+    const char *folder = config_folder(arena, path);
     FOR_EACH (entry, entries) {
         entry->sequence = sequence;
-        json_t *object = entry_to_json(arena, entry, config_folder(arena, path));
+        json_t *object = entry_to_json(arena, entry, folder);
         int place = place_of(arena, present, entry);
-        if (place >= 0) {
+        if (place >= 0 && outdone && outdoes(arena, &present.items[place], object, folder)) {
+            json_object_set_new(json_array_get(list, (size_t)place), "sequence", json_integer(sequence));
+            json_decref(object);
+            ++*outdone;
+        } else if (place >= 0) {
             json_array_set_new(list, (size_t)place, object);
         } else {
             json_array_append_new(list, object);
@@ -126,4 +140,15 @@ bool config_add(Arena *arena, const char *path, EntryList entries, const char **
     const char *text = arena_format(arena, "%s\n", json_print(arena, root, JSON_INDENT(2)));
     json_decref(root);
     return replacement_commit(&replacement, text, strlen(text), error);
+}
+
+bool config_add(Arena *arena, const char *path, EntryList entries, const char **error)
+{
+    return add_entries(arena, path, entries, NULL, error);
+}
+
+bool config_add_unless_outdone(Arena *arena, const char *path, EntryList entries, int *outdone, const char **error)
+{
+    *outdone = 0;
+    return add_entries(arena, path, entries, outdone, error);
 }

@@ -19,4 +19,8 @@ bool config_can_add(Arena *arena, const char *path, const char **error);
  * device and sizes; everything else in the file is kept. Safe against other writers. */
 bool config_add(Arena *arena, const char *path, EntryList entries, const char **error);
 
+/* The same for a run that was cut short, which must not undo a finished one: an entry that is faster, on the same
+ * terms, stays. `*outdone` counts those. */
+bool config_add_unless_outdone(Arena *arena, const char *path, EntryList entries, int *outdone, const char **error);
+
 #endif

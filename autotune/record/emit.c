@@ -24,26 +24,13 @@ typedef struct {
     StringList warnings;
 } Emitter;
 
-static bool same_strings(StringList a, StringList b)
-{
-    for (int index = 0; index < a.count && index < b.count; index++)
-        if (strcmp(a.items[index], b.items[index]) != 0)
-            return false;
-    return a.count == b.count;
-}
-
 /* An earlier entry tuned under looser math, say, is no answer to what the user asked for last. */
-static bool same_terms(const Entry *a, const Entry *b)
-{
-    return !strcmp(a->hash, b->hash) && same_strings(a->flags, b->flags) && entry_same_sizes(a, b) &&
-           !strcmp(a->math, b->math) && a->tolerance == b->tolerance && !strcmp(a->data, b->data);
-}
-
-const Entry *fastest_like(Arena *arena, EntryList entries, const Entry *latest)
+static const Entry *fastest_like(Arena *arena, EntryList entries, const Entry *latest)
 {
     const Entry *fastest = latest;
     FOR_EACH (entry, entries)
-        if (entry->seconds < fastest->seconds && entry_same_function(arena, entry, latest) && same_terms(entry, latest))
+        if (entry->seconds < fastest->seconds && entry_same_function(arena, entry, latest) &&
+            entry_same_terms(entry, latest))
             fastest = entry;
     return fastest;
 }
@@ -140,7 +127,7 @@ static bool emit_function(Emitter *emitter, const Entry *latest, const char **er
 
     FOR_EACH (entry, emitter->entries) {
         if (strcmp(entry->function, latest->function) != 0 || strcmp(entry->hash, program->hash) != 0 ||
-            !same_strings(entry->flags, latest->flags))
+            !entry_same_flags(entry, latest))
             continue;
         const Entry *best = fastest_like(arena, emitter->entries, entry);
         if (!best->original_won)

@@ -15,7 +15,4 @@ typedef struct {
  */
 bool emit_source(Arena *arena, EntryList entries, const char *source, Emitted *emitted, const char **error);
 
-/* The entry to ship for the function of `latest`: the fastest that was tuned on the same terms, whatever the device. */
-const Entry *fastest_like(Arena *arena, EntryList entries, const Entry *latest);
-
 #endif

@@ -333,3 +333,17 @@ bool entry_same_sizes(const Entry *a, const Entry *b)
             shared += !strcmp(size->name, other->name) && size->value == other->value;
     return shared == a->sizes.count && shared == b->sizes.count;
 }
+
+bool entry_same_flags(const Entry *a, const Entry *b)
+{
+    for (int index = 0; index < a->flags.count && index < b->flags.count; index++)
+        if (strcmp(a->flags.items[index], b->flags.items[index]) != 0)
+            return false;
+    return a->flags.count == b->flags.count;
+}
+
+bool entry_same_terms(const Entry *a, const Entry *b)
+{
+    return !strcmp(a->hash, b->hash) && entry_same_flags(a, b) && entry_same_sizes(a, b) && !strcmp(a->math, b->math) &&
+           a->tolerance == b->tolerance && !strcmp(a->data, b->data);
+}

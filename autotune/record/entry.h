@@ -74,5 +74,9 @@ bool entry_from_json(Arena *arena, json_t *object, const char *folder, Entry *en
 
 bool entry_same_function(Arena *arena, const Entry *a, const Entry *b);
 bool entry_same_sizes(const Entry *a, const Entry *b);
+bool entry_same_flags(const Entry *a, const Entry *b);
+
+/* Whether one can stand in for the other, and their times compare: the same code, flags, sizes and settings. */
+bool entry_same_terms(const Entry *a, const Entry *b);
 
 #endif

@@ -188,13 +188,13 @@ static TuneStatus search_and_decide(Run *run, TuneResult *result)
 
     search_devices(run);
     result->trials = run->trials;
-    TuneStatus status = decide_devices(run, result);
+    result->status = decide_devices(run, result);
     bool kept = !result->devices.count || request->keep(request->user, result, &result->error);
 
-    const char *failure = journal_close(run->journal, kept && status != TUNE_INTERRUPTED);
+    const char *failure = journal_close(run->journal, kept && result->status != TUNE_INTERRUPTED);
     if (failure)
         run_report(run, EVENT_WARNING, NULL, failure);
-    return kept ? status : TUNE_FAILED;
+    return kept ? result->status : TUNE_FAILED;
 }
 
 TuneResult tune(Arena *arena, const TuneRequest *request)

@@ -50,6 +50,28 @@ static void there_is_one_entry_for_each_function_device_and_sizes(void **state)
     assert_int_equal(entries.items[1].sequence, 2);
 }
 
+static void a_run_that_was_cut_short_replaces_only_what_it_beats_or_outdates(void **state)
+{
+    Arena *arena = ((Workspace *)*state)->arena;
+    Entry entries[3];
+    for (int n = 0; n < COUNT_OF(entries); n++) {
+        entries[n] = sample_entry(arena, n);
+        PUSH(arena, entries[n].flags, "-I./include");
+        entries[n].seconds = 2;
+        add_entry(arena, "config.json", entries[n]);
+    }
+    entries[0].seconds = 1;
+    entries[1].seconds = entries[2].seconds = 3;
+    entries[2].hash = "edited";
+    int outdone = 0;
+    const char *error = NULL;
+    assert_true(config_add_unless_outdone(arena, "config.json", (EntryList){entries, 3}, &outdone, &error));
+    assert_int_equal(outdone, 1);
+    EntryList loaded = load_entries(arena, "config.json");
+    for (int n = 0; n < COUNT_OF(entries); n++)
+        assert_true(loaded.items[n].seconds == n + 1);
+}
+
 static void adding_keeps_what_is_there_even_if_unknown(void **state)
 {
     Workspace *workspace = *state;
@@ -228,6 +250,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WORKSPACE_TEST(an_entry_comes_back_as_it_went_in),
         WORKSPACE_TEST(there_is_one_entry_for_each_function_device_and_sizes),
+        WORKSPACE_TEST(a_run_that_was_cut_short_replaces_only_what_it_beats_or_outdates),
         WORKSPACE_TEST(adding_keeps_what_is_there_even_if_unknown),
         WORKSPACE_TEST(paths_are_relative_so_a_project_can_move),
         WORKSPACE_TEST(a_link_to_a_config_and_its_mode_survive),
