@@ -27,7 +27,11 @@ static const char *const SILENCED[] = {"pragmas",
                                        "array-bounds",
                                        "aggressive-loop-optimizations",
                                        "shadow",
-                                       "psabi"};
+                                       "psabi",
+                                       "uninitialized",
+                                       "misleading-indentation",
+                                       "redundant-decls",
+                                       "cast-qual"};
 
 const char *variant_prefix(Arena *arena, const Program *program)
 {
@@ -40,29 +44,36 @@ static void add_source(Text *text, const Assembly *assembly, size_t begin, size_
     text_add_raw(text, (assembly->verbatim ? program->source : program->serial) + begin, end - begin);
 }
 
-/* The region's own text runs if its function declines. Results pass through variables of whet's own types. */
+/* The region's text, one level deeper than it was. A continued line may be inside a string, and stays as it is. */
+static void add_fallback(Text *text, const Program *program, Span span)
+{
+    text_add(text, "    ");
+    for (size_t at = span.begin; at < span.end; at++) {
+        const char *c = program->serial + at;
+        text_add_raw(text, c, 1);
+        if (*c == '\n' && c[-1] != '\\' && (c[-1] != '\r' || c[-2] != '\\') && !strchr("#\r\n", c[1]))
+            text_add_raw(text, "    ", 4);
+    }
+    text_add(text, "\n");
+}
+
+/* The region's own text runs if its function declines. Results pass through variables of the tree's own types. */
 static void add_region(Text *text, const Assembly *assembly, const Outline *outline)
 {
     const Region *region = outline->region;
-    bool declares = false;
-    FOR_EACH (symbol, region->outer)
-        declares = declares || (*symbol)->declared_as;
-
-    /* What the region declares for later code cannot be inside braces. */
     text->depth = 1;
-    text_add(text, declares ? ";\n" : "{\n");
+    const char *after_label = ";\n";
     FOR_EACH (symbol, region->outer)
-        if ((*symbol)->declared_as)
-            text_add(text, "%s %s = 0;\n", (*symbol)->declared_as, (*symbol)->spelling);
-    text_add(text, declares ? "{\n" : "");
+        if ((*symbol)->declared_as) {
+            text_add(text, "%s%s %s = 0;\n", after_label, (*symbol)->declared_as, (*symbol)->spelling);
+            after_label = "";
+        }
+    text_add(text, "{\n");
     FOR_EACH (symbol, outline->results)
         text_add(text, "%s whet_%s_out = %s;\n", scalar_name((*symbol)->type.scalar), (*symbol)->spelling,
                  (*symbol)->spelling);
     text_add(text, "if (!%s) {\n    whet_context->fallbacks++;\n", region_call(text->arena, outline));
-    const char *source = assembly->program->source;
-    text_add(text, source[region->span.begin] == '#' ? "" : "    ");
-    add_source(text, assembly, region->span.begin, region->span.end);
-    text_add(text, "\n");
+    add_fallback(text, assembly->program, region->span);
     FOR_EACH (symbol, outline->results)
         text_add(text, "    whet_%s_out = %s;\n", (*symbol)->spelling, (*symbol)->spelling);
     text_add(text, "}\n");
@@ -75,6 +86,9 @@ static void add_region(Text *text, const Assembly *assembly, const Outline *outl
 static void add_body(Text *text, const Assembly *assembly, const char *prefix)
 {
     const Program *program = assembly->program;
+    /* The body may call the function itself. */
+    add_source(text, assembly, program->definition.begin, program->parameter_list.end);
+    text_add(text, ");\n\n");
     text_add(text, "static %s %s_body(whet_context_1 *whet_context",
              program->return_type ? program->return_type : "void", prefix);
     if (program->parameters.count) {
@@ -129,18 +143,24 @@ static void add_drop_in(Text *text, const Assembly *assembly, const char *prefix
     text->depth++;
     text_add(text, "void *whet_arguments[] = {");
     FOR_EACH (parameter, program->parameters)
-        text_add(text, "(void *)%s%s, ", parameter->kind == PARAMETER_SCALAR ? "&" : "", parameter->name);
+        if (parameter->kind == PARAMETER_SCALAR)
+            text_add(text, "(void *)&(%s){%s}, ", parameter->type, parameter->name);
+        else
+            text_add(text, "(void *)%s, ", parameter->name);
     text_add(text, "0};\n");
     if (program->return_type)
         text_add(text, "%s whet_result = 0;\n", program->return_type);
 
     const char *run = arena_format(text->arena, "%s_run(&whet, whet_arguments, %s);\n", prefix,
                                    program->return_type ? "(void *)&whet_result" : "0");
+    /* A call from inside the body comes between regions, so it can share the context. */
     if (lock)
-        text_add(text,
-                 "static whet_context_1 whet;\nstatic int whet_prepared;\n%s(&whet, 1);\nif (!whet_prepared)\n    "
-                 "%s_prepare(&whet);\nwhet_prepared = 1;\n%s%s(&whet, 0);\n",
-                 lock, prefix, run, lock);
+        text_add(
+            text,
+            "static whet_context_1 whet;\nstatic int whet_prepared;\nstatic __thread int whet_depth;\n"
+            "if (!whet_depth++)\n    %s(&whet, 1);\nif (!whet_prepared)\n    %s_prepare(&whet);\nwhet_prepared = 1;\n%s"
+            "if (!--whet_depth)\n    %s(&whet, 0);\n",
+            lock, prefix, run, lock);
     else
         text_add(text, "whet_context_1 whet = {0};\n%s_prepare(&whet);\n%s%s_release(&whet);\n", prefix, run, prefix);
     if (program->return_type)

@@ -32,21 +32,20 @@ static bool rows_share_data(const whet_loop *rows)
     return false;
 }
 
-/* Gives each lane a row of its own. */
+/* Gives each lane a row of its own, in as many vectors as the tuner says. */
 static bool offer_across(whet_variant *variant, const whet_loop *rows)
 {
     bool better = worst_stride(rows, false) > WHET_CONTIGUOUS && worst_stride(rows, true) < WHET_FAR;
     for (whet_loop *const *inner = whet_inner_loops(rows); *inner; inner++)
         better = better || !can_spread(*inner) || whet_trips(*inner) < whet_lanes(rows);
-    whet_attempt(variant);
-    whet_reassociate_across(variant, rows);
-    whet_use_lanes(variant, rows, whet_lanes(rows), 1);
-    if (!whet_offer(variant, whet_at(rows, "across"), better))
+    int vectors = whet_is_parallel(rows)
+                      ? whet_choose(variant, whet_at(rows, "across"), WHET_VALUES(0, 1, 2, 3, 4), better ? 2 : 0)
+                      : 0;
+    if (!vectors)
         return false;
-    int copies = whet_choose(variant, whet_at(rows, "copies"), WHET_VALUES(1, 2, 3, 4), 2);
-    if (copies > 1)
-        whet_use_lanes(variant, rows, whet_lanes(rows), copies);
-    return true;
+    whet_attempt(variant);
+    whet_use_lanes(variant, rows, whet_lanes(rows), vectors);
+    return whet_keep(variant);
 }
 
 static void offer_together(whet_variant *variant, const whet_loop *rows)

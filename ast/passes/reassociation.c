@@ -29,6 +29,10 @@ static const Expr *balance(Arena *arena, const Expr *expr, void *data)
 {
     Operator op = expr_is(expr, OP_MULTIPLY) ? OP_MULTIPLY : OP_ADD;
     Chain chain = chain_of(arena, expr, op);
+    /* The order of subtractions is how compensated sums recover what rounding lost. */
+    FOR_EACH (link, chain)
+        if (link->negative)
+            return expr;
     if (chain.count < 3) {
         const Expr **operands = NEW_ARRAY(arena, const Expr *, expr->count);
         for (int k = 0; k < expr->count; k++)
@@ -41,7 +45,7 @@ static const Expr *balance(Arena *arena, const Expr *expr, void *data)
         Chain group = {0};
         FOR_EACH (link, chain)
             if (lateness(link->expr, data) == late)
-                PUSH(arena, group, (Link){balance(arena, link->expr, data), link->negative});
+                PUSH(arena, group, (Link){balance(arena, link->expr, data), false});
         if (group.count)
             PUSH(arena, groups, balanced(arena, op, group.items, group.count));
     }

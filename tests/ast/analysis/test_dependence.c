@@ -1,0 +1,66 @@
+/* Which loops carry dependences, and which arrays may be the same. */
+#include "ast/analysis/dependence.h"
+#include "ast/walk.h"
+#include "tests/support/rewriting.h"
+
+static const char *carried_by(Pass *pass, const char *body)
+{
+    const Region *region = loop_around(pass, body);
+    return carried_dependence(pass->analyzer, region, stmt_find_loop(region->body, loop_named(pass, region, "i")),
+                              (SymbolList){0})
+        .description;
+}
+
+static bool in_place(Pass *pass, const char *body)
+{
+    const Region *region = loop_around(pass, body);
+    return works_in_place(pass->analyzer, region, array_named(region, "y"), array_named(region, "x"));
+}
+
+static void iterations_that_touch_different_elements_are_independent(void **state)
+{
+    Pass *pass = *state;
+    assert_null(carried_by(pass, "x[i] += y[i + 1];"));
+    assert_null(carried_by(pass, "x[2 * i] = x[2 * i + 1];"));
+    assert_null(carried_by(pass, "x[i + n] = x[i];"));
+    assert_null(carried_by(pass, "if (i % 2) x[i] = x[i - 1];"));
+    assert_null(carried_by(pass, "for (long j = 0; j < n; j++) x[i * n + j] += y[j * n + i];"));
+    assert_null(carried_by(pass, "float t[2]; t[0] = y[i]; x[i] = t[0];"));
+}
+
+static void a_dependence_names_both_accesses(void **state)
+{
+    Pass *pass = *state;
+    assert_text(carried_by(pass, "x[i + 1] = x[i];"), "`x[i + 1]` is written here and read as `x[i]`");
+    assert_text(carried_by(pass, "x[i] = x[i + 1];"), "`x[i]` is written here and read as `x[i + 1]`");
+    assert_text(carried_by(pass, "x[i / 2] = y[i];"), "`x[i / 2]` is written here and again as `x[i / 2]`");
+    assert_text(carried_by(pass, "s += y[i]; x[i] = s;"), "`s` is set here and used");
+}
+
+static void what_is_not_affine_may_touch_anything(void **state)
+{
+    Pass *pass = *state;
+    assert_non_null(carried_by(pass, "x[k[i]] = y[i];"));
+    assert_non_null(carried_by(pass, "x[i * i] = y[i];"));
+    assert_non_null(carried_by(pass, "if (y[i] > 0) x[i] = x[i - 1];"));
+}
+
+static void an_output_may_be_the_input_if_nothing_reads_what_was_overwritten(void **state)
+{
+    Pass *pass = *state;
+    assert_true(in_place(pass, "x[i] = 2 * y[i];"));
+    assert_true(in_place(pass, "x[i] = y[i + 1];"));
+    assert_false(in_place(pass, "x[i + 1] = y[i];"));
+    assert_false(in_place(pass, "x[i] = 0; x[i] += y[i];"));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        PASS_TEST(iterations_that_touch_different_elements_are_independent),
+        PASS_TEST(a_dependence_names_both_accesses),
+        PASS_TEST(what_is_not_affine_may_touch_anything),
+        PASS_TEST(an_output_may_be_the_input_if_nothing_reads_what_was_overwritten),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
