@@ -98,11 +98,11 @@ const Expr *load(Lowering *lowering, const Node *node, Address address, Scalar s
     if (!address.object || address.object->candidates.count == 0)
         return unknown(lowering, scalar, address.offset);
 
+    if (sole_target(address.object) != address.object)
+        return locate(lowering, node, address.object->candidates.items[0], address.offset, scalar);
     ExprList elements = {0};
     FOR_EACH (candidate, address.object->candidates)
         PUSH(lowering->arena, elements, locate(lowering, node, *candidate, address.offset, scalar));
-    if (sole_target(address.object) != address.object)
-        return elements.items[0];
     return expr_operation(lowering->arena, OP_UNKNOWN, scalar_type(scalar), elements.count, elements.items);
 }
 

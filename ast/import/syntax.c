@@ -180,7 +180,7 @@ static void describe(Builder *builder, Node *node)
             node->variable = variable_for(builder, target);
             PUSH(builder->arena, builder->references, node);
         }
-    } else if (node->kind == CXCursor_CallExpr) {
+    } else if (node->kind == CXCursor_CallExpr && node->children.count > 0) {
         node->callee = function_for(builder, call_target(node));
     } else if (node->kind == CXCursor_UnaryOperator) {
         node->unary = clang_getCursorUnaryOperatorKind(cursor);
@@ -249,7 +249,9 @@ static void build_function(Builder *builder, Function *function)
     function->root = build(builder, function->cursor, NULL, 0);
     if (builder->error)
         return;
-    function->body = node_child(function->root, -1);
+    FOR_EACH (child, function->root->children)
+        if ((*child)->kind == CXCursor_CompoundStmt)
+            function->body = *child;
     for (int i = 0; i < clang_Cursor_getNumArguments(function->cursor); i++) {
         const Variable *parameter = variable_for(builder, clang_Cursor_getArgument(function->cursor, (unsigned)i));
         if (parameter->declaration)
