@@ -70,12 +70,32 @@ static bool mark_size(const Expr *expr, void *data)
     return true;
 }
 
+/* The original makes every access, whether or not the sketch shows what becomes of the value. A store of everything
+ * that a statement computes keeps normalization from dropping it. */
+static const Stmt *keep_alive(Arena *arena, const Stmt *stmt, void *data)
+{
+    const Symbol *sink = data;
+    const Expr *exprs[2];
+    int count = stmt_own_exprs(stmt, exprs);
+    if (!count)
+        return stmt;
+    int first = stmt->kind == STMT_ASSIGN;
+    const Expr *all = expr_operation(arena, OP_UNKNOWN, sink->type, count - first, exprs + first);
+    StmtList statements = {0};
+    PUSH(arena, statements,
+         stmt_assign(arena, stmt->location, expr_element_at(arena, sink, expr_index(arena, 0)), all));
+    PUSH(arena, statements, stmt);
+    return stmt_block(arena, statements);
+}
+
 Lengths infer_lengths(Arena *arena, const Program *program, const long *arguments)
 {
     int count = program->parameters.count;
     Lengths result = {NEW_ARRAY(arena, Length, count), NEW_ARRAY(arena, bool, count)};
     Pass pass = {.arena = arena, .analyzer = analyzer_new(arena, arguments)};
-    const Region *sketch = normalize(&pass, program->sketch);
+    Symbol *sink = symbol_array(arena, "sink", STORAGE_LOCAL, TYPE_I32, expr_index(arena, 1));
+    const Stmt *body = stmt_rewrite(arena, program->sketch->body, keep_alive, sink);
+    const Region *sketch = normalize(&pass, region_with_body(&pass, program->sketch, body));
     FootprintList footprints = region_footprints(pass.analyzer, sketch);
 
     for (int k = 0; k < count; k++) {

@@ -67,13 +67,24 @@ static void lengths_come_from_the_code(void **state)
     assert_false(lengths.is_size[1]);
 }
 
+static void a_read_counts_even_if_nothing_uses_its_value(void **state)
+{
+    Pass *pass = *state;
+    const Program *program = import_snippet(
+        pass->arena, "float f(int n, const float *x, const float *y) { float sum = 0;"
+                     " for (int i = 0; i < n; i++) { if (y[i + 1] > 0) break; sum += x[i]; } return sum; }");
+    pass->analyzer->arguments = (const long[]){10, 0, 0};
+    Lengths lengths = infer_lengths(pass->arena, program, pass->analyzer->arguments);
+    assert_int_equal(estimate(pass->analyzer, lengths.lengths[1].elements), 10);
+    assert_int_equal(estimate(pass->analyzer, lengths.lengths[2].elements), 11);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        PASS_TEST(affine_accesses_give_the_exact_range),
-        PASS_TEST(others_give_a_safe_one),
-        PASS_TEST(only_a_range_without_gaps_is_overwritten),
-        PASS_TEST(lengths_come_from_the_code),
+        PASS_TEST(affine_accesses_give_the_exact_range),         PASS_TEST(others_give_a_safe_one),
+        PASS_TEST(only_a_range_without_gaps_is_overwritten),     PASS_TEST(lengths_come_from_the_code),
+        PASS_TEST(a_read_counts_even_if_nothing_uses_its_value),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
