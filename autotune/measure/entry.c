@@ -71,6 +71,7 @@ void entry_load(Entry *entry, const char *path, DeviceQueue *queue, Reply *reply
     }
     /* A library built with -ffast-math flushes denormals for the whole process. */
     (void)fesetenv(FE_DFL_ENV);
+    entry->team = team_of(library);
     if (queue) {
         entry->context.queue = queue->queue;
         prepare(entry);
@@ -139,6 +140,8 @@ static double time_kernels(Entry *entry, Stage *stage)
  * arrays restored in between, off the clock. */
 static double time_batch(Entry *entry, Stage *stage)
 {
+    if (!entry->queue)
+        team_spread(entry->team);
     double start = clock_seconds();
     double seconds = 0;
     long calls = 0;

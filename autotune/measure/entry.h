@@ -3,12 +3,14 @@
 #define WHET_AUTOTUNE_MEASURE_ENTRY_H
 
 #include "autotune/measure/device_queue.h"
+#include "autotune/measure/team.h"
 
 typedef struct {
     int (*prepare)(whet_context_1 *context);
     void (*run)(whet_context_1 *context, void *const *arguments, void *result);
     void (*release)(whet_context_1 *context);
     whet_context_1 context;
+    Team team;
     DeviceQueue *queue; /* NULL on the CPU */
     Reply *reply;       /* to the request being served */
 } Entry;
