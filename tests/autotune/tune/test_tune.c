@@ -18,7 +18,7 @@ typedef enum { SOUND, SAME_AS_SOUND, SLOW, WRONG, WRONG_AT_OTHER_SIZES, UNBUILDA
 static const char *const statements[] = {
     [SOUND] = STATEMENT,
     [SAME_AS_SOUND] = STATEMENT,
-    [SLOW] = "for (volatile int again = 0; again < 300; again++) " STATEMENT,
+    [SLOW] = ("for (volatile int again = 0; again < 300; again++) " STATEMENT),
     [WRONG] = "y[i] = 3 * x[i];",
     [WRONG_AT_OTHER_SIZES] = "y[i] = 2 * x[i] + (n != 1024);",
     [UNBUILDABLE] = "y[i] = undeclared;",
