@@ -29,7 +29,7 @@ typedef struct {
     SymbolList scratch; /* every STORAGE_SCRATCH array */
 
     /* Normalization fills these in. */
-    StmtList prelude;     /* declarations of constants that are read from memory before the guard */
+    StmtList prelude;     /* declares constants that are read from memory before the guards; outlining adds code */
     ExprList assumptions; /* what must hold on entry for the tree to mean what the text means */
 } Region;
 

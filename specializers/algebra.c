@@ -26,6 +26,7 @@ static void specialize(whet_variant *variant, const whet_region *region)
         offer(variant, *loop, whet_factor_out, "factor_out", false);
         offer(variant, *loop, whet_balance, "balance", serial);
         offer(variant, *loop, whet_refine_roots, "refine_roots", !serial);
+        offer(variant, *loop, whet_split_search, "split_search", !whet_parent(*loop));
     }
 }
 

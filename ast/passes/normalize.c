@@ -80,6 +80,8 @@ const Region *normalize(Pass *pass, const Region *region)
     body = stmt_rewrite_exprs(arena, body, recognize_extremum, NULL);
     region = region_with_body(pass, region, stmt_rewrite(arena, body, convert_branch, NULL));
     region = widen_indices(pass, propagate_indices(pass, privatize_variables(pass, region)));
+    region = privatize_arrays(pass, region_with_body(pass, region, simplify_stmt(arena, region->body)));
+    region = sink_last_values(pass, region);
     region = region_with_body(pass, region, simplify_stmt(arena, region->body));
     return recover_dimensions(pass->analyzer, region_without_unused(pass, region));
 }

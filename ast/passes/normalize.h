@@ -12,6 +12,12 @@ const Region *normalize(Pass *pass, const Region *region);
  * symbol where it starts a new life. */
 const Region *privatize_variables(Pass *pass, const Region *region);
 
+/* Computes after a loop the values that it leaves in variables, so that inside it they are private. */
+const Region *sink_last_values(Pass *pass, const Region *region);
+
+/* Makes variables of very small local arrays, and moves others into the loop whose iterations each fill them anew. */
+const Region *privatize_arrays(Pass *pass, const Region *region);
+
 /* Puts the definitions of constant integer variables in their place, or in the prelude if they read memory. */
 const Region *propagate_indices(Pass *pass, const Region *region);
 

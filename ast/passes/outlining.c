@@ -1,25 +1,36 @@
 #include "ast/passes/outlining.h"
 
 #include "ast/analysis/dependence.h"
-#include "ast/print.h"
+#include "ast/passes/inspection.h"
 #include "ast/simplify.h"
 #include "ast/walk.h"
 
 /* Each pair costs questions to isl, and a test in every call. */
 enum { MOST_IN_PLACE_QUESTIONS = 32 };
 
-static bool check_footprints(Pass *pass, FootprintList footprints, bool on_copies)
+/* Whether the bounds are good enough: a device must copy no more than exists. */
+static bool is_usable(const Footprint *footprint, bool on_copies)
 {
-    FOR_EACH (footprint, footprints) {
-        const char *name = footprint->array->name;
-        if (footprint->unbounded)
-            return refuse(
-                pass, footprint->location,
-                "cannot outline this code: nothing bounds the subscript of `%s`, so `%s` cannot be checked for overlap",
-                expr_text(pass->arena, footprint->unbounded), name);
-        if (on_copies && !footprint->exact && footprint->array->storage == STORAGE_OUTER)
-            return refuse(pass, footprint->location,
-                          "cannot copy `%s` to a device: how much of it exists depends on the data", name);
+    return !footprint->unbounded && (!on_copies || footprint->exact || footprint->array->storage != STORAGE_OUTER);
+}
+
+/* The passes touch no element that the original does not, so its bounds serve wherever they lost track. */
+static bool bound_footprints(Pass *pass, const Region *original, FootprintList before, FootprintList after,
+                             bool on_copies, StmtList *prelude)
+{
+    FOR_EACH (footprint, before)
+        if (!is_usable(footprint, on_copies) && !inspect_footprint(pass, original, footprint, prelude))
+            return false;
+    FOR_EACH (footprint, after) {
+        const Footprint *known = footprint_of(before, footprint->array);
+        if (is_usable(footprint, on_copies))
+            continue;
+        if (!known)
+            return refuse(pass, footprint->location, "cannot tell beforehand how long `%s` must be",
+                          footprint->array->name);
+        *footprint = (Footprint){known->array,         footprint->read, footprint->written,
+                                 known->begin,         known->end,      .location = known->location,
+                                 .exact = known->exact};
     }
     return true;
 }
@@ -67,10 +78,11 @@ static const Expr *ends_before(Arena *arena, Region *region, Extent *first, Exte
 }
 
 /* The passes may drop a read, but what they did rests on every array that the original touches. */
-static void guard_overlap(Pass *pass, const Region *original, const Region *scheduled, Region *region, Outline *outline)
+static void guard_overlap(Pass *pass, const Region *original, FootprintList footprints, const Region *scheduled,
+                          Region *region, Outline *outline)
 {
     Arena *arena = pass->arena;
-    FootprintList footprints = region_footprints(pass->analyzer, original);
+
     LIST(Extent) extents = {0};
     FOR_EACH (footprint, footprints)
         if (footprint->array->storage == STORAGE_OUTER)
@@ -107,11 +119,11 @@ const Outline *outline_region(Pass *pass, const Region *original, const Region *
     Region *region = region_copy(pass, scheduled);
     *outline = (Outline){name, region, region_footprints(pass->analyzer, scheduled), scheduled->assumptions,
                          .exact = pass->exact};
-    if (!check_footprints(pass, region_footprints(pass->analyzer, original), false) ||
-        !check_footprints(pass, outline->footprints, on_copies))
+    FootprintList footprints = region_footprints(pass->analyzer, original);
+    if (!bound_footprints(pass, original, footprints, outline->footprints, on_copies, &region->prelude))
         return NULL;
     size_scratch(arena, region, outline->footprints);
-    guard_overlap(pass, original, scheduled, region, outline);
+    guard_overlap(pass, original, footprints, scheduled, region, outline);
     SymbolList assigned = stmt_assigned(arena, scheduled->body);
     FOR_EACH (symbol, scheduled->outer)
         if (!(*symbol)->rank && symbols_contain(assigned, *symbol))

@@ -9,9 +9,25 @@ static Scalar raised(Scalar scalar)
     return scalar == TYPE_F32 ? TYPE_F64 : scalar == TYPE_F64 ? TYPE_F80 : scalar;
 }
 
+/* An outer array keeps its type. What rounding adds to an element is kept beside it, and taken off on reading. */
+typedef struct {
+    const Symbol *array, *remainders;
+    const Expr *begin;
+} Remainders;
+
 typedef struct {
     SymbolList narrow, wide;
+    LIST(Remainders) remainders;
 } Shadows;
+
+static const Expr *remainder_of(Arena *arena, const Shadows *shadows, const Expr *element)
+{
+    FOR_EACH (each, shadows->remainders)
+        if (each->array == element->symbol)
+            return expr_element_at(arena, each->remainders,
+                                   fold(arena, OP_SUBTRACT, element_offset(arena, element), each->begin));
+    return NULL;
+}
 
 static const Symbol *shadow_of(const Shadows *shadows, const Symbol *symbol)
 {
@@ -40,27 +56,51 @@ static const Expr *raise_node(Arena *arena, const Expr *expr, void *data)
     if (!expr->symbol)
         return expr_with_type(arena, expr, scalar_type(wide));
     const Symbol *symbol = shadow_of(data, expr->symbol);
-    return expr_cast(arena, wide,
-                     symbol->rank ? expr_element(arena, symbol, expr->operands) : expr_variable(arena, symbol));
+    const Expr *value = expr_cast(
+        arena, wide, symbol->rank ? expr_element(arena, symbol, expr->operands) : expr_variable(arena, symbol));
+    const Expr *remainder = remainder_of(arena, data, expr);
+    return remainder ? expr_binary(arena, OP_SUBTRACT, value, expr_cast(arena, wide, remainder)) : value;
 }
 
 static const Stmt *raise_stmt(Arena *arena, const Stmt *stmt, void *data)
 {
+    Location location = stmt->location;
     if (stmt->kind == STMT_DECLARE)
-        return stmt_declare(arena, stmt->location, shadow_of(data, stmt->declare.symbol), stmt->declare.value);
-    if (stmt->kind != STMT_ASSIGN || !expr_is(stmt->assign.target, OP_CAST))
+        return stmt_declare(arena, location, shadow_of(data, stmt->declare.symbol), stmt->declare.value);
+    if (stmt->kind != STMT_ASSIGN || stmt->assign.target->kind != EXPR_OPERATION)
         return stmt;
-    const Expr *target = stmt->assign.target->operands[0];
-    return stmt_assign(arena, stmt->location, target, expr_cast(arena, target->type.scalar, stmt->assign.value));
+    const Expr *read = stmt->assign.target, *value = stmt->assign.value;
+
+    if (expr_is(read, OP_CAST))
+        return stmt_assign(arena, location, read->operands[0], expr_cast(arena, read->operands[0]->type.scalar, value));
+
+    const Expr *element = read->operands[0]->operands[0], *remainder = read->operands[1]->operands[0];
+    const Expr *whole = expr_variable(arena, symbol_new(arena, "whole", STORAGE_LOCAL, value->type));
+    const Expr *rounded = expr_cast(arena, element->type.scalar, whole),
+               *zero = expr_real(arena, element->type.scalar, 0);
+    const Expr *excess = expr_binary(arena, OP_SUBTRACT, expr_cast(arena, whole->type.scalar, rounded), whole);
+    const Expr *finite = expr_binary(arena, OP_EQUAL, expr_binary(arena, OP_SUBTRACT, rounded, rounded), zero);
+    StmtList statements = {0};
+    PUSH(arena, statements, stmt_declare(arena, location, whole->symbol, value));
+    PUSH(arena, statements,
+         stmt_assign(arena, location, remainder,
+                     expr_select(arena, finite, expr_cast(arena, element->type.scalar, excess), zero)));
+    PUSH(arena, statements, stmt_assign(arena, location, element, rounded));
+    return stmt_block(arena, statements);
 }
 
-static const Stmt *copy_loop(Arena *arena, const Footprint *footprint, const Symbol *to, const Symbol *from)
+static const Stmt *add_remainders(Arena *arena, Shadows *shadows, const Footprint *footprint, Region *region)
 {
-    const Symbol *at = symbol_iterator(arena, "at");
-    const Expr *offset = expr_variable(arena, at);
-    const Expr *value = expr_cast(arena, to->type.scalar, element_at_offset(arena, from, offset));
-    return stmt_for(arena, footprint->location, at, footprint->begin, footprint->end, 1,
-                    stmt_assign(arena, footprint->location, element_at_offset(arena, to, offset), value));
+    const Symbol *array = footprint->array, *at = symbol_iterator(arena, "at");
+    const Expr *length = fold(arena, OP_SUBTRACT, footprint->end, footprint->begin);
+    const Symbol *remainders =
+        symbol_array(arena, arena_format(arena, "%s_excess", array->name), STORAGE_SCRATCH, array->type.scalar, length);
+    PUSH(arena, shadows->remainders, (Remainders){array, remainders, footprint->begin});
+    PUSH(arena, region->scratch, remainders);
+    const Stmt *clear =
+        stmt_assign(arena, footprint->location, expr_element_at(arena, remainders, expr_variable(arena, at)),
+                    expr_real(arena, array->type.scalar, 0));
+    return stmt_for(arena, footprint->location, at, expr_index(arena, 0), length, 1, clear);
 }
 
 const Outline *raise_precision(Pass *pass, const Outline *outline)
@@ -69,7 +109,7 @@ const Outline *raise_precision(Pass *pass, const Outline *outline)
     Arena *arena = pass->arena;
     Shadows shadows = {0};
     StmtList before = {0}, after = {0};
-    ExprList guards = outline->guards;
+
     Region *result = region_copy(pass, region);
     result->scratch = (SymbolList){0};
     FOR_EACH (array, region->scratch)
@@ -90,14 +130,8 @@ const Outline *raise_precision(Pass *pass, const Outline *outline)
                  stmt_declare(arena, region->location, wide->symbol, expr_cast(arena, wide->type.scalar, narrow)));
             PUSH(arena, after,
                  stmt_assign(arena, region->location, narrow, expr_cast(arena, narrow->type.scalar, wide)));
-        } else if (footprint->read && footprint->exact && !symbol->object &&
-                   estimate(pass->analyzer, footprint->begin) >= 0) {
-            Symbol *wide = add_shadow(arena, &shadows, symbol, STORAGE_SCRATCH);
-            wide->dimensions[0] = rows_to_reach(arena, wide, footprint->end);
-            PUSH(arena, guards, fold_constant(arena, OP_GREATER_EQUAL, footprint->begin, 0));
-            PUSH(arena, result->scratch, wide);
-            PUSH(arena, before, copy_loop(arena, footprint, wide, symbol));
-            PUSH(arena, after, copy_loop(arena, footprint, symbol, wide));
+        } else if (footprint->read) {
+            PUSH(arena, before, add_remainders(arena, &shadows, footprint, result));
         }
     }
     stmts_splice(
@@ -107,6 +141,6 @@ const Outline *raise_precision(Pass *pass, const Outline *outline)
     result->body = stmt_block(arena, before);
     Outline *raised_outline = arena_copy(arena, outline, sizeof *outline);
     raised_outline->region = result;
-    raised_outline->guards = guards;
+
     return raised_outline;
 }

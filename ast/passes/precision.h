@@ -5,8 +5,7 @@
 #include "ast/passes/outlining.h"
 
 /* Computes in double for float, and in long double for double. What the region stores and reads back keeps that
- * precision too, unless the extent of an outer array is uncertain. Only results are rounded. The result is for a
- * backend alone. */
+ * precision too. The result is for a backend alone. */
 const Outline *raise_precision(Pass *pass, const Outline *outline);
 
 #endif

@@ -83,7 +83,9 @@ const Region *reassociate_across(Pass *pass, const Region *region, const Symbol 
     if (!loop)
         return NULL;
     SymbolList accumulators = {0};
-    ReductionList reductions = {0};
+    ReductionList reductions = loop->loop.schedule.reductions;
+    FOR_EACH (known, reductions)
+        PUSH(arena, accumulators, known->symbol);
     for (;;) {
         Dependence dependence = carried_dependence(pass->analyzer, region, loop, accumulators);
         Reduction reduction;
@@ -99,7 +101,7 @@ const Region *reassociate_across(Pass *pass, const Region *region, const Symbol 
         PUSH(arena, accumulators, dependence.symbol);
         PUSH(arena, reductions, reduction);
     }
-    if (!reductions.count || loop->loop.schedule.reductions.count)
+    if (reductions.count == loop->loop.schedule.reductions.count)
         return region;
     Stmt *copy = stmt_copy(arena, loop);
     copy->loop.schedule.reductions = reductions;

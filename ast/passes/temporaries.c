@@ -1,48 +1,17 @@
 /* The half of fusion that does away with temporary arrays. */
 #include "ast/analysis/footprint.h"
+#include "ast/passes/definitions.h"
 #include "ast/passes/normalize.h"
 #include "ast/passes/transform.h"
 #include "ast/polynomial.h"
 #include "ast/simplify.h"
 #include "ast/walk.h"
 
-enum { LARGEST_FORMULA = 400 };
-
 typedef struct {
     const Symbol *array;
     const Expr *element, *value;       /* the producer's assignment */
     const Symbol *iterators[MAX_RANK]; /* the one that moves each subscript */
 } Producer;
-
-static bool count_node(const Expr *expr, void *data)
-{
-    (void)expr;
-    return ++*(int *)data <= LARGEST_FORMULA;
-}
-
-/* The stored value, with the definitions of the variables before it in their place; NULL if that grows too large. */
-static const Expr *closed_value(Arena *arena, const Stmt *nest, const Stmt *store)
-{
-    const Expr *value = store->assign.value;
-    SymbolList assigned = stmt_assigned(arena, nest);
-    StmtList path = stmt_path(arena, nest, store);
-    for (int level = path.count - 1; level-- > 0;) {
-        if (path.items[level]->kind != STMT_BLOCK)
-            continue;
-        StmtList statements = path.items[level]->block.statements;
-        for (int k = stmts_index(statements, path.items[level + 1]); k-- > 0;) {
-            const Stmt *stmt = statements.items[k];
-            if (stmt->kind != STMT_DECLARE || !stmt->declare.value || symbols_contain(assigned, stmt->declare.symbol))
-                continue;
-            value = expr_replace(arena, value, expr_variable(arena, stmt->declare.symbol), stmt->declare.value);
-            int size = 0;
-            expr_visit(value, count_node, &size);
-            if (size > LARGEST_FORMULA)
-                return NULL;
-        }
-    }
-    return value;
-}
 
 /* Each subscript must be one iterator and a constant, and each iterator must have a subscript. */
 static bool match_iterators(Arena *arena, const Access *write, Producer *producer)
@@ -109,7 +78,7 @@ const Region *inline_temporary(Pass *pass, const Region *region, const Symbol *a
         if (!access_covers(pass->analyzer, region, write, other))
             return refuse(pass, other->stmt->location, "%s: this may read an element that was not filled", failure);
     }
-    producer.value = closed_value(arena, nest, write->stmt);
+    producer.value = with_definitions(arena, nest, write->stmt, write->stmt->assign.value);
     if (!producer.value)
         return refuse(pass, write->stmt->location, "%s: its formula is too long", failure);
     const Symbol *input = changing_input(arena, region, nest, &producer);

@@ -10,10 +10,11 @@ const Region *expand_products(Pass *pass, const Region *region, const Symbol *it
 const Region *factor_out_of_sum(Pass *pass, const Region *region, const Symbol *iterator);
 const Region *isolate_loop(Pass *pass, const Region *region, const Symbol *iterator, const Symbol *inner_iterator);
 
-/* reassociation.c */
+/* reassociation.c and search.c */
 const Region *balance_chains(Pass *pass, const Region *region, const Symbol *iterator);
 const Region *reassociate_across(Pass *pass, const Region *region, const Symbol *iterator);
 const Region *refine_roots(Pass *pass, const Region *region, const Symbol *iterator);
+const Region *split_search(Pass *pass, const Region *region, const Symbol *iterator);
 
 /* fusion.c and temporaries.c */
 const Region *fuse_loops(Pass *pass, const Region *region, const Symbol *first_iterator, const Symbol *second_iterator);

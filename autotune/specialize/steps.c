@@ -83,6 +83,11 @@ void whet_reassociate_across(whet_variant *variant, const whet_loop *loop)
         on_loop(variant, loop, REASSOCIATION, reassociate_across, "accumulate partial results across");
 }
 
+void whet_split_search(whet_variant *variant, const whet_loop *loop)
+{
+    on_loop(variant, loop, REASSOCIATION, split_search, "find the extreme and then its place in");
+}
+
 void whet_refine_roots(whet_variant *variant, const whet_loop *loop)
 {
     on_loop(variant, loop, REASSOCIATION, refine_roots, "estimate and refine the reciprocal roots in");

@@ -120,6 +120,9 @@ void whet_balance(whet_variant *variant, const whet_loop *loop);
 /* Lets the loop accumulate partial results, so that it can be scheduled like a parallel one. */
 void whet_reassociate_across(whet_variant *variant, const whet_loop *loop);
 
+/* Splits a search for the largest or smallest key and its place into two reductions. Ties go where they went. */
+void whet_split_search(whet_variant *variant, const whet_loop *loop);
+
 /* Computes 1 / sqrt(x) in the loop from the hardware's estimate, refined to a few ulp. */
 void whet_refine_roots(whet_variant *variant, const whet_loop *loop);
 

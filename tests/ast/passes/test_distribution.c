@@ -70,7 +70,7 @@ static void a_loop_whose_end_feeds_its_start_is_not_split(void **state)
     assert_refused(pass, apply_to_loop(pass, isolate_j, "for (long j = 0; j < n; j++) x[j] += s; s = y[i];"),
                    "`s` is set here");
     assert_refused(pass,
-                   apply_to_loop(pass, isolate_j, "float w[2]; w[0] = s; for (long j = 0; j < n; j++) x[j] += w[0];"),
+                   apply_to_loop(pass, isolate_j, "float w[99]; w[0] = s; for (long j = 0; j < n; j++) x[j] += w[0];"),
                    "both parts use the array `w`");
 }
 

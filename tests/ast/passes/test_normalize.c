@@ -86,6 +86,38 @@ static void a_read_that_may_not_happen_is_not(void **state)
     assert_int_equal(region->prelude.count, 0);
 }
 
+static void a_last_value_is_computed_after_the_loop(void **state)
+{
+    Pass *pass = *state;
+    assert_region(pass, loop_around(pass, "s = y[i] * t; x[i] = s;"),
+                  "for (long i = 0; i < n; i++) { float s = y[i] * t; x[i] = s; } if (0 < n) { s = y[n - 1] * t; }");
+    assert_region(pass, loop_around(pass, "s = x[i]; x[i] = 0;"),
+                  "for (long i = 0; i < n; i++) { s = x[i]; x[i] = 0.0f; }");
+    assert_region(pass, loop_around(pass, "x[i] = s; s = y[i];"),
+                  "for (long i = 0; i < n; i++) { x[i] = s; s = y[i]; }");
+}
+
+static void a_tiny_array_becomes_variables(void **state)
+{
+    Pass *pass = *state;
+    const Region *region =
+        region_of(pass, "void f(long n, float *x) { float w[2]; for (long i = 0; i < n; i++) {"
+                        " for (long k = 0; k < 2; k++) w[k] = x[2 * i + k]; x[2 * i] = w[0] * w[1]; } }");
+    assert_region(pass, region,
+                  "for (long i = 0; i < n; i++) { float w0 = x[2 * i]; float w1 = x[2 * i + 1]; x[2 * i] = w0 * w1; }");
+}
+
+static void a_larger_one_moves_into_the_loop_that_fills_it(void **state)
+{
+    Pass *pass = *state;
+    const char *source = "void f(long n, float *x) { float w[99]; for (long i = 0; i < n; i++) {"
+                         " for (long k = 0; k < %s; k++) w[k] = x[i]; x[i] = w[i %% 50]; } }";
+    const Region *region = region_of(pass, arena_format(pass->arena, source, "99"));
+    assert_contains(stmt_text(pass->arena, region->body), "for (long i = 0; i < n; i++) { float w[99];");
+    region = region_of(pass, arena_format(pass->arena, source, "99 - i"));
+    assert_contains(stmt_text(pass->arena, region->body), "float w[99]; for (long i = 0; i < n; i++) {");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -98,6 +130,9 @@ int main(void)
         PASS_TEST(unsigned_arithmetic_is_assumed_not_to_wrap),
         PASS_TEST(a_size_in_memory_is_read_first),
         PASS_TEST(a_read_that_may_not_happen_is_not),
+        PASS_TEST(a_last_value_is_computed_after_the_loop),
+        PASS_TEST(a_tiny_array_becomes_variables),
+        PASS_TEST(a_larger_one_moves_into_the_loop_that_fills_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,6 +4,13 @@
 #include "ast/print.h"
 #include "tests/support/rewriting.h"
 
+#include <string.h>
+
+static const char *prelude_text(Pass *pass, const Outline *outline)
+{
+    return stmt_text(pass->arena, stmt_block(pass->arena, outline->region->prelude));
+}
+
 static const char *only_guard(Pass *pass, const Region *original, const Region *scheduled)
 {
     const Outline *outline = outline_region(pass, original, scheduled, "f", false);
@@ -36,20 +43,34 @@ static void arrays_that_are_only_read_need_no_guard(void **state)
     assert_int_equal(outline->results.count, 1);
 }
 
-static void a_device_needs_to_know_how_much_to_copy(void **state)
+static void a_device_is_told_at_the_call_how_much_to_copy(void **state)
 {
     Pass *pass = *state;
-    const Region *region = loop_around(pass, "if (x[i] > 0) x[i] = y[i];");
-    assert_non_null(outline_region(pass, region, region, "f", false));
-    assert_refused(pass, outline_region(pass, region, region, "f", true), "cannot copy `y` to a device");
+    const Region *region = loop_around(pass, "x[i] = k[i] ? y[i] : 0;");
+    assert_null(strstr(prelude_text(pass, outline_region(pass, region, region, "f", false)), "for"));
+    assert_contains(
+        prelude_text(pass, outline_region(pass, region, region, "f", true)),
+        "for (long i = 0; i < n; i++) { if (k[i] != 0) { y_first = min(i, y_first); y_last = max(i, y_last); } }");
 }
 
-static void an_unbounded_subscript_cannot_be_guarded(void **state)
+static void an_indirect_subscript_is_inspected(void **state)
 {
     Pass *pass = *state;
-    const Region *region = loop_around(pass, "x[(long)x[i]] = y[i];");
+    const Region *region = loop_around(pass, "long at = k[i]; s += x[i]; x[i] = y[at];");
+    assert_contains(
+        prelude_text(pass, outline_region(pass, region, region, "f", false)),
+        "for (long i = 0; i < n; i++) { long at = (long)k[i]; y_first = min(at, y_first); y_last = max(at, y_last); }");
+}
+
+static void a_range_that_depends_on_results_cannot_be_known(void **state)
+{
+    Pass *pass = *state;
+    const Region *region = loop_around(pass, "x[i] = y[(long)x[i]];");
     assert_refused(pass, outline_region(pass, region, region, "f", false),
-                   "nothing bounds the subscript of `x[(long)x[i]]`");
+                   "how much of `y` is used: that depends on `x[i]`");
+    region = loop_around(pass, "if (x[i] > 0) x[i] = y[i];");
+    assert_non_null(outline_region(pass, region, region, "f", false));
+    assert_refused(pass, outline_region(pass, region, region, "f", true), "how much of `y` is used");
 }
 
 int main(void)
@@ -58,8 +79,9 @@ int main(void)
         PASS_TEST(a_written_array_must_not_overlap_another),
         PASS_TEST(the_same_array_is_allowed_where_the_schedule_allows_it),
         PASS_TEST(arrays_that_are_only_read_need_no_guard),
-        PASS_TEST(a_device_needs_to_know_how_much_to_copy),
-        PASS_TEST(an_unbounded_subscript_cannot_be_guarded),
+        PASS_TEST(a_device_is_told_at_the_call_how_much_to_copy),
+        PASS_TEST(an_indirect_subscript_is_inspected),
+        PASS_TEST(a_range_that_depends_on_results_cannot_be_known),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

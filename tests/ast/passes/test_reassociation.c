@@ -62,6 +62,23 @@ static void reciprocal_roots_are_estimated_in_float_alone(void **state)
     assert_refused(pass, apply_to_loop(pass, refine_roots, "x[i] = s / __builtin_sqrt(y[i]);"), "there are none");
 }
 
+static void a_search_is_two_reductions_and_one_iteration(void **state)
+{
+    Pass *pass = *state;
+    assert_region(pass, apply_to_loop(pass, split_search, "if (y[i] > s) { s = y[i]; t = x[i]; }"),
+                  "float s_key = s; for (long i = 0; i < n; i++) { /* partial s_key */ s_key = max(y[i], s_key); }"
+                  "long s_place = 9223372036854775807; for (long i = 0; i < n; i++) { /* partial s_place */"
+                  " s_place = min(y[i] == s_key ? i : 9223372036854775807, s_place); }"
+                  "if (s_place != 9223372036854775807) { if (y[s_place] > s) { s = y[s_place]; t = x[s_place]; } }");
+    assert_refused(pass, apply_to_loop(pass, split_search, "if (y[i] > s) { s = y[i]; t += 1; }"),
+                   "does more than search");
+    assert_refused(pass, apply_to_loop(pass, split_search, "if (y[i] > s) { s = x[i]; t = 1; }"),
+                   "does more than search");
+    assert_refused(pass,
+                   apply_to_loop(pass, split_search, "if (y[i] * y[i] + 1 > s) { s = y[i] * y[i] + 1; t = x[i]; }"),
+                   "round in two ways");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -71,6 +88,7 @@ int main(void)
         PASS_TEST(what_only_looks_like_a_reduction_is_refused),
         PASS_TEST(exact_math_allows_only_integer_reductions),
         PASS_TEST(reciprocal_roots_are_estimated_in_float_alone),
+        PASS_TEST(a_search_is_two_reductions_and_one_iteration),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

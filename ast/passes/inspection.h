@@ -1,0 +1,14 @@
+/* Finds a footprint at the call, where no formula gives it: `table[index[i]]`, or a read under a condition on the data.
+ *
+ * The inspection is the region itself without its stores, and with only what the subscripts and conditions need. */
+#ifndef WHET_AST_PASSES_INSPECTION_H
+#define WHET_AST_PASSES_INSPECTION_H
+
+#include "ast/analysis/footprint.h"
+#include "ast/passes/pass.h"
+
+/* Appends the inspection to `code`, and gives the footprint the exact bounds that it computes. Returns false after
+ * refusing, if those depend on an array that the region writes. */
+bool inspect_footprint(Pass *pass, const Region *region, Footprint *footprint, StmtList *code);
+
+#endif
