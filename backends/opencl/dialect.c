@@ -128,9 +128,11 @@ static void print_parameters(Printer *printer, const Kernel *kernel)
         const char *type = print_type(printer, symbol->type), *name = print_bind(printer, symbol);
         bool first = parameter == kernel->parameters.items;
         text_add(printer->text, "%s%s", first ? "" : ",", parameter->passing == PASS_SHIFT ? " " : "\n");
+        bool written = is_written(kernel, assigned, symbol);
+        /* A compiler may carry what it loaded through a restricted pointer across a barrier. */
+        const char *qualifier = written && kernel->cooperative ? "" : "restrict ";
         if (parameter->passing == PASS_BUFFER)
-            text_add(printer->text, "global %s%s *restrict %s", is_written(kernel, assigned, symbol) ? "" : "const ",
-                     type, name);
+            text_add(printer->text, "global %s%s *%s%s", written ? "" : "const ", type, qualifier, name);
         else
             text_add(printer->text, "%s %s", type, name);
     }

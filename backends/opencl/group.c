@@ -219,6 +219,7 @@ bool lower_groups(Pass *pass, const Stmt *loop, KernelList *kernels)
         return refuse(pass, loop->location, "a loop of work-groups such as `%s` can have no reduction, lanes or copies",
                       loop->loop.iterator->name);
     Kernel *kernel = kernel_new(arena, loop->location, 1);
+    kernel->cooperative = true;
     kernel->axes[0].items = schedule->grain > 1 ? schedule->grain : 1;
     kernel->axes[0].groups = loop_trips(arena, loop);
     const Stmt *body = with_targets(pass, loop->loop.body);

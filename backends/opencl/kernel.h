@@ -36,6 +36,7 @@ typedef struct {
     const Stmt *body; /* a block */
     int dimensions;
     Axis axes[MAX_DIMENSIONS];
+    bool cooperative;    /* its work-items may hand each other values through the buffers, across a barrier */
     SymbolList shared;   /* what lives in local memory; the body does not declare it */
     SymbolList partials; /* scratch arrays that it fills for the next kernel; their lengths follow the launch's */
 

@@ -15,11 +15,14 @@
 Device test_device(Arena *arena)
 {
     DeviceList devices = opencl_devices(arena);
+    if (!devices.count) {
+        fail_msg("there is no OpenCL device: install pocl-opencl-icd");
+        return (Device){0};
+    }
     FOR_EACH (device, devices)
         if (!device->gpu)
             return *device;
-    fail_msg("there is no OpenCL device on the CPU: install pocl-opencl-icd");
-    return (Device){0};
+    return devices.items[0];
 }
 
 static void *build_library(Arena *arena, const char *code)
@@ -32,9 +35,20 @@ static void *build_library(Arena *arena, const char *code)
     FILE *file = fopen(path, "w");
     assert_true(file && fputs(code, file) >= 0 && fclose(file) == 0);
 
-    const char *words[] = {"cc",  "-Wall",    "-Wextra", "-Werror", "-Wno-unused-parameter",
-                           "-I.", "-shared",  "-fPIC",   path,      "-o",
-                           built, "-lOpenCL", "-lm"};
+    const char *words[] = {"cc",
+                           "-Wall",
+                           "-Wextra",
+                           "-Werror",
+                           "-Wno-unused-parameter",
+                           "-Wno-misleading-indentation",
+                           "-I.",
+                           "-shared",
+                           "-fPIC",
+                           path,
+                           "-o",
+                           built,
+                           "-lOpenCL",
+                           "-lm"};
     ProcessResult result = process_run(arena, (StringList){words, COUNT_OF(words)}, 120, NULL);
     void *library = result.succeeded ? dlopen(built, RTLD_NOW) : NULL;
     unlink(path);

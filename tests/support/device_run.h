@@ -31,7 +31,7 @@ typedef struct {
     size_t bytes;
 } DeviceCall;
 
-/* The first device that is a CPU. Fails the test if there is none. */
+/* The first device that is no GPU, or else the first. Fails the test if there is none. */
 Device test_device(Arena *arena);
 
 /* Builds `text`, which has the variants' interface for `f`. Any warning fails the test. */
