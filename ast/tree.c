@@ -214,7 +214,8 @@ const Stmt *stmt_if(Arena *arena, Location location, const Expr *condition, cons
 const Stmt *stmt_for(Arena *arena, Location location, const Symbol *iterator, const Expr *lower, const Expr *upper,
                      long step, const Stmt *body)
 {
-    return stmt_copy(arena, &(Stmt){STMT_FOR, location, .loop = {iterator, lower, upper, step, as_block(arena, body)}});
+    return stmt_copy(arena,
+                     &(Stmt){STMT_FOR, location, .loop = {iterator, lower, upper, step, as_block(arena, body), {0}}});
 }
 
 const Stmt *loop_with_body(Arena *arena, const Stmt *loop, const Stmt *body)

@@ -113,8 +113,7 @@ static void add_interface(Text *text, const Assembly *assembly, const char *pref
     const Program *program = assembly->program;
     const BackendCode *code = &assembly->code;
     text_add(text, "static int %s_prepare(whet_context_1 *whet)\n{\n", prefix);
-    text_add(text, code->prepare ? "    return %s(whet);\n}\n\n" : "    return 0%s;\n}\n\n",
-             code->prepare ? code->prepare : "");
+    text_add(text, "    return %s;\n}\n\n", code->prepare ? arena_format(text->arena, "%s(whet)", code->prepare) : "0");
 
     text_add(text, "static void %s_run(whet_context_1 *whet, void *const *whet_arguments, void *whet_result)\n{\n    ",
              prefix);
@@ -200,8 +199,9 @@ const char *assemble_variant(Arena *arena, const Assembly *assembly)
 {
     Text text = {.arena = arena};
     const char *prefix = variant_prefix(arena, assembly->program);
-    const char *options =
-        "#ifndef __clang__\n#pragma GCC push_options\n#pragma GCC optimize(\"fp-contract=%s\")\n#endif\n";
+    const char *options = arena_format(
+        arena, "#ifndef __clang__\n#pragma GCC push_options\n#pragma GCC optimize(\"fp-contract=%s\")\n#endif\n",
+        assembly->exact ? "off" : "fast");
     const char *restore = "#ifndef __clang__\n#pragma GCC pop_options\n#endif\n";
     text_add(&text, "/* %s, as tuned by whet. Edit the source and tune again, rather than editing this. */\n",
              assembly->program->name);
@@ -209,7 +209,7 @@ const char *assemble_variant(Arena *arena, const Assembly *assembly)
     for (int k = 0; k < COUNT_OF(SILENCED); k++)
         text_add(&text, "#pragma GCC diagnostic ignored \"-W%s\"\n", SILENCED[k]);
 
-    text_add(&text, assembly->verbatim ? "" : options, assembly->exact ? "off" : "fast");
+    text_add(&text, "%s", assembly->verbatim ? "" : options);
     add_support(&text, assembly);
     text_add(&text, "%s", assembly->verbatim || assembly->exact ? "" : restore);
     add_body(&text, assembly, prefix);

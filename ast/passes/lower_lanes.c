@@ -113,6 +113,7 @@ static void add_partials(Vectorizer *vectorizer, const Reduction *reduction, con
 {
     Arena *arena = vectorizer->arena;
     SymbolList copies = widen_variable(vectorizer, partial);
+    const Expr *total = expr_variable(arena, copies.items[0]);
     ExprList vectors = {0}, lanes = {0};
     FOR_EACH (copy, copies) {
         PUSH(arena, *before,
@@ -120,7 +121,7 @@ static void add_partials(Vectorizer *vectorizer, const Reduction *reduction, con
                           broadcast(arena, reduction_identity(arena, reduction), vectorizer->lanes)));
         PUSH(arena, vectors, expr_variable(arena, *copy));
     }
-    const Expr *total = vectors.items[0];
+
     if (vectors.count > 1)
         PUSH(arena, *after,
              stmt_assign(arena, location, total, combine_all(arena, reduction, vectors.items, vectors.count)));

@@ -93,14 +93,14 @@ static void the_verifier_finds_broken_trees(void **state)
     assert_null(verify_region(arena, region));
     const Expr *one = expr_real(arena, TYPE_F32, 1);
     const Stmt *stranger = stmt_replace_expr(arena, region->body, one, variable(arena, "y", TYPE_F32));
-    assert_contains(verify_region(arena, region_with_body(pass, region, stranger)), "out of scope: `y`");
+    assert_text_has(verify_region(arena, region_with_body(pass, region, stranger)), "out of scope: `y`");
     const Stmt *mistyped = stmt_replace_expr(arena, region->body, one, expr_index(arena, 1));
-    assert_contains(verify_region(arena, region_with_body(pass, region, mistyped)), "ill-formed statement");
+    assert_text_has(verify_region(arena, region_with_body(pass, region, mistyped)), "ill-formed statement");
 
     StmtList twice = region->body->block.statements, cloned = twice;
     stmts_splice(arena, &twice, region->body);
     stmts_splice(arena, &cloned, stmt_clone(arena, region->body));
-    assert_contains(verify_region(arena, region_with_body(pass, region, stmt_block(arena, twice))), "declared twice");
+    assert_text_has(verify_region(arena, region_with_body(pass, region, stmt_block(arena, twice))), "declared twice");
     assert_null(verify_region(arena, region_with_body(pass, region, stmt_block(arena, cloned))));
 }
 
@@ -109,7 +109,7 @@ static void a_tree_can_be_drawn(void **state)
     Pass *pass = *state;
     const Region *region = region_of(pass, "void f(long n, float *x) { for (long i = 0; i < n; i++) x[i] *= 2; }");
     const char *graph = stmt_graphviz(pass->arena, region->body);
-    assert_contains(graph, "n3 [shape=box, label=\"x[i] =\"]; n2 -> n3; n4 [shape=oval, label=\"*\"]; n3 -> n4;");
+    assert_text_has(graph, "n3 [shape=box, label=\"x[i] =\"]; n2 -> n3; n4 [shape=oval, label=\"*\"]; n3 -> n4;");
 }
 
 int main(void)

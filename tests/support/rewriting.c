@@ -92,7 +92,7 @@ void assert_text(const char *text, const char *expected)
     compare(text, expected, true);
 }
 
-void assert_contains(const char *text, const char *part)
+void assert_text_has(const char *text, const char *part)
 {
     compare(text, part, false);
 }
@@ -110,5 +110,5 @@ void assert_refused(const Pass *pass, const void *result, const char *reason)
 {
     assert_null(result);
     assert_true(pass->refusal.location.line > 0);
-    assert_contains(pass->refusal.message, reason);
+    assert_text_has(pass->refusal.message, reason);
 }

@@ -34,7 +34,7 @@ const Symbol *array_named(const Region *region, const char *name);
 
 /* These ignore differences in white space. */
 void assert_text(const char *text, const char *expected);
-void assert_contains(const char *text, const char *part);
+void assert_text_has(const char *text, const char *part);
 
 /* The region is well formed, and prints as expected. */
 void assert_region(Pass *pass, const Region *region, const char *expected);

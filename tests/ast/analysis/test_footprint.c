@@ -62,7 +62,7 @@ static void lengths_come_from_the_code(void **state)
     Lengths lengths = infer_lengths(pass->arena, program, pass->analyzer->arguments);
     assert_int_equal(estimate(pass->analyzer, lengths.lengths[2].elements), 10);
     assert_int_equal(estimate(pass->analyzer, lengths.lengths[5].elements), 20);
-    assert_contains(lengths.lengths[4].unknown, "nothing bounds the subscript of `table[");
+    assert_text_has(lengths.lengths[4].unknown, "nothing bounds the subscript of `table[");
     assert_true(lengths.is_size[0]);
     assert_false(lengths.is_size[1]);
 }

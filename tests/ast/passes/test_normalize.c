@@ -21,7 +21,7 @@ static void a_leading_dimension_is_an_assumption(void **state)
         region_of(pass, "void f(long m, long n, long ld, float *a) {"
                         " for (long i = 0; i < m; i++) for (long j = 0; j < n; j++) a[i * ld + j] = 0; }");
     assert_int_equal(region->assumptions.count, 1);
-    assert_contains(expr_text(pass->arena, region->assumptions.items[0]), "ld >= n");
+    assert_text_has(expr_text(pass->arena, region->assumptions.items[0]), "ld >= n");
 }
 
 static void a_shape_that_fails_at_the_tuned_sizes_is_not_taken(void **state)
@@ -66,7 +66,7 @@ static void unsigned_arithmetic_is_assumed_not_to_wrap(void **state)
         region_of(pass, "void f(unsigned n, unsigned k, float *x) { for (unsigned i = 0; i < n; i++) x[i + k] = 0; }");
     assert_region(pass, region, "for (long i = 0; i < (long)n; i++) { x[i + (long)k] = 0.0f; }");
     assert_int_equal(region->assumptions.count, 1);
-    assert_contains(expr_text(pass->arena, region->assumptions.items[0]), "<= 4294967295");
+    assert_text_has(expr_text(pass->arena, region->assumptions.items[0]), "<= 4294967295");
 }
 
 static void a_size_in_memory_is_read_first(void **state)
@@ -113,9 +113,9 @@ static void a_larger_one_moves_into_the_loop_that_fills_it(void **state)
     const char *source = "void f(long n, float *x) { float w[99]; for (long i = 0; i < n; i++) {"
                          " for (long k = 0; k < %s; k++) w[k] = x[i]; x[i] = w[i %% 50]; } }";
     const Region *region = region_of(pass, arena_format(pass->arena, source, "99"));
-    assert_contains(stmt_text(pass->arena, region->body), "for (long i = 0; i < n; i++) { float w[99];");
+    assert_text_has(stmt_text(pass->arena, region->body), "for (long i = 0; i < n; i++) { float w[99];");
     region = region_of(pass, arena_format(pass->arena, source, "99 - i"));
-    assert_contains(stmt_text(pass->arena, region->body), "float w[99]; for (long i = 0; i < n; i++) {");
+    assert_text_has(stmt_text(pass->arena, region->body), "float w[99]; for (long i = 0; i < n; i++) {");
 }
 
 int main(void)

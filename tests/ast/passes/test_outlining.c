@@ -29,7 +29,7 @@ static void the_same_array_is_allowed_where_the_schedule_allows_it(void **state)
 {
     Pass *pass = *state;
     const Region *region = loop_around(pass, "x[i] = y[i + 1];");
-    assert_contains(only_guard(pass, region, region), "|| (long)y == (long)x");
+    assert_text_has(only_guard(pass, region, region), "|| (long)y == (long)x");
     const Region *threaded = spread_loop(pass, region, loop_named(pass, region, "i"), SPREAD_THREADS, 1, 0);
     assert_text(only_guard(pass, region, threaded), "x_to <= y_from || y_to <= x_from");
 }
@@ -48,7 +48,7 @@ static void a_device_is_told_at_the_call_how_much_to_copy(void **state)
     Pass *pass = *state;
     const Region *region = loop_around(pass, "x[i] = k[i] ? y[i] : 0;");
     assert_null(strstr(prelude_text(pass, outline_region(pass, region, region, "f", false)), "for"));
-    assert_contains(
+    assert_text_has(
         prelude_text(pass, outline_region(pass, region, region, "f", true)),
         "for (long i = 0; i < n; i++) { if (k[i] != 0) { y_first = min(i, y_first); y_last = max(i, y_last); } }");
 }
@@ -57,7 +57,7 @@ static void an_indirect_subscript_is_inspected(void **state)
 {
     Pass *pass = *state;
     const Region *region = loop_around(pass, "long at = k[i]; s += x[i]; x[i] = y[at];");
-    assert_contains(
+    assert_text_has(
         prelude_text(pass, outline_region(pass, region, region, "f", false)),
         "for (long i = 0; i < n; i++) { long at = (long)k[i]; y_first = min(at, y_first); y_last = max(at, y_last); }");
 }

@@ -95,7 +95,7 @@ static void a_guarded_read_stays_guarded(void **state)
 {
     Pass *pass = *state;
     const Region *region = apply_to_loop(pass, in_lanes, "x[i] = x[i] > 0 ? y[i] : s;");
-    assert_contains(stmt_text(pass->arena, lower_lanes(pass->arena, region->body)),
+    assert_text_has(stmt_text(pass->arena, lower_lanes(pass->arena, region->body)),
                     "vector(x[i] > 0.0f ? y[i] : s, x[i + 1] > 0.0f ? y[i + 1] : s)");
 }
 
@@ -103,7 +103,7 @@ static void a_conditional_store_touches_only_its_lanes(void **state)
 {
     Pass *pass = *state;
     const Region *region = apply_to_loop(pass, in_lanes, "if (y[i] > 0) x[i] = y[i];");
-    assert_contains(stmt_text(pass->arena, lower_lanes(pass->arena, region->body)),
+    assert_text_has(stmt_text(pass->arena, lower_lanes(pass->arena, region->body)),
                     "if (taken[1] != 0) { x[i + 1] = x_lanes[1]; }");
 }
 

@@ -1,0 +1,101 @@
+/* Builds the default variant of each program in inputs/ with both compilers, and runs it. */
+#include "ast/import/import.h"
+#include "autotune/specialize/generate.h"
+#include "tests/support/workspace.h"
+
+static const char *input_path(const Workspace *workspace, const char *name)
+{
+    return arena_format(workspace->arena, "%s/tests/backends/openmp/inputs/%s", workspace->repository, name);
+}
+
+/* Writes tuned.c, and returns the variant's text. */
+static const char *emit(Workspace *workspace, const char *name, Device device, bool exact)
+{
+    Arena *arena = workspace->arena;
+    const char *error = NULL;
+    const Program *program =
+        import_program(arena, &(ImportRequest){.path = input_path(workspace, name), .function = "f"}, &error);
+    assert_non_null(program);
+    static const long SIZES[8] = {10000000};
+    device.cores = 2;
+    Variant variant = generate_variant(
+        arena, &(VariantRequest){.program = program, .arguments = SIZES, .exact = exact, .device = &device});
+    assert_int_equal(variant.outlined, 1);
+    write_file("check.h", read_file(workspace, input_path(workspace, "check.h")));
+    write_file("tuned.c", arena_format(arena, "%.*s%s%s", (int)program->definition.begin, program->source, variant.text,
+                                       program->source + program->definition.end));
+    return variant.text;
+}
+
+static void build_and_run(Workspace *workspace, const char *flags)
+{
+    static const char *const COMPILERS[] = {"gcc", "clang-19"};
+    for (int k = 0; k < COUNT_OF(COMPILERS); k++) {
+        run_expecting(workspace, 0,
+                      arena_format(workspace->arena,
+                                   "%s %s -Wall -Wextra -Werror -Wno-unknown-pragmas tuned.c -lm -o tuned",
+                                   COMPILERS[k], flags));
+        run_expecting(workspace, 0, "./tuned");
+    }
+}
+
+static void nan_infinity_and_denormals_keep_their_meaning(void **state)
+{
+    Workspace *workspace = *state;
+    Device device = cpu_device(workspace->arena);
+    for (; device.vector_bytes >= 16; device.vector_bytes /= 2) {
+        emit(workspace, "special_values.c", device, false);
+        build_and_run(workspace, "-O2 -fopenmp");
+    }
+    device.vector_bytes = 16;
+    device.instructions = "";
+    emit(workspace, "special_values.c", device, false);
+    build_and_run(workspace, "-O0");
+}
+
+static void overlap_and_a_lack_of_memory_run_the_original(void **state)
+{
+    Workspace *workspace = *state;
+    emit(workspace, "fallbacks.c", cpu_device(workspace->arena), false);
+    build_and_run(workspace, "-O2 -fopenmp");
+}
+
+static void a_function_may_call_itself(void **state)
+{
+    Workspace *workspace = *state;
+    emit(workspace, "recursion.c", cpu_device(workspace->arena), false);
+    build_and_run(workspace, "-std=c11 -O2 -fopenmp");
+}
+
+static void exact_math_survives_flags_that_fuse_operations(void **state)
+{
+    Workspace *workspace = *state;
+    assert_lacks(emit(workspace, "exact.c", cpu_device(workspace->arena), true), "_ZGV");
+    build_and_run(workspace, "-O3 -march=native -fopenmp");
+}
+
+static void code_for_avx_512_is_guarded_and_builds_anywhere(void **state)
+{
+    Workspace *workspace = *state;
+    Device device = {.kind = DEVICE_CPU, .vector_bytes = 64, .instructions = "avx2,fma,avx512f"};
+    const char *text = emit(workspace, "freestanding.c", device, false);
+    assert_contains(text, "whet_cpu_has(\"avx512f\") && ");
+    assert_contains(text, "_ZGVeN16v_expf");
+    assert_contains(text, "vmovntps");
+    run_expecting(workspace, 0, "gcc -O2 -fopenmp -Wall -Wextra -Werror -c tuned.c");
+    run_expecting(workspace, 0, "clang-19 -O2 -fopenmp -Wall -Wextra -Werror -c tuned.c");
+    run_expecting(workspace, 0,
+                  "clang-19 --target=aarch64-linux-gnu -ffreestanding -O2 -Wall -Wextra -Werror -c tuned.c");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        WORKSPACE_TEST(nan_infinity_and_denormals_keep_their_meaning),
+        WORKSPACE_TEST(overlap_and_a_lack_of_memory_run_the_original),
+        WORKSPACE_TEST(a_function_may_call_itself),
+        WORKSPACE_TEST(exact_math_survives_flags_that_fuse_operations),
+        WORKSPACE_TEST(code_for_avx_512_is_guarded_and_builds_anywhere),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,164 @@
+/* What the specializers do by default on a CPU, and how answers and options steer them. */
+#include "ast/text.h"
+#include "autotune/specialize/generate.h"
+#include "tests/support/rewriting.h"
+#include "tests/support/snippet.h"
+
+#include <string.h>
+
+static const Device CPU = {.kind = DEVICE_CPU,
+                           .cores = 4,
+                           .vector_bytes = 32,
+                           .cache_bytes = {32 << 10, 512 << 10, 16 << 20},
+                           .instructions = "avx2,fma"};
+
+static const char THREE_LOOPS[] = "void f(int n, float *x) { for (int i = 0; i < n; i++) x[i] += 1;"
+                                  " for (int i = 0; i < n; i++) x[i] *= 2; for (int i = 0; i < n; i++) x[i] -= 3; }";
+
+static VariantRequest request_for(Pass *pass, const char *source, long n)
+{
+    long *arguments = NEW_ARRAY(pass->arena, long, 4);
+    arguments[0] = n;
+    return (VariantRequest){.program = import_snippet(pass->arena, source), .arguments = arguments, .device = &CPU};
+}
+
+/* All but the last, which is always outlining. */
+static const char *steps_of(Pass *pass, VariantRequest request)
+{
+    Variant variant = generate_variant(pass->arena, &request);
+    Text text = {.arena = pass->arena};
+    assert_non_null(variant.text);
+    for (int k = 0; k + 1 < variant.steps.count; k++)
+        text_add(&text, "%s; ", variant.steps.items[k].description);
+    return text_string(&text);
+}
+
+static void a_long_stream_gets_threads_lanes_and_streaming_stores(void **state)
+{
+    Pass *pass = *state;
+    const char *source = "void f(int n, const float *x, float *y) { for (int i = 0; i < n; i++) y[i] = 2 * x[i]; }";
+    assert_text(
+        steps_of(pass, request_for(pass, source, 10000000)),
+        "run loop i on threads; run loop i in 2 vectors of 8 lanes; bypass the cache with the stores of loop i;");
+    assert_text(steps_of(pass, request_for(pass, source, 1000)),
+                "run loop i on threads; run loop i in 2 vectors of 8 lanes;");
+}
+
+static void a_transpose_goes_tile_by_tile(void **state)
+{
+    Pass *pass = *state;
+    VariantRequest request =
+        request_for(pass,
+                    "void f(int n, const float *a, float *b) {"
+                    " for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) b[i * n + j] = a[j * n + i] + 1; }",
+                    4000);
+    assert_text_has(steps_of(pass, request), "move loop j.tiles outside loop i; copy the tile of a that loop i reads "
+                                             "into a buffer; run loop i.tiles on threads;");
+}
+
+static void sums_down_columns_run_along_rows(void **state)
+{
+    Pass *pass = *state;
+    VariantRequest request =
+        request_for(pass,
+                    "void f(int n, const float *a, float *sums) { for (int c = 0; c < n; c++) {"
+                    " float sum = 0; for (int r = 0; r < n; r++) sum += a[r * n + c]; sums[c] = sum; } }",
+                    4000);
+    assert_text_has(steps_of(pass, request), "distribute loop c around loop r; move loop r outside loop c;");
+    assert_text_has(steps_of(pass, request), "accumulate partial results across loop r; run loop r on threads;");
+}
+
+static void rows_that_must_run_in_order_take_a_lane_each(void **state)
+{
+    Pass *pass = *state;
+    VariantRequest request = request_for(pass,
+                                         "void f(int n, float *x) { for (int i = 0; i < n; i++) {"
+                                         " float v = x[i]; for (int k = 0; k < 50; k++) v = v * v - 1; x[i] = v; } }",
+                                         4000);
+    assert_text(steps_of(pass, request), "run loop i on threads; run loop i in 2 vectors of 8 lanes;");
+}
+
+static void independent_recurrences_are_tasks(void **state)
+{
+    Pass *pass = *state;
+    VariantRequest request = request_for(pass,
+                                         "void f(int n, int *x, int *y) { for (int i = 1; i < n; i++) x[i] ^= x[i - 1];"
+                                         " for (int i = 1; i < n; i++) y[i] ^= y[i - 1]; }",
+                                         1000000);
+    assert_text(steps_of(pass, request), "run loop i at the same time as loop i:2;");
+}
+
+static void each_site_is_a_choice_of_its_own(void **state)
+{
+    Pass *pass = *state;
+    VariantRequest request = request_for(pass, THREE_LOOPS, 100);
+    assert_text_has(steps_of(pass, request), "merge loop i with loop i:2; merge loop i with loop i:3;");
+    PUSH(pass->arena, request.answers, (Answer){"i:2.fuse", 0});
+    assert_text_has(steps_of(pass, request), "merge loop i:2 with loop i:3;");
+    assert_null(strstr(steps_of(pass, request), "merge loop i with"));
+}
+
+static void the_same_answers_give_the_same_text(void **state)
+{
+    Pass *pass = *state;
+    VariantRequest request = request_for(pass, THREE_LOOPS, 1000000);
+    Variant first = generate_variant(pass->arena, &request);
+    request = request_for(pass, THREE_LOOPS, 1000000);
+    FOR_EACH (choice, first.choices)
+        PUSH(pass->arena, request.answers, (Answer){choice->name, choice->answer});
+    assert_string_equal(generate_variant(pass->arena, &request).text, first.text);
+}
+
+static void passes_and_specializers_can_be_left_out(void **state)
+{
+    Pass *pass = *state;
+    VariantRequest request = request_for(pass, THREE_LOOPS, 100);
+    PUSH(pass->arena, request.only, "merging");
+    assert_text(steps_of(pass, request), "merge loop i with loop i:2; merge loop i with loop i:3;");
+    PUSH(pass->arena, request.without, "fusion");
+    assert_text(steps_of(pass, request), "");
+    PUSH(pass->arena, request.without, "outlining");
+    assert_int_equal(generate_variant(pass->arena, &request).outlined, 0);
+}
+
+static void a_float_that_decides_an_integer_keeps_its_bits(void **state)
+{
+    Pass *pass = *state;
+    VariantRequest request =
+        request_for(pass,
+                    "int f(int n, const float *x, const float *y) { int inside = 0;"
+                    " for (int i = 0; i < n; i++) inside += x[i] * x[i] + y[i] * y[i] < 1; return inside; }",
+                    1000000);
+    Variant variant = generate_variant(pass->arena, &request);
+    assert_text_has(variant.text, "fp-contract=off");
+    assert_text_has(variant.notes.items[0].message, "floats decide an integer");
+    assert_text_has(steps_of(pass, request), "run loop i in 4 vectors of 8 lanes;");
+}
+
+static void a_loop_left_in_order_is_explained(void **state)
+{
+    Pass *pass = *state;
+    VariantRequest request =
+        request_for(pass, "void f(int n, int *x) {\n for (int i = 1; i < n; i++)\n x[i] += x[i - 1]; }", 1000);
+    Variant variant = generate_variant(pass->arena, &request);
+    assert_int_equal(variant.notes.items[0].location.line, 3);
+    assert_text_has(variant.notes.items[0].message,
+                    "`x[i]` is written here and read as `x[i - 1]` in another iteration");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        PASS_TEST(a_long_stream_gets_threads_lanes_and_streaming_stores),
+        PASS_TEST(a_transpose_goes_tile_by_tile),
+        PASS_TEST(sums_down_columns_run_along_rows),
+        PASS_TEST(rows_that_must_run_in_order_take_a_lane_each),
+        PASS_TEST(independent_recurrences_are_tasks),
+        PASS_TEST(each_site_is_a_choice_of_its_own),
+        PASS_TEST(the_same_answers_give_the_same_text),
+        PASS_TEST(passes_and_specializers_can_be_left_out),
+        PASS_TEST(a_float_that_decides_an_integer_keeps_its_bits),
+        PASS_TEST(a_loop_left_in_order_is_explained),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
