@@ -40,7 +40,7 @@ Address advance(Lowering *lowering, const Node *node, CXType type, Address addre
 {
     const Expr *grains = grains_in(lowering, type, address.sizes);
     if (!grains) {
-        refuse(lowering, node, "the layout of `%s` is not modelled",
+        reject(lowering, node, "the layout of `%s` is not modelled",
                take_string(lowering->arena, clang_getTypeSpelling(type)));
         grains = unknown(lowering, TYPE_I64, NULL);
     }
@@ -81,7 +81,7 @@ static Address lower_member(Lowering *lowering, const Node *node)
     bool is_direct = clang_equalCursors(clang_getCursorSemanticParent(field), clang_getTypeDeclaration(type));
     if (!is_direct || field_grain == 0 || grain < field_grain || bits % (8 * field_grain) != 0 ||
         clang_Cursor_isBitField(field)) {
-        refuse(lowering, node, "`%s` is a bit-field, or a field of a union or of a packed or anonymous struct",
+        reject(lowering, node, "`%s` is a bit-field, or a field of a union or of a packed or anonymous struct",
                cursor_name(lowering->arena, field));
         return lose_track(lowering, node);
     }
@@ -161,7 +161,7 @@ static Address lower_pointer_cast(Lowering *lowering, const Node *node)
 
     Address address = operand->sort == SORT_ARRAY ? decay(lowering, operand) : lower_pointer(lowering, operand);
     if (!types_match(pointee_of(node), pointee_of(operand))) {
-        refuse(lowering, node, "a pointer is converted from `%s` to `%s`", type_text(lowering, operand),
+        reject(lowering, node, "a pointer is converted from `%s` to `%s`", type_text(lowering, operand),
                type_text(lowering, node));
         escape(lowering, node, address);
         return start_of(lowering, NULL);
@@ -180,7 +180,7 @@ static Address lower_pointer_choice(Lowering *lowering, const Node *node)
     StmtList effects = block_end(lowering, outer);
     emit_all(lowering, effects);
     if (effects.count > 0 || then.object != otherwise.object)
-        refuse(lowering, node, "a condition chooses between pointers");
+        reject(lowering, node, "a condition chooses between pointers");
 
     Address chosen = then;
     chosen.may_be_null |= otherwise.may_be_null;
@@ -199,7 +199,7 @@ static Address read_pointer(Lowering *lowering, const Node *reference)
 {
     Address address = meaning_of(lowering, reference)->address;
     if (!address.object)
-        refuse(lowering, reference, "it is not known which array `%s` points into", reference->variable->name);
+        reject(lowering, reference, "it is not known which array `%s` points into", reference->variable->name);
     return address;
 }
 
@@ -226,7 +226,7 @@ static Address find_pointer(Lowering *lowering, const Node *node)
     if (node->kind == CXCursor_CallExpr)
         return lower_call(lowering, node).address;
     if (node->kind != CXCursor_UnexposedExpr && node->kind != CXCursor_StmtExpr)
-        refuse(lowering, node, "a pointer is read from memory");
+        reject(lowering, node, "a pointer is read from memory");
     return lose_track(lowering, node);
 }
 
@@ -257,7 +257,7 @@ const Expr *lower_null_test(Lowering *lowering, const Node *pointer)
     Object *object = address.object;
     long grain = pointer->sort == SORT_POINTER ? type_layout(arena, pointee_of(pointer)).grain : 0;
     if (!object || object->uncertain || grain == 0 || address.may_be_null) {
-        refuse(lowering, pointer, "a pointer that may be unset, or is not modelled, is tested");
+        reject(lowering, pointer, "a pointer that may be unset, or is not modelled, is tested");
         return truth_of(lowering, unknown(lowering, TYPE_I32, address.offset));
     }
     if (object->split || object->pattern.storage != STORAGE_OUTER)
@@ -280,7 +280,7 @@ const Expr *lower_pointer_pair(Lowering *lowering, const Node *node, Operator op
     if (!grains || a.object != b.object || a.may_be_null || b.may_be_null ||
         !types_match(pointee_of(left), pointee_of(right))) {
         bool share_array = grains && lowering->sketching && sole_target(a.object) == sole_target(b.object);
-        refuse(lowering, node, "pointers into different arrays are compared");
+        reject(lowering, node, "pointers into different arrays are compared");
         if (!share_array)
             return unknown(lowering, node->scalar, result);
     }

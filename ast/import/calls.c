@@ -51,9 +51,9 @@ static Result lower_unknown_call(Lowering *lowering, const Node *call, const cha
 {
     CXCursor target = call_target(call);
     if (clang_Cursor_isNull(target))
-        refuse(lowering, call, "it calls through a pointer");
+        reject(lowering, call, "it calls through a pointer");
     else
-        refuse(lowering, call, "it calls `%s`, %s", cursor_name(lowering->arena, target), problem);
+        reject(lowering, call, "it calls `%s`, %s", cursor_name(lowering->arena, target), problem);
     Result result = {lower_opaque(lowering, call), start_of(lowering, NULL)};
     if (call->sort != SORT_NUMBER && call->sort != SORT_VOID)
         discard(lowering, call, result.number);
@@ -213,7 +213,7 @@ static void check_order(Lowering *lowering, const Node *call, StmtList body, Sym
     SymbolList assigned = stmt_assigned(lowering->arena, block), declared = stmt_declared(lowering->arena, block);
     FOR_EACH (symbol, assigned)
         if (!symbols_contain(declared, *symbol) && !symbols_contain(own, *symbol))
-            refuse(lowering, call, "`%s` has side effects, and C leaves open when they happen in this expression",
+            reject(lowering, call, "`%s` has side effects, and C leaves open when they happen in this expression",
                    call->callee->name);
 }
 

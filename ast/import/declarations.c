@@ -22,7 +22,7 @@ static void export_number(Lowering *lowering, const Node *declaration, const Exp
     bool may_size_types = clang_isConstQualifiedType(variable->type) && value && value->kind == EXPR_CONSTANT;
     if (variable->type.kind == CXType_Enum || variable->is_static || may_size_types ||
         any_may_precede(lowering->run, variable, variable->addresses, false))
-        refuse(lowering, declaration, "`%s` is used afterwards", variable->name);
+        reject(lowering, declaration, "`%s` is used afterwards", variable->name);
 
     Symbol *symbol = symbol_new(lowering->arena, variable->name, STORAGE_OUTER, scalar_type(declaration->scalar));
     symbol->spelling = variable->name;
@@ -88,7 +88,7 @@ void assign_pointer(Lowering *lowering, const Node *node, Meaning *pointer, Addr
 {
     Object *object = pointer->address.object;
     if (value.may_be_null && !pointer->address.may_be_null)
-        refuse(lowering, node, "a pointer that may be null is assigned to another");
+        reject(lowering, node, "a pointer that may be null is assigned to another");
     if (!object && lowering->branches == 0 && node->parent->kind == CXCursor_CompoundStmt && !value.may_be_null)
         pointer->address.may_be_null = false;
     if (object && object->uncertain)
@@ -96,13 +96,13 @@ void assign_pointer(Lowering *lowering, const Node *node, Meaning *pointer, Addr
     else if (!object && pointer->starts_empty && !lowering->sketching)
         pointer->address.object = value.object;
     else if (object != value.object) {
-        refuse(lowering, node, "a pointer is moved from one array to another");
+        reject(lowering, node, "a pointer is moved from one array to another");
         escape(lowering, node, value);
     }
     if (pointer->offset)
         emit_assign(lowering, node, pointer->address.offset, value.offset);
     else
-        refuse(lowering, node, "a global pointer is changed");
+        reject(lowering, node, "a global pointer is changed");
 }
 
 typedef struct {
@@ -130,7 +130,7 @@ static SlotList slots_of(Lowering *lowering, const Node *node, CXType type, Addr
         if (own > 0)
             PUSH(arena, slots, (Slot){cursor_type(*field), field_address(lowering, address, grain, offset, own)});
         else
-            refuse(lowering, node, "the type `%s` is not modelled", type_text(lowering, node));
+            reject(lowering, node, "the type `%s` is not modelled", type_text(lowering, node));
     }
     return slots;
 }
@@ -157,9 +157,9 @@ static void initialize(Lowering *lowering, const Node *node, Slot slot, const No
         for (int i = 0; i < slots.count; i++)
             initialize(lowering, node, slots.items[i], i < given ? node_child(value, i) : NULL);
         if (given > slots.count)
-            refuse(lowering, value, "an initializer has designators, or leaves out braces");
+            reject(lowering, value, "an initializer has designators, or leaves out braces");
     } else if (value) {
-        refuse(lowering, value, "an initializer has designators, or leaves out braces");
+        reject(lowering, value, "an initializer has designators, or leaves out braces");
         discard(lowering, value, lower_opaque(lowering, value));
     }
     ascend(lowering);
@@ -186,7 +186,7 @@ static void initialize_object(Lowering *lowering, const Node *node, Object *obje
     if (is_zero && node->sort == SORT_ARRAY)
         emit_zeroing(lowering, node, object);
     else if (clang_Type_getSizeOf(node->type) > MAX_INITIALIZED * type_layout(lowering->arena, node->type).grain)
-        refuse(lowering, node, "an initializer fills more than %d numbers", MAX_INITIALIZED);
+        reject(lowering, node, "an initializer fills more than %d numbers", MAX_INITIALIZED);
     else
         initialize(lowering, node, (Slot){node->type, start_of(lowering, object)}, value);
 }
@@ -195,7 +195,7 @@ Address lower_literal(Lowering *lowering, const Node *literal)
 {
     /* A pointer to it could outlive the block that its symbols are declared in. */
     if (literal->sort != SORT_STRUCT || !literal->parent->implicit)
-        refuse(lowering, literal, "a compound literal is used by its address");
+        reject(lowering, literal, "a compound literal is used by its address");
     Object *object = lowering->sketching ? NULL : declare_object(lowering, literal, "literal", literal->type);
     initialize_object(lowering, literal, object, node_child(literal, -1));
     return start_of(lowering, object);
@@ -236,7 +236,7 @@ void lower_declaration(Lowering *lowering, const Node *declaration)
     if (declaration->kind != CXCursor_VarDecl) {
         bool is_local = !run_contains(lowering->run, declaration) || declaration->parent != lowering->statement;
         if (!is_local || type_has_variable_size(declaration->type))
-            refuse(lowering, declaration, "it declares a type or a function");
+            reject(lowering, declaration, "it declares a type or a function");
         return;
     }
 
@@ -244,12 +244,12 @@ void lower_declaration(Lowering *lowering, const Node *declaration)
     CXType element = type_element(variable->type);
     bool is_table = value && (clang_isConstQualifiedType(variable->type) || clang_isConstQualifiedType(element));
     if (declaration->has_attribute || (variable->is_static && !is_table)) {
-        refuse(lowering, declaration, "`%s` is static or extern, or has an attribute", variable->name);
+        reject(lowering, declaration, "`%s` is static or extern, or has an attribute", variable->name);
         if (variable->is_static)
             return;
     }
     if (variable->sort != SORT_NUMBER && is_exported(lowering, variable))
-        refuse(lowering, declaration, "`%s` is used afterwards", variable->name);
+        reject(lowering, declaration, "`%s` is used afterwards", variable->name);
 
     /* The name is in scope in its own initializer, where it has no value yet. */
     meaning_new(lowering, variable);

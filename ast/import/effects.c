@@ -31,7 +31,7 @@ const Expr *lower_number_assignment(Lowering *lowering, const Node *node, bool i
 {
     const Node *target = node_child(node, 0);
     if (target->sort != SORT_NUMBER) {
-        refuse(lowering, node, "the type `%s` is not modelled", type_text(lowering, target));
+        reject(lowering, node, "the type `%s` is not modelled", type_text(lowering, target));
         return lower_opaque(lowering, node);
     }
 
@@ -61,7 +61,7 @@ Address lower_pointer_assignment(Lowering *lowering, const Node *node, bool is_u
 {
     const Node *target = node_child(node, 0);
     if (!target->variable || target->sort != SORT_POINTER) {
-        refuse(lowering, node, "a pointer is stored in memory");
+        reject(lowering, node, "a pointer is stored in memory");
         discard(lowering, node, lower_opaque(lowering, node));
         return start_of(lowering, NULL);
     }
@@ -89,7 +89,7 @@ void copy_members(Lowering *lowering, const Node *node, CXType type, Address to,
 {
     Layout layout = type_layout(lowering->arena, type);
     if (!layout.complete) {
-        refuse(lowering, node, "a struct that holds more than a few numbers is copied");
+        reject(lowering, node, "a struct that holds more than a few numbers is copied");
         escape(lowering, node, to);
         escape(lowering, node, from ? *from : to);
         return;

@@ -66,7 +66,7 @@ void lower_jump(Lowering *lowering, const Node *node)
                     expr_integer(lowering->arena, TYPE_I32, 1));
         return;
     }
-    refuse(lowering, node, "it holds %s", exit ? "too many jumps" : what);
+    reject(lowering, node, "it holds %s", exit ? "too many jumps" : what);
     lowering->dropped_jumps++;
 }
 
@@ -172,7 +172,7 @@ static const Expr *case_test(Lowering *lowering, const Node *label, const Expr *
     for (int i = 0; i < 2; i++) {
         bounds[i] = lower_constant(lowering, node_child(label, i == 0 ? 0 : -2));
         if (!bounds[i])
-            refuse(lowering, label, "a case's value is not modelled");
+            reject(lowering, label, "a case's value is not modelled");
         bounds[i] = convert(lowering, selector->type.scalar, bounds[i] ? bounds[i] : unknown(lowering, TYPE_I64, NULL));
     }
     if (label->children.count == 2)
@@ -239,7 +239,7 @@ void lower_switch(Lowering *lowering, const Node *node)
         lowering->frame->on_break = &exit;
         lower_cases(lowering, body, selector, &exit);
     } else {
-        refuse(lowering, node, "a `switch` has too many cases, or declarations between them");
+        reject(lowering, node, "a `switch` has too many cases, or declarations between them");
         lowering->frame->on_break = NULL;
         emit_if(lowering, node, truth_of(lowering, unknown(lowering, TYPE_I32, NULL)), lower_branch(lowering, body),
                 (StmtList){0});

@@ -11,7 +11,7 @@ static StmtList lower_body(Lowering *lowering, const Node *loop)
     Exit next = exit_new(lowering, "continued");
     *lowering->frame = (Frame){outer.caller, outer.function, .on_continue = &next, .result = outer.result};
     if (++lowering->nested_loops > MAX_NESTED_LOOPS)
-        refuse(lowering, loop, "more than %d loops are nested", MAX_NESTED_LOOPS);
+        reject(lowering, loop, "more than %d loops are nested", MAX_NESTED_LOOPS);
     StmtList body = lower_branch(lowering, loop_body(loop));
     lowering->nested_loops--;
     *lowering->frame = outer;
@@ -117,7 +117,7 @@ void lower_loop(Lowering *lowering, const Node *node)
 {
     LoopHeader header;
     if (!loop_header(lowering->unit, node, &header)) {
-        refuse(lowering, node, "a macro hides which parts of its header are empty");
+        reject(lowering, node, "a macro hides which parts of its header are empty");
         for (int i = 0; i < node->children.count - 1; i++)
             lower_statement(lowering, node_child(node, i));
         header = (LoopHeader){0};
@@ -153,7 +153,7 @@ void lower_loop(Lowering *lowering, const Node *node)
 
     const char *problem = node->kind == CXCursor_DoStmt ? "it is a `do` loop" : try_counting(lowering, loop, effects);
     if (problem) {
-        refuse(lowering, node, "%s", problem);
+        reject(lowering, node, "%s", problem);
         emit_uncounted(lowering, loop, effects);
     }
 }

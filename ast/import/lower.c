@@ -6,7 +6,7 @@
 
 enum { MAX_RECURSION = 1500, MAX_CHEAP_NODES = 16 };
 
-void refuse(Lowering *lowering, const Node *node, const char *format, ...)
+void reject(Lowering *lowering, const Node *node, const char *format, ...)
 {
     if (lowering->obstacle.node)
         return;
@@ -29,7 +29,7 @@ bool descend(Lowering *lowering, const Node *node)
         lowering->depth++;
         return true;
     }
-    refuse(lowering, node, "the code is too large or too deeply nested");
+    reject(lowering, node, "the code is too large or too deeply nested");
     if (lowering->sketching)
         *lowering->fuel = 0;
     return false;
@@ -91,7 +91,7 @@ void require_unchanged(Lowering *lowering, const Node *node, const Expr *value, 
 {
     for (int i = since; i < lowering->statements.count; i++)
         if (expr_uses_any(value, stmt_assigned(lowering->arena, lowering->statements.items[i])))
-            refuse(lowering, node, "one operand changes what another reads, and C leaves their order open");
+            reject(lowering, node, "one operand changes what another reads, and C leaves their order open");
 }
 
 const Expr *unknown(Lowering *lowering, Scalar scalar, const Expr *operand)

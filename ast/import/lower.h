@@ -110,7 +110,7 @@ struct Lowering {
 /* lower.c */
 
 /* Notes the first obstacle. The message continues "left alone, since ...". */
-void refuse(Lowering *lowering, const Node *node, const char *format, ...) __attribute__((format(printf, 3, 4)));
+void reject(Lowering *lowering, const Node *node, const char *format, ...) __attribute__((format(printf, 3, 4)));
 bool is_refused(const Lowering *lowering); /* nothing more needs lowering */
 
 /* Brackets each recursive step. Once `descend` returns false, the limits are reached and there is nothing to undo. */

@@ -71,9 +71,9 @@ static bool lower_fill(Lowering *lowering, const Node *call, bool copies)
     FOR_EACH (member, layout.members)
         padding -= scalar_bytes(member->field.scalar);
     if (padding > 0)
-        refuse(lowering, call, "it also sets the padding in a struct");
+        reject(lowering, call, "it also sets the padding in a struct");
     if (!copies && !is_null_pointer(source)) {
-        refuse(lowering, call, "memset fills with something other than 0");
+        reject(lowering, call, "memset fills with something other than 0");
         lower_effects(lowering, source);
     }
 
@@ -81,7 +81,7 @@ static bool lower_fill(Lowering *lowering, const Node *call, bool copies)
     const Expr *bytes = lower_value(lowering, node_child(call, 3));
     const Expr *count = element_count(lowering, bytes, layout.bytes);
     if (!count) {
-        refuse(lowering, call, "it cannot be seen that a whole number of elements is set");
+        reject(lowering, call, "it cannot be seen that a whole number of elements is set");
         count = combine(
             lowering, OP_DIVIDE,
             index_sum(lowering, convert(lowering, TYPE_I64, bytes), expr_index(lowering->arena, layout.bytes - 1)),
@@ -108,7 +108,7 @@ bool lower_memory_call(Lowering *lowering, const Node *call)
     if (calls(lowering, call, "free", 1))
         return lower_free(lowering, call);
     if (calls(lowering, call, "memmove", 3))
-        refuse(lowering, call, "it calls `memmove`");
+        reject(lowering, call, "it calls `memmove`");
     else if (!calls(lowering, call, "memcpy", 3))
         return calls(lowering, call, "memset", 3) && lower_fill(lowering, call, false);
     return lower_fill(lowering, call, true);
@@ -117,7 +117,7 @@ bool lower_memory_call(Lowering *lowering, const Node *call)
 Object *scratch_new(Lowering *lowering, const Node *node, const Variable *variable)
 {
     if (!type_layout(lowering->arena, type_target(variable->type)).complete)
-        refuse(lowering, node, "the type of `%s` is not modelled", variable->name);
+        reject(lowering, node, "the type of `%s` is not modelled", variable->name);
     Object *object = object_new(lowering, variable->name, STORAGE_SCRATCH);
     PUSH(lowering->arena, lowering->scratch, object);
     return object;
@@ -131,10 +131,10 @@ Object *lower_allocation(Lowering *lowering, const Variable *pointer, const Node
         (!zeroes && !calls(lowering, call, "malloc", 1) && !calls(lowering, call, "aligned_alloc", 2)))
         return NULL;
     if (lowering->branches > 0)
-        refuse(lowering, call, "it allocates memory");
+        reject(lowering, call, "it allocates memory");
     for (int i = 1; i < call->children.count; i++)
         if (node_has_effects(node_child(call, i)))
-            refuse(lowering, call, "the size of an allocation has side effects");
+            reject(lowering, call, "the size of an allocation has side effects");
 
     Object *object = scratch_new(lowering, call, pointer);
     object->allocation = call;
@@ -147,7 +147,7 @@ Object *lower_allocation(Lowering *lowering, const Variable *pointer, const Node
         if (count)
             emit_fill(lowering, call, type, start_of(lowering, object), NULL, count);
         else
-            refuse(lowering, call, "it cannot be seen that a whole number of elements is allocated");
+            reject(lowering, call, "it cannot be seen that a whole number of elements is allocated");
     }
     return object;
 }

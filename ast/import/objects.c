@@ -47,11 +47,11 @@ Object *declare_object(Lowering *lowering, const Node *node, const char *name, C
     Layout layout = type_layout(arena, type);
     long bytes = clang_Type_getSizeOf(type);
     if (!layout.complete || type_sort(type) == SORT_OTHER) {
-        refuse(lowering, node, "the type `%s` is not modelled", type_text(lowering, node));
+        reject(lowering, node, "the type `%s` is not modelled", type_text(lowering, node));
         return NULL;
     }
     if (bytes <= 0 || bytes > MAX_LOCAL_BYTES) {
-        refuse(lowering, node, "the local array `%s` is larger than %d KB, or of variable size", name,
+        reject(lowering, node, "the local array `%s` is larger than %d KB, or of variable size", name,
                MAX_LOCAL_BYTES >> 10);
         return NULL;
     }
@@ -78,7 +78,7 @@ Object *declare_object(Lowering *lowering, const Node *node, const char *name, C
 static const Expr *locate(Lowering *lowering, const Node *node, Object *object, const Expr *offset, Scalar scalar)
 {
     if (!object || object->uncertain) {
-        refuse(lowering, node, "it is not known which array is accessed");
+        reject(lowering, node, "it is not known which array is accessed");
         return NULL;
     }
     if (!object->split)
@@ -86,7 +86,7 @@ static const Expr *locate(Lowering *lowering, const Node *node, Object *object, 
     FOR_EACH (part, object->parts)
         if (part->field.scalar == scalar && expr_is_integer(offset, (long)part->field.offset / scalar_bytes(scalar)))
             return expr_variable(lowering->arena, part->symbol);
-    refuse(lowering, node, "`%s` is used as an array", object->pattern.name);
+    reject(lowering, node, "`%s` is used as an array", object->pattern.name);
     return NULL;
 }
 

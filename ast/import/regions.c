@@ -90,26 +90,26 @@ static void check_region(Lowering *lowering, const Region *region)
 {
     FOR_EACH (object, lowering->scratch)
         if ((*object)->allocation)
-            refuse(lowering, blame(lowering, (*object)->allocation), "`%s` is not freed nearby",
+            reject(lowering, blame(lowering, (*object)->allocation), "`%s` is not freed nearby",
                    (*object)->pattern.name);
 
     /* A pointer can carry a helper's constant table out of the block that declares it. */
     const char *broken = verify_region(lowering->arena, region);
     if (broken)
-        refuse(lowering, lowering->statement, "its tree is not well formed: %s", broken);
+        reject(lowering, lowering->statement, "its tree is not well formed: %s", broken);
 
     SymbolList assigned = stmt_assigned(lowering->arena, region->body);
     FOR_EACH (bound, lowering->bound_arrays)
         if (symbols_contain(assigned, bound->array)) {
             lowering->statement = bound->statement;
-            refuse(lowering, bound->loop, "a loop's bound reads `%s`, which is also written", bound->array->name);
+            reject(lowering, bound->loop, "a loop's bound reads `%s`, which is also written", bound->array->name);
         }
 
     FOR_EACH (origin, lowering->origins)
         if (origin->symbol->declared_as)
             FOR_EACH (outer, lowering->borrowed)
                 if (strcmp((*outer)->name, origin->symbol->name) == 0)
-                    refuse(lowering, blame(lowering, origin->variable->declaration), "`%s` hides another variable",
+                    reject(lowering, blame(lowering, origin->variable->declaration), "`%s` hides another variable",
                            origin->symbol->name);
 }
 
@@ -131,7 +131,7 @@ static Obstacle try_run(Finder *finder, NodeList statements)
     const Node *culprit;
     const char *problem = run_span(finder->unit, run, &region->span, &culprit);
     if (problem)
-        refuse(lowering, blame(lowering, culprit), "%s", problem);
+        reject(lowering, blame(lowering, culprit), "%s", problem);
     check_region(lowering, region);
     if (!is_refused(lowering) && stmt_loops(lowering->arena, region->body).count > 0) {
         PUSH(lowering->arena, finder->program->regions, region);

@@ -79,7 +79,7 @@ static void lower_by_kind(Lowering *lowering, const Node *node)
     case CXCursor_LabelStmt:
     case CXCursor_CaseStmt:
     case CXCursor_DefaultStmt:
-        refuse(lowering, node, "it holds a label");
+        reject(lowering, node, "it holds a label");
         lower_statement(lowering, node_child(node, -1));
         break;
     default:

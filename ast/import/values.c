@@ -38,13 +38,13 @@ static void refuse_kind(Lowering *lowering, const Node *node)
 {
     bool is_strange = clang_isExpression(node->kind) && node->sort == SORT_OTHER;
     if (is_strange)
-        refuse(lowering, node, "the type `%s` is not modelled", type_text(lowering, node));
+        reject(lowering, node, "the type `%s` is not modelled", type_text(lowering, node));
     else if (node->kind == CXCursor_GCCAsmStmt)
-        refuse(lowering, node, "it holds assembly");
+        reject(lowering, node, "it holds assembly");
     else if (node->sort == SORT_POINTER)
-        refuse(lowering, node, "it is not known which array a pointer points into");
+        reject(lowering, node, "it is not known which array a pointer points into");
     else
-        refuse(lowering, node, "this kind of %s is not modelled",
+        reject(lowering, node, "this kind of %s is not modelled",
                clang_isExpression(node->kind) ? "expression" : "statement");
 }
 
@@ -191,7 +191,7 @@ static const Expr *lower_conversion(Lowering *lowering, const Node *node)
         return convert_to_type(lowering, node->type, lower_value(lowering, operand));
     if (type_is_boolean(node->type))
         return convert(lowering, node->scalar, lower_null_test(lowering, operand));
-    refuse(lowering, node, "a pointer is converted to a number");
+    reject(lowering, node, "a pointer is converted to a number");
     return lower_opaque(lowering, node);
 }
 
@@ -227,7 +227,7 @@ static const Expr *lower_number(Lowering *lowering, const Node *node)
     case CXCursor_UnaryExpr: {        /* sizeof and _Alignof */
         const Expr *constant = lower_constant(lowering, node);
         if (!constant)
-            refuse(lowering, node, "it takes the size of a variable-length array");
+            reject(lowering, node, "it takes the size of a variable-length array");
         return constant ? constant : unknown(lowering, node->scalar, NULL);
     }
     case CXCursor_DeclRefExpr:

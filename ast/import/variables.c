@@ -50,7 +50,7 @@ ExprList declared_sizes(Lowering *lowering, const Node *declaration, int skipped
             if (size && !node_has_effects(size) && is_lasting(size)) {
                 PUSH(lowering->arena, sizes, convert(lowering, TYPE_I64, lower_value(lowering, size)));
             } else {
-                refuse(lowering, declaration, "a dimension of `%s` comes from a typedef, or from values that change",
+                reject(lowering, declaration, "a dimension of `%s` comes from a typedef, or from values that change",
                        declaration->variable->name);
                 PUSH(lowering->arena, sizes, unknown(lowering, TYPE_I64, NULL));
             }
@@ -66,7 +66,7 @@ ExprList declared_sizes(Lowering *lowering, const Node *declaration, int skipped
 
     /* Left over, they belong to a typeof or the like, and which is which cannot be told. */
     if (written.count > 0 && type_has_variable_size(declaration->type))
-        refuse(lowering, declaration, "the type of `%s` is not modelled", declaration->variable->name);
+        reject(lowering, declaration, "the type of `%s` is not modelled", declaration->variable->name);
     return sizes;
 }
 
@@ -137,7 +137,7 @@ static void borrow_number(Lowering *lowering, const Node *reference, Meaning *me
     if (changes && (lowering->sketching || !is_live_after(run, variable)))
         borrow_as_local(lowering, reference, symbol);
     else if (changes && is_register(variable))
-        refuse(lowering, reference, "the register variable `%s` is assigned", variable->name);
+        reject(lowering, reference, "the register variable `%s` is assigned", variable->name);
 }
 
 static void borrow_pointer(Lowering *lowering, const Node *reference, Meaning *meaning)
@@ -156,7 +156,7 @@ static void borrow_pointer(Lowering *lowering, const Node *reference, Meaning *m
     Address start = start_of(lowering, object);
     bool changes = any_inside(run, variable->assignments);
     if (changes && !lowering->sketching && is_live_after(run, variable)) {
-        refuse(lowering, reference, "the pointer `%s` is changed and used afterwards", variable->name);
+        reject(lowering, reference, "the pointer `%s` is changed and used afterwards", variable->name);
     } else if (changes) {
         bool has_value =
             variable->cursor.kind == CXCursor_ParmDecl ||
@@ -177,7 +177,7 @@ static void borrow_aggregate(Lowering *lowering, const Node *reference, Meaning 
     const Variable *variable = reference->variable;
     Object *object = meaning->address.object = outer_object(lowering, variable, variable->type);
     if (is_register(variable))
-        refuse(lowering, reference, "`%s` is a register variable", variable->name);
+        reject(lowering, reference, "`%s` is a register variable", variable->name);
     if (variable->sort == SORT_STRUCT)
         object->pattern.spelling = arena_format(lowering->arena, "&%s", variable->name);
     if (variable->declaration && variable->type.kind == CXType_VariableArray)
@@ -205,7 +205,7 @@ Meaning *meaning_of(Lowering *lowering, const Node *reference)
         if (parameter < 0 || !is_plain || variable->addresses.count > 0)
             return meaning;
     } else if (!is_visible_at(lowering->unit, lowering->run.first, variable)) {
-        refuse(lowering, reference, "`%s` cannot be named where the loop is", variable->name);
+        reject(lowering, reference, "`%s` cannot be named where the loop is", variable->name);
         return meaning;
     }
 

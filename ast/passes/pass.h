@@ -12,8 +12,7 @@ typedef struct {
 } Pass;
 
 /* Records the reason, and returns NULL. */
-const Region *refuse(Pass *pass, Location location, const char *format, ...) __asm__("pass_refuse")
-    __attribute__((format(printf, 3, 4)));
+const Region *refuse(Pass *pass, Location location, const char *format, ...) __attribute__((format(printf, 3, 4)));
 
 /* A shallow copy, for the caller to change. */
 Region *region_copy(Pass *pass, const Region *region);
