@@ -79,6 +79,19 @@ static bool is_aligned(const Printer *printer, const Expr *access)
     return false;
 }
 
+/* vloadN and vstoreN take `char`, which is signed, and still not the same type as `signed char`. */
+static const char *vector_pointer(Printer *printer, const Expr *access)
+{
+    const Source *source = printer->data;
+    const char *pointer = print_pointer(printer, access);
+    if (access->type.scalar != TYPE_I8)
+        return pointer;
+    const char *space = access->symbol->storage == STORAGE_OUTER                  ? "global"
+                        : symbols_contain(source->kernel->shared, access->symbol) ? "local"
+                                                                                  : "private";
+    return arena_format(printer->text->arena, "(%s char *)%s", space, pointer);
+}
+
 static const char *print_opencl_expr(Printer *printer, const Expr *expr)
 {
     Arena *arena = printer->text->arena;
@@ -91,7 +104,7 @@ static const char *print_opencl_expr(Printer *printer, const Expr *expr)
         return NULL;
     if (is_aligned(printer, expr))
         return arena_format(arena, "(*(global %s *)%s)", print_type(printer, expr->type), print_pointer(printer, expr));
-    return arena_format(arena, "vload%d(0, %s)", expr->type.lanes, print_pointer(printer, expr));
+    return arena_format(arena, "vload%d(0, %s)", expr->type.lanes, vector_pointer(printer, expr));
 }
 
 static bool print_opencl_stmt(Printer *printer, const Stmt *stmt)
@@ -104,7 +117,7 @@ static bool print_opencl_stmt(Printer *printer, const Stmt *stmt)
         return false;
     const char *value = print_expr(printer, stmt->assign.value);
     text_add(printer->text, "vstore%d(%s, 0, %s);\n", stmt->assign.target->type.lanes, value,
-             print_pointer(printer, stmt->assign.target));
+             vector_pointer(printer, stmt->assign.target));
     return true;
 }
 

@@ -58,9 +58,9 @@ Kernel *grid_kernel(Arena *arena, const Grid *grid)
     return kernel;
 }
 
-static const Stmt *spread_loop(Arena *arena, const Stmt *loop, const Axis *const *axes)
+static const Stmt *spread_loop(Arena *arena, const Stmt *loop, const Axis *axes)
 {
-    const Axis *axis = axes[0];
+    const Axis *axis = &axes[0];
     long depth = at_least_one(loop->loop.schedule.depth);
     Lockstep parts = loop_parts(arena, loop);
     StmtList statements = parts.before;
@@ -78,7 +78,7 @@ static const Stmt *spread_loop(Arena *arena, const Stmt *loop, const Axis *const
     return stmt_block(arena, statements);
 }
 
-const Stmt *spread_over_axes(Arena *arena, const Stmt *stmt, const Axis *const *axes)
+const Stmt *spread_over_axes(Arena *arena, const Stmt *stmt, const Axis *axes)
 {
     if (!has_spread_loop(stmt))
         return stmt;
@@ -102,9 +102,9 @@ bool lower_grid(Pass *pass, const Grid *grid, KernelList *kernels)
             return lower_grid_reduction(pass, grid, kernels);
 
     Kernel *kernel = grid_kernel(pass->arena, grid);
-    const Axis *axes[MAX_DIMENSIONS] = {0};
+    Axis axes[MAX_DIMENSIONS] = {0};
     for (int d = 0; d < grid->count; d++)
-        axes[grid->count - 1 - d] = &kernel->axes[d];
+        axes[grid->count - 1 - d] = kernel->axes[d];
     kernel->body = spread_over_axes(pass->arena, grid->loops[grid->count - 1], axes);
     PUSH(pass->arena, *kernels, kernel);
     return true;

@@ -16,7 +16,7 @@ bool find_grid(Pass *pass, const Stmt *loop, Grid *grid);
 Kernel *grid_kernel(Arena *arena, const Grid *grid);
 
 /* Gives each work-item its share of the nested loops of work-items in `stmt`. `axes` has theirs, outermost first. */
-const Stmt *spread_over_axes(Arena *arena, const Stmt *stmt, const Axis *const *axes);
+const Stmt *spread_over_axes(Arena *arena, const Stmt *stmt, const Axis *axes);
 
 /* Append the kernels that run a grid, and return false after refusing. The second is for a grid that has reductions. */
 bool lower_grid(Pass *pass, const Grid *grid, KernelList *kernels);

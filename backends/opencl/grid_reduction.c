@@ -10,7 +10,10 @@
 #include "backends/opencl/tree_reduction.h"
 
 /* Some of a grid's dimensions, outermost first. */
-typedef LIST(int) Dimensions;
+typedef struct {
+    int items[MAX_DIMENSIONS];
+    int count;
+} Dimensions;
 
 typedef struct {
     Arena *arena;
@@ -61,9 +64,9 @@ static const Stmt *nest(const Layout *layout, Dimensions dimensions, const Stmt 
 
 static const Stmt *spread(const Layout *layout, const Kernel *kernel, Dimensions dimensions, const Stmt *stmt)
 {
-    const Axis *axes[MAX_DIMENSIONS] = {0};
+    Axis axes[MAX_DIMENSIONS] = {0};
     for (int k = 0; k < dimensions.count; k++)
-        axes[k] = &kernel->axes[dimensions.items[k]];
+        axes[k] = kernel->axes[dimensions.items[k]];
     return spread_over_axes(layout->arena, stmt, axes);
 }
 
@@ -115,13 +118,13 @@ static bool find_layout(Pass *pass, Layout *layout)
                           loop->loop.iterator->name);
         PUSH(pass->arena, iterators, loop->loop.iterator);
         if (schedule->reductions.count)
-            PUSH(pass->arena, layout->reduced, d);
+            layout->reduced.items[layout->reduced.count++] = d;
         else if (schedule->depth > 1 || schedule->lanes > 1 || schedule->copies > 1)
             return refuse(pass, loop->location,
                           "in a grid with a reduction, a work-item can take only one iteration of loop `%s`",
                           loop->loop.iterator->name);
         else
-            PUSH(pass->arena, layout->kept, d);
+            layout->kept.items[layout->kept.count++] = d;
     }
     return find_reductions(pass, layout);
 }

@@ -118,6 +118,16 @@ static void exact_mode_keeps_every_bit(void **state)
                  SCHEDULES({"i", {SPREAD_ITEMS, .grain = 8, .lanes = 16}}));
 }
 
+static void vectors_of_narrow_integers(void **state)
+{
+    (void)state;
+    assert_right(PLAIN,
+                 "const signed char *in = (const signed char *)a;"
+                 "signed char *bytes = (signed char *)out;"
+                 "for (int i = 0; i < m * n; i++) bytes[i] = (signed char)((in[i] * 3 + (unsigned char)i) >> 1);",
+                 SCHEDULES({"i", {SPREAD_ITEMS, .grain = 8, .lanes = 8}}));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -130,6 +140,7 @@ int main(void)
         cmocka_unit_test(group_repeats_a_conditional_sum_through_local_memory),
         cmocka_unit_test(host_loop_keeps_scratch_on_the_device),
         cmocka_unit_test(exact_mode_keeps_every_bit),
+        cmocka_unit_test(vectors_of_narrow_integers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
