@@ -44,9 +44,10 @@ typedef struct {
     Arena *arena;
     Random random;
     bool exact;
-    int wildness;  /* the percentage of decisions that go the unusual way */
-    int main_kind; /* of most variables */
-    int rank;      /* of the largest arrays */
+    bool only_reals; /* floats that decide an integer would turn relaxed math off */
+    int wildness;    /* the percentage of decisions that go the unusual way */
+    int main_kind;   /* of most variables */
+    int rank;        /* of the largest arrays */
     const char *size_type;
     bool shared_counters; /* declared once, at the top */
     VariableList arrays, scalars;
@@ -160,7 +161,7 @@ static const Variable *pick_array(Writer *writer, Use use)
 {
     for (int tries = 0; tries < 12; tries++) {
         int place =
-            chance(&writer->random, 20) ? writer->arrays.count - 1 : below(&writer->random, writer->arrays.count);
+            chance(&writer->random, 30) ? writer->arrays.count - 1 : below(&writer->random, writer->arrays.count);
         const Variable *array = &writer->arrays.items[place];
         const Iterator *matches[3];
         bool fits = match_loops(writer, array, matches) || (!array->bounded && (tries > 8 || wild(writer)));
@@ -236,6 +237,12 @@ static const char *operation(Writer *writer, bool real, int depth)
         if (real && array && array->kind == &KINDS[FLOAT] && !array->bounded)
             return FORMAT("peek(%s, (long)%s - 1, m)", array->name, any_iterator(writer)->name);
         return !real && wild(writer) ? FORMAT("(int)%s", value(writer, true, 1)) : left;
+    case 5:
+    case 6:
+        /* A common factor, for the algebraic passes. */
+        right = value(writer, real, 0);
+        return FORMAT("(" OPTIONAL(CHECKED("%s * %s") " + ") CHECKED("%s * %s") ")", right, left, right,
+                      value(writer, real, 0));
     default:
         return FORMAT("(%s" OPTIONAL(" %s %s") ")", left,
                       real ? WORD(random, "+", "+", "-", "*", "*") : WORD(random, "+", "+", "-", "*", "^", "&", "|"),

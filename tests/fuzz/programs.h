@@ -38,6 +38,7 @@ static const struct {
 
 static const Kind *pick_kind(Writer *writer, int kinds)
 {
+    kinds = writer->only_reals ? DOUBLE + 1 : kinds;
     return &KINDS[wild(writer) || chance(&writer->random, 8) ? below(&writer->random, kinds) : writer->main_kind];
 }
 
@@ -52,6 +53,10 @@ static Variable new_array(Writer *writer, const char *name, int kinds)
     array.rank = chance(&writer->random, 60) ? writer->rank : 1 + below(&writer->random, writer->rank);
     for (int k = 0; k < array.rank; k++)
         array.extents[k] = chance(&writer->random, 70) ? (const char *[]){"n", "m", "p"}[k] : pick_extent(writer);
+    if (array.rank == 2 && chance(&writer->random, 30)) {
+        array.extents[0] = "m";
+        array.extents[1] = "n";
+    }
     return array;
 }
 
@@ -121,11 +126,13 @@ static const char *assignment(Writer *writer, const char *target, bool real, con
 static const char *accumulation(Writer *writer, const char *target, bool real)
 {
     Random *random = &writer->random;
+    if (real && chance(random, 15))
+        return FORMAT(CHECKED("%s += alpha * %s") ";\n", target, value(writer, true, 1));
     if (chance(random, 60))
         return assignment(writer, target, real,
                           real ? WORD(random, "+=", "+=", "-=") : WORD(random, "+=", "+=", "-=", "^=", "|=", "&="));
     const char *x = value(writer, real, below(random, 2)), *test = WORD(random, "<", ">", "<=", ">=");
-    switch (below(random, 7)) {
+    switch (writer->only_reals ? ONE_OF(random, int, 0, 1, 2, 3, 5) : below(random, 7)) {
     case 0:
         return FORMAT("if (%s %s %s) %s = %s;\n", x, test, target, target, x);
     case 1:
@@ -147,6 +154,11 @@ static const char *store(Writer *writer, const Variable *array)
     if (!array)
         return "";
     const char *target = element(writer, array);
+    if (array->rank == 1 && !array->bounded && array->kind->width == 1 && writer->loops.count == 1 &&
+        chance(&writer->random, 12)) {
+        const char *before = FORMAT(TRACED("%s[(long)%s - 1]"), array->name, writer->loops.items[0].name);
+        return assignment(writer, target, is_real(array), FORMAT("= %s +", before));
+    }
     return chance(&writer->random, writer->loops.count > array->rank ? 90 : 25)
                ? accumulation(writer, target, is_real(array))
                : assignment(writer, target, is_real(array), "=");
@@ -361,6 +373,8 @@ static Function random_function(Arena *arena, long seed)
     writer->exact = chance(random, 40);
     writer->wildness = ONE_OF(random, int, 0, 4, 8, 15, 30);
     writer->main_kind = ONE_OF(random, int, FLOAT, FLOAT, FLOAT, FLOAT, DOUBLE, DOUBLE, INT, UNSIGNED, SHORT, BYTE);
+    writer->only_reals = !writer->exact && chance(random, 60);
+    writer->main_kind = writer->only_reals && writer->main_kind > DOUBLE ? FLOAT : writer->main_kind;
     writer->rank = ONE_OF(random, int, 1, 1, 1, 2, 2, 2, 3);
     writer->shared_counters = chance(random, 25);
     const char *size = writer->size_type = WORD(random, "int", "int", "int", "long", "size_t", "unsigned");

@@ -147,18 +147,30 @@ static char *map(long bytes, int protection, int sharing)
     return memory;
 }
 
+/* Blocks lie far apart, so that a subscript which leaves one does not land in another and pass for defined. */
+enum { GAP = 1 << 30 };
+
+static Block block_new(long bytes)
+{
+    char *memory = map(GAP + bytes, PROT_NONE, MAP_PRIVATE);
+    if (mmap(memory, (size_t)bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_FIXED, -1, 0) ==
+        MAP_FAILED)
+        abort();
+    return (Block){memory, bytes, bytes, 0};
+}
+
 static Trace *trace_new(const Function *function, const Run *run)
 {
     Trace *trace = (Trace *)map(sizeof *trace, PROT_READ | PROT_WRITE, MAP_SHARED);
-    long side = 17, numbers = 6;
+    long side = 17, numbers = 4;
     for (int k = 0; k < SIZE_COUNT; k++)
         side = run->sizes[k] > side ? run->sizes[k] : side;
-    for (int k = 0; k < function->rank || k < function->depth; k++)
+    for (int k = 0; k < function->rank; k++)
         numbers = numbers * (side + 4) < MOST_NUMBERS ? numbers * (side + 4) : MOST_NUMBERS;
     for (int k = 0; k < FIRST_ARRAY + function->arrays.count; k++) {
         long wanted = k == INDEX_BLOCK ? side : k < FIRST_ARRAY ? 0 : numbers;
         long bytes = (MARGIN + wanted + 512) * number_bytes(function, k);
-        trace->blocks[k] = (Block){map(bytes, PROT_READ | PROT_WRITE, MAP_SHARED), bytes, bytes, 0};
+        trace->blocks[k] = block_new(bytes);
     }
     return trace;
 }
@@ -166,7 +178,7 @@ static Trace *trace_new(const Function *function, const Run *run)
 static void trace_free(Trace *trace)
 {
     for (int k = 0; k < BLOCK_COUNT && trace->blocks[k].memory; k++)
-        munmap(trace->blocks[k].memory, (size_t)trace->blocks[k].bytes);
+        munmap(trace->blocks[k].memory, (size_t)(GAP + trace->blocks[k].bytes));
     munmap(trace, sizeof *trace);
 }
 
