@@ -77,6 +77,19 @@ static const char *region_name(Arena *arena, const Program *program, int index)
     return arena_format(arena, "%s_region%d", variant_prefix(arena, program), index + 1);
 }
 
+/* Whether the device could run the region at all. If not, no answers would help, and the other regions need not suffer.
+ */
+static bool can_outline(whet_variant *variant, const Region *region, const char *name)
+{
+    const Device *device = variant->request->device;
+    const Outline *outline = outline_region(&variant->pass, region, region, name, device->kind == DEVICE_OPENCL);
+    if (!outline || device->kind == DEVICE_CPU)
+        return outline != NULL;
+    Assembly assembly = {.program = variant->request->program};
+    PUSH(variant->arena, assembly.outlines, outline);
+    return write_code(&variant->pass, device, &assembly);
+}
+
 /* Returns NULL for a region that stays as written, and sets `*refused` if the answers are to blame. */
 static const Outline *tune_region(whet_variant *variant, const Region *original, int index, RemarkList *notes,
                                   bool *refused)
@@ -86,7 +99,7 @@ static const Outline *tune_region(whet_variant *variant, const Region *original,
     bool on_device = request->device->kind == DEVICE_OPENCL;
     const char *name = region_name(arena, request->program, index);
     variant->region = original;
-    if (!begin_step(variant, "outlining") || !outline_region(&variant->pass, original, original, name, on_device)) {
+    if (!begin_step(variant, "outlining") || !can_outline(variant, original, name)) {
         PUSH(arena, *notes, variant->pass.refusal);
         return NULL;
     }

@@ -1,6 +1,7 @@
-/* What the specializers do by default on a CPU, and how answers and options steer them. */
+/* What the specializers do by default, and how answers and options steer them. */
 #include "ast/text.h"
 #include "autotune/specialize/generate.h"
+#include "tests/support/device_run.h"
 #include "tests/support/rewriting.h"
 #include "tests/support/snippet.h"
 
@@ -146,6 +147,23 @@ static void a_loop_left_in_order_is_explained(void **state)
                     "`x[i]` is written here and read as `x[i - 1]` in another iteration");
 }
 
+static void a_region_that_a_device_cannot_take_stays_on_the_host(void **state)
+{
+    Pass *pass = *state;
+    VariantRequest request = request_for(
+        pass,
+        "void g(void); void f(int n, float *x) {"
+        " for (int i = 0; i < n; i++) x[i] = __builtin_expf(x[i]); g(); for (int i = 0; i < n; i++) x[i] *= 3; }",
+        1000);
+    Device device = test_device(pass->arena);
+    request.device = &device;
+    request.exact = request.forced = true;
+    Variant variant = generate_variant(pass->arena, &request);
+    assert_non_null(variant.text);
+    assert_int_equal(variant.outlined, 1);
+    assert_text_has(variant.notes.items[0].message, "exp");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -159,6 +177,7 @@ int main(void)
         PASS_TEST(passes_and_specializers_can_be_left_out),
         PASS_TEST(a_float_that_decides_an_integer_keeps_its_bits),
         PASS_TEST(a_loop_left_in_order_is_explained),
+        PASS_TEST(a_region_that_a_device_cannot_take_stays_on_the_host),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
