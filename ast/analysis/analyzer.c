@@ -6,14 +6,14 @@
 #include <isl/options.h>
 
 /* isl gives up on a question after this many steps, and the answer is then the cautious one. */
-enum { ISL_OPERATIONS = 2000000 };
+enum { ISL_OPERATIONS = 300000 };
 
 enum { GUESS = 1000 };
 
 Analyzer *analyzer_new(Arena *arena, const long *arguments)
 {
     Analyzer *analyzer = NEW(arena, Analyzer);
-    *analyzer = (Analyzer){arena, isl_ctx_alloc(), arguments};
+    *analyzer = (Analyzer){arena, isl_ctx_alloc(), arguments, NULL};
     isl_options_set_on_error(analyzer->isl, ISL_ON_ERROR_CONTINUE);
     isl_ctx_set_max_operations(analyzer->isl, ISL_OPERATIONS);
     return analyzer;

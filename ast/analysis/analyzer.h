@@ -8,6 +8,7 @@ typedef struct {
     Arena *arena;
     struct isl_ctx *isl;
     const long *arguments; /* the value of each integer parameter, or NULL. It guides choices and proves nothing */
+    const struct KnownFootprints *footprints; /* of the regions asked about so far */
 } Analyzer;
 
 Analyzer *analyzer_new(Arena *arena, const long *arguments);

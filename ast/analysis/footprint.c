@@ -6,6 +6,9 @@
 #include <isl/local_space.h>
 #include <isl/map.h>
 
+/* A bound with more cases is slow to print and to evaluate, and intervals serve instead. */
+enum { MOST_PIECES = 6 };
+
 /* The subscripts that an access may have, or NULL if they are not affine and bounded. */
 static isl_set *touched_by(Model *model, const Access *access, bool *certain)
 {
@@ -22,10 +25,10 @@ static isl_set *touched_by(Model *model, const Access *access, bool *certain)
 static const Expr *corner_offset(Model *model, const Symbol *array, isl_pw_multi_aff *corner)
 {
     const Expr *subscripts[MAX_RANK];
-    bool known = true;
-    for (int k = 0; k < array->rank; k++) {
+    bool known = isl_pw_multi_aff_n_piece(corner) <= MOST_PIECES;
+    for (int k = 0; k < array->rank && known; k++) {
         subscripts[k] = value_expr(model, isl_pw_multi_aff_get_at(corner, k));
-        known = known && subscripts[k];
+        known = subscripts[k] != NULL;
     }
     isl_pw_multi_aff_free(corner);
     Arena *arena = model->analyzer->arena;
@@ -41,10 +44,11 @@ static void bound_exactly(Model *model, Footprint *footprint, isl_set *touched)
         footprint->begin = footprint->end = zero;
         return;
     }
-    const Expr *any = condition_expr(model, isl_set_params(isl_set_copy(touched)));
     const Expr *first = corner_offset(model, footprint->array, isl_set_lexmin_pw_multi_aff(isl_set_copy(touched)));
-    const Expr *last = corner_offset(model, footprint->array, isl_set_lexmax_pw_multi_aff(isl_set_copy(touched)));
-    if (any && first && last) {
+    const Expr *last =
+        first ? corner_offset(model, footprint->array, isl_set_lexmax_pw_multi_aff(isl_set_copy(touched))) : NULL;
+    const Expr *any = last ? condition_expr(model, isl_set_params(isl_set_copy(touched))) : NULL;
+    if (any) {
         footprint->begin = simplify(arena, expr_select(arena, any, first, zero));
         footprint->end = simplify(arena, expr_select(arena, any, fold_constant(arena, OP_ADD, last, 1), zero));
     }
@@ -129,7 +133,7 @@ static Footprint array_footprint(Model *model, const Symbol *array, AccessList a
     return footprint;
 }
 
-FootprintList region_footprints(Analyzer *analyzer, const Region *region)
+static FootprintList find_footprints(Analyzer *analyzer, const Region *region)
 {
     Model model = model_of(analyzer, region);
     AccessList accesses = region_accesses(analyzer->arena, region);
@@ -144,6 +148,27 @@ FootprintList region_footprints(Analyzer *analyzer, const Region *region)
             PUSH(analyzer->arena, footprints, array_footprint(&model, *symbol, own));
     }
     return footprints;
+}
+
+struct KnownFootprints {
+    const struct KnownFootprints *next;
+    const Region *region;
+    FootprintList footprints;
+};
+
+FootprintList region_footprints(Analyzer *analyzer, const Region *region)
+{
+    const struct KnownFootprints *known = analyzer->footprints;
+    while (known && known->region != region)
+        known = known->next;
+    if (!known) {
+        struct KnownFootprints found = {analyzer->footprints, region, find_footprints(analyzer, region)};
+        known = analyzer->footprints = arena_copy(analyzer->arena, &found, sizeof found);
+    }
+    FootprintList copy = {0};
+    FOR_EACH (footprint, known->footprints)
+        PUSH(analyzer->arena, copy, *footprint);
+    return copy;
 }
 
 const Footprint *footprint_of(FootprintList footprints, const Symbol *array)

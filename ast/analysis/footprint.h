@@ -21,7 +21,7 @@ typedef struct {
 
 typedef LIST(Footprint) FootprintList;
 
-/* For each STORAGE_OUTER and STORAGE_SCRATCH array that the region uses. */
+/* For each STORAGE_OUTER and STORAGE_SCRATCH array that the region uses. The caller may change the list. */
 FootprintList region_footprints(Analyzer *analyzer, const Region *region);
 
 const Footprint *footprint_of(FootprintList footprints, const Symbol *array); /* or NULL */
