@@ -152,8 +152,9 @@ static Address lower_pointer_cast(Lowering *lowering, const Node *node)
     const Node *operand = node_child(node, -1);
     bool keeps_sizes = node->implicit;
     while (operand->sort == SORT_POINTER && pointee_of(operand).kind == CXType_Void &&
-           (operand->implicit || operand->kind == CXCursor_CStyleCastExpr)) {
-        operand = node_child(operand, -1);
+           (operand->implicit || operand->kind == CXCursor_CStyleCastExpr ||
+            is_hint(lowering, operand, "__builtin_assume_aligned"))) {
+        operand = node_child(operand, operand->kind == CXCursor_CallExpr ? 1 : -1);
         keeps_sizes = false;
     }
     if (operand->sort != SORT_POINTER && operand->sort != SORT_ARRAY)

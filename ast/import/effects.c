@@ -113,6 +113,8 @@ void copy_members(Lowering *lowering, const Node *node, CXType type, Address to,
 Address lower_struct_assignment(Lowering *lowering, const Node *node)
 {
     Address from = lower_place(lowering, node_child(node, 1)), to = lower_place(lowering, node_child(node, 0));
+    if (clang_isExpression(node->parent->kind)) /* the value is read again, after the store */
+        from.offset = snapshot(lowering, node, "from", from.offset);
     copy_members(lowering, node, node->type, to, &from);
     return from;
 }

@@ -44,40 +44,70 @@ bool any_may_precede(Run run, const Variable *variable, NodeList uses, bool own_
     return false;
 }
 
-/* The reference that a `for` starts by assigning to, if that is the variable and the value does not depend on it. */
-static const Node *restart_of(const Node *loop, const Variable *variable)
+/* Whether a statement is `variable = ...`, or a list with commas that holds one. */
+static bool overwrites(const Node *statement, const Variable *variable)
 {
-    if (loop->kind != CXCursor_ForStmt || loop->children.count != 4)
-        return NULL;
-    const Node *start = node_child(loop, 0);
-    if (start->binary != CXBinaryOperator_Assign || node_child(start, 0)->variable != variable)
-        return NULL;
-    const Node *value = node_child(start, 1);
-    bool can_be_entered = node_holds_kind(loop, CXCursor_CaseStmt) && !node_holds_kind(loop, CXCursor_SwitchStmt);
-    return can_be_entered || any_inside((Run){value, value}, variable->references) ? NULL : node_child(start, 0);
+    if (statement->binary == CXBinaryOperator_Comma)
+        return overwrites(node_child(statement, 0), variable) || overwrites(node_child(statement, 1), variable);
+    return statement->binary == CXBinaryOperator_Assign && node_child(statement, 0)->variable == variable;
 }
 
-/* Whether the reference can only see values that a loop beside or inside the run has assigned. */
-static bool is_restarted(Run run, const Node *reference)
+/* Whether the reference can only see values that were assigned since the run was last left. With `since_entry`, the
+ * reference is in the run, and they must have been assigned there too. */
+static bool is_overwritten(Run run, const Node *reference, bool since_entry)
 {
-    for (const Node *node = reference; node && (node == run.first || !node_contains(node, run.first));
-         node = node->parent)
-        if (restart_of(node, reference->variable))
+    const Variable *variable = reference->variable;
+    if (reference->parent->binary == CXBinaryOperator_Assign && node_child(reference->parent, 0) == reference)
+        return true;
+    bool is_inside = run_contains(run, reference);
+    for (const Node *node = reference; node->parent && !node->has_entry; node = node->parent) {
+        const Node *parent = node->parent;
+        bool is_last_level = node_contains(parent, run.first) && parent != run.first;
+        if (parent->kind == CXCursor_ForStmt && parent->children.count == 4 && node != node_child(parent, 0) &&
+            !is_last_level && !parent->has_entry && overwrites(node_child(parent, 0), variable))
             return true;
+        for (int i = parent->children.count - 1; parent->kind == CXCursor_CompoundStmt && i >= 0; i--) {
+            const Node *earlier = node_child(parent, i);
+            if (earlier->order >= node->order)
+                continue;
+            if (earlier->has_entry ||
+                (is_inside ? since_entry && !run_contains(run, earlier) : node_contains(earlier, run.last)))
+                return false;
+            if (overwrites(earlier, variable))
+                return true;
+        }
+        if (is_last_level)
+            break;
+    }
     return false;
+}
+
+/* Whether it may be read where no reference shows it, as by a cleanup attribute, or in any order. */
+static bool is_untraceable(Run run, const Variable *variable)
+{
+    return variable->is_static || variable->addresses.count > 0 || run.first->function->has_labels ||
+           (variable->declaration && variable->declaration->has_attribute);
 }
 
 bool is_live_after(Run run, const Variable *variable)
 {
-    if (variable->is_static || variable->addresses.count > 0 || run.first->function->has_labels)
+    if (is_untraceable(run, variable))
         return true;
     const Node *loop = repeater(run, variable);
     FOR_EACH (reference, variable->references) {
         bool may_follow = (*reference)->order > run.last->last_order || (loop && node_contains(loop, *reference));
-        if (may_follow && !is_restarted(run, *reference))
+        if (may_follow && !is_overwritten(run, *reference, false))
             return true;
     }
     return false;
+}
+
+bool is_read_on_entry(Run run, const Variable *variable)
+{
+    FOR_EACH (reference, variable->references)
+        if (run_contains(run, *reference) && !is_overwritten(run, *reference, true))
+            return true;
+    return is_untraceable(run, variable);
 }
 
 bool is_fixed(const Variable *variable)
@@ -90,9 +120,7 @@ bool is_fixed(const Variable *variable)
 /* The declaration of an ordinary identifier that the node brings into its scope, or NULL. */
 static const Node *find_declaration(Arena *arena, const Node *node, const char *name)
 {
-    bool is_tag =
-        node->kind == CXCursor_StructDecl || node->kind == CXCursor_UnionDecl || node->kind == CXCursor_EnumDecl;
-    if (is_tag || node->kind == CXCursor_DeclStmt || node->kind == CXCursor_FieldDecl) {
+    if (node_is_tag(node) || node->kind == CXCursor_DeclStmt || node->kind == CXCursor_FieldDecl) {
         FOR_EACH (child, node->children) {
             const Node *found = find_declaration(arena, *child, name);
             if (found)

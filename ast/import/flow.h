@@ -21,6 +21,9 @@ bool any_may_precede(Run run, const Variable *variable, NodeList uses, bool own_
 /* Whether the value that the run leaves in the variable may be read. */
 bool is_live_after(Run run, const Variable *variable);
 
+/* Whether the run may read the value that the variable has before it. */
+bool is_read_on_entry(Run run, const Variable *variable);
+
 /* Whether the variable keeps the value that it was declared with. */
 bool is_fixed(const Variable *variable);
 

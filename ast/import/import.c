@@ -7,17 +7,40 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* FNV-1a, over the declarations as clang prints them. */
-static const char *hash_declarations(Arena *arena, CursorList declarations)
+/* The length of the literal that starts here, or else 1. */
+static size_t piece_length(const char *text)
+{
+    size_t length = 1;
+    if (*text != '"' && *text != '\'')
+        return length;
+    while (text[length] && text[length] != *text)
+        length += text[length] == '\\' && text[length + 1] ? 2 : 1;
+    return length + (text[length] != 0);
+}
+
+/* FNV-1a. An assertion's message is left out, since it holds its line number and its layout. */
+static uint64_t hash_text(uint64_t hash, const char *text)
+{
+    static const char failure[] = "__assert_fail(";
+    bool in_message = false;
+    while (*text) {
+        in_message = in_message ? *text != ')' : strncmp(text, failure, strlen(failure)) == 0;
+        for (const char *end = text + piece_length(text); text < end; text++)
+            hash = in_message ? hash : (hash ^ (unsigned char)*text) * 0x100000001b3;
+    }
+    return hash;
+}
+
+/* The declarations as clang prints them. That shows neither the members of an unnamed type, nor `#pragma pack`. */
+static const char *hash_declarations(Arena *arena, const Syntax *syntax)
 {
     uint64_t hash = 0xcbf29ce484222325;
-    FOR_EACH (declaration, declarations)
-        for (const char *text = cursor_text(arena, *declaration, true); *text; text++) {
-            hash = (hash ^ (unsigned char)*text) * 0x100000001b3;
-            /* An assertion's message holds its line number and its layout. */
-            if (strncmp(text, "__assert_fail(", strlen("__assert_fail(")) == 0)
-                text += strcspn(text, "\n") - 1;
-        }
+    FOR_EACH (declaration, syntax->used)
+        hash = hash_text(hash, cursor_text(arena, *declaration, true));
+    FOR_EACH (definition, syntax->types) {
+        hash = hash_text(hash, cursor_text(arena, *definition, true));
+        hash = hash_text(hash, arena_format(arena, "%lld", clang_Type_getAlignOf(cursor_type(*definition))));
+    }
     return arena_format(arena, "%016" PRIx64, hash);
 }
 
@@ -82,7 +105,7 @@ static const char *import_function(const Unit *unit, Program *program)
 
     RunList runs = find_regions(unit, function, program);
     make_sketch(unit, function, program);
-    program->hash = hash_declarations(unit->arena, syntax.used);
+    program->hash = hash_declarations(unit->arena, &syntax);
     program->floats_decide_integers = has_integer_result(program) && any_floats_decide(unit->arena, function, runs);
     return NULL;
 }

@@ -161,11 +161,6 @@ StmtList resolve_jumps(Lowering *lowering, const Node *node, const Exit *exit, S
     return result;
 }
 
-static bool is_case(const Node *node)
-{
-    return node->kind == CXCursor_CaseStmt || node->kind == CXCursor_DefaultStmt;
-}
-
 static const Expr *case_test(Lowering *lowering, const Node *label, const Expr *selector)
 {
     const Expr *bounds[2];
@@ -187,7 +182,7 @@ static const Expr *label_test(Lowering *lowering, const Node *label, const Node 
         return case_test(lowering, label, selector);
     const Expr *test = expr_integer(lowering->arena, TYPE_BOOL, 1);
     FOR_EACH (child, body->children)
-        for (const Node *other = *child; is_case(other); other = node_child(other, -1))
+        for (const Node *other = *child; node_is_case(other); other = node_child(other, -1))
             if (other != label)
                 test = combine(lowering, OP_AND, test, negation_of(lowering, case_test(lowering, other, selector)));
     return test;
@@ -196,11 +191,11 @@ static const Expr *label_test(Lowering *lowering, const Node *label, const Node 
 static bool is_plain_switch(const Node *body)
 {
     int labels = 0;
-    if (body->kind != CXCursor_CompoundStmt || body->children.count == 0 || !is_case(node_child(body, 0)))
+    if (body->kind != CXCursor_CompoundStmt || body->children.count == 0 || !node_is_case(node_child(body, 0)))
         return false;
     FOR_EACH (child, body->children) {
         const Node *statement = *child;
-        for (; is_case(statement); statement = node_child(statement, -1))
+        for (; node_is_case(statement); statement = node_child(statement, -1))
             labels++;
         if (statement->kind == CXCursor_DeclStmt)
             return false;
@@ -214,10 +209,10 @@ static void lower_cases(Lowering *lowering, const Node *body, const Expr *select
     const Expr *never = expr_integer(lowering->arena, TYPE_BOOL, 0), *entered = never;
     for (int i = 0; i < body->children.count;) {
         const Node *label = node_child(body, i), *first = label;
-        for (; is_case(first); first = node_child(first, -1))
+        for (; node_is_case(first); first = node_child(first, -1))
             entered = combine(lowering, OP_OR, entered, label_test(lowering, first, body, selector));
         StmtList statements = lower_branch(lowering, first);
-        for (i++; i < body->children.count && !is_case(node_child(body, i)); i++)
+        for (i++; i < body->children.count && !node_is_case(node_child(body, i)); i++)
             stmts_splice(lowering->arena, &statements,
                          stmt_block(lowering->arena, lower_branch(lowering, node_child(body, i))));
         emit_if(lowering, label, entered, statements, (StmtList){0});

@@ -15,6 +15,16 @@ const char *library_name(Lowering *lowering, const Node *call)
     return strncmp(name, builtin, strlen(builtin)) == 0 ? name + strlen(builtin) : name;
 }
 
+bool is_hint(Lowering *lowering, const Node *call, const char *name)
+{
+    if (call->kind != CXCursor_CallExpr || strcmp(cursor_name(lowering->arena, call_target(call)), name) != 0)
+        return false;
+    for (int i = 2; i < call->children.count; i++)
+        if (node_has_effects(node_child(call, i)))
+            return false;
+    return call->children.count > 1;
+}
+
 static bool is_one_of(const char *name, const char *names)
 {
     return *name && find_word(names, name);
@@ -80,8 +90,12 @@ const Expr *lower_math(Lowering *lowering, const Node *call)
         const Expr *is_negative = combine(lowering, OP_LESS, x, expr_integer(lowering->arena, call->scalar, 0));
         return expr_select(lowering->arena, is_negative, expr_unary(lowering->arena, OP_NEGATE, x), x);
     }
-    if (strcmp(cursor_name(lowering->arena, call_target(call)), "__builtin_expect") == 0 &&
-        !node_has_effects(node_child(call, 2)))
+    if (is_hint(lowering, call, "__builtin_expect"))
         return lower_value(lowering, node_child(call, 1));
+    if (is_one_of(name, "lrint llrint lround llround lrintf llrintf lroundf llroundf") && call->scalar == TYPE_I64 &&
+        takes_only(call, name[strlen(name) - 1] == 'f' ? TYPE_F32 : TYPE_F64, 1))
+        return convert(lowering, TYPE_I64,
+                       expr_unary(lowering->arena, strstr(name, "rint") ? OP_RINT : OP_ROUND,
+                                  lower_value(lowering, node_child(call, 1))));
     return lower_operator(lowering, call, name);
 }

@@ -244,9 +244,13 @@ Result lower_call(Lowering *lowering, const Node *call); /* also a statement exp
 const char *library_name(Lowering *lowering, const Node *call);
 const Expr *lower_math(Lowering *lowering, const Node *call); /* NULL if it is not that */
 
+/* Whether the node calls that builtin, with no effects but those of its first argument. */
+bool is_hint(Lowering *lowering, const Node *call, const char *name);
+
 /* memory.c */
 
-bool lower_memory_call(Lowering *lowering, const Node *call); /* memset, memcpy and free, with the result unused */
+bool lower_memory_call(Lowering *lowering,
+                       const Node *call); /* memset, memcpy, free and prefetches, with the result unused */
 
 /* A scratch object, if `value` allocates one for the pointer; otherwise NULL. */
 Object *lower_allocation(Lowering *lowering, const Variable *pointer, const Node *value);

@@ -107,6 +107,10 @@ bool lower_memory_call(Lowering *lowering, const Node *call)
 {
     if (calls(lowering, call, "free", 1))
         return lower_free(lowering, call);
+    if (is_hint(lowering, call, "__builtin_prefetch")) {
+        lower_effects(lowering, typed_pointer(node_child(call, 1)));
+        return true;
+    }
     if (calls(lowering, call, "memmove", 3))
         reject(lowering, call, "it calls `memmove`");
     else if (!calls(lowering, call, "memcpy", 3))

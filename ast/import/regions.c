@@ -85,6 +85,29 @@ static const Node *blame(Lowering *lowering, const Node *node)
     return node;
 }
 
+/* Whether the node uses the name for something that is declared outside the run. */
+static bool names_outer(const Lowering *lowering, const Node *node, const char *name)
+{
+    FOR_EACH (child, node->children)
+        if (names_outer(lowering, *child, name))
+            return true;
+    const Node *declaration = node->variable ? node->variable->declaration : NULL;
+    return node->kind == CXCursor_DeclRefExpr && !(declaration && run_contains(lowering->run, declaration)) &&
+           strcmp(cursor_name(lowering->arena, node->cursor), name) == 0;
+}
+
+/* A variable that later code uses is declared ahead of the region, where both the tree and the text see it. */
+static bool hides_a_name(const Lowering *lowering, const Variable *variable)
+{
+    FOR_EACH (outer, lowering->borrowed)
+        if (strcmp((*outer)->name, variable->name) == 0)
+            return true;
+    FOR_EACH (statement, lowering->run.first->parent->children)
+        if (run_contains(lowering->run, *statement) && names_outer(lowering, *statement, variable->name))
+            return true;
+    return false;
+}
+
 /* The rules that only hold of a region as a whole. */
 static void check_region(Lowering *lowering, const Region *region)
 {
@@ -106,11 +129,9 @@ static void check_region(Lowering *lowering, const Region *region)
         }
 
     FOR_EACH (origin, lowering->origins)
-        if (origin->symbol->declared_as)
-            FOR_EACH (outer, lowering->borrowed)
-                if (strcmp((*outer)->name, origin->symbol->name) == 0)
-                    reject(lowering, blame(lowering, origin->variable->declaration), "`%s` hides another variable",
-                           origin->symbol->name);
+        if (origin->symbol->declared_as && hides_a_name(lowering, origin->variable))
+            reject(lowering, blame(lowering, origin->variable->declaration), "`%s` hides another name",
+                   origin->symbol->name);
 }
 
 /* Adds the run as a region if it has a loop, or else returns what is in the way. */
@@ -162,8 +183,7 @@ static bool is_substatement(const Node *node)
         return node != node_child(parent, 0);
     if (node_is_loop(parent))
         return node == loop_body(parent);
-    bool is_labelled =
-        parent->kind == CXCursor_LabelStmt || parent->kind == CXCursor_CaseStmt || parent->kind == CXCursor_DefaultStmt;
+    bool is_labelled = parent->kind == CXCursor_LabelStmt || node_is_case(parent);
     return (is_labelled || parent->kind == CXCursor_SwitchStmt) && node == node_child(parent, -1);
 }
 

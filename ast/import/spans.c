@@ -79,10 +79,14 @@ static bool find_lower_limit(const Unit *unit, const Node *statement, size_t *li
     }
     if (!node_span(unit, parent, &span))
         return false;
-    if (parent->kind == CXCursor_CaseStmt || parent->kind == CXCursor_DefaultStmt || parent->kind == CXCursor_LabelStmt)
-        *limit = span.begin + strcspn(code + span.begin, ":") + 1;
-    else
-        *limit = code[span.begin] == '{' ? span.begin + 1 : skip_parentheses(code, skip_word(code, span.begin));
+    if (node_is_case(parent) || parent->kind == CXCursor_LabelStmt) {
+        Span value = {span.begin, span.begin};
+        if (previous && !node_span(unit, previous, &value))
+            return false;
+        *limit = value.end + strcspn(code + value.end, ":") + 1;
+        return true;
+    }
+    *limit = code[span.begin] == '{' ? span.begin + 1 : skip_parentheses(code, skip_word(code, span.begin));
     return parent->kind == CXCursor_CompoundStmt || !previous ||
            (node_span(unit, previous, &span) && span.end <= *limit);
 }

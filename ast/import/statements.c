@@ -25,8 +25,7 @@ void emit_if(Lowering *lowering, const Node *node, const Expr *condition, StmtLi
 
 static bool can_be_jumped_into(const Node *node)
 {
-    return node_holds_kind(node, CXCursor_LabelStmt) || node_holds_kind(node, CXCursor_CaseStmt) ||
-           node_holds_kind(node, CXCursor_DefaultStmt);
+    return node->has_entry || node_holds_kind(node, CXCursor_LabelStmt);
 }
 
 static void lower_if(Lowering *lowering, const Node *node)

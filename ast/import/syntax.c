@@ -66,6 +66,16 @@ bool node_is_loop(const Node *node)
     return node->kind == CXCursor_ForStmt || node->kind == CXCursor_WhileStmt || node->kind == CXCursor_DoStmt;
 }
 
+bool node_is_case(const Node *node)
+{
+    return node->kind == CXCursor_CaseStmt || node->kind == CXCursor_DefaultStmt;
+}
+
+bool node_is_tag(const Node *node)
+{
+    return node->kind == CXCursor_StructDecl || node->kind == CXCursor_UnionDecl || node->kind == CXCursor_EnumDecl;
+}
+
 bool node_is_assignment(const Node *node)
 {
     return node->binary == CXBinaryOperator_Assign || node->kind == CXCursor_CompoundAssignOperator ||
@@ -188,11 +198,14 @@ static void describe(Builder *builder, Node *node)
         node->binary = clang_getCursorBinaryOperatorKind(cursor);
     } else if (node->kind == CXCursor_UnexposedExpr && node->children.count == 1) {
         node->implicit = clang_equalRanges(node->extent, node_child(node, 0)->extent);
+    } else if (node_is_tag(node)) {
+        PUSH(builder->arena, builder->syntax->types, cursor);
     } else if (node->kind == CXCursor_LabelStmt && builder->function) {
         builder->function->has_labels = true;
     }
 
     node->may_loop |= node_is_loop(node) || node->callee;
+    node->has_entry = node_is_case(node) || (node->has_entry && node->kind != CXCursor_SwitchStmt);
     node->type = cursor_type(cursor);
     node->scalar = type_scalar(node->type);
     node->sort = type_sort(node->type);
@@ -226,6 +239,7 @@ static Node *build(Builder *builder, CXCursor cursor, const Node *parent, int de
         } else {
             last = build(builder, child, node, depth + 1);
             node->may_loop |= last->may_loop;
+            node->has_entry |= last->has_entry;
             PUSH(builder->arena, node->children, last);
         }
     }

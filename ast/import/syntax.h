@@ -26,6 +26,7 @@ struct Node {
     bool implicit;      /* a conversion that the text does not show */
     bool has_attribute; /* one that libclang does not name */
     bool may_loop;      /* it is or holds a loop, or a call of a function that the file defines */
+    bool has_entry;     /* it is or holds a `case` of a `switch` around it */
     enum CXUnaryOperatorKind unary;
     enum CXBinaryOperatorKind binary;
 
@@ -59,6 +60,7 @@ struct Function {
 typedef struct {
     LIST(Function *) functions; /* the imported one comes first */
     CursorList used;            /* every declaration outside the system's headers that they rest on */
+    CursorList types;           /* the structs, unions and enums that are defined in those */
 } Syntax;
 
 /* Returns NULL, or an error for code that is too large or too deeply nested. */
@@ -71,6 +73,8 @@ const Node *node_initializer(const Node *declaration);  /* or NULL */
 bool node_contains(const Node *outer, const Node *inner);
 bool node_holds_kind(const Node *node, enum CXCursorKind kind);
 bool node_is_loop(const Node *node);
+bool node_is_case(const Node *node);       /* `default` too */
+bool node_is_tag(const Node *node);        /* it declares a struct, a union or an enum */
 bool node_is_assignment(const Node *node); /* compound ones, ++ and -- too */
 bool node_has_effects(const Node *node);   /* an assignment or a call, anywhere in it */
 const Node *loop_body(const Node *loop);

@@ -195,11 +195,22 @@ static const Expr *lower_conversion(Lowering *lowering, const Node *node)
     return lower_opaque(lowering, node);
 }
 
+/* An integer such as `int offset = 1;` decides dependences, so it counts as the constant that it is. */
+static bool is_settled_before_run(const Lowering *lowering, const Variable *variable)
+{
+    const Node *declaration = variable->declaration;
+    return declaration && declaration->function == lowering->run.first->function &&
+           declaration->order < lowering->run.first->order && scalar_is_integer(declaration->scalar) &&
+           is_fixed(variable) && node_initializer(declaration) && !node_has_effects(node_initializer(declaration));
+}
+
 static const Expr *lower_name(Lowering *lowering, const Node *node)
 {
     const Variable *variable = node->variable;
     bool is_constant = !variable || clang_isConstQualifiedType(variable->type);
     const Expr *constant = is_constant ? lower_constant(lowering, node) : NULL;
+    if (!constant && variable && is_settled_before_run(lowering, variable))
+        constant = lower_constant(lowering, node_initializer(variable->declaration));
     if (constant)
         return constant;
     return variable ? load(lowering, node, lower_place(lowering, node), node->scalar) : lower_opaque(lowering, node);

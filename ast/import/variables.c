@@ -111,6 +111,7 @@ static void borrow_as_local(Lowering *lowering, const Node *reference, const Sym
     const Variable *variable = reference->variable;
     bool has_value = variable->cursor.kind == CXCursor_ParmDecl || node_initializer(variable->declaration) ||
                      any_may_precede(lowering->run, variable, variable->assignments, false);
+    has_value &= is_read_on_entry(lowering->run, variable);
     StmtList statements = block_begin(lowering);
     declare_number(lowering, variable->declaration, has_value ? expr_variable(lowering->arena, outer) : NULL);
     prologue_end(lowering, statements);
@@ -162,6 +163,7 @@ static void borrow_pointer(Lowering *lowering, const Node *reference, Meaning *m
             variable->cursor.kind == CXCursor_ParmDecl ||
             any_may_precede(run, variable, variable->assignments, false) ||
             (node_initializer(variable->declaration) && !is_null_pointer(node_initializer(variable->declaration)));
+        has_value &= is_read_on_entry(run, variable);
         StmtList statements = block_begin(lowering);
         declare_pointer(lowering, variable->declaration, has_value ? &start : NULL);
         prologue_end(lowering, statements);

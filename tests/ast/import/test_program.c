@@ -158,6 +158,22 @@ static void the_hash_covers_what_the_function_uses(void **state)
                                 hash);
 }
 
+static void the_hash_covers_what_a_printed_declaration_hides(void **state)
+{
+    const char *edits[][3] = {
+        {"typedef struct { float x; } point; void f(point *p) { p->x /= 2; }", "float", "int"},
+        {"struct { float x; } p; void f(void) { p.x /= 2; }", "float", "int"},
+        {"typedef enum { A = 1 } kind; void f(kind *p) { *p /= 2; }", "= 1", "= -1"},
+        {"long f(void) { return sizeof(struct { int x; }); }", "int", "char"},
+        {"#pragma pack(8)\nstruct s { char c; double x; }; void f(struct s *p) { p[1].x = 1; }", "(8)", "(1)"},
+        {"#define __STRICT_ANSI__\n#include <assert.h>\nint f(int n) { return (assert(n), n * 2); }", "* 2", "* 3"},
+        {"void g(char *, int); void f(void) { g(\"__assert_fail(\", 2); }", "2", "3"}};
+    Arena *arena = arena_of(state);
+    for (int i = 0; i < COUNT_OF(edits); i++)
+        assert_string_not_equal(import_snippet(arena, edits[i][0])->hash,
+                                import_snippet(arena, replaced(arena, edits[i][0], edits[i][1], edits[i][2]))->hash);
+}
+
 static void floats_that_decide_an_integer_are_noticed(void **state)
 {
     const char *source = "int f(int n, float *x) { float s = 0; for (int i = 0; i < n; i++) s += x[i]; return s > 1; }";
@@ -219,6 +235,7 @@ int main(void)
         WORKSPACE_TEST(flags_reach_the_parser_and_hide_nothing),
         WORKSPACE_TEST(the_builtin_headers_can_be_elsewhere),
         WORKSPACE_TEST(the_hash_covers_what_the_function_uses),
+        WORKSPACE_TEST(the_hash_covers_what_a_printed_declaration_hides),
         WORKSPACE_TEST(floats_that_decide_an_integer_are_noticed),
         WORKSPACE_TEST(the_sketch_shows_accesses_past_any_obstacle),
         WORKSPACE_TEST(pointers_that_the_sketch_loses_escape),

@@ -54,6 +54,7 @@ static void regions_are_maximal_runs(void **state)
     expect_regions(state, "", "do @" LOOP "a[i]++;@ while (g());");
     expect_regions(state, "", "while (g()) { @" LOOP "a[i]++;@ int *t = a; a = b; b = t; }");
     expect_regions(state, "", "switch (g()) { case 1: @" LOOP "a[i]++;@ @" LOOP "b[i]++;@ break; }");
+    expect_regions(state, "", "switch (g()) { case 1 ? 2 : 3: @" LOOP "a[i]++;@ }");
     expect_regions(state, "", "n++; again: @" LOOP "a[i]++;@ if (g()) goto again;");
 }
 
@@ -63,8 +64,23 @@ static void declarations_that_are_used_later_end_a_region(void **state)
     expect_regions(state, "", "int *p = a + 1; @" LOOP "p[i] = 0;@ return *p;");
     expect_regions(state, "", "@" LOOP "a[i] = 0;@ typedef int t; return (t)1;");
     expect_regions(state, "int s;", "@" LOOP "a[i] = s;@ int s = 2; return s;");
+    expect_regions(state, "enum { s };", "@" LOOP "a[i] = s;@ int s = 2; return s;");
+    expect_regions(state, "const int s = 1;", "@" LOOP "a[i] = s;@ int s = 2; return s;");
     expect_regions(state, "#include <stdlib.h>", "int *t = malloc(400); @" LOOP "t[i] = 0;@ g(t); free(t);");
     expect_regions(state, "#include <stdlib.h>", "int *t = malloc(400); @" LOOP "t[i] = 0;@");
+}
+
+static void a_pointer_that_is_set_anew_may_be_moved(void **state)
+{
+    expect_regions(state, "", "int *p; g(); @p = a; " LOOP "*p++ = 1;@ g(); @p = b; " LOOP "*p++ = 2;@");
+    expect_regions(state, "", "int *p, i; while (g()) @for (i = 0, p = a; i < n; i++) *p++ = 1;@");
+    expect_regions(state, "", "int *p; while (g()) { p = g() ? a : b; @" LOOP "*p++ = 1;@ }");
+    expect_remark(state, "", "int *p = a; g(); " LOOP "*p++ = 1; g(); if (n) p = b; g(p);", "used afterwards");
+    expect_remark(state, "", "int *p; p = a; g(); " LOOP "*p++ = 1; g(); p = p + 1; g(p);", "used afterwards");
+    expect_remark(state, "", "int *p = a; g(); " LOOP "*p++ = 1; switch (g()) { case 0: p = b; case 1: g(p); }",
+                  "used afterwards");
+    expect_remark(state, "void h(int **p);", "int *p __attribute__((cleanup(h))) = a; " LOOP "*p++ = 1;",
+                  "used afterwards");
 }
 
 static void a_bound_is_never_written_in_its_region(void **state)
@@ -208,6 +224,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WORKSPACE_TEST(regions_are_maximal_runs),
         WORKSPACE_TEST(declarations_that_are_used_later_end_a_region),
+        WORKSPACE_TEST(a_pointer_that_is_set_anew_may_be_moved),
         WORKSPACE_TEST(a_bound_is_never_written_in_its_region),
         WORKSPACE_TEST(macros_are_never_cut),
         WORKSPACE_TEST(directives_stay_whole),

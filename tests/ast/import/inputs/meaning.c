@@ -479,3 +479,45 @@ long case_temporaries(ARGUMENTS)
     free(counts);
     return 0;
 }
+
+long case_chained_struct_assignment(ARGUMENTS)
+{
+    struct link { int next, value; } links[16], at = {0, 0}, copy;
+    for (int i = 0; i < 16; i++)
+        links[i] = (struct link){abs(a[i]), b[i]};
+    for (int i = 0; i < n; i++) {
+        copy = at = links[at.next];
+        b[i] = copy.value;
+    }
+    return 0;
+}
+
+long case_variables_that_are_reused(ARGUMENTS)
+{
+    int i, k, t, offset = 3, *p;
+    k = 1;
+    atoi("0");
+    t = 2;
+    p = a;
+    for (i = 0; i < n; i++, k++)
+        *p++ += t++ + k;
+    atoi("0");
+    t = k;
+    for (i = 0, p = b; i < m; i++)
+        p[offset] += t++, p++;
+    atoi("0");
+    if (n > 4)
+        t = 0;
+    return t;
+}
+
+long case_hints_and_rounding(ARGUMENTS)
+{
+    double *aligned = __builtin_assume_aligned(x, 8);
+    for (int i = 0; i < n; i++) {
+        __builtin_prefetch(&aligned[i + 8], 0);
+        a[i] = lround(a[i] / 2.0) + llrint(aligned[i]);
+        b[i] = lrintf(b[i] / 2.0f) + llroundf(aligned[i]);
+    }
+    return 0;
+}
