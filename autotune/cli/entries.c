@@ -2,6 +2,7 @@
 #include "autotune/cli/command.h"
 #include "autotune/cli/results.h"
 #include "autotune/record/path.h"
+#include "autotune/record/spelling.h"
 #include "autotune/tune/devices.h"
 
 #include <string.h>
@@ -52,7 +53,7 @@ static Entry entry_of(Arena *arena, const TuneRequest *request, const TuneResult
         .math = request->exact ? "exact" : "relaxed",
         .data = request->device_data ? "device" : "host",
         .tolerance = request->tolerance,
-        .hash = program->hash,
+        .hash = written_hash(arena, program),
         .compiler = request->toolchain->identity,
         .whet = WHET_VERSION,
         .flags = request->toolchain->user_flags,
@@ -60,7 +61,7 @@ static Entry entry_of(Arena *arena, const TuneRequest *request, const TuneResult
         .original_won = result->original_won,
         .seconds = result->trial.seconds,
         .error = result->trial.error,
-        .original = {result->original_seconds, result->trial.original_error, run->lower_bound},
+        .original = {result->original_seconds, result->trial.original_error, result->lower_bound},
         .interface = VARIANT_INTERFACE,
         .text = result->original_won ? run->original_text : result->variant.text,
     };

@@ -10,7 +10,10 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-enum { BAR_CELLS = 16 };
+enum {
+    BAR_CELLS = 16,
+    MARGIN = 3, /* room for the terminal to echo ^C without wrapping */
+};
 
 /* A log gets a line at least this often, so that a long search does not look stuck. */
 static const double QUIET_SECONDS = 15;
@@ -55,8 +58,8 @@ static const char *standing(const Progress *progress, const TuneEvent *event)
     double done = share_done(progress, event);
     const char *left = done > 0 ? arena_format(arena, ", %.0f s left", ceil(event->spent * (1 - done) / done)) : "";
     const char *best = event->best_seconds > 0
-                           ? arena_format(arena, ", best %s (%.2fx)", duration_text(arena, event->best_seconds),
-                                          event->original_seconds / event->best_seconds)
+                           ? arena_format(arena, ", best %s (%s%.2fx)", duration_text(arena, event->best_seconds),
+                                          event->lower_bound ? ">" : "", event->original_seconds / event->best_seconds)
                            : "";
     return arena_format(arena, "%d trial%s%s%s", event->trials, event->trials == 1 ? "" : "s", left, best);
 }
@@ -69,14 +72,15 @@ static void draw_bar(Progress *progress, const TuneEvent *event)
     struct winsize window = {0};
     int width = ioctl(STDERR_FILENO, TIOCGWINSZ, &window) || !window.ws_col ? 80 : window.ws_col;
     const char *line = arena_format(progress->arena, "[%s] %s  %s", cells, standing(progress, event), progress->stage);
-    fprintf(stderr, "\r%.*s\033[K", width - 1, line);
+    fprintf(stderr, "\r%.*s\033[K", width > MARGIN ? width - MARGIN : 0, line);
     progress->drawn = true;
 }
 
 static void write_line(Progress *progress, const TuneEvent *event, bool new_stage)
 {
     if (event->original_seconds > 0 && !progress->told_original) {
-        fprintf(stderr, "the original takes %s\n", duration_text(progress->arena, event->original_seconds));
+        fprintf(stderr, "the original takes %s%s\n", event->lower_bound ? "more than " : "",
+                duration_text(progress->arena, event->original_seconds));
         progress->told_original = true;
     }
     if (new_stage)

@@ -8,10 +8,12 @@
 /* entries.c: one for each device's result, in the same order. */
 EntryList entries_of(Arena *arena, const TuneRequest *request, const TuneResult *result);
 
-/* summary.c. Each needs at least one device's result. */
+/* summary.c. Each needs at least one device's result, and the entries made of them. */
 
-const DeviceResult *fastest_result(const TuneResult *result);
-const char *summary_text(Arena *arena, const TuneRequest *request, const TuneResult *result, const char *config);
+/* The one that `whet emit` would take. */
+const DeviceResult *fastest_result(EntryList entries, const TuneResult *result);
+const char *summary_text(Arena *arena, const Arguments *arguments, EntryList entries, const TuneResult *result,
+                         const char *config);
 const char *summary_json(Arena *arena, EntryList entries, const TuneResult *result, const char *config);
 
 /* dump.c */

@@ -7,13 +7,13 @@
 
 enum { MAX_LINES = 10 };
 
-const DeviceResult *fastest_result(const TuneResult *result)
+const DeviceResult *fastest_result(EntryList entries, const TuneResult *result)
 {
-    const DeviceResult *fastest = result->devices.items;
-    FOR_EACH (device, result->devices)
-        if (!device->original_won && (fastest->original_won || device->trial.seconds < fastest->trial.seconds))
-            fastest = device;
-    return fastest;
+    int fastest = 0;
+    for (int index = 1; index < entries.count; index++)
+        if (entry_is_faster(&entries.items[index], &entries.items[fastest]))
+            fastest = index;
+    return &result->devices.items[fastest];
 }
 
 static void add_heading(Text *text, const Arguments *arguments)
@@ -29,11 +29,12 @@ static void add_heading(Text *text, const Arguments *arguments)
     text_add(text, "\n");
 }
 
-static void add_times(Text *text, const TuneResult *result)
+/* Each device's race times the original anew. One of those times is shown, and every ratio is to that. */
+static void add_times(Text *text, const TuneResult *result, const DeviceResult *best)
 {
     Arena *arena = text->arena;
-    const char *bound = result->lower_bound ? ">" : "";
-    double original = fastest_result(result)->original_seconds;
+    const char *bound = best->lower_bound ? ">" : "";
+    double original = best->original_seconds;
     text_add(text, "  %-9s %9s\n", "original", arena_format(arena, "%s%s", bound, duration_text(arena, original)));
     FOR_EACH (device, result->devices) {
         text_add(text, "  %-9s ", device_label(arena, device->device));
@@ -41,8 +42,8 @@ static void add_times(Text *text, const TuneResult *result)
             text_add(text, "the original stays: %s\n", device->reason);
         else
             text_add(text, "%9s  %s%.2fx  the best of %d trial%s on %s\n", duration_text(arena, device->trial.seconds),
-                     bound, device->original_seconds / device->trial.seconds, device->trials,
-                     device->trials == 1 ? "" : "s", device->device->name);
+                     bound, original / device->trial.seconds, device->trials, device->trials == 1 ? "" : "s",
+                     device->device->name);
     }
 }
 
@@ -65,9 +66,10 @@ static const char *remark_text(Arena *arena, Remark remark)
                : remark.message;
 }
 
-const char *summary_text(Arena *arena, const TuneRequest *request, const TuneResult *result, const char *config)
+const char *summary_text(Arena *arena, const Arguments *arguments, EntryList entries, const TuneResult *result,
+                         const char *config)
 {
-    const DeviceResult *best = fastest_result(result);
+    const DeviceResult *best = fastest_result(entries, result);
     StringList steps = {0}, notes = {0};
     FOR_EACH (step, best->variant.steps)
         if (!best->original_won)
@@ -76,8 +78,8 @@ const char *summary_text(Arena *arena, const TuneRequest *request, const TuneRes
         PUSH(arena, notes, remark_text(arena, *note));
 
     Text text = {.arena = arena};
-    add_heading(&text, request->arguments);
-    add_times(&text, result);
+    add_heading(&text, arguments);
+    add_times(&text, result, best);
     add_section(&text, arena_format(arena, "What was done on %s:", device_label(arena, best->device)), steps);
     add_section(&text, "Left alone:", notes);
     add_section(&text, "Checks that could not be made:", best->skipped);

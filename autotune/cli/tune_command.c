@@ -67,6 +67,10 @@ static bool keep(void *user, const TuneResult *result, const char **error)
 
 static bool check_outputs(Arena *arena, const TuneSettings *settings, const char **error)
 {
+    if (!strcmp(settings->config, "-")) {
+        *error = "-o -: a config is a file; --json writes the result to stdout";
+        return false;
+    }
     if (file_same(settings->config, settings->import.path)) {
         *error = arena_format(arena, "-o %s: that is the source; -o names the config to write, such as config.json",
                               settings->config);
@@ -120,10 +124,10 @@ static Status present(const Tuning *tuning, const TuneResult *result)
         return fail(STATUS_INTERRUPTED, "interrupted before any variant had been checked; nothing was saved");
 
     fputs(settings->json ? summary_json(arena, tuning->entries, result, settings->config)
-                         : summary_text(arena, &settings->request, result, settings->config),
+                         : summary_text(arena, settings->request.arguments, tuning->entries, result, settings->config),
           stdout);
     fflush(stdout);
-    const DeviceResult *best = fastest_result(result);
+    const DeviceResult *best = fastest_result(tuning->entries, result);
     const char *error = NULL;
     if (settings->dump && !dump_write(arena, settings->dump, best->snapshots, &error))
         return fail(STATUS_FAILED, error);

@@ -8,8 +8,6 @@
 #include <string.h>
 #include <unistd.h>
 
-static const double BUILD_SECONDS = 120;
-
 const Library *bench_build(Bench *bench, Candidate candidate, bool serial, Trial *failure)
 {
     int device = candidate.device && candidate.device->kind == DEVICE_OPENCL ? candidate.device->index : -1;
@@ -20,7 +18,8 @@ const Library *bench_build(Bench *bench, Candidate candidate, bool serial, Trial
     double left = bench->checker.runner.deadline - clock_seconds();
     BuildRequest request = {.program = bench->request.arguments->program,
                             .text = candidate.text,
-                            .library = arena_format(bench->arena, "%s/%d.so", bench->folder, bench->libraries.count),
+                            .library =
+                                arena_format(bench->arena, "%s/%d.so", bench->folder.path, bench->libraries.count),
                             .serial = serial,
                             .opencl = device >= 0,
                             .seconds = fmin(BUILD_SECONDS, left),
@@ -46,10 +45,7 @@ void bench_close(Bench *bench)
     runner_stop(&bench->checker.runner);
     case_close(&bench->checker, &bench->tuned);
     case_close(&bench->checker, &bench->smaller);
-    FOR_EACH (library, bench->libraries)
-        unlink((*library)->path);
-    if (bench->folder)
-        rmdir(bench->folder);
+    folder_remove(&bench->folder);
 }
 
 Baseline bench_baseline(const Bench *bench)

@@ -3,14 +3,18 @@
 #define WHET_AUTOTUNE_MEASURE_BENCH_STATE_H
 
 #include "autotune/measure/case.h"
+#include "autotune/measure/folder.h"
 
 /* About how long the samples of one timing take together. */
 #define TIMING_SECONDS 0.1
 
+/* How long the compiler may take. */
+#define BUILD_SECONDS 120.0
+
 struct Bench {
     Arena *arena;
     BenchRequest request;
-    const char *folder; /* temporary, for the libraries */
+    Folder folder; /* for the libraries */
     LIST(const Library *) libraries;
     Checker checker;
     Placement natural; /* where arrays lie while they are timed */

@@ -166,8 +166,9 @@ static const char *convert(Arena *arena, const Header *header, Scalar scalar, Np
         long double value = value_at(header, index);
         if (!number_fits(scalar, value))
             return arena_format(
-                arena, "it holds %s, and its element %zu, %s, would change as a `%s`", header->type.name, index,
-                number_text(arena, header->type.half ? TYPE_F32 : header->type.scalar, value), scalar_name(scalar));
+                arena, "it holds %s, and its element %zu, %s, would change as a `%s`; convert it with astype",
+                header->type.name, index, number_text(arena, header->type.half ? TYPE_F32 : header->type.scalar, value),
+                scalar_name(scalar));
         number_store(scalar, numbers + index * width, value);
     }
     return NULL;

@@ -18,8 +18,9 @@ _Static_assert(LDBL_MANT_DIG >= 64, "long double must hold every 64-bit integer"
     CASE(TYPE_U16, uint16_t)                                                                                           \
     CASE(TYPE_I32, int32_t)                                                                                            \
     CASE(TYPE_U32, uint32_t)                                                                                           \
-    CASE(TYPE_I64, int64_t) CASE(TYPE_U64, uint64_t) CASE(TYPE_F32, float) CASE(TYPE_F64, double)                      \
-        CASE(TYPE_F80, long double) CASE(TYPE_BOOL, bool)
+    CASE(TYPE_I64, int64_t)                                                                                            \
+    CASE(TYPE_U64, uint64_t)                                                                                           \
+    CASE(TYPE_F32, float) CASE(TYPE_F64, double) CASE(TYPE_F80, long double) CASE(TYPE_BOOL, bool)
 
 #define LOAD(scalar, Stored)                                                                                           \
     case scalar: {                                                                                                     \

@@ -5,9 +5,8 @@
 #include "ast/walk.h"
 #include "autotune/measure/shape.h"
 
-#include <errno.h>
+#include <limits.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -49,12 +48,8 @@ static const char *function_name(const Bench *bench)
 
 static bool make_folder(const Opening *opening)
 {
-    Bench *bench = opening->bench;
-    const char *parent = getenv("TMPDIR");
-    parent = parent && *parent ? parent : "/tmp";
-    bench->folder = mkdtemp(arena_format(bench->arena, "%s%s/whet-XXXXXX", *parent == '/' ? "" : "./", parent));
-    return bench->folder || fail(opening, BENCH_BROKEN,
-                                 arena_format(bench->arena, "cannot make a folder in %s: %s", parent, strerror(errno)));
+    const char *problem = folder_make(opening->bench->arena, &opening->bench->folder);
+    return !problem || fail(opening, BENCH_BROKEN, problem);
 }
 
 static bool build_users_text(const Opening *opening, bool serial, const Library **library)
@@ -62,9 +57,19 @@ static bool build_users_text(const Opening *opening, bool serial, const Library 
     Bench *bench = opening->bench;
     Trial failure;
     *library = bench_build(bench, (Candidate){.text = bench->request.references.original}, serial, &failure);
-    return *library ||
-           fail(opening, BENCH_BAD_INPUT,
-                arena_format(bench->arena, "`%s` does not build: %s", function_name(bench), failure.message));
+    if (*library)
+        return true;
+
+    /* The file as it is gives errors at the user's own lines. */
+    BuildRequest request = {.program = bench->request.arguments->program,
+                            .library = arena_format(bench->arena, "%s/plain.so", bench->folder.path),
+                            .serial = serial,
+                            .seconds = BUILD_SECONDS,
+                            .interrupt = bench->request.interrupt};
+    ProcessResult plain = toolchain_build(bench->arena, bench->request.toolchain, &request);
+    return fail(opening, BENCH_BAD_INPUT,
+                arena_format(bench->arena, "`%s` does not build: %s", function_name(bench),
+                             plain.succeeded ? failure.message : plain.output));
 }
 
 static bool build_whets_text(const Opening *opening, const char *text, const Library **library)
@@ -351,8 +356,7 @@ Bench *bench_open(Arena *arena, const BenchRequest *request, BenchError *error)
         return NULL;
     }
     if (!has_effect(bench->slow ? &bench->smaller : &bench->tuned))
-        note(bench,
-             "on these arguments the function changes no array and returns nothing, so there is no result to check");
+        note(bench, "the function changes none of these arguments and returns nothing, so there is no result to check");
     if (bench->slow)
         note(bench, arena_format(arena,
                                  "the original is slow, so variants are checked against it at %s, and at the tuned "

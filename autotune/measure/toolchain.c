@@ -70,15 +70,20 @@ static const char *line_marker(Arena *arena, int line, const char *path)
     return text_string(&text);
 }
 
-static bool write_source(Arena *arena, const BuildRequest *request, const char *path)
+static const char *source_with_variant(Arena *arena, const Program *program, const char *variant)
 {
-    const Program *program = request->program;
     int last_line = 1;
     for (size_t at = 0; at < program->definition.end; at++)
         last_line += program->source[at] == '\n';
-    const char *marked = arena_format(arena, "%s%s%s", line_marker(arena, 1, "variant"), request->text,
+    const char *marked = arena_format(arena, "%s%s%s", line_marker(arena, 1, "variant"), variant,
                                       line_marker(arena, last_line, program->path));
-    const char *source = splice_text(arena, program->source, program->definition, marked);
+    return splice_text(arena, program->source, program->definition, marked);
+}
+
+static bool write_source(Arena *arena, const BuildRequest *request, const char *path)
+{
+    const Program *program = request->program;
+    const char *source = request->text ? source_with_variant(arena, program, request->text) : program->source;
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
     if (strncmp(source, byte_order_mark, strlen(byte_order_mark)) == 0)
         source += strlen(byte_order_mark);
@@ -86,7 +91,7 @@ static bool write_source(Arena *arena, const BuildRequest *request, const char *
     Text text = {.arena = arena};
     text_add(&text, "%s%s\n", line_marker(arena, 1, program->path), source);
     static const char *const entries[] = {"prepare", "run", "release"};
-    for (int i = 0; i < COUNT_OF(entries); i++) {
+    for (int i = 0; request->text && i < COUNT_OF(entries); i++) {
         const char *name = arena_format(arena, "whet_%s_%s", program->name, entries[i]);
         text_add(&text, "__attribute__((__visibility__(\"default\"))) __typeof__(%s) *const %s%s = %s;\n", name,
                  HARNESS_PREFIX, entries[i], name);

@@ -21,7 +21,7 @@ const char *splice_text(Arena *arena, const char *source, Span span, const char 
 
 typedef struct {
     const Program *program;
-    const char *text;    /* a variant or a reference */
+    const char *text;    /* a variant or a reference; NULL for the file as it is */
     const char *library; /* the path to write; the C file goes beside it */
     bool serial;         /* with no OpenMP pragma in effect and no contraction, as references are built */
     bool opencl;

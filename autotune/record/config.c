@@ -99,7 +99,7 @@ static bool outdoes(Arena *arena, const Entry *old, json_t *object, const char *
     Entry added; /* read back, so that its paths are spelt as the old one's */
     const char *fault = NULL;
     return entry_from_json(arena, object, folder, &added, &fault) && entry_same_terms(old, &added) &&
-           old->seconds < added.seconds;
+           entry_is_faster(old, &added);
 }
 
 /* With `outdone` NULL, every entry is written. */

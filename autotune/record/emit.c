@@ -1,10 +1,11 @@
-/* Each function is imported again and its hash compared, so edits elsewhere in the file pass through and an edit that
- * matters is never overwritten by an older variant. */
+/* Each function is imported again and its hash compared, so edits elsewhere in the file pass through and
+ * an edit that matters is never overwritten by an older variant. */
 #include "autotune/record/emit.h"
 
 #include "ast/import/import.h"
 #include "autotune/record/file.h"
 #include "autotune/record/path.h"
+#include "autotune/record/spelling.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -29,7 +30,7 @@ static const Entry *fastest_like(Arena *arena, EntryList entries, const Entry *l
 {
     const Entry *fastest = latest;
     FOR_EACH (entry, entries)
-        if (entry->seconds < fastest->seconds && entry_same_function(arena, entry, latest) &&
+        if (entry_is_faster(entry, fastest) && entry_same_function(arena, entry, latest) &&
             entry_same_terms(entry, latest))
             fastest = entry;
     return fastest;
@@ -105,6 +106,19 @@ static void add_edit(Emitter *emitter, Edit edit)
     *slot = edit;
 }
 
+/* A comment is no reason to tune again, and must not be lost either. */
+static const char *with_new_comments(Arena *arena, const Program *program, const char *variant)
+{
+    StringList comments = comments_missing_from(arena, program, variant);
+    Text text = {.arena = arena};
+    if (comments.count)
+        text_add(&text, "/* Comments written in %s since it was tuned: */\n", program->name);
+    FOR_EACH (comment, comments)
+        text_add(&text, "%s\n", *comment);
+    text_add_raw(&text, variant, strlen(variant));
+    return text_string(&text);
+}
+
 /* The flags are those of the latest run. Older entries count if they fit the function under them, as after an edit has
  * been undone. */
 static bool emit_function(Emitter *emitter, const Entry *latest, const char **error)
@@ -125,13 +139,14 @@ static bool emit_function(Emitter *emitter, const Entry *latest, const char **er
         return false;
     }
 
+    const char *hash = written_hash(arena, program);
     FOR_EACH (entry, emitter->entries) {
-        if (strcmp(entry->function, latest->function) != 0 || strcmp(entry->hash, program->hash) != 0 ||
+        if (strcmp(entry->function, latest->function) != 0 || strcmp(entry->hash, hash) != 0 ||
             !entry_same_flags(entry, latest))
             continue;
         const Entry *best = fastest_like(arena, emitter->entries, entry);
         if (!best->original_won)
-            add_edit(emitter, (Edit){program->definition, best->text});
+            add_edit(emitter, (Edit){program->definition, with_new_comments(arena, program, best->text)});
         return true;
     }
     PUSH(arena, emitter->warnings,

@@ -5,6 +5,7 @@
 #include "ast/text.h"
 #include "autotune/record/path.h"
 
+#include <math.h>
 #include <string.h>
 
 /* --link takes files as well as flags. */
@@ -340,6 +341,16 @@ bool entry_same_flags(const Entry *a, const Entry *b)
         if (strcmp(a->flags.items[index], b->flags.items[index]) != 0)
             return false;
     return a->flags.count == b->flags.count;
+}
+
+static double known_seconds(const Entry *entry)
+{
+    return entry->original_won && entry->original.lower_bound ? INFINITY : entry->seconds;
+}
+
+bool entry_is_faster(const Entry *a, const Entry *b)
+{
+    return !(a->original_won && b->original_won) && known_seconds(a) < known_seconds(b);
 }
 
 bool entry_same_terms(const Entry *a, const Entry *b)

@@ -44,7 +44,8 @@ typedef struct {
     const char *math, *data;
     double tolerance;
 
-    const char *hash, *compiler, *whet;
+    const char *hash; /* from written_hash() */
+    const char *compiler, *whet;
     StringList flags, links;
 
     const char *returns;
@@ -75,6 +76,10 @@ bool entry_from_json(Arena *arena, json_t *object, const char *folder, Entry *en
 bool entry_same_function(Arena *arena, const Entry *a, const Entry *b);
 bool entry_same_sizes(const Entry *a, const Entry *b);
 bool entry_same_flags(const Entry *a, const Entry *b);
+
+/* Whether `a`'s winner is known to be faster than `b`'s. An original is not faster than itself, nor if it was stopped.
+ */
+bool entry_is_faster(const Entry *a, const Entry *b);
 
 /* Whether one can stand in for the other, and their times compare: the same code, flags, sizes and settings. */
 bool entry_same_terms(const Entry *a, const Entry *b);

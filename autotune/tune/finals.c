@@ -158,6 +158,7 @@ static HeatEnding run_heat(Run *run, Contest *contest, double race_seconds, Devi
         result->variant = finalist->contender->variant;
         result->trial = finalist->trial;
         result->original_seconds = heat.original_seconds;
+        result->lower_bound = bench_baseline(run->bench).lower_bound; /* the race may have let the original finish */
         result->skipped = verdict.skipped;
         if (!ahead)
             award_to_original(result, arena_format(run->arena, "the best variant ran at %.2fx its speed",
@@ -182,7 +183,8 @@ bool contest_decide(Run *run, Contest *contest, double race_seconds, DeviceResul
     *result = (DeviceResult){.device = contest->device,
                              .trials = contest->trials,
                              .variant = contest->defaults,
-                             .original_seconds = run->original_seconds};
+                             .original_seconds = bench_baseline(run->bench).seconds,
+                             .lower_bound = bench_baseline(run->bench).lower_bound};
     for (int heats = 0; heats < MAX_HEATS && space_ranking(run->arena, &contest->search->space).count;) {
         HeatEnding ending = run_heat(run, contest, race_seconds, result);
         if (ending == HEAT_DECIDED)

@@ -40,13 +40,15 @@ double run_best_seconds(const Run *run)
 
 void run_report(const Run *run, TuneEventKind kind, const Contest *contest, const char *message)
 {
+    Baseline baseline = run->bench ? bench_baseline(run->bench) : (Baseline){0};
     TuneEvent event = {
         .kind = kind,
         .message = message,
         .device = contest ? contest->label : NULL,
         .trials = run->trials,
         .spent = run_spent(run),
-        .original_seconds = run->original_seconds,
+        .original_seconds = baseline.seconds,
+        .lower_bound = baseline.lower_bound,
         .best_seconds = run_best_seconds(run),
     };
     run->request->report(run->request->user, &event);
@@ -104,5 +106,7 @@ bool run_take_interrupt(Run *run)
     while (nanosleep(&rest, &rest))
         continue;
     *run->request->interrupt = 0;
+    if (run_best_seconds(run) > 0)
+        run_report(run, EVENT_NOTE, NULL, "checking the best so far; interrupt again to leave without it");
     return true;
 }

@@ -36,7 +36,6 @@ typedef struct {
     Journal *journal;
     LIST(Contest) contests;
     double started; /* moves back by the cost of each trial that the journal gives */
-    double original_seconds;
     int trials;
     StringList reported; /* the kinds of fault that the user has been told of */
     bool interrupted;

@@ -86,8 +86,6 @@ static TuneStatus open_bench(Run *run, TuneResult *result)
     }
 
     Baseline baseline = bench_baseline(run->bench);
-    run->original_seconds = baseline.seconds;
-    result->lower_bound = baseline.lower_bound;
     result->original_text = bench.references.original;
     FOR_EACH (note, baseline.notes)
         run_report(run, EVENT_NOTE, NULL, *note);
@@ -98,7 +96,7 @@ static TuneStatus open_bench(Run *run, TuneResult *result)
 static double search_deadline(const Run *run)
 {
     double budget = run->request->budget;
-    double finals = RACING_SHARE * budget + run->contests.count * (1 + 3 * run->original_seconds);
+    double finals = RACING_SHARE * budget + run->contests.count * (1 + 3 * bench_baseline(run->bench).seconds);
     return budget > 0 ? budget - fmin(finals, budget / 3) : INFINITY;
 }
 

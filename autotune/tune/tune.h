@@ -21,6 +21,7 @@ typedef struct {
     int trials;
     double spent;                          /* seconds of the budget, an interrupted run's included */
     double original_seconds, best_seconds; /* 0 until they are known */
+    bool lower_bound;                      /* the original was stopped after `original_seconds` */
 } TuneEvent;
 
 typedef struct TuneResult TuneResult;
@@ -58,12 +59,13 @@ typedef struct {
     const Device *device;
     int trials;
     bool original_won;
-    const char *reason; /* why it did */
-    Variant variant;    /* the winner; or else the nearest to it, whose `text` may be NULL */
-    Trial trial;        /* the winner's, whichever that is */
-    double original_seconds;
-    StringList skipped; /* checks that could not be made on the winner */
-    StepList snapshots; /* of `variant`, if they were asked for */
+    const char *reason;      /* why it did */
+    Variant variant;         /* the winner; or else the nearest to it, whose `text` may be NULL */
+    Trial trial;             /* the winner's, whichever that is */
+    double original_seconds; /* in this device's race */
+    bool lower_bound;        /* the original was stopped, so its time is one */
+    StringList skipped;      /* checks that could not be made on the winner */
+    StepList snapshots;      /* of `variant`, if they were asked for */
 } DeviceResult;
 
 typedef enum {
@@ -78,7 +80,6 @@ struct TuneResult {
     const char *error; /* with TUNE_BAD_INPUT and TUNE_FAILED */
     LIST(DeviceResult) devices;
     const char *original_text; /* the original behind the variants' interface */
-    bool lower_bound;          /* the original was stopped, so its time is one */
     int trials;
 };
 

@@ -72,6 +72,7 @@ static void bad_outputs(void **state)
     write_file("torn.json", "{\"format\": 1,\n \"entr");
     assert_false(mkdir("folder", 0777) || mkdir("blocked.json.journal", 0777));
     refused(workspace, TUNE_SCALE "-o ./kernel.c", "that is the source");
+    refused(workspace, TUNE_SCALE "-o -", "--json");
     refused(workspace, TUNE_SCALE "-o newer.json", "newer whet");
     refused(workspace, TUNE_SCALE "-o torn.json", "torn.json:2:");
     refused(workspace, TUNE_SCALE "-o absent/config.json", "absent/config.json: cannot write");

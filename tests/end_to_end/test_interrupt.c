@@ -40,13 +40,16 @@ static void ctrl_c_saves_the_best_so_far(void **state)
 static void a_killed_run_resumes_and_a_finished_one_starts_afresh(void **state)
 {
     Workspace *workspace = project_create(state);
-    /* What a killed run leaves in the temporary folder goes with the workspace. */
     assert_false(mkdir("temporary", 0777));
     pid_t process = start_command(workspace, "env TMPDIR=temporary " LONG_RUN FLAGS, -1);
     wait_for_measurements(workspace, process, 5);
+    assert_contains(list_folder(workspace, "temporary"), "whet-");
     kill(process, SIGKILL);
     assert_int_equal(finish_command(workspace, process).status, 128 + SIGKILL);
     assert_false(file_exists("config.json"));
+    for (int waits = 0; waits < 6000 && strstr(list_folder(workspace, "temporary"), "whet-"); waits++)
+        usleep(10 * 1000);
+    assert_lacks(list_folder(workspace, "temporary"), "whet-");
     size_t before = strlen(read_file(workspace, "config.json.journal"));
 
     /* Five measurements cover at least two variants. */

@@ -157,6 +157,20 @@ static void dump_shows_each_step_and_replaces_only_its_own_files(void **state)
     assert_contains(read_file(workspace, "steps/00-import.dot"), "digraph");
 }
 
+static void a_config_of_format_1_is_still_emitted(void **state)
+{
+    Workspace *workspace = *state;
+    static const char *const names[] = {"format-1.json", "total.c"};
+    for (int index = 0; index < COUNT_OF(names); index++)
+        write_file(names[index],
+                   read_file(workspace, arena_format(workspace->arena, "%s/tests/autotune/record/inputs/%s",
+                                                     workspace->repository, names[index])));
+    assert_true(conforms_to_schema(workspace, "format-1.json"));
+    run_expecting(workspace, 0, "whet emit format-1.json --strict -o tuned.c");
+    assert_contains(read_file(workspace, "tuned.c"), "whet_total_run");
+    run_expecting(workspace, 0, "gcc -O2 -fopenmp -c tuned.c");
+}
+
 static void help_and_version(void **state)
 {
     Workspace *workspace = *state;
@@ -185,6 +199,7 @@ int main(void)
         WORKSPACE_TEST(a_project_can_move_but_an_edit_is_never_undone),
         WORKSPACE_TEST(pinning_a_winners_choices_gives_its_text_again),
         WORKSPACE_TEST(dump_shows_each_step_and_replaces_only_its_own_files),
+        WORKSPACE_TEST(a_config_of_format_1_is_still_emitted),
         WORKSPACE_TEST(help_and_version),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -137,6 +137,14 @@ static void says_when_there_is_no_result_to_check(void **state)
     assert_mentions(only_note(*state), "no result to check");
 }
 
+static void gives_the_users_line_where_only_the_compiler_refuses(void **state)
+{
+    Rig *rig = *state;
+    rig_try_open(rig, "void f(int n, float *y)\n{\n#ifndef __clang__\n    undeclared = 1;\n#endif\n    y[0] = n;\n}\n",
+                 "n=1");
+    assert_refused(rig, BENCH_BAD_INPUT, ".c:4:5: error");
+}
+
 static void stops_on_an_interrupt(void **state)
 {
     Rig *rig = *state;
@@ -190,6 +198,7 @@ int main(int argc, char **argv)
         RIG_TEST(draws_positive_integers_for_a_divisor),
         RIG_TEST(aligns_arrays_for_an_original_that_needs_it),
         RIG_TEST(says_when_there_is_no_result_to_check),
+        RIG_TEST(gives_the_users_line_where_only_the_compiler_refuses),
         RIG_TEST(stops_on_an_interrupt),
         RIG_TEST(checks_against_a_stand_in_where_the_original_is_slow),
     };

@@ -1,6 +1,7 @@
 /* Which entry is emitted, and what becomes of the rest of the file. The variants' texts are only markers here. */
 #include "ast/import/import.h"
 #include "autotune/record/emit.h"
+#include "autotune/record/spelling.h"
 #include "tests/support/sample_entry.h"
 #include "tests/support/workspace.h"
 
@@ -12,7 +13,8 @@ static Entry *add(Arena *arena, EntryList *entries, const char *function, long n
 {
     Entry entry = sample_entry(arena, n);
     const char *error = NULL;
-    entry.hash = import_program(arena, &(ImportRequest){.path = "kernel.c", .function = function}, &error)->hash;
+    const Program *program = import_program(arena, &(ImportRequest){.path = "kernel.c", .function = function}, &error);
+    entry.hash = written_hash(arena, program);
     entry.function = function;
     entry.sequence = entries->count + 1;
     entry.seconds = seconds;
@@ -92,6 +94,51 @@ static void an_entry_for_another_version_of_the_function_is_passed_over(void **s
     assert_contains(emit(arena, entries, NULL).text.data, "<fits>");
 }
 
+static void an_edit_that_the_compiler_does_not_see_is_not_undone(void **state)
+{
+    static const char *const edits[][2] = {
+        {"*= FACTOR", "*= 2"}, /* the variant would name a macro that is now free to change */
+        {"{ for", "{\n#ifdef DEBUG\nif (n < 0) return;\n#endif\nfor"},
+        {"{ for", "{\n#pragma omp parallel for\nfor"},
+    };
+    Arena *arena = start(state);
+    EntryList entries = {0};
+    add(arena, &entries, "scale", 10, 1, "<scale>");
+    for (int index = 0; index < COUNT_OF(edits); index++) {
+        const char *edited = replaced(arena, SOURCE, edits[index][0], edits[index][1]);
+        write_file("kernel.c", edited);
+        Emitted emitted = emit(arena, entries, NULL);
+        assert_string_equal(emitted.text.data, edited);
+        assert_int_equal(emitted.warnings.count, 1);
+    }
+}
+
+static void new_comments_and_layout_keep_the_variant_and_the_comments(void **state)
+{
+    Arena *arena = ((Workspace *)*state)->arena;
+    write_file("kernel.c", "int f(void) { /* old one */ return '\"' + \"// \\\"/*\"[0]; }");
+    EntryList entries = {0};
+    assert_contains(add(arena, &entries, "f", 10, 1, "<f /* old one */>")->hash, "-f3e105ee5dada972");
+    write_file("kernel.c", "int f(void)\r\n{ /* old\r\n one */\r\n\treturn '\"' // it's new\r\n + \\\r\n"
+                           "\"// \\\"/*\"[0]; /* too */\r\n}");
+    Emitted emitted = emit(arena, entries, NULL);
+    assert_string_equal(emitted.text.data,
+                        "/* Comments written in f since it was tuned: */\n// it's new\n/* too */\n<f /* old one */>");
+    assert_int_equal(emitted.warnings.count, 0);
+}
+
+static void an_original_that_was_stopped_beats_no_variant(void **state)
+{
+    Arena *arena = start(state);
+    EntryList entries = {0};
+    add(arena, &entries, "scale", 10, 8, "<device>")->device.kind = "opencl";
+    Entry *stopped = add(arena, &entries, "scale", 10, 6, "<wrapped original>");
+    stopped->original_won = stopped->original.lower_bound = true;
+    assert_contains(emit(arena, entries, NULL).text.data, "<device>");
+    stopped->original.lower_bound = false;
+    assert_string_equal(emit(arena, entries, NULL).text.data, SOURCE);
+}
+
 static void one_of_several_sources_must_be_picked(void **state)
 {
     Arena *arena = start(state);
@@ -113,6 +160,9 @@ int main(void)
         WORKSPACE_TEST(a_function_that_changed_or_went_stays_as_written),
         WORKSPACE_TEST(the_fastest_at_the_latest_sizes_and_terms_is_taken),
         WORKSPACE_TEST(an_entry_for_another_version_of_the_function_is_passed_over),
+        WORKSPACE_TEST(an_edit_that_the_compiler_does_not_see_is_not_undone),
+        WORKSPACE_TEST(new_comments_and_layout_keep_the_variant_and_the_comments),
+        WORKSPACE_TEST(an_original_that_was_stopped_beats_no_variant),
         WORKSPACE_TEST(one_of_several_sources_must_be_picked),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -52,7 +52,8 @@ typedef struct {
     TuneRequest request;
     Toolchain toolchain;
     sig_atomic_t interrupt;
-    int interrupt_after; /* trials */
+    int interrupt_after;      /* trials */
+    const char *interrupt_at; /* a stage */
     Text warnings;
     int kept;
 } Fixture;
@@ -63,6 +64,8 @@ static void report(void *user, const TuneEvent *event)
     if (event->kind == EVENT_WARNING)
         text_add(&fixture->warnings, "%s\n", event->message);
     if ((event->kind == EVENT_TRIAL || event->kind == EVENT_BEST) && event->trials == fixture->interrupt_after)
+        fixture->interrupt = 1;
+    if (event->kind == EVENT_STAGE && fixture->interrupt_at && !strcmp(event->message, fixture->interrupt_at))
         fixture->interrupt = 1;
 }
 
@@ -188,6 +191,22 @@ static void an_interrupt_before_any_variant_works_keeps_nothing(void **state)
     assert_int_equal(fixture->kept, 0);
 }
 
+static void a_second_interrupt_keeps_nothing_unchecked_and_the_run_can_be_resumed(void **state)
+{
+    Workspace *workspace = *state;
+    Fixture *fixture = PREPARE(workspace->arena, SOUND, SLOW);
+    fixture->interrupt_after = 1;
+    fixture->interrupt_at = "checking the winner";
+    assert_int_equal(tune(workspace->arena, &fixture->request).status, TUNE_INTERRUPTED);
+    assert_int_equal(fixture->kept, 0);
+    assert_string_equal(text_string(&fixture->warnings), "");
+    assert_lacks(read_file(workspace, "journal"), "\"event\":\"finish\"");
+
+    fixture->interrupt = fixture->interrupt_after = 0;
+    fixture->interrupt_at = NULL;
+    assert_int_equal(winning_kind(tune(workspace->arena, &fixture->request)), SOUND);
+}
+
 static void a_pin_may_name_a_choice_that_the_defaults_do_not_ask(void **state)
 {
     Workspace *workspace = *state;
@@ -213,6 +232,7 @@ int main(int argc, char **argv)
         WORKSPACE_TEST(a_forced_device_with_only_faulty_variants_is_a_failure),
         WORKSPACE_TEST(an_interrupted_run_keeps_its_best_and_resumes_without_repeating),
         WORKSPACE_TEST(an_interrupt_before_any_variant_works_keeps_nothing),
+        WORKSPACE_TEST(a_second_interrupt_keeps_nothing_unchecked_and_the_run_can_be_resumed),
         WORKSPACE_TEST(a_pin_may_name_a_choice_that_the_defaults_do_not_ask),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

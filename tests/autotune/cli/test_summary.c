@@ -1,0 +1,55 @@
+/* The summary of a run on two devices, whose races timed the original differently. */
+#include "autotune/cli/results.h"
+#include "tests/support/sample_entry.h"
+#include "tests/support/workspace.h"
+
+static const Device CPU = {.kind = DEVICE_CPU, .name = "Some CPU"}, GPU = {.kind = DEVICE_OPENCL, .name = "Some GPU"};
+
+static const char *summary_of(Arena *arena, DeviceResult first, DeviceResult second)
+{
+    TuneResult result = {0};
+    PUSH(arena, result.devices, first);
+    PUSH(arena, result.devices, second);
+    EntryList entries = {0};
+    FOR_EACH (device, result.devices) {
+        Entry entry = sample_entry(arena, 1);
+        entry.seconds = device->trial.seconds;
+        entry.original_won = device->original_won;
+        entry.original.lower_bound = device->lower_bound;
+        PUSH(arena, entries, entry);
+    }
+    return summary_text(arena, &(Arguments){.program = &(Program){.name = "f"}}, entries, &result, "config.json");
+}
+
+static void every_ratio_is_to_the_time_that_is_shown(void **state)
+{
+    const char *summary = summary_of(((Workspace *)*state)->arena,
+                                     (DeviceResult){.device = &CPU, .trial.seconds = 2, .original_seconds = 8},
+                                     (DeviceResult){.device = &GPU, .trial.seconds = 4, .original_seconds = 12});
+    assert_contains(summary, "original     8.00 s\n");
+    assert_contains(summary, "2.00 s  4.00x");
+    assert_contains(summary, "4.00 s  2.00x");
+}
+
+static void a_lower_bound_gives_way_to_a_time_from_a_later_race(void **state)
+{
+    DeviceResult stopped = {.device = &CPU,
+                            .original_won = true,
+                            .reason = "",
+                            .trial.seconds = 6,
+                            .original_seconds = 6,
+                            .lower_bound = true};
+    const char *summary = summary_of(((Workspace *)*state)->arena, stopped,
+                                     (DeviceResult){.device = &GPU, .trial.seconds = 8, .original_seconds = 9});
+    assert_contains(summary, "original     9.00 s\n");
+    assert_lacks(summary, ">");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        WORKSPACE_TEST(every_ratio_is_to_the_time_that_is_shown),
+        WORKSPACE_TEST(a_lower_bound_gives_way_to_a_time_from_a_later_race),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
