@@ -21,8 +21,9 @@ static void remove_with_files(const char *path)
         DIR *listing = opendir(path);
         if (!listing)
             return;
-        for (const struct dirent *file; (file = readdir(listing));)
-            unlinkat(dirfd(listing), file->d_name, 0);
+        int descriptor = dirfd(listing);
+        for (const struct dirent *file; descriptor >= 0 && (file = readdir(listing));)
+            unlinkat(descriptor, file->d_name, 0);
         closedir(listing);
     }
 }
