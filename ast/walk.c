@@ -63,6 +63,14 @@ void stmt_visit_exprs(const Stmt *stmt, ExprVisitor visit, void *data)
     stmt_visit(stmt, visit_own_exprs, &(ExprVisit){visit, data});
 }
 
+int expr_nodes(const Expr *expr, int most)
+{
+    int size = 1;
+    for (int k = 0; k < expr->count && size <= most; k++)
+        size += expr_nodes(expr->operands[k], most - size);
+    return size;
+}
+
 bool expr_contains(const Expr *expr, const Expr *part)
 {
     for (int k = 0; k < expr->count; k++)

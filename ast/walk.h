@@ -43,6 +43,9 @@ const Stmt *stmt_rename(Arena *arena, const Stmt *stmt, const Symbol *old, const
 /* A copy whose declarations and iterators are new symbols, so that it can stand beside the original. */
 const Stmt *stmt_clone(Arena *arena, const Stmt *stmt);
 
+/* How many nodes it has. Counting stops past `most`, since shared nodes can make them astronomically many. */
+int expr_nodes(const Expr *expr, int most);
+
 bool expr_contains(const Expr *expr, const Expr *part);
 bool expr_uses(const Expr *expr, const Symbol *symbol);
 bool expr_uses_any(const Expr *expr, SymbolList symbols);

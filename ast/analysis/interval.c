@@ -4,9 +4,13 @@
 #include "ast/simplify.h"
 #include "ast/walk.h"
 
+/* A definition may use the one before it twice, so both the work and the answer can double with each. */
+enum { MOST_DEFINITIONS = 32, LARGEST_BOUND = 1000 };
+
 Variation region_variation(Arena *arena, const Region *region)
 {
-    return (Variation){arena, region->body, stmt_changed(arena, region->body), stmt_assigned(arena, region->body)};
+    return (Variation){arena, region->body, stmt_changed(arena, region->body), stmt_assigned(arena, region->body),
+                       NULL};
 }
 
 bool is_parameter(const Variation *variation, const Expr *expr)
@@ -95,9 +99,12 @@ static Interval variable_interval(const Variation *variation, const Symbol *symb
                               interval_of(variation, last, outer->parent).high};
         }
     Definition definition = {.symbol = symbol};
-    if (!symbols_contain(variation->assigned, symbol))
+    int followed = 0;
+    Variation deeper = *variation;
+    deeper.followed = variation->followed ? variation->followed : &followed;
+    if (!symbols_contain(variation->assigned, symbol) && ++*deeper.followed <= MOST_DEFINITIONS)
         stmt_visit(variation->body, find_definition, &definition);
-    return definition.value ? interval_of(variation, definition.value, scope) : (Interval){0};
+    return definition.value ? interval_of(&deeper, definition.value, scope) : (Interval){0};
 }
 
 static Interval quotient_interval(Arena *arena, Operator op, Interval a, const Expr *divisor)
@@ -164,6 +171,11 @@ Interval interval_of(const Variation *variation, const Expr *expr, const Scope *
         interval = variable_interval(variation, expr->symbol, scope);
     else if (expr->kind == EXPR_OPERATION && expr->count)
         interval = operation_interval(variation, expr, scope);
+
+    if (interval.low && expr_nodes(interval.low, LARGEST_BOUND) > LARGEST_BOUND)
+        interval.low = NULL;
+    if (interval.high && expr_nodes(interval.high, LARGEST_BOUND) > LARGEST_BOUND)
+        interval.high = NULL;
 
     /* An int's range would be true as well, but no array is that long. */
     bool narrow = scalar == TYPE_BOOL || scalar_bytes(scalar) <= 2;

@@ -9,6 +9,7 @@ typedef struct {
     Arena *arena;
     const Stmt *body;
     SymbolList changed, assigned;
+    int *followed; /* counts the definitions that lead up to one variable, while they are followed */
 } Variation;
 
 Variation region_variation(Arena *arena, const Region *region);

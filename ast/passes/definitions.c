@@ -4,12 +4,6 @@
 
 enum { LARGEST_FORMULA = 400 };
 
-static bool count_node(const Expr *expr, void *data)
-{
-    (void)expr;
-    return ++*(int *)data <= LARGEST_FORMULA;
-}
-
 const Expr *with_definitions(Arena *arena, const Stmt *root, const Stmt *stmt, const Expr *value)
 {
     SymbolList assigned = stmt_assigned(arena, root);
@@ -24,9 +18,7 @@ const Expr *with_definitions(Arena *arena, const Stmt *root, const Stmt *stmt, c
                 symbols_contain(assigned, earlier->declare.symbol))
                 continue;
             value = expr_replace(arena, value, expr_variable(arena, earlier->declare.symbol), earlier->declare.value);
-            int size = 0;
-            expr_visit(value, count_node, &size);
-            if (size > LARGEST_FORMULA)
+            if (expr_nodes(value, LARGEST_FORMULA) > LARGEST_FORMULA)
                 return NULL;
         }
     }

@@ -1,5 +1,6 @@
 /* Loop distribution: one loop becomes several, so that a loop inside it can be interchanged with it. */
 #include "ast/analysis/dependence.h"
+#include "ast/analysis/interval.h"
 #include "ast/passes/transform.h"
 #include "ast/simplify.h"
 #include "ast/walk.h"
@@ -38,6 +39,15 @@ static const Stmt *crossing_declaration(Arena *arena, const Stmt *loop, const Sy
         if (body.items[k]->kind == STMT_DECLARE && stmt_uses(rest, body.items[k]->declare.symbol))
             return body.items[k];
     return NULL;
+}
+
+/* Scratch memory is allocated before the region runs. */
+static bool has_known_length(Arena *arena, const Region *region, const Stmt *loop)
+{
+    Variation variation = region_variation(arena, region);
+    const Expr *distance = fold(arena, OP_SUBTRACT, expr_variable(arena, loop->loop.iterator), loop->loop.lower);
+    Interval distances = interval_of(&variation, distance, scope_of(arena, region->body, loop->loop.body));
+    return distances.low && distances.high;
 }
 
 /* The loop over some of its statements. All parts but the one that keeps the iterator get a label of their own. */
@@ -81,6 +91,10 @@ const Region *isolate_loop(Pass *pass, const Region *region, const Symbol *itera
                           iterator->label, crossing->declare.symbol->name);
         loop = expand_variable(arena, loop, crossing, result, &statements);
     }
+    if (result->scratch.count > region->scratch.count && !has_known_length(arena, region, original))
+        return refuse(pass, original->location,
+                      "cannot split loop `%s` in two: both parts use `%s`, and its length is not known beforehand",
+                      iterator->label, result->scratch.items[region->scratch.count]->name);
     body = loop->loop.body->block.statements;
     position = stmts_index(body, stmt_find_loop(loop, inner_iterator));
     stmts_splice(arena, &statements, part_of(arena, loop, 0, position, "before"));

@@ -7,6 +7,9 @@
 #include "ast/simplify.h"
 #include "ast/walk.h"
 
+/* In nodes, over all the reads. Each stage of a chain of stencils multiplies them. */
+enum { MOST_INLINED = 1000 };
+
 typedef struct {
     const Symbol *array;
     const Expr *element, *value;       /* the producer's assignment */
@@ -79,7 +82,7 @@ const Region *inline_temporary(Pass *pass, const Region *region, const Symbol *a
             return refuse(pass, other->stmt->location, "%s: this may read an element that was not filled", failure);
     }
     producer.value = with_definitions(arena, nest, write->stmt, write->stmt->assign.value);
-    if (!producer.value)
+    if (!producer.value || (accesses.count - 1) * expr_nodes(producer.value, MOST_INLINED) > MOST_INLINED)
         return refuse(pass, write->stmt->location, "%s: its formula is too long", failure);
     const Symbol *input = changing_input(arena, region, nest, &producer);
     if (input)

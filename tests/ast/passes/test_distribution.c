@@ -74,6 +74,15 @@ static void a_loop_whose_end_feeds_its_start_is_not_split(void **state)
                    "both parts use the array `w`");
 }
 
+static void a_variable_is_not_expanded_to_an_unknown_length(void **state)
+{
+    Pass *pass = *state;
+    const Region *region = loop_around(pass, "for (long r = 0; r < k[i]; r++) { float sum = 0;"
+                                             " for (long j = 0; j < n; j++) sum += y[j * n + r]; x[r] = sum; }");
+    assert_refused(pass, isolate_loop(pass, region, loop_named(pass, region, "r"), loop_named(pass, region, "j")),
+                   "its length is not known beforehand");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -84,6 +93,7 @@ int main(void)
         PASS_TEST(exact_math_refuses_all_three),
         PASS_TEST(variables_that_cross_a_split_become_arrays),
         PASS_TEST(a_loop_whose_end_feeds_its_start_is_not_split),
+        PASS_TEST(a_variable_is_not_expanded_to_an_unknown_length),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -110,10 +110,24 @@ static void a_temporary_that_lives_for_one_iteration_is_a_variable(void **state)
         "from another iteration");
 }
 
+static void a_long_formula_is_not_copied_to_many_reads(void **state)
+{
+    Pass *pass = *state;
+    const char *formula = "x[i]", *reads = "t[j]";
+    for (int k = 0; k < 30; k++) {
+        formula = arena_format(pass->arena, "%s * x[i]", formula);
+        reads = arena_format(pass->arena, "%s + t[j]", reads);
+    }
+    const char *body = arena_format(
+        pass->arena, "for (long i = 0; i < n; i++) t[i] = %s; for (long j = 0; j < n; j++) y[j] = %s;", formula, reads);
+    assert_refused(pass, on_temporary(pass, inline_temporary, body), "its formula is too long");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         PASS_TEST(loops_of_equal_length_merge),
+        PASS_TEST(a_long_formula_is_not_copied_to_many_reads),
         PASS_TEST(statements_between_them_move_aside),
         PASS_TEST(merging_never_changes_the_order_of_accesses),
         PASS_TEST(a_temporary_is_computed_where_it_is_read),
