@@ -72,7 +72,7 @@ static void add_region(Text *text, const Assembly *assembly, const Outline *outl
     FOR_EACH (symbol, outline->results)
         text_add(text, "%s whet_%s_out = %s;\n", scalar_name((*symbol)->type.scalar), (*symbol)->spelling,
                  (*symbol)->spelling);
-    text_add(text, "if (!%s) {\n    whet_context->fallbacks++;\n", region_call(text->arena, outline));
+    text_add(text, "if (!%s) {\n    whet_count_fallback(whet_context);\n", region_call(text->arena, outline));
     add_fallback(text, assembly->program, region->span);
     FOR_EACH (symbol, outline->results)
         text_add(text, "    whet_%s_out = %s;\n", (*symbol)->spelling, (*symbol)->spelling);

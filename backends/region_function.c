@@ -87,6 +87,7 @@ const char *region_call(Arena *arena, const Outline *outline)
 
 void print_region_entry(Printer *printer, const Outline *outline)
 {
+    text_add(printer->text, "whet_forget_types();\n");
     print_copies(printer, outline->results, true);
     FOR_EACH (stmt, outline->region->prelude)
         print_stmt(printer, *stmt);
@@ -97,7 +98,7 @@ void print_region_entry(Printer *printer, const Outline *outline)
 void print_region_exit(Printer *printer, const Outline *outline)
 {
     print_copies(printer, outline->results, false);
-    text_add(printer->text, "return 1;\n");
+    text_add(printer->text, "whet_forget_types();\nreturn 1;\n");
 }
 
 const char *clang_contraction(bool exact)

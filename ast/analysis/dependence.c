@@ -218,10 +218,17 @@ bool works_in_place(Analyzer *analyzer, const Region *region, const Symbol *inpu
         if (!expr_equal(input->dimensions[k], output->dimensions[k]))
             return false;
 
+    /* The tree reads these once and early. The text may read them after a store, as it does a loop's bound. */
+    if (stmt_uses(stmt_block(analyzer->arena, region->prelude), input))
+        return false;
+    AccessList accesses = region_accesses(analyzer->arena, region);
+    FOR_EACH (read, accesses)
+        if (read->element->symbol == input && read->stmt->kind == STMT_FOR)
+            return false;
+
     bool tasks = false;
     stmt_visit(region->body, find_tasks, &tasks);
     Model model = model_of(analyzer, region);
-    AccessList accesses = region_accesses(analyzer->arena, region);
     FOR_EACH (write, accesses)
         FOR_EACH (read, accesses)
             if (write->write && write->element->symbol == output && read->element->symbol == input &&

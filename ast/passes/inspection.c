@@ -76,7 +76,7 @@ static const Stmt *slice_for(Arena *arena, const Stmt *body, SymbolList results)
     }
 }
 
-bool inspect_footprint(Pass *pass, const Region *region, Footprint *footprint, StmtList *code)
+bool inspect_footprint(Pass *pass, const Region *region, Footprint *footprint, const Expr *valid, StmtList *code)
 {
     Arena *arena = pass->arena;
     const Symbol *array = footprint->array;
@@ -116,7 +116,7 @@ bool inspect_footprint(Pass *pass, const Region *region, Footprint *footprint, S
 
     PUSH(arena, *code, stmt_declare(arena, location, results.items[0], expr_index(arena, scalar_maximum(TYPE_I64))));
     PUSH(arena, *code, stmt_declare(arena, location, results.items[1], expr_index(arena, scalar_minimum(TYPE_I64))));
-    stmts_splice(arena, code, body);
+    stmts_splice(arena, code, expr_is_integer(valid, 1) ? body : stmt_if(arena, location, valid, body, NULL));
     const Expr *any = expr_binary(arena, OP_LESS_EQUAL, inspection.first, inspection.last),
                *zero = expr_index(arena, 0);
     footprint->begin = expr_select(arena, any, inspection.first, zero);

@@ -15,12 +15,8 @@ static bool is_usable(const Footprint *footprint, bool on_copies)
 }
 
 /* The passes touch no element that the original does not, so its bounds serve wherever they lost track. */
-static bool bound_footprints(Pass *pass, const Region *original, FootprintList before, FootprintList after,
-                             bool on_copies, StmtList *prelude)
+static bool bound_footprints(Pass *pass, FootprintList before, FootprintList after, bool on_copies)
 {
-    FOR_EACH (footprint, before)
-        if (!is_usable(footprint, on_copies) && !inspect_footprint(pass, original, footprint, prelude))
-            return false;
     FOR_EACH (footprint, after) {
         const Footprint *known = footprint_of(before, footprint->array);
         if (is_usable(footprint, on_copies))
@@ -77,38 +73,64 @@ static const Expr *ends_before(Arena *arena, Region *region, Extent *first, Exte
     return fold(arena, OP_LESS_EQUAL, end, extent_end(arena, region, second, 0));
 }
 
-/* The passes may drop a read, but what they did rests on every array that the original touches. */
-static void guard_overlap(Pass *pass, const Region *original, FootprintList footprints, const Region *scheduled,
-                          Region *region, Outline *outline)
+typedef struct {
+    Pass *pass;
+    const Region *original, *scheduled;
+    Region *region;
+    Outline *outline;
+    LIST(Extent) extents;
+    int questions;
+} Guarding;
+
+/* Guards against an overlap with each of the arrays that came before. */
+static void guard_overlap(Guarding *guarding, const Footprint *footprint)
 {
-    Arena *arena = pass->arena;
-
-    LIST(Extent) extents = {0};
-    FOR_EACH (footprint, footprints)
-        if (footprint->array->storage == STORAGE_OUTER)
-            PUSH(arena, extents, (Extent){.footprint = footprint});
-
-    int questions = 0;
-    for (int first = 0; first < extents.count; first++)
-        for (int second = first + 1; second < extents.count; second++) {
-            Extent *a = &extents.items[first], *b = &extents.items[second];
-            const Symbol *input = (a->footprint->written ? b : a)->footprint->array,
-                         *output = (a->footprint->written ? a : b)->footprint->array;
-            if ((!a->footprint->written && !b->footprint->written) ||
-                (input->object && input->object == output->object))
-                continue;
-            const Expr *guard = ends_before(arena, region, a, b);
-            guard = fold(arena, OP_OR, guard, ends_before(arena, region, b, a));
-            if (a->footprint->written != b->footprint->written && questions++ < MOST_IN_PLACE_QUESTIONS &&
-                works_in_place(pass->analyzer, original, input, output) &&
-                works_in_place(pass->analyzer, scheduled, input, output)) {
-                guard = fold(arena, OP_OR, guard,
-                             expr_binary(arena, OP_EQUAL, expr_address(arena, input), expr_address(arena, output)));
-                symbols_add(arena, &outline->in_place, input);
-                symbols_add(arena, &outline->in_place, output);
-            }
-            PUSH(arena, outline->guards, guard);
+    Arena *arena = guarding->pass->arena;
+    Outline *outline = guarding->outline;
+    if (footprint->array->storage != STORAGE_OUTER)
+        return;
+    PUSH(arena, guarding->extents, (Extent){.footprint = footprint});
+    for (Extent *a = guarding->extents.items, *b = a + guarding->extents.count - 1; a < b; a++) {
+        const Symbol *input = (a->footprint->written ? b : a)->footprint->array,
+                     *output = (a->footprint->written ? a : b)->footprint->array;
+        if ((!a->footprint->written && !b->footprint->written) || (input->object && input->object == output->object))
+            continue;
+        const Expr *guard = ends_before(arena, guarding->region, a, b);
+        guard = fold(arena, OP_OR, guard, ends_before(arena, guarding->region, b, a));
+        if (a->footprint->written != b->footprint->written && guarding->questions++ < MOST_IN_PLACE_QUESTIONS &&
+            works_in_place(guarding->pass->analyzer, guarding->original, input, output) &&
+            works_in_place(guarding->pass->analyzer, guarding->scheduled, input, output)) {
+            guard = fold(arena, OP_OR, guard,
+                         expr_binary(arena, OP_EQUAL, expr_address(arena, input), expr_address(arena, output)));
+            symbols_add(arena, &outline->in_place, input);
+            symbols_add(arena, &outline->in_place, output);
         }
+        PUSH(arena, outline->guards, guard);
+    }
+}
+
+/* The passes may drop a read, but what they did rests on every array that the original touches. An inspection follows
+ * the tree's subscripts, so it runs only if the guards so far hold; arrays of subscripts come before those they index.
+ */
+static bool guard_footprints(Guarding *guarding, FootprintList footprints, bool on_copies)
+{
+    Arena *arena = guarding->pass->arena;
+    FOR_EACH (footprint, footprints)
+        if (is_usable(footprint, on_copies))
+            guard_overlap(guarding, footprint);
+    AccessList accesses = region_accesses(arena, guarding->original);
+    FOR_EACH (access, accesses)
+        FOR_EACH (footprint, footprints) {
+            if (footprint->array != access->element->symbol || is_usable(footprint, on_copies))
+                continue;
+            const Expr *valid = expr_integer(arena, TYPE_BOOL, 1);
+            FOR_EACH (guard, guarding->outline->guards)
+                valid = fold(arena, OP_AND, valid, *guard);
+            if (!inspect_footprint(guarding->pass, guarding->original, footprint, valid, &guarding->region->prelude))
+                return false;
+            guard_overlap(guarding, footprint);
+        }
+    return true;
 }
 
 const Outline *outline_region(Pass *pass, const Region *original, const Region *scheduled, const char *name,
@@ -120,10 +142,11 @@ const Outline *outline_region(Pass *pass, const Region *original, const Region *
     *outline = (Outline){name, region, region_footprints(pass->analyzer, scheduled), scheduled->assumptions,
                          .exact = pass->exact};
     FootprintList footprints = region_footprints(pass->analyzer, original);
-    if (!bound_footprints(pass, original, footprints, outline->footprints, on_copies, &region->prelude))
+    Guarding guarding = {pass, original, scheduled, region, .outline = outline};
+    if (!guard_footprints(&guarding, footprints, on_copies) ||
+        !bound_footprints(pass, footprints, outline->footprints, on_copies))
         return NULL;
     size_scratch(arena, region, outline->footprints);
-    guard_overlap(pass, original, footprints, scheduled, region, outline);
     SymbolList assigned = stmt_assigned(arena, scheduled->body);
     FOR_EACH (symbol, scheduled->outer)
         if (!(*symbol)->rank && symbols_contain(assigned, *symbol))

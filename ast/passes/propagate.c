@@ -12,6 +12,7 @@ typedef struct {
     Arena *arena;
     SymbolList assigned, changed;
     StmtList prelude;
+    bool stored; /* an outer array has been written by now */
 } Propagation;
 
 static int formula_size(const Propagation *propagation, const Expr *expr)
@@ -47,6 +48,25 @@ static const Expr *hoisted(Propagation *propagation, const Expr *expr, Location 
     return expr_variable(arena, symbol);
 }
 
+static bool uses_memory(const Propagation *propagation, const Expr *expr)
+{
+    bool uses = expr->kind == EXPR_ELEMENT;
+    FOR_EACH (stmt, propagation->prelude)
+        uses = uses || expr->symbol == (*stmt)->declare.symbol;
+    for (int k = 0; k < expr->count; k++)
+        uses = uses || uses_memory(propagation, expr->operands[k]);
+    return uses;
+}
+
+/* The prelude runs before the guards, so a subscript or a divisor may be one that a store was yet to make valid. */
+static bool may_be_stale(const Propagation *propagation, const Expr *expr)
+{
+    for (int k = 0; k < expr->count && propagation->stored; k++)
+        if (uses_memory(propagation, expr->operands[k]))
+            return true;
+    return false;
+}
+
 /* `certain` says that the expression is evaluated whenever the region runs, so that evaluating it early is safe. */
 static const Expr *hoist_from(Propagation *propagation, const Expr *expr, bool certain, Location location)
 {
@@ -60,7 +80,7 @@ static const Expr *hoist_from(Propagation *propagation, const Expr *expr, bool c
             expr->kind == EXPR_ELEMENT && expr->symbol->always_readable && expr_is_integer(expr->operands[0], 0);
         FOR_EACH (stmt, propagation->prelude)
             known = known || expr_equal((*stmt)->declare.value, expr);
-        if (certain || known)
+        if (known || (certain && !may_be_stale(propagation, expr)))
             return hoisted(propagation, expr, location);
     }
     const Expr **operands = NEW_ARRAY(arena, const Expr *, expr->count);
@@ -77,6 +97,8 @@ static const Stmt *propagate_stmt(Propagation *propagation, const Stmt *stmt, bo
     const Expr *exprs[2];
     for (int k = 0, count = stmt_own_exprs(stmt, exprs); k < count; k++)
         exprs[k] = hoist_from(propagation, exprs[k], certain, stmt->location);
+    if (stmt->kind == STMT_ASSIGN && stmt->assign.target->kind == EXPR_ELEMENT)
+        propagation->stored |= stmt->assign.target->symbol->storage == STORAGE_OUTER;
     Stmt *copy = stmt_with_exprs(propagation->arena, stmt, exprs);
     if (stmt->kind == STMT_IF) {
         copy->branch.then = propagate_block(propagation, stmt->branch.then, false);
@@ -111,7 +133,7 @@ const Region *propagate_indices(Pass *pass, const Region *region)
 {
     Arena *arena = pass->arena;
     Propagation propagation = {arena, stmt_assigned(arena, region->body), stmt_changed(arena, region->body),
-                               region->prelude};
+                               region->prelude, false};
     Region *result =
         region_with_body(pass, region, simplify_stmt(arena, propagate_block(&propagation, region->body, true)));
     result->prelude = propagation.prelude;

@@ -2,8 +2,12 @@
  * overflow in a valid program. Unsigned arithmetic and narrowing can, so they widen only under an assumption. */
 #include "ast/analysis/interval.h"
 #include "ast/passes/normalize.h"
+#include "ast/polynomial.h"
 #include "ast/simplify.h"
 #include "ast/walk.h"
+
+/* Leaves room to add a few such terms. */
+enum { TERM_BITS = 60 };
 
 typedef struct {
     Pass *pass;
@@ -13,6 +17,32 @@ typedef struct {
 
 static const Expr *widen_within(Widening *widening, const Expr *expr, const Scope *scope);
 
+/* The condition under which no term of `value` comes near wrapping in TYPE_I64, as that of a hash does; or NULL. */
+static const Expr *terms_fit(const Widening *widening, const Expr *value, const Scope *scope)
+{
+    Arena *arena = widening->pass->arena;
+    const Expr *condition = expr_integer(arena, TYPE_BOOL, 1);
+    Polynomial polynomial = polynomial_of(arena, value);
+    FOR_EACH (term, polynomial) {
+        int room = TERM_BITS;
+        for (long rest = term->coefficient / 2; rest; rest /= 2)
+            room--;
+        if (room < 0)
+            return NULL;
+        if (room == TERM_BITS && term->factors.count == 1 && polynomial.count == 1)
+            continue;
+        FOR_EACH (factor, term->factors) {
+            long most = 1L << (room / term->factors.count);
+            const Expr *fits = interval_condition(&widening->variation, *factor, scope,
+                                                  (Interval){expr_index(arena, -most), expr_index(arena, most)});
+            if (!fits)
+                return NULL;
+            condition = fold(arena, OP_AND, condition, fits);
+        }
+    }
+    return condition;
+}
+
 /* Whether `value` can be assumed to stay in the range of a type. It cannot if it does not at the tuned sizes. */
 static bool assume_fits(Widening *widening, const Expr *value, Scalar scalar, const Scope *scope)
 {
@@ -20,6 +50,11 @@ static bool assume_fits(Widening *widening, const Expr *value, Scalar scalar, co
     Interval range = {expr_index(arena, scalar_minimum(scalar)),
                       scalar == TYPE_U64 ? NULL : expr_index(arena, scalar_maximum(scalar))};
     const Expr *condition = interval_condition(&widening->variation, simplify(arena, value), scope, range);
+    /* The range of a TYPE_U64 has no upper end that would show a wrap. */
+    if (condition && scalar == TYPE_U64) {
+        const Expr *small = terms_fit(widening, value, scope);
+        condition = small ? fold(arena, OP_AND, small, condition) : NULL;
+    }
     if (!condition || estimate(widening->pass->analyzer, condition) != 1)
         return false;
     if (!expr_is_integer(condition, 1) && !exprs_contain(widening->assumptions, condition))

@@ -14,6 +14,15 @@
         whet_a > whet_b ? whet_a : whet_b;                                                                             \
     })
 
+/* A region sees `long long` as `long`, so the compiler must not rule out by type that it touches the caller's data. */
+#define whet_forget_types() __asm__ volatile("" ::: "memory")
+
+/* The user's macros are in force where this is called, and may have the field's name. */
+static inline void whet_count_fallback(whet_context_1 *whet)
+{
+    whet->fallbacks++;
+}
+
 /* Adds an array to a block of scratch memory, and returns where it starts. Too much makes the allocation fail. */
 static inline unsigned long whet_reserve(unsigned long *bytes, long count, unsigned long size)
 {

@@ -1,9 +1,13 @@
 #ifndef WHET_OPENMP_1
 #define WHET_OPENMP_1
 
-#include <limits.h> /* for the C library's version */
+/* Other headers would bring names that the rest of the file may have its own use for. */
+#if __STDC_HOSTED__ && __has_include(<features.h>)
+#include <features.h> /* for the C library's version */
+#endif
 #ifdef _OPENMP
-#include <omp.h>
+int omp_in_parallel(void);
+int omp_get_max_threads(void);
 #define whet_threads() (omp_in_parallel() ? 1L : (long)omp_get_max_threads())
 #else
 #define whet_threads() 1L

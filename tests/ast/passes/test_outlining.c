@@ -34,6 +34,41 @@ static void the_same_array_is_allowed_where_the_schedule_allows_it(void **state)
     assert_text(only_guard(pass, region, threaded), "x_to <= y_from || y_to <= x_from");
 }
 
+static void what_is_read_early_must_not_be_the_output(void **state)
+{
+    Pass *pass = *state;
+    static const char *const BODIES[] = {
+        "for (long i = 0; i < n; i++) y[i] = 7; long m = x[0]; for (long i = 0; i < n; i++) y[i] += m;",
+        "if (n) for (long i = 0; i < x[0]; i++) y[i & 7] = 0;"};
+    for (int k = 0; k < COUNT_OF(BODIES); k++) {
+        const Region *region =
+            region_of(pass, arena_format(pass->arena, "void f(long n, const long *x, long *y) { %s }", BODIES[k]));
+        assert_null(strstr(only_guard(pass, region, region), "=="));
+    }
+}
+
+static void an_inspection_waits_for_the_guards_on_what_it_reads(void **state)
+{
+    Pass *pass = *state;
+    const Region *region = region_of(pass, "void f(long n, int *k, int *at, float *x, float *y) {"
+                                           " for (long i = 0; i < n; i++) y[i] = x[at[k[i]]]; }");
+    const char *prelude = prelude_text(pass, outline_region(pass, region, region, "f", false));
+    const char *inspection = strstr(prelude, "long x_last");
+    assert_non_null(inspection);
+    assert_text_has(inspection, "k_to <= y_from");
+    assert_text_has(inspection, "at_to <= y_from");
+}
+
+static void a_long_chain_of_definitions_is_inspected(void **state)
+{
+    Pass *pass = *state;
+    const char *body = "long a0 = k[i] & 7;";
+    for (int k = 1; k <= 40; k++)
+        body = arena_format(pass->arena, "%s long a%d = k[i] > %d ? a%d : a%d / 2;", body, k, k, k - 1, k - 1);
+    const Region *region = loop_around(pass, arena_format(pass->arena, "%s x[i] = y[a40];", body));
+    assert_text_has(prelude_text(pass, outline_region(pass, region, region, "f", false)), "y_last = max(a40, y_last)");
+}
+
 static void arrays_that_are_only_read_need_no_guard(void **state)
 {
     Pass *pass = *state;
@@ -78,6 +113,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         PASS_TEST(a_written_array_must_not_overlap_another),
         PASS_TEST(the_same_array_is_allowed_where_the_schedule_allows_it),
+        PASS_TEST(what_is_read_early_must_not_be_the_output),
+        PASS_TEST(an_inspection_waits_for_the_guards_on_what_it_reads),
+        PASS_TEST(a_long_chain_of_definitions_is_inspected),
         PASS_TEST(arrays_that_are_only_read_need_no_guard),
         PASS_TEST(a_device_is_told_at_the_call_how_much_to_copy),
         PASS_TEST(an_indirect_subscript_is_inspected),

@@ -60,6 +60,27 @@ static void overlap_and_a_lack_of_memory_run_the_original(void **state)
     build_and_run(workspace, "-O2 -fopenmp");
 }
 
+static void nothing_is_computed_early_from_what_an_alias_is_yet_to_write(void **state)
+{
+    Workspace *workspace = *state;
+    emit(workspace, "aliasing.c", cpu_device(workspace->arena), false);
+    build_and_run(workspace, "-O2 -fopenmp");
+}
+
+static void unsigned_subscripts_may_wrap(void **state)
+{
+    Workspace *workspace = *state;
+    emit(workspace, "wrapping.c", cpu_device(workspace->arena), false);
+    build_and_run(workspace, "-O2 -fopenmp");
+}
+
+static void the_files_own_names_and_types_keep_their_meaning(void **state)
+{
+    Workspace *workspace = *state;
+    emit(workspace, "own_names.c", cpu_device(workspace->arena), false);
+    build_and_run(workspace, "-O2 -fopenmp");
+}
+
 static void a_function_may_call_itself(void **state)
 {
     Workspace *workspace = *state;
@@ -93,6 +114,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WORKSPACE_TEST(nan_infinity_and_denormals_keep_their_meaning),
         WORKSPACE_TEST(overlap_and_a_lack_of_memory_run_the_original),
+        WORKSPACE_TEST(nothing_is_computed_early_from_what_an_alias_is_yet_to_write),
+        WORKSPACE_TEST(unsigned_subscripts_may_wrap),
+        WORKSPACE_TEST(the_files_own_names_and_types_keep_their_meaning),
         WORKSPACE_TEST(a_function_may_call_itself),
         WORKSPACE_TEST(exact_math_survives_flags_that_fuse_operations),
         WORKSPACE_TEST(code_for_avx_512_is_guarded_and_builds_anywhere),
