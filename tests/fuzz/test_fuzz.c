@@ -1,10 +1,15 @@
 /* The differential fuzzer: a short seeded test, or with options a campaign of any length. See docs/fuzzing.md. */
 #include "autotune/tune/devices.h"
 #include "tests/fuzz/campaign.h"
+#include "tests/fuzz/shrink.h"
 #include "tests/support/workspace.h"
 
 #include <getopt.h>
 #include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 enum { SHRINK_TRIES = 200 };
 
@@ -35,17 +40,20 @@ static void cpu_variants_match_the_original(void **state)
 {
     Workspace *workspace = *state;
     Fuzzer fuzzer = fuzzer_in(workspace, "cpu");
-    Tally tally = fuzz(workspace->arena, &fuzzer, 7, 8, 0);
+    Tally tally = fuzz(&fuzzer, 0, 14, 0);
     assert_int_equal(tally.failures, 0);
     assert_true(tally.tuned_runs >= 3 * tally.programs);
-    assert_true(tally.passes.count >= 3);
+    int reached = 0;
+    for (int k = 0; k < FEATURE_COUNT; k++)
+        reached += tally.features[k] > 0;
+    assert_true(reached >= 12);
 }
 
 static void opencl_variants_match_the_original(void **state)
 {
     Workspace *workspace = *state;
     Fuzzer fuzzer = fuzzer_in(workspace, "opencl");
-    Tally tally = fuzz(workspace->arena, &fuzzer, 1, 2, 0);
+    Tally tally = fuzz(&fuzzer, 1, 2, 0);
     assert_int_equal(tally.failures, 0);
     assert_true(tally.tuned_runs > 0);
 }
@@ -143,7 +151,7 @@ static int run_campaign(Arena *arena, int count, char **words)
         perror(pattern);
         return 2;
     }
-    Tally tally = fuzz(arena, &fuzzer, seed, programs, (int)tries);
+    Tally tally = fuzz(&fuzzer, seed, programs, (int)tries);
     rmdir(fuzzer.folder);
     return tally.failures > 0;
 }

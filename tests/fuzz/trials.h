@@ -2,17 +2,8 @@
 #ifndef WHET_TESTS_FUZZ_TRIALS_H
 #define WHET_TESTS_FUZZ_TRIALS_H
 
-#include "ast/import/import.h"
-#include "autotune/measure/device_queue.h"
-#include "autotune/specialize/generate.h"
-#include "autotune/tune/child.h"
+#include "tests/fuzz/coverage.h"
 #include "tests/fuzz/runs.h"
-
-#include <dlfcn.h>
-#include <glob.h>
-#include <stdio.h>
-
-enum { RUN_COUNT = 7, ANSWER_ROUNDS = 3, PATIENCE_SECONDS = 120 };
 
 typedef struct {
     Device device;
@@ -21,6 +12,7 @@ typedef struct {
     const char *(*plant)(Arena *arena, const char *source); /* if set, changes what whet is given */
 } Fuzzer;
 
+/* INVALID is the generator's own fault: the function is not C. */
 typedef enum { PASSED, INVALID, WHET_FAILED, BUILD_FAILED, RUN_FAILED } Verdict;
 
 typedef struct {
@@ -36,7 +28,7 @@ typedef struct {
     struct {
         Verdict verdict;
         const char *symptom, *text;
-        StringList passes;
+        Coverage coverage;
         int outlined;
         int compared, tuned_runs; /* runs that were defined; and those of them with no fallback */
         int failed_run;
@@ -44,292 +36,10 @@ typedef struct {
     } outcome;
 } Trial;
 
-static Trial random_trial(Arena *arena, const Fuzzer *fuzzer, long seed)
-{
-    Trial trial = {random_function(arena, seed), fuzzer->device, .random = {~(uint64_t)seed}, .draw = true,
-                   .optimization = "-O2"};
-    Random *random = &trial.random;
-    for (int k = 0; k < SIZE_COUNT; k++)
-        trial.tuned[k] = ONE_OF(random, long, 3, 20, 100, 1000, 1000, 4096, trial.function.depth > 1 ? 500 : 10000000);
-    for (int k = 0; k < RUN_COUNT; k++)
-        PUSH(arena, trial.runs, random_run(random, &trial.function, k == RUN_COUNT - 1));
-
-    /* Code that was meant for another machine must be right on this one too. */
-    trial.device.cores = ONE_OF(random, int, 2, 4, 16);
-    if (trial.device.kind == DEVICE_OPENCL) {
-        trial.device.gpu = chance(random, 60);
-    } else if (chance(random, 50)) {
-        bool narrow = trial.device.vector_bytes == 16 || chance(random, 40);
-        trial.device.vector_bytes = narrow ? 16 : 32;
-        trial.device.instructions = narrow ? "" : "avx2,fma";
-    }
-    return trial;
-}
-
-static void conclude(Trial *trial, Verdict verdict, const char *symptom)
-{
-    trial->outcome.verdict = verdict;
-    trial->outcome.symptom = symptom;
-}
-
-static const char *save(Arena *arena, const Fuzzer *fuzzer, const char *name, const char *text)
-{
-    const char *path = arena_format(arena, "%s/%s", fuzzer->folder, name);
-    FILE *file = fopen(path, "we");
-    if (!file || fputs(text, file) < 0 || fclose(file)) {
-        perror(path);
-        abort();
-    }
-    return path;
-}
-
-typedef struct {
-    const Fuzzer *fuzzer;
-    Trial *trial;
-    const char *references, *variants; /* shared objects */
-    Trace *traces[RUN_COUNT];          /* NULL for a run that is undefined */
-    volatile int *run;                 /* the one in hand, in shared memory */
-} Job;
-
-/* An answer may bring new questions, so this goes round a few times. Answers that are refused are taken back. */
-static Variant draw_answers(Arena *arena, Random *random, VariantRequest *request, Variant variant)
-{
-    int boldness = ONE_OF(random, int, 0, 30, 60, 100), seen = 0;
-    StringList asked = {0};
-    for (int round = 0; round < ANSWER_ROUNDS; round++, seen = request->answers.count) {
-        VariantRequest bolder = *request;
-        FOR_EACH (choice, variant.choices) {
-            bool fresh = true;
-            FOR_EACH (name, asked)
-                fresh = fresh && strcmp(*name, choice->name) != 0;
-            PUSH(arena, asked, choice->name);
-            int answer = choice->values.items[below(random, choice->values.count)];
-            if (fresh && answer != choice->answer && !strstr(choice->name, ".outline") && chance(random, boldness))
-                PUSH(arena, bolder.answers, (Answer){choice->name, answer});
-        }
-        if (bolder.answers.count == seen)
-            break;
-        Variant next = generate_variant(arena, &bolder);
-        if (next.text || strstr(next.refusal.message, "a bug in whet")) {
-            *request = bolder;
-            variant = next;
-        }
-    }
-    return variant;
-}
-
-static void specialize(Arena *arena, void *data)
-{
-    const Job *job = data;
-    Trial *trial = job->trial;
-    const char *source = function_source(arena, &trial->function), *error = NULL;
-    source = job->fuzzer->plant ? job->fuzzer->plant(arena, source) : source;
-    ImportRequest import = {.path = save(arena, job->fuzzer, "program.c", source), .function = trial->function.name};
-    const Program *program = import_program(arena, &import, &error);
-    if (!program) {
-        conclude(trial, INVALID, error);
-        return;
-    }
-    VariantRequest request = {program,
-                              trial->tuned,
-                              trial->function.exact,
-                              &trial->device,
-                              .forced = trial->device.kind == DEVICE_OPENCL,
-                              .answers = trial->answers};
-    Variant variant = generate_variant(arena, &request);
-    if (trial->draw)
-        variant = draw_answers(arena, &trial->random, &request, variant);
-    trial->answers = request.answers;
-    trial->outcome.text = variant.text;
-    trial->outcome.outlined = variant.text ? variant.outlined : 0;
-    FOR_EACH (step, variant.steps)
-        PUSH(arena, trial->outcome.passes, step->pass);
-    PUSH(arena, variant.notes, variant.refusal);
-    FOR_EACH (note, variant.notes)
-        if (note->message && strstr(note->message, "a bug in whet"))
-            conclude(trial, WHET_FAILED, note->message);
-}
-
-static void carry_trial(Wire *wire, void *data)
-{
-    Trial *trial = ((Job *)data)->trial;
-    WIRE_VALUE(wire, trial->outcome);
-    wire_string(wire, &trial->outcome.symptom);
-    wire_string(wire, &trial->outcome.text);
-    WIRE_LIST(wire, trial->outcome.passes);
-    FOR_EACH (pass, trial->outcome.passes)
-        wire_string(wire, pass);
-    WIRE_LIST(wire, trial->answers);
-    FOR_EACH (answer, trial->answers)
-        wire_string(wire, &answer->name);
-}
-
-/* Returns how the child died, or NULL. */
-static const char *in_child(Arena *arena, void (*work)(Arena *, void *), Job *job)
-{
-    const char *cause = NULL;
-    ChildTask task = {work, carry_trial, job, PATIENCE_SECONDS, NULL};
-    return child_run(arena, &task, &cause) == CHILD_DONE ? NULL : cause;
-}
-
-static void *load(Arena *arena, const char *library, const Trial *trial, const char *suffix)
-{
-    void *handle = dlopen(library, RTLD_NOW);
-    void *symbol = handle ? dlsym(handle, arena_format(arena, "%s_%s", trial->function.name, suffix)) : NULL;
-    if (!symbol) {
-        (void)fprintf(stderr, "%s\n", dlerror());
-        abort();
-    }
-    return symbol;
-}
-
-static void trace_run(Arena *arena, void *data)
-{
-    const Job *job = data;
-    run_reference((ReferenceEntry *)load(arena, job->references, job->trial, "reference"), &job->trial->function,
-                  &job->trial->runs.items[*job->run], job->traces[*job->run]);
-}
-
-static void note_error(void *user, const char *message)
-{
-    conclude(user, RUN_FAILED, strdup(message));
-}
-
-static bool has_threads(void)
-{
-    glob_t tasks = {0};
-    bool several = !glob("/proc/self/task/*", 0, NULL, &tasks) && tasks.gl_pathc > 1;
-    globfree(&tasks);
-    return several;
-}
-
-static void compare_runs(Arena *arena, void *data)
-{
-    const Job *job = data;
-    Trial *trial = job->trial;
-    setenv("OMP_NUM_THREADS", "3", 0);
-    setenv("OMP_WAIT_POLICY", "passive", 0);
-    void *const *entries = load(arena, job->variants, trial, "entries");
-    DeviceQueue queue = {0};
-    if (trial->device.kind == DEVICE_OPENCL && device_queue_open(&queue, trial->device.index, false) != CL_SUCCESS)
-        conclude(trial, RUN_FAILED, "the device does not open");
-    whet_context_1 context = {.queue = queue.queue, .on_error = note_error, .user = trial};
-    ((int (*)(whet_context_1 *))entries[0])(&context);
-    for (int k = 0; k < trial->runs.count && trial->outcome.verdict == PASSED; k++) {
-        if (!job->traces[k])
-            continue;
-        *job->run = k;
-        context.fallbacks = 0;
-        const char *difference = run_variant(arena, (VariantEntry *)entries[1], &context, &trial->function,
-                                             &trial->runs.items[k], job->traces[k]);
-        if (difference)
-            conclude(trial, RUN_FAILED, difference);
-        trial->outcome.compared++;
-        trial->outcome.tuned_runs += !context.fallbacks;
-    }
-    trial->outcome.threaded = trial->device.kind == DEVICE_CPU && has_threads();
-    ((void (*)(whet_context_1 *))entries[2])(&context);
-}
-
-static void run_trial(Arena *arena, Job job)
-{
-    Trial *trial = job.trial;
-    job.run = (int *)map(sizeof(int), PROT_READ | PROT_WRITE, MAP_SHARED);
-    for (int k = 0; k < trial->runs.count; k++) {
-        *job.run = k;
-        job.traces[k] = trace_new(&trial->function, &trial->runs.items[k]);
-        if (in_child(arena, trace_run, &job)) {
-            trace_free(job.traces[k]);
-            job.traces[k] = NULL;
-        }
-    }
-    const char *cause = in_child(arena, compare_runs, &job);
-    if (cause)
-        conclude(trial, RUN_FAILED, arena_format(arena, "the variant died: %s", cause));
-    trial->outcome.failed_run = *job.run;
-    for (int k = 0; k < trial->runs.count; k++)
-        if (job.traces[k])
-            trace_free(job.traces[k]);
-    munmap((void *)job.run, sizeof(int));
-}
-
-/* Returns the compiler's first error, or NULL. */
-static const char *build(Arena *arena, const Fuzzer *fuzzer, const char *code, const char *library,
-                         const char *const flags[])
-{
-    static const char OPAQUE[] = "void record(double *total, double x) { *total = x - *total; }\n";
-    const char *source = save(arena, fuzzer, "batch.c", arena_format(arena, "%s%s", code, OPAQUE));
-    const char *const common[] = {fuzzer->compiler, "-w", "-pipe", "-shared", "-fPIC", source, "-o", library, "-lm"};
-    StringList words = {0};
-    for (int k = 0; k < COUNT_OF(common); k++)
-        PUSH(arena, words, common[k]);
-    for (; *flags; flags++)
-        PUSH(arena, words, *flags);
-    ProcessResult result = process_run(arena, words, 5 * PATIENCE_SECONDS, NULL);
-    unlink(source);
-    const char *error = strstr(result.output, "error") ? strstr(result.output, "error") : result.output;
-    return result.succeeded ? NULL : arena_string(arena, error, strcspn(error, "\n"));
-}
-
-static bool is_runnable(const Trial *trial)
-{
-    return trial->outcome.verdict == PASSED && trial->outcome.outlined;
-}
-
-static void build_and_run(Arena *arena, const Fuzzer *fuzzer, Trial *trials, int count)
-{
-    Text references = {.arena = arena}, variants = {.arena = arena};
-    text_add(&references, "%s%s", REFERENCE_SUPPORT, preamble(arena, NULL, true));
-    text_add(&variants, "%s", preamble(arena, NULL, false));
-    int runnable = 0;
-    for (Trial *trial = trials; trial < trials + count; trial++) {
-        if (!is_runnable(trial))
-            continue;
-        const char *name = trial->function.name;
-        text_add(&references, "%s", reference_text(arena, &trial->function));
-        text_add(&variants, "%s\nvoid *const %s_entries[] = {whet_%s_prepare, whet_%s_run, whet_%s_release};\n",
-                 trial->outcome.text, name, name, name, name);
-        runnable++;
-    }
-    if (!runnable)
-        return;
-
-    Job job = {fuzzer, .references = arena_format(arena, "%s/references.so", fuzzer->folder),
-               .variants = arena_format(arena, "%s/variants.so", fuzzer->folder)};
-    const char *const checked[] = {"-O0", "-ffp-contract=off", "-fsanitize-undefined-trap-on-error",
-                                   "-fsanitize=signed-integer-overflow,float-cast-overflow,integer-divide-by-zero",
-                                   NULL};
-    const char *const tuned[] = {trials->optimization, "-fopenmp",
-                                 fuzzer->device.kind == DEVICE_CPU ? NULL : "-lOpenCL", NULL};
-    const char *invalid = build(arena, fuzzer, references.data, job.references, checked);
-    const char *error = invalid ? invalid : build(arena, fuzzer, variants.data, job.variants, tuned);
-    for (job.trial = trials; job.trial < trials + count; job.trial++) {
-        if (!is_runnable(job.trial))
-            continue;
-        if (!error)
-            run_trial(arena, job);
-        else if (runnable > 1)
-            build_and_run(arena, fuzzer, job.trial, 1);
-        else
-            conclude(job.trial, invalid ? INVALID : BUILD_FAILED, error);
-    }
-    unlink(job.references);
-    unlink(job.variants);
-}
+/* The seed's function, sizes and runs. Its answers are drawn when it is first tried. */
+Trial random_trial(Arena *arena, const Fuzzer *fuzzer, long seed);
 
 /* Fills in the outcomes. The functions must have different names. */
-static void try_batch(Arena *arena, const Fuzzer *fuzzer, Trial *trials, int count)
-{
-    for (Trial *trial = trials; trial < trials + count; trial++) {
-        memset(&trial->outcome, 0, sizeof trial->outcome);
-        const char *cause = in_child(arena, specialize, &(Job){.fuzzer = fuzzer, .trial = trial});
-        if (cause)
-            conclude(trial, WHET_FAILED, arena_format(arena, "whet died: %s", cause));
-        else
-            trial->draw = false;
-    }
-    unlink(arena_format(arena, "%s/program.c", fuzzer->folder));
-    build_and_run(arena, fuzzer, trials, count);
-}
+void try_batch(Arena *arena, const Fuzzer *fuzzer, Trial *trials, int count);
 
 #endif

@@ -1,0 +1,90 @@
+#include "tests/fuzz/coverage.h"
+
+#include "ast/passes/normalize.h"
+#include "ast/simplify.h"
+#include "ast/text.h"
+#include "ast/walk.h"
+
+#include <string.h>
+
+typedef enum { IN_STEPS, IN_VARIANT, IN_SOURCE, PLACE_COUNT } Place;
+
+/* Each is known by a phrase. */
+static const struct {
+    const char *name;
+    Place place;
+    const char *phrase;
+} FEATURES[] = {{"factor", IN_STEPS, "factor common"},
+                {"expand", IN_STEPS, "expand products"},
+                {"factor_out", IN_STEPS, "fixed factors"},
+                {"isolate", IN_STEPS, "distribute"},
+                {"balance", IN_STEPS, "balance"},
+                {"partial_results", IN_STEPS, "partial results"},
+                {"search", IN_STEPS, "find the extreme"},
+                {"fuse", IN_STEPS, "merge"},
+                {"inline", IN_STEPS, "where it is read"},
+                {"contract", IN_STEPS, "make a variable"},
+                {"interchange", IN_STEPS, "outside"},
+                {"split", IN_STEPS, "into tiles"},
+                {"stage", IN_STEPS, "into a buffer"},
+                {"threads", IN_STEPS, "on threads"},
+                {"lanes", IN_STEPS, " lanes"},
+                {"lockstep", IN_STEPS, "at a time"},
+                {"stream", IN_STEPS, "bypass the cache"},
+                {"tasks", IN_STEPS, "at the same time"},
+                {"groups", IN_STEPS, "work-groups"},
+                {"items", IN_STEPS, "work-items"},
+                {"last_values", IN_STEPS, "sink last values"},
+                {"array_to_variables", IN_STEPS, "dissolve an array"},
+                {"array_moved", IN_STEPS, "move an array"},
+                {"inspection", IN_VARIANT, "_first = "},
+                {"memset", IN_SOURCE, "memset("},
+                {"memcpy", IN_SOURCE, "memcpy("},
+                {"globals", IN_SOURCE, "globals("}};
+
+_Static_assert(COUNT_OF(FEATURES) == FEATURE_COUNT, "FEATURE_COUNT must be the length of the table");
+
+const char *feature_name(int feature)
+{
+    return FEATURES[feature].name;
+}
+
+static int count_arrays(Arena *arena, const Region *region)
+{
+    SymbolList declared = stmt_declared(arena, region->body);
+    int count = 0;
+    FOR_EACH (symbol, declared)
+        count += (*symbol)->rank > 0;
+    return count;
+}
+
+/* Normalization records no steps, so this runs its parts to see which of them change the region. */
+static void describe_normalization(Pass *pass, const Region *region, Text *steps)
+{
+    region = region_with_body(pass, region, simplify_stmt(pass->arena, region->body));
+    region = widen_indices(pass, propagate_indices(pass, privatize_variables(pass, region)));
+    region = region_with_body(pass, region, simplify_stmt(pass->arena, region->body));
+    const Region *after = privatize_arrays(pass, region);
+    if (after != region)
+        text_add(steps, "%s an array\n",
+                 count_arrays(pass->arena, after) < count_arrays(pass->arena, region) ? "dissolve" : "move");
+    if (sink_last_values(pass, after) != after)
+        text_add(steps, "sink last values\n");
+}
+
+Coverage coverage_of(Arena *arena, const VariantRequest *request, const Variant *variant, const char *source)
+{
+    Text steps = {.arena = arena};
+    FOR_EACH (step, variant->steps)
+        text_add(&steps, "%s\n", step->description);
+    Pass pass = {.arena = arena, .analyzer = analyzer_new(arena, request->arguments)};
+    FOR_EACH (region, request->program->regions)
+        describe_normalization(&pass, *region, &steps);
+    analyzer_free(pass.analyzer);
+
+    const char *places[PLACE_COUNT] = {text_string(&steps), variant->text, source};
+    Coverage coverage;
+    for (int k = 0; k < FEATURE_COUNT; k++)
+        coverage.has[k] = strstr(places[FEATURES[k].place], FEATURES[k].phrase) != NULL;
+    return coverage;
+}
