@@ -4,6 +4,9 @@
 #include "ast/print.h"
 #include "ast/walk.h"
 
+/* Each pair of accesses is a question to isl, and a loop is asked about many times. */
+enum { MOST_PAIRS = 4096 };
+
 /* How the first access's iteration of a loop compares with the second's: OP_LESS, OP_GREATER and so on. */
 typedef struct {
     const Stmt *loop;
@@ -129,6 +132,12 @@ static Dependence variable_dependence(const Question *question, const Stmt *writ
     return (Dependence){0};
 }
 
+static bool may_conflict(const Question *question, const Access *a, const Access *b)
+{
+    return (a->write || b->write) && a->element->symbol == b->element->symbol &&
+           !symbols_contain(question->ignored, a->element->symbol);
+}
+
 static Dependence ask(const Question *question)
 {
     Arena *arena = question->analyzer->arena;
@@ -141,10 +150,16 @@ static Dependence ask(const Question *question)
     Model model = model_of(question->analyzer, question->region);
     AccessList first = distinct(arena, stmt_accesses(arena, question->first, question->scope));
     AccessList second = distinct(arena, stmt_accesses(arena, question->second, question->scope));
+    int pairs = 0;
     FOR_EACH (a, first)
         FOR_EACH (b, second)
-            if ((a->write || b->write) && a->element->symbol == b->element->symbol &&
-                !symbols_contain(question->ignored, a->element->symbol) && may_meet(&model, a, b, question->directions))
+            if (may_conflict(question, a, b) && ++pairs > MOST_PAIRS)
+                return (Dependence){a->element->symbol, a->stmt->location,
+                                    arena_format(arena, "`%s` has too many subscripts to compare, and may be used",
+                                                 a->element->symbol->name)};
+    FOR_EACH (a, first)
+        FOR_EACH (b, second)
+            if (may_conflict(question, a, b) && may_meet(&model, a, b, question->directions))
                 return describe(arena, a, b);
     return dependence;
 }
@@ -222,6 +237,10 @@ bool works_in_place(Analyzer *analyzer, const Region *region, const Symbol *inpu
     if (stmt_uses(stmt_block(analyzer->arena, region->prelude), input))
         return false;
     AccessList accesses = region_accesses(analyzer->arena, region);
+    if ((long)accesses_to(analyzer->arena, accesses, input).count *
+            accesses_to(analyzer->arena, accesses, output).count >
+        MOST_PAIRS)
+        return false;
     FOR_EACH (read, accesses)
         if (read->element->symbol == input && read->stmt->kind == STMT_FOR)
             return false;

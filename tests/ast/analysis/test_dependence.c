@@ -54,6 +54,16 @@ static void an_output_may_be_the_input_if_nothing_reads_what_was_overwritten(voi
     assert_false(in_place(pass, "x[i] = 0; x[i] += y[i];"));
 }
 
+static void too_many_subscripts_count_as_a_dependence(void **state)
+{
+    Pass *pass = *state;
+    const char *body = "";
+    for (int k = 0; k < 70; k++)
+        body = arena_format(pass->arena, "%s x[70 * i + %d] = y[70 * i + %d];", body, k, k);
+    assert_text_has(carried_by(pass, body), "`x` has too many subscripts to compare");
+    assert_false(in_place(pass, body));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -61,6 +71,7 @@ int main(void)
         PASS_TEST(a_dependence_names_both_accesses),
         PASS_TEST(what_is_not_affine_may_touch_anything),
         PASS_TEST(an_output_may_be_the_input_if_nothing_reads_what_was_overwritten),
+        PASS_TEST(too_many_subscripts_count_as_a_dependence),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
