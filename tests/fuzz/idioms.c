@@ -214,7 +214,7 @@ static const char *last_values(Writer *writer)
 static const char *scratch_array(Writer *writer)
 {
     Random *random = &writer->random;
-    const char *length = WORD(random, "2", "4", "8", "17", "24", "24");
+    const char *length = WORD(random, "2", "4", "8", "17", "24", "24", "33", "40");
     Variable local = {FORMAT("w%d", ++writer->names), OUTPUT.kind, 1, {length}, .bounded = true, .temporary = true};
     bool zeroed = chance(random, 35);
     const char *rows = open_loop(writer, "n", false), *filling = open_loop(writer, length, !zeroed);
@@ -234,7 +234,7 @@ static const char *search(Writer *writer)
     Random *random = &writer->random;
     const char *best = FORMAT("v%d", ++writer->names), *type = INPUT.kind->name;
     const char *rows = writer->rank == 2 ? open_loop(writer, "n", false) : "";
-    const char *start = WORD(random, "0", "2", "-100", "100", TRACED("b[0]"));
+    const char *start = WORD(random, "0", "2", "-100", "100", (TRACED("b[0]")));
     const char *row = open_loop(writer, writer->rank == 2 ? "m" : "n", false);
     const char *key = chance(random, 50) ? element(writer, &INPUT) : value(writer, is_real(&INPUT), 1), *named = "";
     if (chance(random, 50)) {

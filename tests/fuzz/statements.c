@@ -18,7 +18,7 @@ Variable new_array(Writer *writer, const char *name, int kinds)
     Variable array = {.name = name, .kind = pick_kind(writer, kinds)};
     array.rank = chance(&writer->random, 60) ? writer->rank : 1 + below(&writer->random, writer->rank);
     for (int k = 0; k < array.rank; k++)
-        array.extents[k] = chance(&writer->random, 70) ? (const char *[]){"n", "m", "p"}[k] : pick_extent(writer);
+        array.extents[k] = chance(&writer->random, 70) ? FORMAT("%c", "nmp"[k % 3]) : pick_extent(writer);
     if (array.rank == 2 && chance(&writer->random, 30)) {
         array.extents[0] = "m";
         array.extents[1] = "n";

@@ -63,15 +63,15 @@ typedef struct {
 } Job;
 
 /* A rewrite that is off by default is tested only by turning it on, and only a temporary that is not inlined can become
- * a variable. But merging more loops leaves fewer to run as tasks. */
+ * a variable. Other changes mostly take a rare step away: tasks, staging or tiles. */
 static int odds_of_change(const Choice *choice, int boldness)
 {
     if (strstr(choice->name, ".outline"))
         return 0;
     if (strstr(choice->name, ".inline"))
         return 50;
-    if (strstr(choice->name, ".fuse"))
-        return boldness / 2;
+    if (strstr(choice->name, ".fuse") || strstr(choice->name, ".stage") || strstr(choice->name, ".specializer"))
+        return boldness / 3;
     return choice->values.count == 2 && choice->answer == 0 ? 70 : boldness;
 }
 
