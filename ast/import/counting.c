@@ -51,10 +51,18 @@ bool is_read_later(const Lowering *lowering, const Node *loop, const Symbol *sym
 static void emit_final_value(Lowering *lowering, const Loop *loop, const Induction *induction, const Expr *value)
 {
     const Symbol *symbol = induction->symbol;
-    if (is_read_later(lowering, loop->node, symbol))
-        emit_assign(lowering, loop->node, expr_variable(lowering->arena, symbol),
-                    loop->ends_early ? unknown(lowering, symbol->type.scalar, NULL)
-                                     : convert(lowering, symbol->type.scalar, value));
+    Scalar scalar = symbol->type.scalar;
+    if (!is_read_later(lowering, loop->node, symbol))
+        return;
+
+    /* A bare sum, or an exact conversion, lets the loop around this one see that the variable steps there too. */
+    if (loop->ends_early)
+        value = unknown(lowering, scalar, NULL);
+    else if (scalar == TYPE_U64 && expr_is(value, OP_CAST) && value->operands[0]->type.scalar == scalar)
+        value = value->operands[0];
+    else if (!induction->wraps && scalar != TYPE_I64 && expr_is(value, OP_ADD))
+        value = expr_operation(lowering->arena, OP_EXACT_CAST, symbol->type, 1, &value);
+    emit_assign(lowering, loop->node, expr_variable(lowering->arena, symbol), convert(lowering, scalar, value));
 }
 
 static const Expr *after_steps(Lowering *lowering, const Expr *start, const Induction *induction, const Expr *steps)

@@ -108,6 +108,7 @@ void assign_pointer(Lowering *lowering, const Node *node, Meaning *pointer, Addr
 typedef struct {
     CXType type;
     Address address;
+    CXCursor field; /* in a struct */
 } Slot;
 
 typedef LIST(Slot) SlotList;
@@ -120,7 +121,8 @@ static SlotList slots_of(Lowering *lowering, const Node *node, CXType type, Addr
     if (type_sort(type) == SORT_ARRAY) {
         for (long i = 0; i < clang_getArraySize(type); i++)
             PUSH(arena, slots,
-                 (Slot){type_target(type), advance(lowering, node, type_target(type), address, expr_index(arena, i))});
+                 (Slot){.type = type_target(type),
+                        .address = advance(lowering, node, type_target(type), address, expr_index(arena, i))});
         return slots;
     }
     FieldList fields = type_fields(arena, type);
@@ -128,19 +130,33 @@ static SlotList slots_of(Lowering *lowering, const Node *node, CXType type, Addr
     FOR_EACH (field, fields) {
         long offset = clang_Cursor_getOffsetOfField(*field) / 8, own = type_layout(arena, cursor_type(*field)).grain;
         if (own > 0)
-            PUSH(arena, slots, (Slot){cursor_type(*field), field_address(lowering, address, grain, offset, own)});
+            PUSH(arena, slots,
+                 (Slot){cursor_type(*field), field_address(lowering, address, grain, offset, own), *field});
         else
             reject(lowering, node, "the type `%s` is not modelled", type_text(lowering, node));
     }
     return slots;
 }
 
+/* The list's next item, unless it has none left or that one names another field. */
+static const Node *take_item(const Node *list, int *next, Slot slot)
+{
+    const Node *item = *next < list->children.count ? node_child(list, *next) : NULL;
+    bool is_named = item && item->field.kind == CXCursor_FieldDecl;
+    if (!item || (is_named && !clang_equalCursors(item->field, slot.field)))
+        return NULL;
+    ++*next;
+    return is_named ? node_child(item, 0) : item;
+}
+
 /* `value` is NULL for zero. Lists must give their items in order, with every brace; `{0}` may stand for any. */
 static void initialize(Lowering *lowering, const Node *node, Slot slot, const Node *value)
 {
+    static const char irregular[] = "an initializer has designators other than fields in order, or leaves out braces";
     Sort sort = type_sort(slot.type);
     bool is_list = value && value->kind == CXCursor_InitListExpr;
-    if (value && sort != SORT_NUMBER && is_null_pointer(value) && value->parent->children.count == 1)
+    if (value && sort != SORT_NUMBER && is_null_pointer(value) && value->parent->kind == CXCursor_InitListExpr &&
+        value->parent->children.count == 1)
         value = NULL;
     if (!descend(lowering, node))
         return;
@@ -153,13 +169,15 @@ static void initialize(Lowering *lowering, const Node *node, Slot slot, const No
         copy_members(lowering, node, slot.type, slot.address, &from);
     } else if (sort != SORT_NUMBER && (!value || is_list)) {
         SlotList slots = slots_of(lowering, node, slot.type, slot.address);
-        int given = value ? value->children.count : 0;
-        for (int i = 0; i < slots.count; i++)
-            initialize(lowering, node, slots.items[i], i < given ? node_child(value, i) : NULL);
-        if (given > slots.count)
-            reject(lowering, value, "an initializer has designators, or leaves out braces");
+        int next = 0;
+        FOR_EACH (each, slots)
+            initialize(lowering, node, *each, value ? take_item(value, &next, *each) : NULL);
+        if (value && next < value->children.count) {
+            reject(lowering, value, "%s", irregular);
+            discard(lowering, value, lower_opaque(lowering, value));
+        }
     } else if (value) {
-        reject(lowering, value, "an initializer has designators, or leaves out braces");
+        reject(lowering, value, "%s", irregular);
         discard(lowering, value, lower_opaque(lowering, value));
     }
     ascend(lowering);
@@ -188,7 +206,7 @@ static void initialize_object(Lowering *lowering, const Node *node, Object *obje
     else if (clang_Type_getSizeOf(node->type) > MAX_INITIALIZED * type_layout(lowering->arena, node->type).grain)
         reject(lowering, node, "an initializer fills more than %d numbers", MAX_INITIALIZED);
     else
-        initialize(lowering, node, (Slot){node->type, start_of(lowering, object)}, value);
+        initialize(lowering, node, (Slot){.type = node->type, .address = start_of(lowering, object)}, value);
 }
 
 Address lower_literal(Lowering *lowering, const Node *literal)

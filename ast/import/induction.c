@@ -48,14 +48,14 @@ const Expr *increment_of(Lowering *lowering, const Stmt *statement, const Symbol
     if (statement->kind != STMT_ASSIGN || !is_variable(statement->assign.target, symbol))
         return NULL;
     const Expr *value = statement->assign.value;
-    const Expr *sum = expr_is(value, OP_CAST) ? value->operands[0] : value;
+    const Expr *sum = expr_is(value, OP_CAST) || expr_is(value, OP_EXACT_CAST) ? value->operands[0] : value;
     if (!scalar_is_integer(sum->type.scalar) || (!expr_is(sum, OP_ADD) && !expr_is(sum, OP_SUBTRACT)))
         return NULL;
     int side = is_variable(sum->operands[0], symbol) ? 0 : 1;
     if (!is_variable(sum->operands[side], symbol) || (side == 1 && expr_is(sum, OP_SUBTRACT)))
         return NULL;
 
-    *wraps |= sum != value || !scalar_is_signed(sum->type.scalar);
+    *wraps |= expr_is(value, OP_CAST) || !scalar_is_signed(sum->type.scalar);
     const Expr *amount = convert(lowering, TYPE_I64, sum->operands[1 - side]);
     return expr_is(sum, OP_ADD) ? amount : combine(lowering, OP_SUBTRACT, expr_index(lowering->arena, 0), amount);
 }

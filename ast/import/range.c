@@ -37,6 +37,16 @@ static Operator mirrored(Operator op)
     return op;
 }
 
+static bool is_shifted_counter(Lowering *lowering, const Loop *loop, const Expr *sum, Scalar compared)
+{
+    Scalar scalar = sum->type.scalar;
+    if ((!expr_is(sum, OP_ADD) && !expr_is(sum, OP_SUBTRACT)) || !is_invariant(lowering, loop, sum->operands[1]))
+        return false;
+    if (scalar_is_signed(compared))
+        return scalar_is_signed(scalar);
+    return expr_is(sum, OP_ADD) && scalar == compared && is_natural(lowering, sum->operands[1]);
+}
+
 static bool read_comparison(Lowering *lowering, const Loop *loop, const Expr *test, Comparison *comparison)
 {
     if (test->kind != EXPR_OPERATION || !operator_is_comparison(test->op) || test->op == OP_EQUAL ||
@@ -49,11 +59,10 @@ static bool read_comparison(Lowering *lowering, const Loop *loop, const Expr *te
     const Expr *moving = comparison->counter;
     if (expr_is(moving, OP_CAST) && scalar_bytes(moving->type.scalar) >= scalar_bytes(moving->operands[0]->type.scalar))
         moving = moving->operands[0];
-    if (expr_is(moving, OP_ADD) && is_invariant(lowering, loop, moving->operands[1]) &&
-        (scalar_is_signed(comparison->bound->type.scalar)
-             ? scalar_is_signed(moving->type.scalar)
-             : moving->type.scalar == TYPE_U64 && is_natural(lowering, moving->operands[1]))) {
+    if (is_shifted_counter(lowering, loop, moving, comparison->bound->type.scalar)) {
         comparison->shift = convert(lowering, TYPE_I64, moving->operands[1]);
+        if (expr_is(moving, OP_SUBTRACT))
+            comparison->shift = combine(lowering, OP_SUBTRACT, expr_index(lowering->arena, 0), comparison->shift);
         moving = moving->operands[0];
     }
     comparison->counter = moving;
@@ -84,18 +93,24 @@ static bool can_wrap(const Comparison *comparison, const Range *range)
         return false;
     if (step->kind != EXPR_CONSTANT || step->integer > MAX_WRAPPING_STEP || step->integer < -MAX_WRAPPING_STEP)
         return true;
+
+    /* A shifted counter is a counter in its own right, if it is known not to have wrapped at the start. */
+    long size = range->downward ? -step->integer : step->integer;
+    bool is_power_of_two = (size & (size - 1)) == 0;
     if (!expr_is_integer(comparison->shift, 0))
-        return counter != TYPE_U64;
+        return counter != TYPE_U64 &&
+               (counter != TYPE_U32 || !is_power_of_two || range->downward || comparison->op == OP_NOT_EQUAL ||
+                range->start->kind != EXPR_CONSTANT || comparison->shift->kind != EXPR_CONSTANT ||
+                range->start->integer + comparison->shift->integer > scalar_maximum(TYPE_U32));
     if (bound_leaves_room(comparison, step->integer))
         return false;
 
-    long size = range->downward ? -step->integer : step->integer;
     if (comparison->op == OP_GREATER_EQUAL && expr_is_integer(comparison->bound, 0))
         return true;
     if (comparison->op == OP_NOT_EQUAL && counter == TYPE_U32)
         return comparison->bound->type.scalar != counter ||
                !expr_is_integer(range->downward ? comparison->bound : range->start, 0);
-    return counter != TYPE_U64 && (counter != TYPE_U32 || (size & (size - 1)) != 0);
+    return counter != TYPE_U64 && (counter != TYPE_U32 || !is_power_of_two);
 }
 
 /* C compares in an unsigned type, where a negative counter is large and a large bound is negative as TYPE_I64. */
@@ -151,7 +166,7 @@ static const char *range_of_comparison(Lowering *lowering, const Loop *loop, con
     }
 
     range->order = comparison.bound->type.scalar == TYPE_U64 && !lowering->sketching ? TYPE_U64 : TYPE_I64;
-    range->is_ordered = op != OP_NOT_EQUAL && !range->guard &&
+    range->is_ordered = op != OP_NOT_EQUAL && (!range->guard || range->modular) &&
                         (range->order == TYPE_I64 || (op == OP_LESS && expr_is_integer(comparison.shift, 0)));
     range->limit = convert(lowering, TYPE_I64, comparison.bound);
     if (!expr_is_integer(comparison.shift, 0))
@@ -174,6 +189,8 @@ const char *find_range(Lowering *lowering, Loop *loop, const Expr *test, Range *
         second.is_ordered && range->order == second.order && is_harmless(second.limit)) {
         range->limit =
             combine_as(lowering, range->order, range->downward ? OP_MAX : OP_MIN, range->limit, second.limit);
+        if (second.guard)
+            range->guard = range->guard ? combine(lowering, OP_AND, range->guard, second.guard) : second.guard;
         return NULL;
     }
     if (!lowering->sketching || (problem && second_problem))

@@ -234,6 +234,10 @@ static Node *build(Builder *builder, CXCursor cursor, const Node *parent, int de
         CXCursor child = children.items[i];
         if (clang_isReference(child.kind)) {
             note_use(builder, clang_getCursorReferenced(child));
+            if (child.kind == CXCursor_MemberRef && children.count == 2 && parent &&
+                parent->kind == CXCursor_InitListExpr && cursor.kind == CXCursor_UnexposedExpr &&
+                cursor_type(cursor).kind == CXType_Void)
+                node->field = clang_getCursorReferenced(child);
         } else if (clang_isAttribute(child.kind)) {
             node->has_attribute |= child.kind == CXCursor_UnexposedAttr;
         } else {

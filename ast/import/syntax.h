@@ -31,6 +31,7 @@ struct Node {
     enum CXBinaryOperatorKind binary;
 
     Variable *variable;     /* the one that it declares or names */
+    CXCursor field;         /* the one that it names, if it is `.field = value` in an initializer */
     const Function *callee; /* of a call, where the definition is at hand */
 };
 

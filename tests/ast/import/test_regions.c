@@ -142,6 +142,8 @@ static void loops_that_may_not_count_are_left_alone(void **state)
     expect_remark(state, "", "for (unsigned i = 0; i < n; i += 3) a[i] = 0;", "wrap");
     expect_remark(state, "", "for (unsigned i = n; i != 3; i++) a[i % 4] = 0;", "wrap");
     expect_remark(state, "", "for (unsigned i = n; i >= 0; i--) a[i] = 0;", "wrap");
+    expect_remark(state, "", "for (unsigned i = n; i + 2 < 9; i++) a[i % 4] = 0;", "wrap");
+    expect_remark(state, "", "for (unsigned i = -1; i + 2 < n; i++) a[i % 4] = 0;", "wrap");
     expect_remark(state, "", "for (int i = 1; i < n; i *= 2) a[i] = 0;", "same step");
     expect_remark(state, "", LOOP "if (a[i]) i++;", "same step");
     expect_remark(state, "", LOOP "n -= a[i];", "bound");
@@ -164,6 +166,10 @@ static void strange_types_are_left_alone(void **state)
     expect_remark(state, "int **rows;", LOOP "rows[i][0] = 0;", "read from memory");
     expect_remark(state, "", LOOP "{ int t[20000]; t[i] = 1; a[i] = t[i]; }", "64 KB");
     expect_remark(state, "", LOOP "{ int t[3] = {[1] = 2}; a[i] = t[i]; }", "designators");
+    expect_remark(state, "struct s { int x, y; };", LOOP "{ struct s t = {.y = 1, .x = 2}; a[i] = t.x; }",
+                  "designators");
+    expect_remark(state, "struct s { int x[2], y; };", LOOP "{ struct s t = {.x = 0, 2}; a[i] = t.y; }", "braces");
+    expect_remark(state, "struct s { int x[2]; };", LOOP "{ struct s t = {.x[1] = 2}; a[i] = t.x[0]; }", "designators");
 }
 
 static void variables_out_of_reach_are_left_alone(void **state)

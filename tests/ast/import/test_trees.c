@@ -77,6 +77,27 @@ static void a_bumped_pointer_gets_a_closed_form(void **state)
                         "}\n");
 }
 
+static void a_running_index_gets_a_closed_form_through_a_nest(void **state)
+{
+    const char *source =
+        "void f(T n, int *a) { T k = 0; for (T i = 0; i < n; i++) for (T j = 0; j < 4; j++) { a[k] = 1; k++; } }";
+    Arena *arena = ((Workspace *)*state)->arena;
+    assert_lacks(tree_of(state, replaced(arena, source, "void", "typedef int T; void")), "    k = ");
+    assert_lacks(tree_of(state, replaced(arena, source, "void", "typedef unsigned long T; void")), "    k = ");
+}
+
+static void an_integer_that_never_changes_is_a_constant(void **state)
+{
+    assert_contains(
+        tree_of(state,
+                "int g(); void f(long n, int *a) { long k = 8; g(); for (long i = 0; i < n; i++) a[i + k] = 0; }"),
+        "a[i + 8]");
+    assert_contains(
+        tree_of(state,
+                "int g(); void f(long n, int *a) { long k = 8; k += g(); for (long i = 0; i < n; i++) a[i + k] = 0; }"),
+        "a[i + k]");
+}
+
 static void a_choosing_helper_becomes_an_expression(void **state)
 {
     assert_contains(tree_of(state,
@@ -172,6 +193,8 @@ int main(void)
         WORKSPACE_TEST(unsigned_loops_from_a_low_start_need_no_guard),
         WORKSPACE_TEST(a_local_pointer_leaves_its_offset),
         WORKSPACE_TEST(a_bumped_pointer_gets_a_closed_form),
+        WORKSPACE_TEST(a_running_index_gets_a_closed_form_through_a_nest),
+        WORKSPACE_TEST(an_integer_that_never_changes_is_a_constant),
         WORKSPACE_TEST(a_choosing_helper_becomes_an_expression),
         WORKSPACE_TEST(only_the_library_has_math_operators),
         WORKSPACE_TEST(a_struct_has_an_array_for_each_type),

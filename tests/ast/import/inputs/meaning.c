@@ -521,3 +521,53 @@ long case_hints_and_rounding(ARGUMENTS)
     }
     return 0;
 }
+
+long case_running_index_in_a_nest(ARGUMENTS)
+{
+    int k = 2, down = 250;
+    unsigned char wrapping = 200;
+    for (int i = 0; i < n; i++) {
+        x[k] += i;
+        for (int j = 0; j < m; j++) {
+            a[k++] += j;
+            b[--down] += wrapping++;
+        }
+        k++;
+    }
+    return k + 1000 * down + 1000000 * wrapping;
+}
+
+long case_shifted_counters(ARGUMENTS)
+{
+    unsigned count = (unsigned)abs(n), u, v;
+    int i;
+    for (u = 0; u + 1 < count; u++)
+        a[u] += a[u + 1];
+    for (v = 1; v + 4 <= count; v += 4)
+        b[v + 3]++;
+    for (i = n; i - 1 >= m; i--)
+        x[i + 2] += i;
+    return u + 100 * v + 10000 * i;
+}
+
+long case_named_fields(ARGUMENTS)
+{
+    struct inner { int p, q; };
+    struct outer { int first, second; struct inner in; double last; };
+    for (int i = 0; i < n; i++) {
+        struct outer s = {.second = a[i], {.q = b[i]}, .last = m};
+        struct inner t;
+        t = (struct inner){.p = x[i], 4};
+        x[i] = s.first + 2 * s.second + 3 * s.in.p + 5 * s.in.q + s.last / 7 + t.p * t.q;
+    }
+    return 0;
+}
+
+long case_tile_of_unsigned_size(ARGUMENTS)
+{
+    size_t from = (size_t)n, size = (size_t)m, j, k = 0;
+    for (j = from; j < from + 3 && j < size; j++)
+        for (size_t l = 0; l < 2; l++)
+            a[k++] += (int)j;
+    return (long)(j + 100 * k);
+}
