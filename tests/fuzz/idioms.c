@@ -216,15 +216,15 @@ static const char *scratch_array(Writer *writer)
     Random *random = &writer->random;
     const char *length = WORD(random, "2", "4", "8", "17", "24", "24", "33", "40");
     Variable local = {FORMAT("w%d", ++writer->names), OUTPUT.kind, 1, {length}, .bounded = true, .temporary = true};
-    bool zeroed = chance(random, 35);
+    bool zeroed = chance(random, 55);
     const char *rows = open_loop(writer, "n", false), *filling = open_loop(writer, length, !zeroed);
     const char *fill = assignment(writer, FORMAT("%s[%s]", local.name, innermost(writer)), is_real(&local),
-                                  zeroed && chance(random, 30) ? "+=" : "=");
+                                  zeroed && chance(random, 15) ? "+=" : "=");
     fill = FORMAT("%s%s%s", filling, fill, close_loops(writer, 1));
-    fill = zeroed && chance(random, 30) ? FORMAT("if (%s) %s", condition(writer), fill) : fill;
+    fill = zeroed && chance(random, 65) ? FORMAT("if (%s) %s", condition(writer), fill) : fill;
     const char *using = open_loop(writer, length, false), *source = element(writer, &local);
     const char *use = FORMAT(CHECKED(TRACED("a[%s]") " += %s") ";\n", writer->loops.items[0].name, source);
-    const char *after = zeroed && chance(random, 40) ? FORMAT(TRACED("out[5]") " = %s[1];\n", local.name) : "";
+    const char *after = zeroed && chance(random, 20) ? FORMAT(TRACED("out[5]") " = %s[1];\n", local.name) : "";
     return FORMAT("%s %s[%s]%s;\n%s%s%s%s%s" OPTIONAL("%s"), local.kind->name, local.name, length,
                   zeroed ? " = {0}" : "", rows, fill, using, use, close_loops(writer, 2), after);
 }
