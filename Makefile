@@ -33,7 +33,7 @@ MAIN = autotune/cli/main.c
 OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(MAIN),$(SOURCES)))
 
 TEST_SOURCES := $(sort $(shell find tests -name 'test_*.c'))
-SUPPORT_SOURCES := $(wildcard tests/support/*.c)
+SUPPORT_SOURCES := $(filter-out tests/fuzz/test_%,$(wildcard tests/support/*.c tests/fuzz/*.c))
 TEST_SUPPORT = $(SUPPORT_SOURCES:%.c=$(BUILD)/%.o)
 TESTS = $(TEST_SOURCES:%.c=$(BUILD)/%)
 

@@ -28,6 +28,7 @@ static const char *const SILENCED[] = {"pragmas",
                                        "aggressive-loop-optimizations",
                                        "shadow",
                                        "psabi",
+                                       "keyword-macro",
                                        "uninitialized",
                                        "misleading-indentation",
                                        "redundant-decls",
@@ -98,6 +99,7 @@ static void add_body(Text *text, const Assembly *assembly, const char *prefix)
     text_add(text, ")\n{");
     if (assembly->exact)
         text_add(text, "\n%s", clang_contraction(true));
+    text_add(text, "\n#define __func__ \"%s\"\n", program->name);
     size_t done = program->body.begin + 1;
     FOR_EACH (outline, assembly->outlines) {
         add_source(text, assembly, done, (*outline)->region->span.begin);
@@ -105,7 +107,7 @@ static void add_body(Text *text, const Assembly *assembly, const char *prefix)
         done = (*outline)->region->span.end;
     }
     add_source(text, assembly, done, program->body.end);
-    text_add(text, "\n\n");
+    text_add(text, "\n#undef __func__\n\n");
 }
 
 static void add_interface(Text *text, const Assembly *assembly, const char *prefix)

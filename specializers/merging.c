@@ -37,6 +37,14 @@ static void merge_all(whet_variant *variant, const whet_device *device, const wh
     }
 }
 
+static double operations_in(const whet_region *region)
+{
+    double operations = 0;
+    for (whet_loop *const *nest = whet_nests(region); *nest; nest++)
+        operations += (double)whet_operations(*nest);
+    return operations;
+}
+
 static bool applies(const whet_region *region)
 {
     return whet_outermost(region) && whet_loops(region)[1];
@@ -45,9 +53,11 @@ static bool applies(const whet_region *region)
 static void specialize(whet_variant *variant, const whet_region *region)
 {
     for (whet_array *const *temporary = whet_temporaries(region); *temporary; temporary++) {
+        /* An element that is read several times is then computed as often. */
+        double affordable = 2 * operations_in(region);
         whet_attempt(variant);
         whet_inline(variant, *temporary);
-        whet_offer(variant, whet_on(*temporary, "inline"), true);
+        whet_offer(variant, whet_on(*temporary, "inline"), operations_in(region) <= affordable);
     }
     merge_all(variant, whet_device_of(region), whet_outermost(region));
     for (whet_array *const *temporary = whet_temporaries(region); *temporary; temporary++) {

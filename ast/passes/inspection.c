@@ -76,7 +76,8 @@ static const Stmt *slice_for(Arena *arena, const Stmt *body, SymbolList results)
     }
 }
 
-bool inspect_footprint(Pass *pass, const Region *region, Footprint *footprint, const Expr *valid, StmtList *code)
+bool inspect_footprint(Pass *pass, const Region *region, Footprint *footprint, const Expr *valid, SymbolList unsafe,
+                       StmtList *code)
 {
     Arena *arena = pass->arena;
     const Symbol *array = footprint->array;
@@ -108,10 +109,11 @@ bool inspect_footprint(Pass *pass, const Region *region, Footprint *footprint, c
 
     AccessList reads = stmt_accesses(arena, body, NULL);
     FOR_EACH (read, reads)
-        if (read->element->symbol->storage != STORAGE_OUTER || symbols_contain(assigned, read->element->symbol))
+        if (read->element->symbol->storage != STORAGE_OUTER || symbols_contain(unsafe, read->element->symbol) ||
+            symbols_contain(assigned, read->element->symbol))
             return refuse(
                 pass, read->stmt->location,
-                "cannot tell beforehand how much of `%s` is used: that depends on `%s`, which this code writes",
+                "cannot tell beforehand how much of `%s` is used: that depends on `%s`, which this code may change",
                 array->name, expr_text(arena, read->element));
 
     PUSH(arena, *code, stmt_declare(arena, location, results.items[0], expr_index(arena, scalar_maximum(TYPE_I64))));

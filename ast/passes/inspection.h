@@ -8,8 +8,9 @@
 #include "ast/passes/pass.h"
 
 /* Appends the inspection to `code`, and gives the footprint the exact bounds that it computes. Returns false after
- * refusing, if those depend on an array that the region writes. Where `valid` does not hold, the inspection reads
- * nothing and the bounds are empty. */
-bool inspect_footprint(Pass *pass, const Region *region, Footprint *footprint, const Expr *valid, StmtList *code);
+ * refusing, if those depend on an array that the region writes, or on an `unsafe` one. Where `valid` does not hold, the
+ * inspection reads nothing and the bounds are empty. */
+bool inspect_footprint(Pass *pass, const Region *region, Footprint *footprint, const Expr *valid, SymbolList unsafe,
+                       StmtList *code);
 
 #endif

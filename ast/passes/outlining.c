@@ -115,9 +115,18 @@ static void guard_overlap(Guarding *guarding, const Footprint *footprint)
 static bool guard_footprints(Guarding *guarding, FootprintList footprints, bool on_copies)
 {
     Arena *arena = guarding->pass->arena;
-    FOR_EACH (footprint, footprints)
-        if (is_usable(footprint, on_copies))
+    SymbolList indirect = {0};
+    bool scatters = false;
+    FOR_EACH (footprint, footprints) {
+        if (is_usable(footprint, on_copies)) {
             guard_overlap(guarding, footprint);
+            continue;
+        }
+        PUSH(arena, indirect, footprint->array);
+        scatters = scatters || footprint->written;
+    }
+    /* Until a scatter's range is known, it may be what fills in the subscripts that an indirect read follows. */
+    SymbolList unsafe = scatters ? indirect : (SymbolList){0};
     AccessList accesses = region_accesses(arena, guarding->original);
     FOR_EACH (access, accesses)
         FOR_EACH (footprint, footprints) {
@@ -126,7 +135,8 @@ static bool guard_footprints(Guarding *guarding, FootprintList footprints, bool 
             const Expr *valid = expr_integer(arena, TYPE_BOOL, 1);
             FOR_EACH (guard, guarding->outline->guards)
                 valid = fold(arena, OP_AND, valid, *guard);
-            if (!inspect_footprint(guarding->pass, guarding->original, footprint, valid, &guarding->region->prelude))
+            if (!inspect_footprint(guarding->pass, guarding->original, footprint, valid, unsafe,
+                                   &guarding->region->prelude))
                 return false;
             guard_overlap(guarding, footprint);
         }

@@ -51,8 +51,7 @@ static bool is_structural(const Choice *choice)
     bool counts_from_zero = true;
     for (int position = 0; position < choice->values.count; position++)
         counts_from_zero &= choice->values.items[position] == position;
-    const char *decision = strrchr(choice->name, '.');
-    return counts_from_zero || (decision && !strcmp(decision, ".specializer"));
+    return counts_from_zero;
 }
 
 static int times_tried(const Space *space, Answer answer)

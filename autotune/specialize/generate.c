@@ -21,20 +21,23 @@ static bool is_wanted(const whet_variant *variant, const whet_specializer *speci
            !is_left_out(variant, specializer->name) && specializer->applies(region);
 }
 
-/* The specializers that apply compete, by their place in the table. One that is refused leaves the nest as it is. */
+/* The specializers that apply compete: each but the last is a choice, named after it, that passes the nest on if it is
+ * 0. One that is refused leaves the nest as it is. */
 static void specialize_nest(whet_variant *variant, const whet_loop *nest)
 {
     whet_region view = {variant, nest};
-    LIST(int) places = {0};
-    for (int place = 0; SPECIALIZERS[place]; place++)
-        if (is_wanted(variant, SPECIALIZERS[place], &view))
-            PUSH(variant->arena, places, place);
-    if (!places.count)
+    const whet_specializer *chosen = NULL;
+    for (const whet_specializer *const *next = SPECIALIZERS; *next; next++) {
+        if (!is_wanted(variant, *next, &view))
+            continue;
+        if (chosen && whet_choose(variant, whet_at(nest, chosen->name), WHET_VALUES(0, 1), 1))
+            break;
+        chosen = *next;
+    }
+    if (!chosen)
         return;
-    int place =
-        whet_choose(variant, whet_at(nest, "specializer"), (whet_values){places.items, places.count}, places.items[0]);
     whet_attempt(variant);
-    SPECIALIZERS[place]->specialize(variant, &view);
+    chosen->specialize(variant, &view);
     whet_keep(variant);
 }
 

@@ -108,6 +108,14 @@ static void a_range_that_depends_on_results_cannot_be_known(void **state)
     assert_refused(pass, outline_region(pass, region, region, "f", true), "how much of `y` is used");
 }
 
+static void a_scatter_is_not_inspected_through_two_levels(void **state)
+{
+    Pass *pass = *state;
+    const Region *region = region_of(
+        pass, "void f(long n, const int *r, const int *p, int *y) { for (long i = 0; i < n; i++) y[p[r[i]]] = 0; }");
+    assert_refused(pass, outline_region(pass, region, region, "f", false), "that depends on `p[");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -120,6 +128,7 @@ int main(void)
         PASS_TEST(a_device_is_told_at_the_call_how_much_to_copy),
         PASS_TEST(an_indirect_subscript_is_inspected),
         PASS_TEST(a_range_that_depends_on_results_cannot_be_known),
+        PASS_TEST(a_scatter_is_not_inspected_through_two_levels),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
