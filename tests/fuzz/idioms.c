@@ -210,16 +210,18 @@ static const char *last_values(Writer *writer)
     return over(writer, &OUTPUT, set_and_use_scalar);
 }
 
-/* One that starts as zeros may be filled in part, or only now and then, and so carry values between iterations. */
+/* One that starts as zeros, or that the first iteration fills, may then be filled only in part, and so carry values. */
 static const char *scratch_array(Writer *writer)
 {
     Random *random = &writer->random;
     const char *length = WORD(random, "2", "4", "8", "17", "24", "24", "33", "40");
     Variable local = {FORMAT("w%d", ++writer->names), OUTPUT.kind, 1, {length}, .bounded = true, .temporary = true};
-    bool zeroed = chance(random, 55);
-    const char *rows = open_loop(writer, "n", false), *filling = open_loop(writer, length, !zeroed);
+    bool zeroed = chance(random, 20), carries = !zeroed && chance(random, 45);
+    const char *rows = open_loop(writer, "n", carries), *filling = open_loop(writer, length, !zeroed);
     const char *fill = assignment(writer, FORMAT("%s[%s]", local.name, innermost(writer)), is_real(&local),
                                   zeroed && chance(random, 15) ? "+=" : "=");
+    if (carries)
+        fill = FORMAT("if (%s == 0 || %s %% 3 == 1) %s", writer->loops.items[0].name, any_iterator(writer)->name, fill);
     fill = FORMAT("%s%s%s", filling, fill, close_loops(writer, 1));
     fill = zeroed && chance(random, 65) ? FORMAT("if (%s) %s", condition(writer), fill) : fill;
     const char *using = open_loop(writer, length, false), *source = element(writer, &local);
