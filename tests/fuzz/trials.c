@@ -70,7 +70,7 @@ static int odds_of_change(const Choice *choice, int boldness)
         return 0;
     if (strstr(choice->name, ".inline"))
         return 50;
-    if (strstr(choice->name, ".fuse") || strstr(choice->name, ".stage") || strstr(choice->name, ".specializer"))
+    if (strstr(choice->name, ".fuse") || strstr(choice->name, ".stage") || strstr(choice->name, ".transposition"))
         return boldness / 3;
     return choice->values.count == 2 && choice->answer == 0 ? 70 : boldness;
 }
