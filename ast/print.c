@@ -267,6 +267,8 @@ static const char *schedule_comment(Printer *printer, const Schedule *schedule)
         text_add(&text, ", %d lanes", schedule->lanes);
     if (schedule->copies > 1)
         text_add(&text, ", %d copies", schedule->copies);
+    if (schedule->apart)
+        text_add(&text, " apart");
     if (schedule->streaming)
         text_add(&text, ", streaming");
     FOR_EACH (reduction, schedule->reductions)

@@ -96,6 +96,7 @@ typedef struct {
     int depth;      /* SPREAD_ITEMS on the grid: how many steps of the loop a work-item takes; 0 counts as 1 */
     int lanes;      /* iterations in one vector; 0 and 1 mean none */
     int copies;     /* vectors, or plain iterations, that run in lockstep; 0 counts as 1 */
+    bool apart;     /* each copy goes through its own part of the loop, rather than beside the others */
     bool streaming; /* vector stores to arrays that the loop does not read bypass the cache */
     ReductionList reductions; /* set by the reassociation pass */
 } Schedule;

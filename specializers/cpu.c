@@ -60,7 +60,15 @@ void offer_lanes(whet_variant *variant, const whet_loop *loop, bool large)
 
     whet_attempt(variant);
     whet_stream_stores(variant, loop);
-    whet_offer(variant, whet_at(loop, "stream"), large && whet_trips(loop) >= 128);
+    bool streams = whet_offer(variant, whet_at(loop, "stream"), large && whet_trips(loop) >= 128);
+
+    /* A core that follows only one or two arrays does not keep memory busy. */
+    if (whet_parent(loop))
+        return;
+    whet_array *const *arrays = whet_arrays(loop);
+    whet_attempt(variant);
+    whet_set_copies_apart(variant, loop);
+    whet_offer(variant, whet_at(loop, "apart"), large && !streams && arrays[0] && (!arrays[1] || !arrays[2]));
 }
 
 bool outgrows_caches(const whet_device *device, const whet_loop *nest)

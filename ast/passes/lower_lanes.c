@@ -149,10 +149,17 @@ Lockstep lockstep_loop(Arena *arena, const Stmt *loop)
                               aligned_start(arena, loop, vectorizer.streaming.items[0]));
         PUSH(arena, result.before, plain_copy(arena, loop, loop->loop.lower, lower));
     }
-    long step = loop->loop.step * vectorizer.lanes * vectorizer.copies;
+    /* Copies that are apart stay as aligned as the first. */
+    long vector = loop->loop.step * vectorizer.lanes, step = schedule->apart ? vector : vector * vectorizer.copies;
+    long unit = schedule->apart ? 2 * vector : vector;
     const Expr *span = fold_constant(
         arena, OP_MAX, fold_constant(arena, OP_ADD, fold(arena, OP_SUBTRACT, upper, lower), loop->loop.step - 1), 0);
-    const Expr *whole = fold_constant(arena, OP_MULTIPLY, fold_constant(arena, OP_DIVIDE, span, step), step);
+    const Expr *share =
+        fold_constant(arena, OP_MULTIPLY, fold_constant(arena, OP_DIVIDE, span, unit * vectorizer.copies), unit);
+    if (schedule->apart)
+        share = declare_index(arena, &result.before, loop, "apart", share);
+    vectorizer.distance = schedule->apart ? share : expr_index(arena, vector);
+    const Expr *whole = fold_constant(arena, OP_MULTIPLY, share, vectorizer.copies);
     const Expr *end = declare_index(arena, &result.before, loop, "rest", fold(arena, OP_ADD, lower, whole));
     result.rest = plain_copy(arena, loop, end, upper);
 
@@ -178,7 +185,8 @@ Lockstep lockstep_loop(Arena *arena, const Stmt *loop)
     AccessList certain = certain_accesses(arena, redirected);
     FOR_EACH (access, certain)
         PUSH(arena, vectorizer.safe, access->element);
-    result.main = stmt_for(arena, loop->location, loop->loop.iterator, lower, end, step,
+    result.main = stmt_for(arena, loop->location, loop->loop.iterator, lower,
+                           schedule->apart ? fold(arena, OP_ADD, lower, share) : end, step,
                            vectorize_block(&vectorizer, redirected->loop.body));
     return result;
 }

@@ -7,10 +7,10 @@
 /* A loop in lockstep form. The parts run in this order, and later ones see the declarations of `before`. */
 typedef struct {
     StmtList before;  /* declares where the main loop ends, and partial results; with streaming, runs up to alignment */
-    const Stmt *main; /* a plain loop whose step is lanes * copies iterations; its own iterations are independent
+    const Stmt *main; /* a plain loop that does lanes * copies iterations a step; its own iterations are independent
                        * but for the partial results */
     StmtList after;   /* folds the partial results into the reductions' targets */
-    const Stmt *rest; /* a plain loop over the last iterations, fewer than one step of `main` */
+    const Stmt *rest; /* a plain loop over the last iterations, too few for `main` */
 } Lockstep;
 
 /* The iterator, and the variables whose values may differ between iterations that run in lockstep. */

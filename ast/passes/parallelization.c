@@ -117,6 +117,18 @@ const Region *use_lanes(Pass *pass, const Region *region, const Symbol *iterator
     return with_schedule(pass, region, loop, schedule);
 }
 
+const Region *set_copies_apart(Pass *pass, const Region *region, const Symbol *iterator)
+{
+    const Stmt *loop = find_loop(pass, region, iterator);
+    if (!loop)
+        return NULL;
+    Schedule schedule = loop->loop.schedule;
+    if (schedule.copies < 2)
+        return refuse(pass, loop->location, "cannot set the copies of loop `%s` apart: it has none", iterator->label);
+    schedule.apart = true;
+    return with_schedule(pass, region, loop, schedule);
+}
+
 const Region *stream_stores(Pass *pass, const Region *region, const Symbol *iterator)
 {
     const Stmt *loop = find_loop(pass, region, iterator);

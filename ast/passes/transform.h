@@ -33,6 +33,7 @@ const Region *stage_array(Pass *pass, const Region *region, const Symbol *iterat
 const Region *spread_loop(Pass *pass, const Region *region, const Symbol *iterator, Spread spread, int grain,
                           int depth);
 const Region *use_lanes(Pass *pass, const Region *region, const Symbol *iterator, int lanes, int copies);
+const Region *set_copies_apart(Pass *pass, const Region *region, const Symbol *iterator);
 const Region *stream_stores(Pass *pass, const Region *region, const Symbol *iterator);
 const Region *use_tasks(Pass *pass, const Region *region, const Symbol *first_iterator, const Symbol *second_iterator);
 

@@ -56,7 +56,8 @@ static const Expr *pick_lane(Arena *arena, const Expr *expr, void *data)
     if (expr->kind != EXPR_VARIABLE)
         return expr;
     if (expr->symbol == vectorizer->iterator)
-        return fold_constant(arena, OP_ADD, expr, (lane->copy * vectorizer->lanes + lane->lane) * vectorizer->step);
+        return fold(arena, OP_ADD, fold_constant(arena, OP_ADD, expr, lane->lane * vectorizer->step),
+                    fold_constant(arena, OP_MULTIPLY, vectorizer->distance, lane->copy));
     const Expr *vector = widened_variable(vectorizer, expr->symbol, lane->copy);
     return !vector ? expr : vectorizer->lanes > 1 ? expr_lane(arena, vector, lane->lane) : vector;
 }

@@ -18,6 +18,7 @@ typedef struct {
     const Symbol *iterator; /* stands for the first of the iterations */
     long step;
     int lanes, copies;
+    const Expr *distance; /* from the iterator in one copy to that in the next */
     SymbolList varying;
     LIST(Widened) widened;
     ExprList safe;      /* elements that every iteration touches */

@@ -174,6 +174,11 @@ void whet_use_lanes(whet_variant *variant, const whet_loop *loop, int lanes, int
                  "run loop %s %s", label_of(loop), how);
 }
 
+void whet_set_copies_apart(whet_variant *variant, const whet_loop *loop)
+{
+    on_loop(variant, loop, PARALLELIZATION, set_copies_apart, "give each copy its own part of");
+}
+
 void whet_stream_stores(whet_variant *variant, const whet_loop *loop)
 {
     on_loop(variant, loop, PARALLELIZATION, stream_stores, "bypass the cache with the stores of");

@@ -157,6 +157,10 @@ void whet_use_threads(whet_variant *variant, const whet_loop *loop, int ranges);
 /* Runs `copies` vectors of `lanes` iterations in lockstep. With one lane, this is unroll-and-jam. */
 void whet_use_lanes(whet_variant *variant, const whet_loop *loop, int lanes, int copies);
 
+/* Each of those copies goes through its own part of the loop. The hardware then fetches ahead in several places at
+ * once. */
+void whet_set_copies_apart(whet_variant *variant, const whet_loop *loop);
+
 /* The stores of a loop with lanes bypass the cache, where they are contiguous and the loop does not read the array. */
 void whet_stream_stores(whet_variant *variant, const whet_loop *loop);
 

@@ -107,6 +107,20 @@ static void a_conditional_store_touches_only_its_lanes(void **state)
                     "if (taken[1] != 0) { x[i + 1] = x_lanes[1]; }");
 }
 
+static void copies_that_are_apart_each_take_a_part(void **state)
+{
+    Pass *pass = *state;
+    const Region *region = loop_around(pass, "x[i] = s;");
+    const Symbol *i = loop_named(pass, region, "i");
+    assert_refused(pass, set_copies_apart(pass, region, i), "it has none");
+    region = set_copies_apart(pass, use_lanes(pass, region, i, 4, 2), i);
+    assert_region(
+        pass, region_with_body(pass, region, lower_lanes(pass->arena, region->body)),
+        "long i_apart = 8 * (max(n, 0) / 16); long i_rest = 2 * i_apart;"
+        "for (long i = 0; i < i_apart; i += 4) { x[i : 4] = broadcast(s); x[i + i_apart : 4] = broadcast(s); }"
+        "for (long i = i_rest; i < n; i++) { x[i] = s; }");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -119,6 +133,7 @@ int main(void)
         PASS_TEST(lanes_become_a_vector_loop_and_a_rest),
         PASS_TEST(a_guarded_read_stays_guarded),
         PASS_TEST(a_conditional_store_touches_only_its_lanes),
+        PASS_TEST(copies_that_are_apart_each_take_a_part),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
