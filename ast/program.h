@@ -61,6 +61,16 @@ typedef struct {
     const Expr *declared_length; /* in elements, from `a[m][n]`, over the sketch's symbols; or NULL */
 } Parameter;
 
+enum { MAX_GLOBALS = 128 };
+
+/* A variable at file scope that is checked as an array argument is. */
+typedef struct {
+    Parameter array; /* its name, its place and what one element holds */
+    size_t elements;
+    bool subscripted; /* it is an array, and not one number or struct */
+    bool written;     /* the function may change it */
+} Global;
+
 typedef struct {
     const char *path;
     const char *source; /* the whole file, as it is on disk */
@@ -78,6 +88,9 @@ typedef struct {
     LIST(Parameter) parameters;
     const char *return_type; /* as C spells it; NULL for void */
     Scalar return_scalar;
+
+    LIST(Global) globals; /* the mutable ones that the function or its helpers use, and this file defines */
+    StringList unchecked; /* for the user: each other variable that may be written, and why it is not listed */
 
     RegionList regions;    /* in source order; they never overlap */
     RemarkList left_alone; /* each loop outside the regions, and what stood in the way */

@@ -133,10 +133,10 @@ static const Expr *substituted(Lowering *lowering, StmtList statements, const Ex
         int uses = count_uses(value, statement->declare.symbol);
         if (lowering->sketching && !is_harmless(given))
             return NULL; /* the read would vanish, or come under a condition */
-        if (uses > 1 ? !is_cheap(given) : expr_size(given, MAX_MOVED_NODES) > MAX_MOVED_NODES)
+        if (uses > 1 ? !is_cheap(given) : expr_nodes(given, MAX_MOVED_NODES) > MAX_MOVED_NODES)
             return NULL;
         value = expr_replace(arena, value, expr_variable(arena, statement->declare.symbol), given);
-        if (expr_size(value, MAX_RESULT_NODES) > MAX_RESULT_NODES)
+        if (expr_nodes(value, MAX_RESULT_NODES) > MAX_RESULT_NODES)
             return NULL;
     }
     return value;

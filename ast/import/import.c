@@ -1,6 +1,7 @@
 /* The steps of an import, and the two facts about the function as a whole that need its syntax. */
 #include "ast/import/import.h"
 
+#include "ast/import/globals.h"
 #include "ast/import/regions.h"
 #include "ast/import/signature.h"
 
@@ -83,12 +84,22 @@ static bool any_floats_decide(Arena *arena, const Function *function, RunList ru
     return false;
 }
 
+static bool holds_integers(const Parameter *array)
+{
+    FOR_EACH (field, array->fields)
+        if (!scalar_is_float(field->scalar))
+            return true;
+    return false;
+}
+
 static bool has_integer_result(const Program *program)
 {
     FOR_EACH (parameter, program->parameters)
-        FOR_EACH (field, parameter->fields)
-            if (parameter->kind == PARAMETER_ARRAY && !parameter->constant && !scalar_is_float(field->scalar))
-                return true;
+        if (parameter->kind == PARAMETER_ARRAY && !parameter->constant && holds_integers(parameter))
+            return true;
+    FOR_EACH (global, program->globals)
+        if (global->written && holds_integers(&global->array))
+            return true;
     return program->return_type && !scalar_is_float(program->return_scalar);
 }
 
@@ -103,6 +114,7 @@ static const char *import_function(const Unit *unit, Program *program)
     if (error)
         return error;
 
+    read_globals(unit, &syntax, program);
     RunList runs = find_regions(unit, function, program);
     make_sketch(unit, function, program);
     program->hash = hash_declarations(unit->arena, &syntax);

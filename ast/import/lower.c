@@ -113,18 +113,10 @@ const Expr *snapshot(Lowering *lowering, const Node *node, const char *name, con
     return expr_variable(lowering->arena, emit_declare(lowering, node, name, value->type.scalar, value));
 }
 
-int expr_size(const Expr *value, int limit)
-{
-    int size = 1;
-    for (int i = 0; i < value->count && size <= limit; i++)
-        size += expr_size(value->operands[i], limit - size);
-    return size;
-}
-
 bool is_cheap(const Expr *value)
 {
     bool computes_float = value->kind == EXPR_OPERATION && scalar_is_float(value->type.scalar);
-    return !computes_float && expr_size(value, MAX_CHEAP_NODES) <= MAX_CHEAP_NODES;
+    return !computes_float && expr_nodes(value, MAX_CHEAP_NODES) <= MAX_CHEAP_NODES;
 }
 
 bool is_harmless(const Expr *expr)

@@ -137,8 +137,7 @@ void discard(Lowering *lowering, const Node *node, const Expr *value);       /* 
 const Expr *snapshot(Lowering *lowering, const Node *node, const char *name, const Expr *value); /* as it is now */
 const Expr *shareable(Lowering *lowering, const Node *node, const Expr *value); /* cheap enough to be repeated */
 bool is_cheap(const Expr *value);
-bool is_harmless(const Expr *expr);          /* it may be evaluated where C would not have */
-int expr_size(const Expr *value, int limit); /* its nodes, counted up to just above `limit` */
+bool is_harmless(const Expr *expr); /* it may be evaluated where C would not have */
 
 /* These fold constants, and nothing that would hide the user's arithmetic. */
 const Expr *convert(Lowering *lowering, Scalar scalar, const Expr *value);

@@ -14,6 +14,19 @@ static bool points_to_const(CXType type)
     return constant || clang_isConstQualifiedType(type);
 }
 
+bool read_element(Arena *arena, CXType type, Parameter *parameter)
+{
+    Layout layout = type_layout(arena, type);
+    if (!layout.complete)
+        return false;
+    parameter->scalar = layout.members.items[0].field.scalar;
+    parameter->boolean = layout.members.items[0].boolean;
+    parameter->element_bytes = (size_t)layout.bytes;
+    FOR_EACH (member, layout.members)
+        PUSH(arena, parameter->fields, member->field);
+    return true;
+}
+
 static Parameter read_parameter(const Unit *unit, const Node *node)
 {
     Arena *arena = unit->arena;
@@ -25,17 +38,11 @@ static Parameter read_parameter(const Unit *unit, const Node *node)
     bool is_array = type_sort(type) == SORT_POINTER || type_sort(type) == SORT_ARRAY;
     if (!is_array && type_sort(type) != SORT_NUMBER)
         return parameter;
-    Layout layout = type_layout(arena, is_array ? clang_getUnqualifiedType(type_target(type)) : type);
-    if (!layout.complete)
+    if (!read_element(arena, is_array ? clang_getUnqualifiedType(type_target(type)) : type, &parameter))
         return parameter;
 
     parameter.kind = is_array ? PARAMETER_ARRAY : PARAMETER_SCALAR;
-    parameter.scalar = layout.members.items[0].field.scalar;
-    parameter.boolean = layout.members.items[0].boolean;
-    parameter.element_bytes = (size_t)layout.bytes;
     parameter.constant = is_array && points_to_const(node->type);
-    FOR_EACH (member, layout.members)
-        PUSH(arena, parameter.fields, member->field);
     return parameter;
 }
 

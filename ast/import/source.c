@@ -151,6 +151,17 @@ static void take_directives(Arena *arena, Source *source, char *serial, char *co
     }
 }
 
+/* Compilers end a line at a carriage return too, but whet finds comments and directives, and counts lines, by \n. */
+static bool has_bare_return(const char *text)
+{
+    for (const char *at = strchr(text, '\r'); at; at = strchr(at, '\r')) {
+        at += strspn(at, " \t\r");
+        if (*at && *at != '\n')
+            return true;
+    }
+    return false;
+}
+
 static const char *read_text(Arena *arena, const char *path, Source *source)
 {
     struct stat status;
@@ -169,7 +180,11 @@ static const char *read_text(Arena *arena, const char *path, Source *source)
     source->length = fread(text, 1, (size_t)status.st_size, file);
     const char *problem = ferror(file) ? strerror(errno) : NULL;
     (void)fclose(file);
-    return problem || strlen(text) == source->length ? problem : "it holds a zero byte, so it is not C source";
+    if (!problem && strlen(text) != source->length)
+        problem = "it holds a zero byte, so it is not C source";
+    if (!problem && has_bare_return(text))
+        problem = "a line ends in a carriage return alone; convert its line endings to LF or CRLF";
+    return problem;
 }
 
 const char *source_read(Arena *arena, const char *path, Source *source)

@@ -129,6 +129,8 @@ static Variable *variable_for(Builder *builder, CXCursor declaration)
                                       .type = type,
                                       .sort = decays ? SORT_POINTER : type_sort(type),
                                       .is_static = clang_Cursor_hasVarDeclGlobalStorage(declaration) == 1};
+        if (entry->variable->is_static)
+            PUSH(builder->arena, builder->syntax->statics, entry->variable);
     }
     return entry->variable;
 }

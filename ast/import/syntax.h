@@ -59,9 +59,10 @@ struct Function {
 };
 
 typedef struct {
-    LIST(Function *) functions; /* the imported one comes first */
-    CursorList used;            /* every declaration outside the system's headers that they rest on */
-    CursorList types;           /* the structs, unions and enums that are defined in those */
+    LIST(Function *) functions;     /* the imported one comes first */
+    LIST(const Variable *) statics; /* the variables that outlive a call */
+    CursorList used;                /* every declaration outside the system's headers that they rest on */
+    CursorList types;               /* the structs, unions and enums that are defined in those */
 } Syntax;
 
 /* Returns NULL, or an error for code that is too large or too deeply nested. */

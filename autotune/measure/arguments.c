@@ -129,8 +129,8 @@ static const char *take_words(Parser *parser, Option option, StringList words)
 
 static const char *check_signature(const Parser *parser)
 {
-    if (parser->program->parameters.count >= MAX_SLOTS)
-        return arena_format(parser->arena, "`%s` has more than %d parameters", parser->program->name, MAX_SLOTS - 1);
+    if (parser->program->parameters.count > MAX_PARAMETERS)
+        return arena_format(parser->arena, "`%s` has more than %d parameters", parser->program->name, MAX_PARAMETERS);
     FOR_EACH (parameter, parser->program->parameters)
         if (parameter->kind == PARAMETER_UNSUPPORTED)
             return at_parameter(parser, parameter,
@@ -211,12 +211,16 @@ static const char *check_memory(const Parser *parser, size_t given_limit)
     double total = 0;
     double most = 0;
     int largest = 0;
-    for (int i = 0; i < parser->program->parameters.count; i++) {
-        double bytes = memory_needed(&parser->program->parameters.items[i], parser->values[i].elements);
+    size_t longest = 0;
+    for (int i = 0; slot_parameter(parser->program, i); i++) {
+        const Global *global = slot_global(parser->program, i);
+        size_t elements = global ? global->elements : parser->values[i].elements;
+        double bytes = memory_needed(slot_parameter(parser->program, i), elements);
         total += bytes;
         if (bytes > most) {
             most = bytes;
             largest = i;
+            longest = elements;
         }
     }
     double limit = given_limit ? (double)given_limit : memory_available();
@@ -226,7 +230,7 @@ static const char *check_memory(const Parser *parser, size_t given_limit)
                         "the arrays and the copies for checking them need %s of memory, and %s is free; the largest, "
                         "`%s`, has %zu elements, so tune at smaller sizes",
                         memory_text(parser->arena, total), memory_text(parser->arena, limit),
-                        parser->program->parameters.items[largest].name, parser->values[largest].elements);
+                        slot_parameter(parser->program, largest)->name, longest);
 }
 
 const Arguments *arguments_parse(Arena *arena, const Program *program, const ArgumentRequest *request,

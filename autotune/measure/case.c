@@ -29,13 +29,35 @@ static Call run_original(Checker *checker, Case *checked, double seconds)
     return call;
 }
 
+/* Must come before the original's first call, and before the sample is filled: a global that differs from the sample's
+ * input is then one that does not start as zeros. */
+static Call read_initial_globals(Checker *checker, const Sample *sample)
+{
+    const Program *program = checker->arguments->program;
+    Call call = runner_read_globals(&checker->runner, checker->original, sample, SECTION_TRIAL);
+    if (call.status != CALL_DONE)
+        return call;
+    const char **initial = NEW_ARRAY(checker->arena, const char *, program->globals.count);
+    for (int i = 0; i < program->globals.count; i++) {
+        int slot = program->parameters.count + i;
+        if (sample->layout->changed[SECTION_TRIAL][slot])
+            initial[i] = arena_copy(checker->arena, sample_contents(sample, SECTION_TRIAL, slot),
+                                    sample->layout->slots[slot].bytes);
+    }
+    checker->draw.initial = initial;
+    return call;
+}
+
 Call case_open(Checker *checker, Case *checked, const long *integers, unsigned long draw, double seconds)
 {
     *checked = (Case){.draw = draw * POOLED_OUTPUTS, .truth = SECTION_EXPECTED};
     const char *problem = sample_open(checker->arena, checker->arguments, integers, &checked->sample);
     if (problem)
         return (Call){.status = CALL_NOT_READY, .message = arena_format(checker->arena, "could not run: %s", problem)};
-    return run_original(checker, checked, seconds);
+    Call call = {.status = CALL_DONE};
+    if (checker->arguments->program->globals.count > 0 && !checker->draw.initial)
+        call = read_initial_globals(checker, &checked->sample);
+    return call.status == CALL_DONE ? run_original(checker, checked, seconds) : call;
 }
 
 void case_close(Checker *checker, Case *checked)

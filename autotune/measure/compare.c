@@ -19,16 +19,10 @@ typedef struct {
     size_t first, stride, end;
 } Column;
 
-static const Parameter *slot_parameter(const Sample *sample, int slot)
-{
-    const Program *program = sample->arguments->program;
-    return slot < program->parameters.count ? &program->parameters.items[slot] : NULL;
-}
-
 /* A struct of mixed fields has a column for each. Everything else is one column. Returns false past the last. */
 static bool column_at(const Sample *sample, int slot, int index, Column *column)
 {
-    const Parameter *parameter = slot_parameter(sample, slot);
+    const Parameter *parameter = slot_parameter(sample->arguments->program, slot);
     size_t bytes = sample->layout->slots[slot].bytes;
     if (parameter && parameter->kind == PARAMETER_ARRAY && numbers_in_element(parameter) == 0) {
         if (index >= parameter->fields.count)
@@ -77,11 +71,13 @@ const char *compare_describe(Arena *arena, const Sample *sample, Section section
                             ? ""
                             : arena_format(arena, ", at byte %zu,", at % slot->element_bytes);
     const char *name = sample_name(sample, output.slot);
+    const Global *global = slot_global(sample->arguments->program, output.slot);
+    const char *place =
+        global && !global->subscripted ? name : arena_format(arena, "%s[%zu]", name, at / slot->element_bytes);
     if (!sample->layout->changed[SECTION_EXPECTED][output.slot])
-        return arena_format(arena, "changed `%s[%zu]`%s from %s to %s, and the original leaves `%s` alone", name,
-                            at / slot->element_bytes, field, expected, got, name);
-    return arena_format(arena, "left `%s[%zu]`%s as %s where the original gives %s", name, at / slot->element_bytes,
-                        field, got, expected);
+        return arena_format(arena, "changed `%s`%s from %s to %s, and the original leaves `%s` alone", place, field,
+                            expected, got, name);
+    return arena_format(arena, "left `%s`%s as %s where the original gives %s", place, field, got, expected);
 }
 
 /* The offset of the first number that differs, or `column.end`. */
@@ -106,7 +102,8 @@ static const char *compare(Arena *arena, const Sample *sample, Section section, 
     for (int slot = 0; slot < sample->layout->slot_count; slot++) {
         const char *got = sample_contents(sample, section, slot);
         const char *expected = sample_contents(sample, SECTION_EXPECTED, slot);
-        bool rounded = sample->layout->changed[SECTION_EXPECTED][slot] || !slot_parameter(sample, slot);
+        bool rounded =
+            sample->layout->changed[SECTION_EXPECTED][slot] || !slot_parameter(sample->arguments->program, slot);
         Column column;
         for (int i = 0; got != expected && column_at(sample, slot, i, &column); i++) {
             if (overlook_rounding && rounded && is_output_type(column.scalar))
@@ -140,13 +137,13 @@ static bool has_field(const Parameter *parameter, Scalar scalar)
 OutputList float_outputs(Arena *arena, const Program *program)
 {
     OutputList outputs = {0};
-    for (int slot = 0; slot < program->parameters.count; slot++)
+    int slot = 0;
+    for (const Parameter *parameter; (parameter = slot_parameter(program, slot)); slot++)
         for (Scalar scalar = TYPE_F32; scalar <= TYPE_F64; scalar++)
-            if (program->parameters.items[slot].kind == PARAMETER_ARRAY &&
-                has_field(&program->parameters.items[slot], scalar))
+            if (parameter->kind == PARAMETER_ARRAY && has_field(parameter, scalar))
                 PUSH(arena, outputs, (Output){slot, scalar});
     if (program->return_type && is_output_type(program->return_scalar))
-        PUSH(arena, outputs, (Output){program->parameters.count, program->return_scalar});
+        PUSH(arena, outputs, (Output){slot, program->return_scalar});
     return outputs;
 }
 

@@ -106,10 +106,24 @@ static void redraw_digits(Run run, uint64_t key)
     }
 }
 
+static uint64_t key_of(Draw draw)
+{
+    return hash(hash(draw.seed, draw.draw), 0);
+}
+
+void contents_fill_floats(char *bytes, size_t elements, const Parameter *parameter, Draw draw, int position)
+{
+    uint64_t key = hash(key_of(draw), (uint64_t)position);
+    FOR_EACH (field, parameter->fields)
+        if (scalar_is_float(field->scalar))
+            fill_floats((Run){bytes + field->offset, elements, parameter->element_bytes, field->scalar},
+                        hash(key, field->offset), draw.positive);
+}
+
 void contents_fill(char *bytes, size_t elements, const Parameter *parameter, const Argument *argument, Draw draw,
                    int position)
 {
-    uint64_t key = hash(hash(draw.seed, draw.draw), 0);
+    uint64_t key = key_of(draw);
     size_t numbers = numbers_in_element(parameter);
     Run flat = {bytes, elements * numbers, (size_t)scalar_bytes(parameter->scalar), parameter->scalar};
 

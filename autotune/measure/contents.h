@@ -9,4 +9,7 @@
 void contents_fill(char *bytes, size_t elements, const Parameter *parameter, const Argument *argument, Draw draw,
                    int position);
 
+/* Makes the array's floats random, and leaves its integers alone. */
+void contents_fill_floats(char *bytes, size_t elements, const Parameter *parameter, Draw draw, int position);
+
 #endif

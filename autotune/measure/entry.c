@@ -63,12 +63,16 @@ void entry_load(Entry *entry, const char *path, DeviceQueue *queue, Reply *reply
 {
     *entry = (Entry){.context = {.on_error = note_error, .user = entry}, .queue = queue, .reply = reply};
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    if (!library || !find_function(library, HARNESS_PREFIX "prepare", (void *)&entry->prepare) ||
+    void (*find_globals)(void **addresses) = NULL;
+    if (!library || !find_function(library, HARNESS_PREFIX "globals", (void *)&find_globals) ||
+        !find_function(library, HARNESS_PREFIX "prepare", (void *)&entry->prepare) ||
         !find_function(library, HARNESS_PREFIX "run", (void *)&entry->run) ||
         !find_function(library, HARNESS_PREFIX "release", (void *)&entry->release)) {
         reply_fail(reply, "%s", dlerror());
         return;
     }
+    find_globals(entry->globals);
+
     /* A library built with -ffast-math flushes denormals for the whole process. */
     (void)fesetenv(FE_DFL_ENV);
     entry->team = team_of(library);
@@ -101,6 +105,12 @@ static double call(Entry *entry, Stage *stage, long count)
     return seconds;
 }
 
+void entry_store(Stage *stage, Section section, Reply *reply)
+{
+    if (!stage_record(stage, section))
+        reply_fail(reply, "cannot store its results: %s", strerror(errno));
+}
+
 void entry_record(Entry *entry, Stage *stage, Section section, Reply *reply)
 {
     entry->reply = reply;
@@ -111,14 +121,14 @@ void entry_record(Entry *entry, Stage *stage, Section section, Reply *reply)
     srand48(1);
     reply->seconds = call(entry, stage, 1);
     reply->overrun = stage_overrun(stage);
-    if (!stage_record(stage, section))
-        reply_fail(reply, "cannot store its results: %s", strerror(errno));
+    entry_store(stage, section, reply);
 }
 
 static double time_kernels(Entry *entry, Stage *stage)
 {
     DeviceQueue *queue = entry->queue;
     double seconds = 0;
+    stage_restore_globals(stage);
     cl_int status = device_queue_restore(queue, stage);
     if (status == CL_SUCCESS) {
         whet_context_1 *context = &entry->context;

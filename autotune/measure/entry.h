@@ -9,6 +9,7 @@ typedef struct {
     int (*prepare)(whet_context_1 *context);
     void (*run)(whet_context_1 *context, void *const *arguments, void *result);
     void (*release)(whet_context_1 *context);
+    void *globals[MAX_GLOBALS]; /* where its library has them */
     whet_context_1 context;
     Team team;
     DeviceQueue *queue; /* NULL on the CPU */
@@ -21,6 +22,9 @@ void reply_fail(Reply *reply, const char *format, ...) __attribute__((format(pri
 /* `queue` is open, or NULL for a variant that runs on the CPU. */
 void entry_load(Entry *entry, const char *path, DeviceQueue *queue, Reply *reply);
 void entry_release(Entry *entry, Reply *reply);
+
+/* Copies what the stage holds to the sample. */
+void entry_store(Stage *stage, Section section, Reply *reply);
 
 /* One call on the stage's inputs, whose results go to the sample. */
 void entry_record(Entry *entry, Stage *stage, Section section, Reply *reply);

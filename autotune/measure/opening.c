@@ -106,6 +106,9 @@ static bool has_random_array(const Bench *bench, bool of_integers)
                 scalar_is_integer(field->scalar) == of_integers)
                 return true;
     }
+    for (int i = 0; !of_integers && i < arguments->program->globals.count; i++)
+        if (draw_fills_global(bench->checker.draw, arguments->program, i))
+            return true;
     return false;
 }
 
@@ -310,6 +313,14 @@ static bool has_effect(const Case *checked)
     return checked->sample.arguments->program->return_type != NULL;
 }
 
+static void note_what_is_unchecked(Bench *bench)
+{
+    FOR_EACH (text, bench->request.arguments->program->unchecked)
+        note(bench, *text);
+    if (!has_effect(bench->slow ? &bench->smaller : &bench->tuned))
+        note(bench, "the function changes none of these arguments and returns nothing, so there is no result to check");
+}
+
 static bool note_library_call(const Expr *expr, void *data)
 {
     if (expr->kind == EXPR_OPERATION && (operator_info(expr->op)->inexact || expr->op == OP_SQRT))
@@ -355,8 +366,7 @@ Bench *bench_open(Arena *arena, const BenchRequest *request, BenchError *error)
         bench_close(bench);
         return NULL;
     }
-    if (!has_effect(bench->slow ? &bench->smaller : &bench->tuned))
-        note(bench, "the function changes none of these arguments and returns nothing, so there is no result to check");
+    note_what_is_unchecked(bench);
     if (bench->slow)
         note(bench, arena_format(arena,
                                  "the original is slow, so variants are checked against it at %s, and at the tuned "

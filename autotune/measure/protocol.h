@@ -8,7 +8,8 @@
 #include <limits.h>
 #include <stdint.h>
 
-/* A built library exports pointers to the variant's three functions, under this prefix. */
+/* A built library exports pointers to the variant's three functions under this prefix, and one to a function that
+ * stores the address of each of the program's globals. */
 #define HARNESS_PREFIX "whet_harness_"
 
 enum {
@@ -41,6 +42,7 @@ typedef enum {
     REQUEST_STAGE,  /* comes with the sample's descriptor */
     REQUEST_RECORD, /* one call, whose results go to a section of the sample */
     REQUEST_TIME,
+    REQUEST_READ_GLOBALS, /* as REQUEST_RECORD, with no call and nothing restored */
 } RequestKind;
 
 typedef struct {

@@ -85,7 +85,7 @@ static const char *name_fault(Arena *arena, const Staged *staged, uintptr_t addr
     for (int i = 0; i < layout->slot_count; i++) {
         const Slot *slot = &layout->slots[i];
         long offset = (long)(address - staged->addresses[i]);
-        if (!slot->array || offset < -GUARD_BYTES || offset >= (long)slot->bytes + GUARD_BYTES)
+        if (!slot->array || slot->global || offset < -GUARD_BYTES || offset >= (long)slot->bytes + GUARD_BYTES)
             continue;
         long width = (long)slot->element_bytes;
         const char *name = sample_name(staged->sample, i);
@@ -218,6 +218,12 @@ static Call run(Runner *runner, Job job, Request *request)
 Call runner_record(Runner *runner, Job job, Section section)
 {
     return run(runner, job, &(Request){.kind = REQUEST_RECORD, .section = section});
+}
+
+Call runner_read_globals(Runner *runner, const Library *library, const Sample *sample, Section section)
+{
+    Job job = {library, sample, PLACE_AS_MALLOC, SET_UP_SECONDS};
+    return run(runner, job, &(Request){.kind = REQUEST_READ_GLOBALS, .section = section});
 }
 
 Call runner_time(Runner *runner, Job job, Timing timing)

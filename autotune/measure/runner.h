@@ -64,6 +64,9 @@ typedef struct {
 /* One call, whose results go to a section of the sample. */
 Call runner_record(Runner *runner, Job job, Section section);
 
+/* Copies the library's globals, as they are now, to a section of the sample. */
+Call runner_read_globals(Runner *runner, const Library *library, const Sample *sample, Section section);
+
 Call runner_time(Runner *runner, Job job, Timing timing);
 
 /* Lets a device variant free its kernels and buffers. It can still be called again. */

@@ -18,6 +18,20 @@ static size_t aligned(size_t bytes)
     return (bytes + SLOT_ALIGNMENT - 1) / SLOT_ALIGNMENT * SLOT_ALIGNMENT;
 }
 
+const Global *slot_global(const Program *program, int slot)
+{
+    int index = slot - program->parameters.count;
+    return index >= 0 && index < program->globals.count ? &program->globals.items[index] : NULL;
+}
+
+const Parameter *slot_parameter(const Program *program, int slot)
+{
+    if (slot < program->parameters.count)
+        return &program->parameters.items[slot];
+    const Global *global = slot_global(program, slot);
+    return global ? &global->array : NULL;
+}
+
 size_t layout_offset(const Layout *layout, Section section, int slot)
 {
     return aligned(sizeof *layout) + section * layout->section_bytes + layout->slots[slot].offset;
@@ -61,6 +75,14 @@ static const char *lay_out(Arena *arena, const Arguments *arguments, const long 
                                 .element_bytes = parameter->element_bytes,
                                 .array = true,
                                 .written = !parameter->constant});
+    }
+    FOR_EACH (global, program->globals) {
+        needed += memory_needed(&global->array, global->elements);
+        add_slot(layout, (Slot){.bytes = global->elements * global->array.element_bytes,
+                                .element_bytes = global->array.element_bytes,
+                                .array = true,
+                                .global = true,
+                                .written = true});
     }
     add_slot(layout, program->return_type ? scalar_slot(program->return_scalar) : (Slot){.element_bytes = 1});
     if (needed > memory_available())
@@ -109,6 +131,30 @@ static char *slot_bytes(const Sample *sample, Section section, int slot)
     return (char *)sample->layout + layout_offset(sample->layout, section, slot);
 }
 
+bool draw_fills_global(Draw draw, const Program *program, int index)
+{
+    const Global *global = &program->globals.items[index];
+    FOR_EACH (field, global->array.fields)
+        if (scalar_is_float(field->scalar))
+            return global->subscripted && draw.initial && !draw.initial[index];
+    return false;
+}
+
+/* What is not filled here stays zero, as a new file is. */
+static void fill_globals(Sample *sample, Draw draw)
+{
+    const Program *program = sample->arguments->program;
+    for (int i = 0; i < program->globals.count; i++) {
+        const Global *global = &program->globals.items[i];
+        int slot = program->parameters.count + i;
+        char *bytes = slot_bytes(sample, SECTION_INPUT, slot);
+        if (draw_fills_global(draw, program, i))
+            contents_fill_floats(bytes, global->elements, &global->array, draw, slot);
+        else if (draw.initial[i])
+            memcpy(bytes, draw.initial[i], sample->layout->slots[slot].bytes);
+    }
+}
+
 void sample_fill(Sample *sample, Draw draw)
 {
     const Program *program = sample->arguments->program;
@@ -127,6 +173,7 @@ void sample_fill(Sample *sample, Draw draw)
         else
             number_store(parameter->scalar, bytes, (long double)integer);
     }
+    fill_globals(sample, draw);
     sample->version++;
 }
 
@@ -137,8 +184,8 @@ const char *sample_contents(const Sample *sample, Section section, int slot)
 
 const char *sample_name(const Sample *sample, int slot)
 {
-    const Program *program = sample->arguments->program;
-    return slot < program->parameters.count ? program->parameters.items[slot].name : "the return value";
+    const Parameter *parameter = slot_parameter(sample->arguments->program, slot);
+    return parameter ? parameter->name : "the return value";
 }
 
 void sample_adopt_trial(Sample *sample)

@@ -6,8 +6,14 @@
 
 #include "autotune/measure/arguments.h"
 
-/* C promises 127 parameters. The slot after the last parameter's holds the return value. */
-enum { MAX_SLOTS = 128 };
+/* C promises 127 parameters. Each has a slot; then comes one for each global, and last one for the return value. */
+enum { MAX_PARAMETERS = 127, MAX_SLOTS = MAX_PARAMETERS + MAX_GLOBALS + 1 };
+
+/* What a slot holds; NULL for the return value. */
+const Parameter *slot_parameter(const Program *program, int slot);
+
+/* NULL unless the slot is a global's. */
+const Global *slot_global(const Program *program, int slot);
 
 /* The file has a section for the arguments on entry, and one for what each kind of call left in them. */
 typedef enum { SECTION_INPUT, SECTION_EXPECTED, SECTION_PRECISE, SECTION_TRIAL, SECTION_COUNT } Section;
@@ -16,6 +22,7 @@ typedef struct {
     size_t offset, bytes; /* within a section */
     size_t element_bytes;
     bool array;
+    bool global;  /* an array that lies in the library that is called */
     bool written; /* a call may change it, so timing restores it */
 } Slot;
 
@@ -46,14 +53,18 @@ typedef struct {
     unsigned long seed;
     unsigned long draw; /* in draw 0, supplied arrays are as given; in others their floats are slightly different */
     bool positive;      /* random numbers are all above 0 */
+    const char *const *initial; /* the bytes that each global starts with; NULL for one that is all zero */
 } Draw;
 
 /* The same draw always gives the same contents. */
 void sample_fill(Sample *sample, Draw draw);
 
+/* Whether a draw gives the global random floats in the place of its zeros. */
+bool draw_fills_global(Draw draw, const Program *program, int index);
+
 const char *sample_contents(const Sample *sample, Section section, int slot);
 
-/* The parameter's name, or "the return value". */
+/* The parameter's or global's name, or "the return value". */
 const char *sample_name(const Sample *sample, int slot);
 
 /* Takes SECTION_TRIAL as what is expected. */

@@ -34,7 +34,7 @@ bool stage_open(Stage *stage, int descriptor)
         return false;
     *stage = (Stage){.descriptor = descriptor, .layout = file};
     for (int i = 0; i < stage->layout->slot_count; i++)
-        if (!open_pen(&stage->pens[i], stage->layout->slots[i].bytes))
+        if (!stage->layout->slots[i].global && !open_pen(&stage->pens[i], stage->layout->slots[i].bytes))
             return false;
     return true;
 }
@@ -43,8 +43,9 @@ void stage_close(Stage *stage)
 {
     if (!stage->layout)
         return;
-    for (const Pen *pen = stage->pens; pen < stage->pens + MAX_SLOTS && pen->begin; pen++)
-        munmap(pen->begin - GUARD_BYTES, (size_t)(pen->end - pen->begin) + 2 * (size_t)GUARD_BYTES);
+    for (const Pen *pen = stage->pens; pen < stage->pens + MAX_SLOTS; pen++)
+        if (pen->begin)
+            munmap(pen->begin - GUARD_BYTES, (size_t)(pen->end - pen->begin) + 2 * (size_t)GUARD_BYTES);
     munmap((void *)stage->layout, layout_bytes(stage->layout));
     close(stage->descriptor);
     *stage = (Stage){0};
@@ -58,6 +59,8 @@ const void *stage_input(const Stage *stage, int slot)
 void stage_place(Stage *stage, Placement placement)
 {
     for (int i = 0; i < stage->layout->slot_count; i++) {
+        if (stage->layout->slots[i].global)
+            continue;
         size_t bytes = stage->layout->slots[i].bytes;
         Pen *pen = &stage->pens[i];
         char *start = pen->begin;
@@ -73,16 +76,51 @@ void stage_place(Stage *stage, Placement placement)
     }
 }
 
+void stage_bind_globals(Stage *stage, void *const *addresses)
+{
+    for (int i = 0; i < stage->layout->slot_count; i++)
+        if (stage->layout->slots[i].global) {
+            stage->pointers[i] = *addresses++;
+            stage->pens[i].dirty = true;
+        }
+}
+
+void stage_discard_globals(const Stage *stage, void *const *addresses)
+{
+    size_t page = (size_t)getpagesize();
+    for (int i = 0; i < stage->layout->slot_count; i++) {
+        const Slot *slot = &stage->layout->slots[i];
+        if (!slot->global)
+            continue;
+        char *start = *addresses++;
+        size_t shared = -(uintptr_t)start % page; /* its first and last pages hold other things too */
+        if (slot->bytes >= shared + page)
+            madvise(start + shared, (slot->bytes - shared) / page * page, MADV_DONTNEED);
+    }
+}
+
+static void restore_slot(Stage *stage, int index)
+{
+    const Slot *slot = &stage->layout->slots[index];
+    bool result = index == stage->layout->slot_count - 1;
+    if (stage->pens[index].dirty || result)
+        memcpy(stage->pointers[index], stage_input(stage, index), slot->bytes);
+    stage->pens[index].dirty = slot->written;
+}
+
+void stage_restore_globals(Stage *stage)
+{
+    for (int i = 0; i < stage->layout->slot_count; i++)
+        if (stage->layout->slots[i].global)
+            restore_slot(stage, i);
+}
+
 bool stage_restore(Stage *stage)
 {
     bool copied = false;
     for (int i = 0; i < stage->layout->slot_count; i++) {
-        const Slot *slot = &stage->layout->slots[i];
-        bool result = i == stage->layout->slot_count - 1;
-        if (stage->pens[i].dirty || result)
-            memcpy(stage->pointers[i], stage_input(stage, i), slot->bytes);
-        stage->pens[i].dirty = slot->written;
-        copied |= slot->written;
+        restore_slot(stage, i);
+        copied |= stage->layout->slots[i].written;
     }
     return copied;
 }
@@ -127,6 +165,8 @@ static bool is_canary(const char *begin, const char *end)
 int stage_overrun(const Stage *stage)
 {
     for (int i = 0; i < stage->layout->slot_count; i++) {
+        if (stage->layout->slots[i].global)
+            continue;
         const char *start = stage->pointers[i];
         if (!is_canary(stage->pens[i].begin, start) ||
             !is_canary(start + stage->layout->slots[i].bytes, stage->pens[i].end))

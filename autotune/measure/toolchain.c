@@ -80,6 +80,26 @@ static const char *source_with_variant(Arena *arena, const Program *program, con
     return splice_text(arena, program->source, program->definition, marked);
 }
 
+static void add_export(Text *text, const char *name, const char *function)
+{
+    text_add(text, "__attribute__((__visibility__(\"default\"))) __typeof__(%s) *const %s%s = %s;\n", function,
+             HARNESS_PREFIX, name, function);
+}
+
+static void add_harness(Text *text, const Program *program)
+{
+    static const char *const entries[] = {"prepare", "run", "release"};
+    for (int i = 0; i < COUNT_OF(entries); i++)
+        add_export(text, entries[i], arena_format(text->arena, "whet_%s_%s", program->name, entries[i]));
+
+    /* A function and not a table, since the address of a thread's own variable is not a constant. */
+    text_add(text, "static void whet_find_globals(void **whet_addresses)\n{\n");
+    FOR_EACH (global, program->globals)
+        text_add(text, "#undef %s\n*whet_addresses++ = (void *)&%s;\n", global->array.name, global->array.name);
+    text_add(text, "}\n");
+    add_export(text, "globals", "whet_find_globals");
+}
+
 static bool write_source(Arena *arena, const BuildRequest *request, const char *path)
 {
     const Program *program = request->program;
@@ -90,12 +110,8 @@ static bool write_source(Arena *arena, const BuildRequest *request, const char *
 
     Text text = {.arena = arena};
     text_add(&text, "%s%s\n", line_marker(arena, 1, program->path), source);
-    static const char *const entries[] = {"prepare", "run", "release"};
-    for (int i = 0; request->text && i < COUNT_OF(entries); i++) {
-        const char *name = arena_format(arena, "whet_%s_%s", program->name, entries[i]);
-        text_add(&text, "__attribute__((__visibility__(\"default\"))) __typeof__(%s) *const %s%s = %s;\n", name,
-                 HARNESS_PREFIX, entries[i], name);
-    }
+    if (request->text)
+        add_harness(&text, program);
 
     FILE *file = fopen(path, "we");
     if (!file)

@@ -16,6 +16,7 @@ enum { MAX_QUEUES = 16, SIGNAL_STACK_BYTES = 1 << 16 };
 
 typedef struct {
     Entry entries[MAX_LOADS];
+    const Entry *bound; /* the last whose globals were used */
     Stage stages[STAGE_COUNT];
     DeviceQueue queues[MAX_QUEUES];
     int devices[MAX_QUEUES]; /* the index of each queue's device */
@@ -82,6 +83,15 @@ static void set_stage(Worker *worker, const Request *request, int descriptor, Re
         reply->addresses[i] = (uintptr_t)stage->pointers[i];
 }
 
+/* Libraries are never unloaded, so each would otherwise keep a copy of the globals in memory. */
+static void bind_globals(Worker *worker, const Entry *entry, Stage *stage)
+{
+    if (worker->bound && worker->bound != entry)
+        stage_discard_globals(stage, worker->bound->globals);
+    worker->bound = entry;
+    stage_bind_globals(stage, entry->globals);
+}
+
 static void serve(Worker *worker, const Request *request, int descriptor, Reply *reply)
 {
     Entry *entry = &worker->entries[request->library];
@@ -100,10 +110,16 @@ static void serve(Worker *worker, const Request *request, int descriptor, Reply 
     case REQUEST_STAGE:
         set_stage(worker, request, descriptor, reply);
         break;
+    case REQUEST_READ_GLOBALS:
+        bind_globals(worker, entry, stage);
+        entry_store(stage, request->section, reply);
+        break;
     case REQUEST_RECORD:
+        bind_globals(worker, entry, stage);
         entry_record(entry, stage, request->section, reply);
         break;
     case REQUEST_TIME:
+        bind_globals(worker, entry, stage);
         entry_time(entry, stage, request->timing, reply);
         break;
     }

@@ -53,6 +53,8 @@ static void bad_input_gets_its_cause(void **state)
     assert_contains(error_of(state, "int *f(int *a) { return a; }", NULL), "returns `int *`");
     assert_contains(error_of(state, "#define MAKE(name) void name(int n) {}\nMAKE(f)", NULL), "from a macro");
     assert_contains(error_of(state, "#define BODY {}\nvoid f(int n) BODY", NULL), "from a macro");
+    assert_contains(error_of(state, "#include <math.h>\rvoid f(void)\r{\r}\r", NULL), "carriage return alone");
+    assert_non_null(import_snippet(arena_of(state), "#include <math.h>\r\nvoid f(void)\r\n{\r\n}\r"));
 
     const char *error = "";
     write_file("kernel.h", "void f(void) {}");
@@ -182,6 +184,43 @@ static void floats_that_decide_an_integer_are_noticed(void **state)
     assert_true(import_snippet(arena, replaced(arena, source, "s > 1", "s"))->floats_decide_integers);
     assert_false(import_snippet(arena, replaced(arena, source, "s > 1", "n"))->floats_decide_integers);
     assert_false(import_snippet(arena, replaced(arena, source, "int f", "float f"))->floats_decide_integers);
+    assert_true(import_snippet(arena, "int big; void f(float x) { big = x > 1; }")->floats_decide_integers);
+}
+
+static void the_globals_that_a_call_uses_are_listed(void **state)
+{
+    const Program *program = import_snippet(
+        arena_of(state), "float grid[4][8], idle; const int limit = 3; static int size = 4; static double sum;\n"
+                         "static void add(float x) { sum += x; } void f(void) { add(grid[size - 1][limit]); }");
+    const Global *globals = program->globals.items;
+    assert_int_equal(program->globals.count, 2);
+    assert_string_equal(globals[0].array.name, "grid");
+    assert_int_equal(globals[0].elements, 32);
+    assert_true(globals[0].subscripted && !globals[0].written);
+    assert_string_equal(globals[1].array.name, "sum");
+    assert_true(!globals[1].subscripted && globals[1].written);
+    assert_int_equal(program->unchecked.count, 0);
+}
+
+static void a_write_that_cannot_be_checked_gets_a_note(void **state)
+{
+    const char *cases[][2] = {{"outside[1] = 0;", "`outside` is not checked, nor undone between calls: it is not def"},
+                              {"*(pointer + 1) += 1;", "it is a pointer"},
+                              {"change(pointer);", "it is a pointer"},
+                              {"holder.data[0] = 1;", "its type is not"},
+                              {"static int calls; calls++;", "`static` inside a function"},
+                              {"look(pointer); look(&outside[1]); hook(outside[0] + *pointer + holder.data[2]);"}};
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        const char *source = arena_format(arena_of(state),
+                                          "extern int outside[9]; int *pointer; struct { int *data; } holder;\n"
+                                          "void change(int *), look(const int *), (*hook)(int); void f(void) { %s }",
+                                          cases[i][0]);
+        const Program *program = import_snippet(arena_of(state), source);
+        assert_int_equal(program->globals.count, 0);
+        assert_int_equal(program->unchecked.count, cases[i][1] != NULL);
+        if (cases[i][1])
+            assert_contains(program->unchecked.items[0], cases[i][1]);
+    }
 }
 
 static const Program *sketched(void **state, const char *body)
@@ -237,6 +276,8 @@ int main(void)
         WORKSPACE_TEST(the_hash_covers_what_the_function_uses),
         WORKSPACE_TEST(the_hash_covers_what_a_printed_declaration_hides),
         WORKSPACE_TEST(floats_that_decide_an_integer_are_noticed),
+        WORKSPACE_TEST(the_globals_that_a_call_uses_are_listed),
+        WORKSPACE_TEST(a_write_that_cannot_be_checked_gets_a_note),
         WORKSPACE_TEST(the_sketch_shows_accesses_past_any_obstacle),
         WORKSPACE_TEST(pointers_that_the_sketch_loses_escape),
     };
