@@ -95,7 +95,7 @@ bool expr_uses_any(const Expr *expr, SymbolList symbols)
 typedef struct {
     const Symbol *symbol;
     bool used;
-    const Stmt *loop;
+    const Stmt *declaration;
 } Search;
 
 static bool search_use(const Expr *expr, void *data)
@@ -112,19 +112,26 @@ bool stmt_uses(const Stmt *stmt, const Symbol *symbol)
     return search.used;
 }
 
-static bool search_loop(const Stmt *stmt, void *data)
+static bool search_declaration(const Stmt *stmt, void *data)
 {
     Search *search = data;
-    if (stmt->kind == STMT_FOR && stmt->loop.iterator == search->symbol)
-        search->loop = stmt;
-    return !search->loop;
+    if ((stmt->kind == STMT_FOR && stmt->loop.iterator == search->symbol) ||
+        (stmt->kind == STMT_DECLARE && stmt->declare.symbol == search->symbol))
+        search->declaration = stmt;
+    return !search->declaration;
+}
+
+const Stmt *stmt_find_declaration(const Stmt *stmt, const Symbol *symbol)
+{
+    Search search = {.symbol = symbol};
+    stmt_visit(stmt, search_declaration, &search);
+    return search.declaration;
 }
 
 const Stmt *stmt_find_loop(const Stmt *stmt, const Symbol *iterator)
 {
-    Search search = {.symbol = iterator};
-    stmt_visit(stmt, search_loop, &search);
-    return search.loop;
+    const Stmt *found = stmt_find_declaration(stmt, iterator);
+    return found && found->kind == STMT_FOR ? found : NULL;
 }
 
 typedef struct {

@@ -64,6 +64,7 @@ StmtList stmt_loops(Arena *arena, const Stmt *stmt);                  /* all, in
 StmtList stmt_outer_loops(Arena *arena, const Stmt *stmt);            /* those inside no other */
 const Stmt *stmt_find_loop(const Stmt *stmt, const Symbol *iterator); /* NULL if it is not there */
 
+const Stmt *stmt_find_declaration(const Stmt *stmt, const Symbol *symbol); /* likewise */
 const Stmt *only_inner_loop(const Stmt *loop); /* NULL unless its body is one loop and nothing else */
 
 /* The statements from `root` down to `stmt`, both included; empty if it is not there. */

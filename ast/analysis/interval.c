@@ -77,19 +77,6 @@ static Interval sum_interval(const Variation *variation, const Expr *expr, const
     return sum;
 }
 
-typedef struct {
-    const Symbol *symbol;
-    const Expr *value;
-} Definition;
-
-static bool find_definition(const Stmt *stmt, void *data)
-{
-    Definition *definition = data;
-    if (stmt->kind == STMT_DECLARE && stmt->declare.symbol == definition->symbol)
-        definition->value = stmt->declare.value;
-    return !definition->value;
-}
-
 static Interval variable_interval(const Variation *variation, const Symbol *symbol, const Scope *scope)
 {
     for (const Scope *outer = scope; outer; outer = outer->parent)
@@ -98,13 +85,14 @@ static Interval variable_interval(const Variation *variation, const Symbol *symb
             return (Interval){interval_of(variation, outer->loop->loop.lower, outer->parent).low,
                               interval_of(variation, last, outer->parent).high};
         }
-    Definition definition = {.symbol = symbol};
+    const Stmt *declaration = NULL;
     int followed = 0;
     Variation deeper = *variation;
     deeper.followed = variation->followed ? variation->followed : &followed;
     if (!symbols_contain(variation->assigned, symbol) && ++*deeper.followed <= MOST_DEFINITIONS)
-        stmt_visit(variation->body, find_definition, &definition);
-    return definition.value ? interval_of(&deeper, definition.value, scope) : (Interval){0};
+        declaration = stmt_find_declaration(variation->body, symbol);
+    bool defined = declaration && declaration->kind == STMT_DECLARE && declaration->declare.value;
+    return defined ? interval_of(&deeper, declaration->declare.value, scope) : (Interval){0};
 }
 
 static Interval quotient_interval(Arena *arena, Operator op, Interval a, const Expr *divisor)

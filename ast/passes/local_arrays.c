@@ -37,26 +37,6 @@ static const Stmt *unroll_around(Arena *arena, const Stmt *loop, void *data)
     return stmt_block(arena, statements);
 }
 
-typedef struct {
-    const Symbol *array;
-    const Stmt *declaration;
-} Search;
-
-static bool find_declaration(const Stmt *stmt, void *data)
-{
-    Search *search = data;
-    if (stmt->kind == STMT_DECLARE && stmt->declare.symbol == search->array)
-        search->declaration = stmt;
-    return !search->declaration;
-}
-
-static const Stmt *declaration_of(const Stmt *body, const Symbol *array)
-{
-    Search search = {.array = array};
-    stmt_visit(body, find_declaration, &search);
-    return search.declaration;
-}
-
 /* NULL unless every subscript can be made a constant. */
 static const Stmt *as_variables(Arena *arena, const Stmt *body, const Symbol *array)
 {
@@ -70,11 +50,11 @@ static const Stmt *as_variables(Arena *arena, const Stmt *body, const Symbol *ar
             symbol_new(arena, arena_format(arena, "%s%ld", array->name, k), STORAGE_LOCAL, array->type);
         body = stmt_replace_expr(arena, body, expr_element_at(arena, array, expr_index(arena, k)),
                                  expr_variable(arena, variable));
-        PUSH(arena, declarations, stmt_declare(arena, declaration_of(body, array)->location, variable, NULL));
+        PUSH(arena, declarations, stmt_declare(arena, stmt_find_declaration(body, array)->location, variable, NULL));
     }
     return stmt_uses(body, array)
                ? NULL
-               : stmt_replace(arena, body, declaration_of(body, array), stmt_block(arena, declarations));
+               : stmt_replace(arena, body, stmt_find_declaration(body, array), stmt_block(arena, declarations));
 }
 
 /* Whether every iteration starts by filling all of the array that the loop reads, in the same way. */
@@ -104,7 +84,7 @@ static const Region *move_inwards(Pass *pass, const Region *region, const Symbol
 {
     Arena *arena = pass->arena;
     AccessList accesses = accesses_to(arena, stmt_accesses(arena, region->body, NULL), array);
-    const Stmt *declaration = declaration_of(region->body, array), *home = NULL;
+    const Stmt *declaration = stmt_find_declaration(region->body, array), *home = NULL;
     for (const Scope *scope = accesses.count ? accesses.items[0].scope : NULL; scope && !home; scope = scope->parent)
         if (scope->loop && !stmt_uses(stmt_replace(arena, region->body, scope->loop->loop.body, NULL), array))
             home = scope->loop;
@@ -123,7 +103,7 @@ const Region *privatize_arrays(Pass *pass, const Region *region)
     SymbolList declared = stmt_declared(pass->arena, region->body);
     bool split = false;
     FOR_EACH (array, declared) {
-        if ((*array)->rank != 1 || !declaration_of(region->body, *array))
+        if ((*array)->rank != 1 || !stmt_find_declaration(region->body, *array))
             continue;
         const Stmt *body = as_variables(pass->arena, region->body, *array);
         region = body ? region_with_body(pass, region, body) : move_inwards(pass, region, *array);

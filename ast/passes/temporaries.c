@@ -60,14 +60,22 @@ static const Symbol *changing_input(Arena *arena, const Region *region, const St
     return NULL;
 }
 
+/* Empty after refusing. */
+static AccessList temporary_accesses(Pass *pass, const Region *region, const Symbol *array, const char *failure)
+{
+    AccessList accesses = accesses_to(pass->arena, region_accesses(pass->arena, region), array);
+    if (array->storage == STORAGE_SCRATCH && accesses.count)
+        return require_unscheduled(pass, region->body) ? accesses : (AccessList){0};
+    refuse(pass, region->location, "%s: it is not a temporary of this region", failure);
+    return (AccessList){0};
+}
+
 const Region *inline_temporary(Pass *pass, const Region *region, const Symbol *array)
 {
     Arena *arena = pass->arena;
     const char *failure = arena_format(arena, "cannot inline `%s`", array->name);
-    AccessList accesses = accesses_to(arena, region_accesses(arena, region), array);
-    if (array->storage != STORAGE_SCRATCH || !accesses.count)
-        return refuse(pass, region->location, "%s: it is not a temporary of this region", failure);
-    if (!require_unscheduled(pass, region->body))
+    AccessList accesses = temporary_accesses(pass, region, array, failure);
+    if (!accesses.count)
         return NULL;
 
     const Access *write = &accesses.items[0];
@@ -98,10 +106,8 @@ const Region *contract_temporary(Pass *pass, const Region *region, const Symbol 
 {
     Arena *arena = pass->arena;
     const char *failure = arena_format(arena, "cannot make a variable of `%s`", array->name);
-    AccessList accesses = accesses_to(arena, region_accesses(arena, region), array);
-    if (array->storage != STORAGE_SCRATCH || !accesses.count)
-        return refuse(pass, region->location, "%s: it is not a temporary of this region", failure);
-    if (!require_unscheduled(pass, region->body))
+    AccessList accesses = temporary_accesses(pass, region, array, failure);
+    if (!accesses.count)
         return NULL;
 
     const Access *write = &accesses.items[0];

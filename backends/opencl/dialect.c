@@ -142,8 +142,9 @@ static void print_parameters(Printer *printer, const Kernel *kernel)
         bool first = parameter == kernel->parameters.items;
         text_add(printer->text, "%s%s", first ? "" : ",", parameter->passing == PASS_SHIFT ? " " : "\n");
         bool written = is_written(kernel, assigned, symbol);
-        /* A compiler may carry what it loaded through a restricted pointer across a barrier. */
-        const char *qualifier = written && kernel->cooperative ? "" : "restrict ";
+        /* A compiler may carry what it loaded through a restricted pointer across a barrier. With restricted pointers,
+         * NVIDIA's also lets a read of `c ? d[i] : e[i]` see a later store to d[i]. */
+        const char *qualifier = (written && kernel->cooperative) || kernel->picks_arrays ? "" : "restrict ";
         if (parameter->passing == PASS_BUFFER)
             text_add(printer->text, "global %s%s *%s%s", written ? "" : "const ", type, qualifier, name);
         else

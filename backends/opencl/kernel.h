@@ -37,6 +37,7 @@ typedef struct {
     int dimensions;
     Axis axes[MAX_DIMENSIONS];
     bool cooperative;    /* its work-items may hand each other values through the buffers, across a barrier */
+    bool picks_arrays;   /* a condition may pick which array is read, and one of those is written */
     SymbolList shared;   /* what lives in local memory; the body does not declare it */
     SymbolList partials; /* scratch arrays that it fills for the next kernel; their lengths follow the launch's */
 

@@ -3,6 +3,7 @@
  * that such a statement assigns lives on the device too, and so in turn does all that depends on it. */
 #include "backends/opencl/plan.h"
 
+#include "ast/analysis/access.h"
 #include "ast/walk.h"
 #include "backends/opencl/grid.h"
 #include "backends/opencl/group.h"
@@ -75,6 +76,17 @@ static bool require_known_to_host(const Planner *planner, const Stmt *stmt)
                                    stmt->kind == STMT_IF ? "branch" : "loop", search.found->name);
 }
 
+static bool picks_arrays(Arena *arena, const Stmt *body)
+{
+    SymbolList assigned = stmt_assigned(arena, body);
+    AccessList accesses = stmt_accesses(arena, body, NULL);
+    FOR_EACH (access, accesses)
+        for (const Scope *scope = access->scope; scope; scope = scope->parent)
+            if (scope->condition && !access->write && symbols_contain(assigned, access->element->symbol))
+                return true;
+    return false;
+}
+
 static void launch(Planner *planner, KernelList kernels, StmtList *host)
 {
     Arena *arena = planner->pass->arena;
@@ -82,6 +94,7 @@ static void launch(Planner *planner, KernelList kernels, StmtList *host)
     FOR_EACH (each, kernels) {
         Kernel *kernel = *each;
         kernel->body = lower_lanes(arena, kernel->body);
+        kernel->picks_arrays = picks_arrays(arena, plan->outline->region->body);
         bind_parameters(arena, kernel, planner->cells);
         FOR_EACH (parameter, kernel->parameters)
             if (parameter->passing == PASS_BUFFER)

@@ -115,6 +115,15 @@ static void exact_mode_turns_contraction_off(void **state)
 
 #define ARENA_TEST(test) cmocka_unit_test_setup_teardown(test, open_arena, close_arena)
 
+static void pointers_that_a_condition_picks_between_are_not_restricted(void **state)
+{
+    ScheduledSnippet snippet = schedule_snippet(
+        *state, &DEVICE, false, "for (int i = 0; i < n; i++) { out[i] = a[i] < 0 ? b[i] : a[i]; b[i] = 0; }",
+        SCHEDULES({"i", {SPREAD_ITEMS, .grain = 32}}));
+    assert_contains(snippet.kernels, "global float *b,");
+    assert_lacks(snippet.kernels, "restrict");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -123,6 +132,7 @@ int main(void)
         ARENA_TEST(calls_keep_their_precision_and_names_give_way),
         ARENA_TEST(vectors_are_whole_on_a_gpu_where_they_are_aligned),
         ARENA_TEST(exact_mode_turns_contraction_off),
+        ARENA_TEST(pointers_that_a_condition_picks_between_are_not_restricted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
