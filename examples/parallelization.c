@@ -6,5 +6,5 @@ void saturate(int n, float *left, float *right)
     for (int i = 1; i < n; i++)
         left[i] = tanhf(left[i] + 0.5f * left[i - 1]);
     for (int i = 1; i < n; i++)
-        right[i] = sinf(right[i] - 0.25f * right[i - 1]);
+        right[i] = tanhf(right[i] + 0.25f * right[i - 1]);
 }
