@@ -43,27 +43,62 @@ typedef struct {
 
 typedef enum {
     PARAMETER_SCALAR,
-    PARAMETER_ARRAY,       /* a pointer to numbers, or to arrays or structs of them */
+    PARAMETER_ARRAY,       /* memory: what a pointer points to, or a variable that is a struct or an array */
+    PARAMETER_ADDRESS,     /* a pointer to a function, or to what whet cannot look into, such as a FILE */
     PARAMETER_UNSUPPORTED, /* whet cannot make up a value for it */
 } ParameterKind;
 
+typedef enum {
+    ORIGIN_DECLARED, /* in the function's parameter list */
+    ORIGIN_GLOBAL,   /* a variable at file scope that the function or its helpers use */
+    ORIGIN_MEMBER,   /* a number or a pointer that lies in the memory of another, its holder */
+} ParameterOrigin;
+
+/* Something that a call depends on. `f(const Matrix *m, float **rows)` has these:
+ *
+ *     name      kind    holder  offset  element_bytes
+ *     m         array                   sizeof(Matrix)
+ *     rows      array                   sizeof(float *)
+ *     m->cols   scalar  m       4       sizeof(int)
+ *     m->data   array   m       8       sizeof(float)
+ *     rows[]    array   rows    0       sizeof(float)
+ *
+ * A member is there once in each element of its holder. With `[]` in its name there may be many, so an array such as
+ * `rows[]` or `net->layers[].weights` is a series of blocks, its rows: one for each element of each row of the holder.
+ */
 typedef struct {
-    const char *name;
+    const char *name; /* unique; as C spells it, but for `[]` */
     const char *type; /* as C spells it */
     ParameterKind kind;
     Location location;
-    Scalar scalar;        /* a scalar's type, or that of an array's first field */
-    bool boolean;         /* `scalar` stands for _Bool */
-    size_t element_bytes; /* of one number or struct: sizeof(double) for `double a[m][n]` */
-    LIST(Field) fields;
+    Scalar scalar;               /* a scalar's type, or that of an array's first field */
+    bool boolean;                /* `scalar` stands for _Bool */
+    size_t element_bytes;        /* of one number, pointer or struct: sizeof(double) for `double a[m][n]` */
+    LIST(Field) fields;          /* the numbers in one element, members included; pointers are not among them */
     bool constant;               /* points to const */
     bool escapes;                /* is used in a way that the sketch does not show */
     const Expr *declared_length; /* in elements, from `a[m][n]`, over the sketch's symbols; or NULL */
+
+    ParameterOrigin origin;
+    int holder;    /* a member's: the index of an array that comes before it */
+    size_t offset; /* a member's: where the number or the pointer lies in an element of the holder */
+    bool many;     /* it has `[]` in its name */
+    bool unused;   /* a member that the code never names. As a pointer it may dangle, and has no members of its own */
+
+    /* An array that is the variable itself, and not what that points to: a struct passed by value, or a global array or
+     * struct. This is its length; 0 for a pointer. */
+    size_t own_elements;
+
+    /* C for the number, the pointer, or the variable itself, on entry to the function. The nth `[]` of the name is
+     * subscripted by `whet_row_n`, from 0. A global may be hidden there, or declared later; at the file's end it is
+     * not.
+     */
+    const char *access;
 } Parameter;
 
 enum { MAX_GLOBALS = 128 };
 
-/* A variable at file scope that is checked as an array argument is. */
+/* A variable at file scope that is checked as an array argument is. To be replaced by ORIGIN_GLOBAL parameters. */
 typedef struct {
     Parameter array; /* its name, its place and what one element holds */
     size_t elements;
@@ -85,7 +120,8 @@ typedef struct {
     Span body;           /* braces included */
     const char *hash;    /* of the function and all that it uses; comments and layout do not count */
 
-    LIST(Parameter) parameters;
+    LIST(Parameter) parameters; /* the declared ones in their order, then globals and members */
+    int declared_count;
     const char *return_type; /* as C spells it; NULL for void */
     Scalar return_scalar;
 

@@ -33,6 +33,7 @@ static Parameter read_parameter(const Unit *unit, const Node *node)
     Parameter parameter = {.name = node->variable->name,
                            .type = take_string(arena, clang_getTypeSpelling(clang_getCursorType(node->cursor))),
                            .kind = PARAMETER_UNSUPPORTED,
+                           .access = node->variable->name,
                            .location = unit_location(unit, clang_getCursorLocation(node->cursor))};
     CXType type = clang_getUnqualifiedType(node->type);
     bool is_array = type_sort(type) == SORT_POINTER || type_sort(type) == SORT_ARRAY;
@@ -114,5 +115,6 @@ const char *read_signature(const Unit *unit, const Function *function, Program *
             return unit_error(unit, (*parameter)->cursor, "a parameter of `%s` has no name", function->name);
         PUSH(arena, program->parameters, read_parameter(unit, *parameter));
     }
+    program->declared_count = program->parameters.count;
     return read_spans(unit, function, program);
 }

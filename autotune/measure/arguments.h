@@ -4,9 +4,35 @@
 
 #include "ast/program.h"
 
-/* Each item is as it was typed: "n=1e6", "x=x.npy", "x=2*n+1". */
+#include <stdint.h>
+
+#define NULL_ROW SIZE_MAX
+
+/* The value that a parameter, a member or a global had in a real call. Its length is taken on trust. */
 typedef struct {
-    StringList sets, inputs, extents;
+    const char *name; /* as Parameter.name */
+    bool null;        /* a null pointer, to which nothing below applies. Its members need no values */
+
+    /* A scalar's own bytes, or an array's elements, or all of its rows with nothing between them. In these, pointers
+     * count for nothing, and a number that is a member needs no value of its own. NULL leaves the contents random. */
+    const void *contents;
+    size_t bytes;
+
+    /* For an array that is `many`: the elements in each row, or NULL_ROW for a null pointer. */
+    const size_t *rows;
+    size_t row_count;
+
+    /* The name of another array, or NULL: this one starts `offset` bytes after that one does, and may end after it.
+     * Neither is `many`. */
+    const char *inside;
+    size_t offset;
+} Supplied;
+
+typedef LIST(Supplied) SuppliedList;
+
+typedef struct {
+    StringList sets, inputs, extents; /* each as it was typed: "n=1e6", "x=x.npy", "x=2*n+1" */
+    SuppliedList supplied;            /* --set and --input override these */
     size_t memory_limit; /* in bytes, for all the copies that measuring needs; 0 means what the machine has free */
 } ArgumentRequest;
 
