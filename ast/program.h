@@ -131,6 +131,8 @@ typedef struct {
     RegionList regions;    /* in source order; they never overlap */
     RemarkList left_alone; /* each loop outside the regions, and what stood in the way */
 
+    RemarkList io_calls; /* where it or a helper may reach a file, a process or the network; each names the callee */
+
     /* Code outside the regions compares floats or converts them to integers, and an integer result may depend on it. */
     bool floats_decide_integers;
 

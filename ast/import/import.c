@@ -2,6 +2,7 @@
 #include "ast/import/import.h"
 
 #include "ast/import/globals.h"
+#include "ast/import/io_calls.h"
 #include "ast/import/regions.h"
 #include "ast/import/signature.h"
 
@@ -115,6 +116,7 @@ static const char *import_function(const Unit *unit, Program *program)
         return error;
 
     read_globals(unit, &syntax, program);
+    find_io_calls(unit, &syntax, program);
     RunList runs = find_regions(unit, function, program);
     make_sketch(unit, function, program);
     program->hash = hash_declarations(unit->arena, &syntax);

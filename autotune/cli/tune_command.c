@@ -5,6 +5,7 @@
 #include "autotune/cli/results.h"
 #include "autotune/cli/tune_options.h"
 #include "autotune/measure/clock.h"
+#include "autotune/measure/io_guard.h"
 #include "autotune/record/config.h"
 #include "autotune/record/file.h"
 #include "autotune/record/journal.h"
@@ -102,7 +103,9 @@ static bool prepare(Tuning *tuning, const char **error)
     if (!check_outputs(arena, settings, error) || !find_devices(arena, settings, error))
         return false;
     const Program *program = import_program(arena, &settings->import, error);
-    if (!program || !(request->arguments = arguments_parse(arena, program, &settings->arguments, error)) ||
+    if (!program || (request->refuses_io && (*error = io_in_source(arena, program))))
+        return false;
+    if (!(request->arguments = arguments_parse(arena, program, &settings->arguments, error)) ||
         !toolchain_find(arena, settings->import.flags, settings->links, &tuning->toolchain, error))
         return false;
 

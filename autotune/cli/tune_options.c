@@ -24,6 +24,7 @@ enum {
     OPTION_INPUT,
     OPTION_EXTENT,
     OPTION_LINK,
+    OPTION_ALLOW_IO,
     OPTION_MATH,
     OPTION_TOLERANCE,
     OPTION_DATA,
@@ -45,6 +46,8 @@ const Option tune_options[TUNE_OPTION_COUNT] = {
     [OPTION_INPUT] = {"--input", "NAME=FILE.npy", "an array's contents; the others are random", true},
     [OPTION_EXTENT] = {"--extent", "NAME=EXPRESSION", "an array's length, where it cannot be inferred", true},
     [OPTION_LINK] = {"--link", "FILE", "an object or library that the function calls into", true},
+    [OPTION_ALLOW_IO] = {"--allow-io", NULL, "run the function even if it may reach files, processes or the network",
+                         false},
     [OPTION_MATH] = {"--math", "relaxed|exact", "exact keeps the original's bits; relaxed by default", false},
     [OPTION_TOLERANCE] = {"--tolerance", "SHARE", "an error to allow, as a share of an array's largest value", false},
     [OPTION_DATA] = {"--data", "host|device", "where the arguments live; with host, copies are timed", false},
@@ -193,6 +196,7 @@ bool tune_settings_read(Arena *arena, const CommandLine *line, TuneSettings *set
         .json = option_given(line, OPTION_JSON),
     };
     settings->request.forced = !strncmp(settings->device, "opencl", strlen("opencl"));
+    settings->request.refuses_io = !option_given(line, OPTION_ALLOW_IO);
     settings->request.snapshots = settings->dump != NULL;
 
     static const char *(*const readers[])(Arena *, const CommandLine *, TuneRequest *) = {

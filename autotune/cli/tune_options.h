@@ -6,7 +6,7 @@
 #include "autotune/cli/options.h"
 #include "autotune/tune/tune.h"
 
-enum { TUNE_OPTION_COUNT = 18 };
+enum { TUNE_OPTION_COUNT = 19 };
 extern const Option tune_options[TUNE_OPTION_COUNT];
 
 typedef struct {

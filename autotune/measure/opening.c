@@ -3,6 +3,7 @@
 #include "autotune/measure/bench_state.h"
 
 #include "ast/walk.h"
+#include "autotune/measure/io_guard.h"
 #include "autotune/measure/shape.h"
 
 #include <limits.h>
@@ -94,6 +95,20 @@ static bool build_references(Opening *opening)
     return build_users_text(opening, true, &bench->checker.original) && build_users_text(opening, false, &bench->own) &&
            build_whets_text(opening, texts.imported, &opening->imported) &&
            (!needs_precise_run(&bench->checker) || build_whets_text(opening, texts.precise, &bench->checker.precise));
+}
+
+/* Nothing has been loaded yet, so not even a constructor has run. */
+static bool check_io(const Opening *opening)
+{
+    const Bench *bench = opening->bench;
+    const Program *program = bench->request.arguments->program;
+    if (!bench->request.refuses_io)
+        return true;
+    const char *problem = NULL;
+    const Library *builds[] = {bench->checker.original, bench->own};
+    for (int i = 0; i < COUNT_OF(builds) && !problem; i++)
+        problem = io_in_library(bench->arena, program, builds[i]->path, bench->request.interrupt);
+    return !problem || fail(opening, BENCH_BAD_INPUT, problem);
 }
 
 static bool has_random_array(const Bench *bench, bool of_integers)
@@ -361,8 +376,8 @@ Bench *bench_open(Arena *arena, const BenchRequest *request, BenchError *error)
         .draw = {.seed = request->seed},
         .strictest = PLACE_AT_END,
     };
-    if (!make_folder(&opening) || !build_references(&opening) || !run_original(&opening) || !calibrate(&opening) ||
-        !check_import(&opening) || !time_original(&opening)) {
+    if (!make_folder(&opening) || !build_references(&opening) || !check_io(&opening) || !run_original(&opening) ||
+        !calibrate(&opening) || !check_import(&opening) || !time_original(&opening)) {
         bench_close(bench);
         return NULL;
     }

@@ -63,6 +63,7 @@ static TuneStatus open_bench(Run *run, TuneResult *result)
                           .exact = request->exact,
                           .tolerance = request->tolerance,
                           .device_data = request->device_data,
+                          .refuses_io = request->refuses_io,
                           .seed = request->seed,
                           .budget = request->budget,
                           .interrupt = request->interrupt};

@@ -32,6 +32,7 @@ typedef struct {
     DeviceList devices;
     bool forced; /* --device opencl: the original is no candidate */
     bool exact, device_data;
+    bool refuses_io; /* unless --allow-io */
     double tolerance;
     StringList without, only;
     AnswerList pins;
