@@ -20,6 +20,13 @@ typedef struct {
 
 typedef LIST(Remark) RemarkList;
 
+/* A loop outside the regions, and what stood in the way. */
+typedef struct {
+    Location location, cause;
+    const char *message;
+    int regions_before; /* how many regions come before it in the function */
+} LeftAlone;
+
 /* A run of whole statements with at least one loop, entered at the top and left at the bottom. */
 typedef struct {
     Span span; /* may be wrapped in braces; the only names that it declares for later code are `declared_as` ones */
@@ -128,8 +135,8 @@ typedef struct {
     LIST(Global) globals; /* the mutable ones that the function or its helpers use, and this file defines */
     StringList unchecked; /* for the user: each other variable that may be written, and why it is not listed */
 
-    RegionList regions;    /* in source order; they never overlap */
-    RemarkList left_alone; /* each loop outside the regions, and what stood in the way */
+    RegionList regions;         /* in source order; they never overlap */
+    LIST(LeftAlone) left_alone; /* in source order; a helper's loops stand where it is first called */
 
     RemarkList io_calls; /* where it or a helper may reach a file, a process or the network; each names the callee */
 

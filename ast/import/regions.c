@@ -11,10 +11,14 @@
 /* Nodes that may be lowered: for one run, and for all the runs that are tried. */
 enum { RUN_FUEL = 50000, TOTAL_FUEL = 1000000 };
 
+/* How many helpers are searched for loops that are left alone. It bounds the recursion. */
+enum { MAX_HELPERS = 256 };
+
 typedef struct {
     const Unit *unit;
     Program *program;
     RunList runs;
+    NodeList helpers; /* the bodies of the functions whose loops have been noted as left alone */
     long fuel;
 } Finder;
 
@@ -161,17 +165,33 @@ static Obstacle try_run(Finder *finder, NodeList statements)
     return lowering->obstacle;
 }
 
-static void note_left_alone(Finder *finder, const Node *loop, Obstacle obstacle)
+/* Notes the node if it is a loop, and the loops of the helper that it calls. */
+static void note_left_alone(Finder *finder, const Node *node, Obstacle obstacle);
+
+static void note_all_left_alone(Finder *finder, const Node *node, Obstacle obstacle)
+{
+    note_left_alone(finder, node, obstacle);
+    FOR_EACH (child, node->children)
+        if ((*child)->may_loop)
+            note_all_left_alone(finder, *child, obstacle);
+}
+
+static void note_left_alone(Finder *finder, const Node *node, Obstacle obstacle)
 {
     const Unit *unit = finder->unit;
-    Location location = unit_location(unit, clang_getRangeStart(loop->extent));
-    Location cause = unit_location(unit, clang_getRangeStart(obstacle.node->extent));
-    const char *message = obstacle.message;
-    if (strcmp(cause.file, location.file) != 0)
-        message = arena_format(unit->arena, "%s (%s:%d)", message, cause.file, cause.line);
-    else if (cause.line != location.line)
-        message = arena_format(unit->arena, "%s (line %d)", message, cause.line);
-    PUSH(unit->arena, finder->program->left_alone, (Remark){location, message});
+    bool is_block = node->kind == CXCursor_DoStmt && is_null_pointer(node_child(node, 1));
+    if (node_is_loop(node) && !is_block)
+        PUSH(unit->arena, finder->program->left_alone,
+             (LeftAlone){unit_location(unit, clang_getRangeStart(node->extent)),
+                         unit_location(unit, clang_getRangeStart(obstacle.node->extent)), obstacle.message,
+                         finder->program->regions.count});
+    if (!node->callee || finder->helpers.count > MAX_HELPERS)
+        return;
+    FOR_EACH (body, finder->helpers)
+        if (*body == node->callee->body)
+            return;
+    PUSH(unit->arena, finder->helpers, node->callee->body);
+    note_all_left_alone(finder, node->callee->body, obstacle);
 }
 
 static void search_statements(Finder *finder, NodeList statements);
@@ -194,9 +214,7 @@ static void search_inside(Finder *finder, const Node *node, Obstacle obstacle, b
         search_statements(finder, node->children);
         return;
     }
-    bool is_block = node->kind == CXCursor_DoStmt && is_null_pointer(node_child(node, 1));
-    if ((node_is_loop(node) && !is_block) || (node->callee && node_holds_kind(node->callee->body, CXCursor_ForStmt)))
-        note_left_alone(finder, node, obstacle);
+    note_left_alone(finder, node, obstacle);
 
     FOR_EACH (child, node->children) {
         if (!(*child)->may_loop)
@@ -242,6 +260,7 @@ static void search_statements(Finder *finder, NodeList statements)
 RunList find_regions(const Unit *unit, const Function *function, Program *program)
 {
     Finder finder = {.unit = unit, .program = program, .fuel = TOTAL_FUEL};
+    PUSH(unit->arena, finder.helpers, function->body);
     search_statements(&finder, function->body->children);
     label_loops(unit->arena, program->regions.items, program->regions.count);
     return finder.runs;

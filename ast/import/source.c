@@ -15,6 +15,11 @@ static bool is_word_character(char c)
     return isalnum((unsigned char)c) || c == '_' || c == '$' || (unsigned char)c >= 0x80;
 }
 
+size_t byte_order_mark_length(const char *text)
+{
+    return strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+}
+
 size_t skip_blanks(const char *code, size_t at)
 {
     while (isspace((unsigned char)code[at]))
@@ -80,7 +85,7 @@ static size_t find_closer(const char *text, size_t at, char closer)
 /* Afterwards every newline in `code` ends a logical line. */
 static void blank_comments_and_literals(char *code, size_t length)
 {
-    size_t at = strncmp(code, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    size_t at = byte_order_mark_length(code);
     memset(code, ' ', at);
     while (at < length) {
         size_t begin = at, end = at + splice_length(code + at);

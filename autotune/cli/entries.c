@@ -1,9 +1,12 @@
 /* Turns a run's results into the entries of a config. */
 #include "autotune/cli/command.h"
+#include "autotune/cli/explanation.h"
 #include "autotune/cli/results.h"
 #include "autotune/record/path.h"
+#include "autotune/record/quote.h"
 #include "autotune/record/spelling.h"
 #include "autotune/tune/devices.h"
+#include "autotune/tune/hints.h"
 
 #include <string.h>
 
@@ -27,15 +30,42 @@ static void add_signature(Arena *arena, Entry *entry, const Arguments *arguments
     }
 }
 
-/* A note's place is one in the source. A header is named in the message, and without its folder, which may be absolute.
- */
+static Place place_of(Quoter *quoter, const Program *program, Location location)
+{
+    if (!location.file || !location.line)
+        return (Place){0};
+    return (Place){strcmp(location.file, program->path) != 0 ? location.file : NULL, location.line, location.column,
+                   quote_line(quoter, location.file, location.line)};
+}
+
+/* A note's place is one in the source. A header is named in the message, without its folder, which may be absolute. */
 static EntryNote note_of(Arena *arena, const Program *program, Remark remark)
 {
     Location place = remark.location;
     if (!place.file || !strcmp(place.file, program->path))
-        return (EntryNote){place.line, place.column, remark.message};
+        return (EntryNote){{.line = place.line, .column = place.column}, .message = remark.message};
     return (EntryNote){.message = arena_format(arena, "%s:%d:%d: %s", path_name(place.file), place.line, place.column,
                                                remark.message)};
+}
+
+static void add_accounts(Arena *arena, Entry *entry, const Program *program, const DeviceResult *result)
+{
+    RemarkList notes = what_is_left_alone(arena, result);
+    FOR_EACH (note, notes)
+        PUSH(arena, entry->notes, note_of(arena, program, *note));
+
+    /* The file may have been edited while it was tuned. */
+    Quoter quoter = {.arena = arena};
+    quoter_add(&quoter, program->path, program->source);
+    FOR_EACH (note, result->variant.notes)
+        PUSH(arena, entry->remarks,
+             (EntryNote){place_of(&quoter, program, note->location), note->message, hint_for(note->message)});
+    FOR_EACH (loop, result->loops) {
+        EntryNote obstacle = {place_of(&quoter, program, loop->obstacle.location), loop->obstacle.message, loop->hint};
+        PUSH(arena, entry->loops,
+             (EntryLoop){place_of(&quoter, program, loop->location), loop->label, fate_name(loop->fate), loop->done,
+                         obstacle});
+    }
 }
 
 static Entry entry_of(Arena *arena, const TuneRequest *request, const TuneResult *run, const DeviceResult *result)
@@ -45,6 +75,7 @@ static Entry entry_of(Arena *arena, const TuneRequest *request, const TuneResult
     Entry entry = {
         .function = program->name,
         .source = program->path,
+        .line = program->location.line,
         .device = {.kind = device_kind_name(device),
                    .name = device->name,
                    .driver = device->driver,
@@ -66,8 +97,7 @@ static Entry entry_of(Arena *arena, const TuneRequest *request, const TuneResult
         .text = result->original_won ? run->original_text : result->variant.text,
     };
     add_signature(arena, &entry, request->arguments);
-    FOR_EACH (note, result->variant.notes)
-        PUSH(arena, entry.notes, note_of(arena, program, *note));
+    add_accounts(arena, &entry, program, result);
     if (!result->original_won) {
         entry.choices = answers_of(arena, result->variant.choices);
         FOR_EACH (step, result->variant.steps)

@@ -9,6 +9,7 @@
 static const Command *const commands[] = {
     &tune_command,
     &emit_command,
+    &explain_command,
     &devices_command,
 };
 

@@ -24,4 +24,7 @@ bool dump_can_write(Arena *arena, const char *folder, const char **error);
 /* Writes NN-PASS.c and NN-PASS.dot for each step, in the place of an earlier dump's. */
 bool dump_write(Arena *arena, const char *folder, StepList steps, const char **error);
 
+/* In brief: the remarks on the whole function, and each loop that cannot run in parallel. */
+RemarkList what_is_left_alone(Arena *arena, const DeviceResult *result);
+
 #endif

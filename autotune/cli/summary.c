@@ -3,7 +3,10 @@
 #include "autotune/cli/progress.h"
 #include "autotune/cli/results.h"
 #include "autotune/record/config.h"
+#include "autotune/record/path.h"
 #include "autotune/tune/devices.h"
+
+#include <string.h>
 
 enum { MAX_LINES = 10 };
 
@@ -66,6 +69,26 @@ static const char *remark_text(Arena *arena, Remark remark)
                : remark.message;
 }
 
+static Remark obstacle_of(Arena *arena, const LoopAccount *loop)
+{
+    Location cause = loop->obstacle.location;
+    const char *message = loop->obstacle.message;
+    if (cause.file && loop->location.file && strcmp(cause.file, loop->location.file) != 0)
+        message = arena_format(arena, "%s (%s:%d)", message, path_name(cause.file), cause.line);
+    else if (cause.line && cause.line != loop->location.line)
+        message = arena_format(arena, "%s (line %d)", message, cause.line);
+    return (Remark){loop->location, message};
+}
+
+RemarkList what_is_left_alone(Arena *arena, const DeviceResult *result)
+{
+    RemarkList notes = result->variant.notes;
+    FOR_EACH (loop, result->loops)
+        if (loop->fate == FATE_NOT_MODELLED || loop->fate == FATE_UNSUPPORTED || loop->fate == FATE_ILLEGAL)
+            PUSH(arena, notes, obstacle_of(arena, loop));
+    return notes;
+}
+
 const char *summary_text(Arena *arena, const Arguments *arguments, EntryList entries, const TuneResult *result,
                          const char *config)
 {
@@ -74,7 +97,8 @@ const char *summary_text(Arena *arena, const Arguments *arguments, EntryList ent
     FOR_EACH (step, best->variant.steps)
         if (!best->original_won)
             PUSH(arena, steps, arena_format(arena, "%-16s %s", step->pass, step->description));
-    FOR_EACH (note, best->variant.notes)
+    RemarkList left_alone = what_is_left_alone(arena, best);
+    FOR_EACH (note, left_alone)
         PUSH(arena, notes, remark_text(arena, *note));
 
     Text text = {.arena = arena};
@@ -83,7 +107,7 @@ const char *summary_text(Arena *arena, const Arguments *arguments, EntryList ent
     add_section(&text, arena_format(arena, "What was done on %s:", device_label(arena, best->device)), steps);
     add_section(&text, "Left alone:", notes);
     add_section(&text, "Checks that could not be made:", best->skipped);
-    text_add(&text, "Saved in %s\n", config);
+    text_add(&text, "Saved in %s; `whet explain` has more on each loop\n", config);
     return text_string(&text);
 }
 

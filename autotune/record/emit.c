@@ -49,8 +49,7 @@ static StringList recorded_sources(Arena *arena, EntryList entries)
     return sources;
 }
 
-/* The recorded file that `given` stands for: the only one, the same one, or the only one of that name. */
-static const char *pick_source(Arena *arena, EntryList entries, const char *given, const char **error)
+const char *pick_source(Arena *arena, EntryList entries, const char *given, const char **error)
 {
     StringList sources = recorded_sources(arena, entries), namesakes = {0};
     if (sources.count == 1)

@@ -11,6 +11,9 @@ typedef struct {
     StringList warnings; /* one for each function that has changed since it was tuned, and so stays as written */
 } Emitted;
 
+/* The recorded file that `given` stands for: the only one, the same one, or the only one of that name. Else NULL. */
+const char *pick_source(Arena *arena, EntryList entries, const char *given, const char **error);
+
 /* `source` is NULL, or picks one of several recorded files, or says where the file is now. Returns false on bad input.
  */
 bool emit_source(Arena *arena, EntryList entries, const char *source, Emitted *emitted, const char **error);

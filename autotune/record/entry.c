@@ -5,6 +5,7 @@
 #include "ast/text.h"
 #include "autotune/record/path.h"
 
+#include <limits.h>
 #include <math.h>
 #include <string.h>
 
@@ -96,7 +97,49 @@ static void write_signature(json_t *object, const Entry *entry)
     }
 }
 
-static void write_result(Arena *arena, json_t *object, const Entry *entry)
+static void set_optional_text(json_t *object, const char *key, const char *text)
+{
+    if (text)
+        set_text(object, key, text);
+}
+
+static void write_place(Arena *arena, json_t *object, Place place, const char *folder)
+{
+    set_optional_text(object, "file", place.file ? path_rebased(arena, place.file, ".", folder) : NULL);
+    set(object, "line", json_integer(place.line));
+    set(object, "column", json_integer(place.column));
+    set_optional_text(object, "text", place.text);
+}
+
+static void write_note(Arena *arena, json_t *object, EntryNote note, const char *folder)
+{
+    write_place(arena, object, note.place, folder);
+    set_text(object, "message", note.message);
+    set_optional_text(object, "hint", note.hint);
+}
+
+static void write_accounts(Arena *arena, json_t *object, const Entry *entry, const char *folder)
+{
+    json_t *notes = add_array(object, "notes");
+    FOR_EACH (note, entry->notes)
+        write_note(arena, add_object(notes, NULL), *note, folder);
+    if (entry->lacks_loops)
+        return;
+    json_t *remarks = add_array(object, "remarks"), *loops = add_array(object, "loops");
+    FOR_EACH (remark, entry->remarks)
+        write_note(arena, add_object(remarks, NULL), *remark, folder);
+    FOR_EACH (loop, entry->loops) {
+        json_t *item = add_object(loops, NULL);
+        write_place(arena, item, loop->place, folder);
+        set_optional_text(item, "label", loop->label);
+        set_text(item, "fate", loop->fate);
+        set(item, "done", json_from_texts(loop->done));
+        if (loop->obstacle.message)
+            write_note(arena, add_object(item, "obstacle"), loop->obstacle, folder);
+    }
+}
+
+static void write_result(Arena *arena, json_t *object, const Entry *entry, const char *folder)
 {
     set_text(object, "winner", entry->original_won ? "original" : "variant");
     set(object, "seconds", json_from_measurement(entry->seconds));
@@ -113,13 +156,7 @@ static void write_result(Arena *arena, json_t *object, const Entry *entry)
         set_text(item, "pass", pass->pass);
         set_text(item, "description", pass->description);
     }
-    json_t *notes = add_array(object, "notes");
-    FOR_EACH (note, entry->notes) {
-        json_t *item = add_object(notes, NULL);
-        set(item, "line", json_integer(note->line));
-        set(item, "column", json_integer(note->column));
-        set_text(item, "message", note->message);
-    }
+    write_accounts(arena, object, entry, folder);
     set(object, "interface", json_integer(entry->interface));
     set(object, "text", lines_to_json(arena, entry->text));
 }
@@ -129,13 +166,14 @@ json_t *entry_to_json(Arena *arena, const Entry *entry, const char *folder)
     json_t *object = json_object();
     set_text(object, "function", entry->function);
     set_text(object, "source", path_rebased(arena, entry->source, ".", folder));
+    set(object, "line", json_integer(entry->line));
     set(object, "sequence", json_integer(entry->sequence));
     json_t *sizes = add_object(object, "sizes");
     FOR_EACH (size, entry->sizes)
         set(sizes, size->name, json_integer(size->value));
     write_conditions(arena, object, entry, folder);
     write_signature(object, entry);
-    write_result(arena, object, entry);
+    write_result(arena, object, entry, folder);
     return object;
 }
 
@@ -270,6 +308,54 @@ static void read_signature(Cursor object, Entry *entry)
     }
 }
 
+static int read_position(Cursor cursor)
+{
+    long value = read_integer(cursor);
+    bool fits = value >= 0 && value < INT_MAX / 2;
+    expect(cursor, fits, "a line or a column");
+    return fits ? (int)value : 0;
+}
+
+static Place read_place(Cursor object, const char *folder)
+{
+    const char *file = read_optional_text(member(object, "file"));
+    Place place = {.file = file ? path_rebased(object.arena, file, folder, ".") : NULL};
+    place.line = read_position(member(object, "line"));
+    place.column = read_position(member(object, "column"));
+    place.text = read_optional_text(member(object, "text"));
+    return place;
+}
+
+static EntryNote read_note(Cursor object, const char *folder)
+{
+    EntryNote note = {.place = read_place(object, folder)};
+    note.message = read_text(member(object, "message"));
+    note.hint = read_optional_text(member(object, "hint"));
+    return note;
+}
+
+static void read_accounts(Cursor object, Entry *entry, const char *folder)
+{
+    Cursor line = member(object, "line"), notes = member(object, "notes"), loops = member(object, "loops");
+    entry->line = line.value ? read_position(line) : 0;
+    for (size_t index = 0; index < length_of(notes); index++)
+        PUSH(object.arena, entry->notes, read_note(element(notes, index), folder));
+    Cursor remarks = member(object, "remarks");
+    for (size_t index = 0; remarks.value && index < length_of(remarks); index++)
+        PUSH(object.arena, entry->remarks, read_note(element(remarks, index), folder));
+    entry->lacks_loops = !loops.value;
+    for (size_t index = 0; loops.value && index < length_of(loops); index++) {
+        Cursor item = element(loops, index), obstacle = member(item, "obstacle");
+        EntryLoop loop = {.place = read_place(item, folder)};
+        loop.label = read_optional_text(member(item, "label"));
+        loop.fate = read_text(member(item, "fate"));
+        loop.done = read_texts(member(item, "done"));
+        if (obstacle.value)
+            loop.obstacle = read_note(obstacle, folder);
+        PUSH(object.arena, entry->loops, loop);
+    }
+}
+
 static void read_result(Cursor object, Entry *entry)
 {
     Cursor winner = member(object, "winner");
@@ -282,7 +368,7 @@ static void read_result(Cursor object, Entry *entry)
     entry->original.lower_bound = read_boolean(member(original, "lower_bound"));
     entry->original.error = read_number(member(original, "error"));
 
-    Cursor choices = member(object, "choices"), passes = member(object, "passes"), notes = member(object, "notes");
+    Cursor choices = member(object, "choices"), passes = member(object, "passes");
     StringList names = keys_of(choices);
     FOR_EACH (name, names)
         PUSH(object.arena, entry->choices, (Answer){*name, (int)read_integer(member(choices, *name))});
@@ -291,13 +377,6 @@ static void read_result(Cursor object, Entry *entry)
         EntryPass pass = {.pass = read_text(member(item, "pass"))};
         pass.description = read_text(member(item, "description"));
         PUSH(object.arena, entry->passes, pass);
-    }
-    for (size_t index = 0; index < length_of(notes); index++) {
-        Cursor item = element(notes, index);
-        EntryNote note = {.line = (int)read_integer(member(item, "line"))};
-        note.column = (int)read_integer(member(item, "column"));
-        note.message = read_text(member(item, "message"));
-        PUSH(object.arena, entry->notes, note);
     }
     entry->interface = read_integer(member(object, "interface"));
     entry->text = read_lines(member(object, "text"));
@@ -317,6 +396,7 @@ bool entry_from_json(Arena *arena, json_t *object, const char *folder, Entry *en
     read_conditions(cursor, entry, folder);
     read_signature(cursor, entry);
     read_result(cursor, entry);
+    read_accounts(cursor, entry, folder);
     return !*error;
 }
 

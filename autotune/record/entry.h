@@ -2,6 +2,7 @@
 #ifndef WHET_AUTOTUNE_RECORD_ENTRY_H
 #define WHET_AUTOTUNE_RECORD_ENTRY_H
 
+#include "autotune/record/account.h"
 #include "autotune/record/json.h"
 
 #include <stdbool.h>
@@ -25,14 +26,10 @@ typedef struct {
     const char *pass, *description;
 } EntryPass;
 
-typedef struct {
-    int line, column; /* 0 where it is about no place in the source */
-    const char *message;
-} EntryNote;
-
 /* Paths are from the working folder here, and from the config's folder in JSON. */
 typedef struct {
     const char *function, *source;
+    int line;      /* of the function's name; 0 if it was not recorded */
     long sequence; /* higher for later runs; config_add() sets it */
     LIST(Size) sizes;
     struct {
@@ -60,7 +57,10 @@ typedef struct {
 
     AnswerList choices;
     LIST(EntryPass) passes;
-    LIST(EntryNote) notes;
+    LIST(EntryNote) notes;   /* in brief, for readers that know no `loops`: with a line, a column and a message only */
+    LIST(EntryNote) remarks; /* on the function as a whole */
+    LIST(EntryLoop) loops;
+    bool lacks_loops; /* they were not recorded */
     long interface;
     const char *text;
 } Entry;

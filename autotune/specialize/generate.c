@@ -4,8 +4,8 @@
 #include "ast/analysis/rounding.h"
 #include "ast/passes/normalize.h"
 #include "ast/passes/precision.h"
-#include "ast/passes/transform.h"
 #include "ast/walk.h"
+#include "autotune/specialize/accounting.h"
 #include "autotune/specialize/table.h"
 #include "autotune/specialize/variant.h"
 #include "backends/assemble.h"
@@ -51,21 +51,13 @@ static void specialize_region(whet_variant *variant)
         specialize_nest(variant, *nest);
 }
 
-/* Says what stands in the way of each nest that has no parallel loop at all. Returns whether any nest has one. */
-static bool note_serial_nests(whet_variant *variant, RemarkList *notes)
+static bool has_schedule(Arena *arena, const Region *region)
 {
-    bool any = false;
-    StmtList nests = stmt_outer_loops(variant->arena, variant->region->body);
-    FOR_EACH (nest, nests) {
-        bool scheduled = false;
-        StmtList loops = stmt_loops(variant->arena, *nest);
-        FOR_EACH (loop, loops)
-            scheduled = scheduled || loop_is_scheduled(*loop);
-        any = any || scheduled;
-        if (!scheduled && !reassociate_across(&variant->pass, variant->region, (*nest)->loop.iterator))
-            PUSH(variant->arena, *notes, variant->pass.refusal);
-    }
-    return any;
+    StmtList loops = stmt_loops(arena, region->body);
+    FOR_EACH (loop, loops)
+        if (loop_is_scheduled(*loop))
+            return true;
+    return false;
 }
 
 static bool write_code(Pass *pass, const Device *device, Assembly *assembly)
@@ -94,16 +86,16 @@ static bool can_outline(whet_variant *variant, const Region *region, const char 
 }
 
 /* Returns NULL for a region that stays as written, and sets `*refused` if the answers are to blame. */
-static const Outline *tune_region(whet_variant *variant, const Region *original, int index, RemarkList *notes,
-                                  bool *refused)
+static const Outline *tune_region(whet_variant *variant, RegionHistory *history, int index, bool *refused)
 {
+    const Region *original = history->normalized;
     Arena *arena = variant->arena;
     const VariantRequest *request = variant->request;
     bool on_device = request->device->kind == DEVICE_OPENCL;
     const char *name = region_name(arena, request->program, index);
     variant->region = original;
     if (!begin_step(variant, "outlining") || !can_outline(variant, original, name)) {
-        PUSH(arena, *notes, variant->pass.refusal);
+        history->obstacle = variant->pass.refusal;
         return NULL;
     }
     /* With one region, leaving it alone is the original, which is in the race anyway. */
@@ -111,6 +103,7 @@ static const Outline *tune_region(whet_variant *variant, const Region *original,
         !whet_choose(variant, arena_format(arena, "region%d.outline", index + 1), WHET_VALUES(0, 1), 1))
         return NULL;
 
+    int first_step = variant->steps.count;
     whet_attempt(variant);
     if (request->snapshots) {
         variant->region = NULL;
@@ -118,7 +111,8 @@ static const Outline *tune_region(whet_variant *variant, const Region *original,
     }
     specialize_region(variant);
     const Outline *outline = NULL;
-    if (variant->region && (note_serial_nests(variant, notes) || !on_device)) {
+    if (variant->region && (!on_device || has_schedule(arena, variant->region))) {
+        history->scheduled = variant->region;
         outline = outline_region(&variant->pass, original, variant->region, name, on_device);
         *refused = !outline;
     } else {
@@ -127,6 +121,8 @@ static const Outline *tune_region(whet_variant *variant, const Region *original,
     end_step(variant, outline ? outline->region : NULL, "outlining", "make the region on line %d %s",
              original->location.line, on_device ? "OpenCL kernels" : "a function for this processor");
     whet_keep(variant);
+    for (int step = first_step; step < variant->steps.count; step++)
+        PUSH(arena, history->steps, variant->steps.items[step]);
     return outline;
 }
 
@@ -136,7 +132,7 @@ Variant generate_variant(Arena *arena, const VariantRequest *request)
     whet_variant variant = {.arena = arena,
                             .request = request,
                             .pass = {.arena = arena, .analyzer = analyzer_new(arena, request->arguments)}};
-    Variant result = {.notes = program->left_alone};
+    Variant result = {0};
     RegionList regions = {0};
     FOR_EACH (region, program->regions)
         PUSH(arena, regions, normalize(&variant.pass, *region));
@@ -146,16 +142,22 @@ Variant generate_variant(Arena *arena, const VariantRequest *request)
     variant.pass.exact = request->exact || reason.message;
 
     Assembly assembly = {.program = program, .exact = variant.pass.exact};
+    RegionHistory *histories = NEW_ARRAY(arena, RegionHistory, regions.count);
     bool refused = false;
     for (int k = 0; k < regions.count && !refused; k++) {
-        const Outline *outline = tune_region(&variant, regions.items[k], k, &result.notes, &refused);
+        histories[k].normalized = regions.items[k];
+        const Outline *outline = tune_region(&variant, &histories[k], k, &refused);
         if (outline)
             PUSH(arena, assembly.outlines, outline);
     }
-    if (!refused && write_code(&variant.pass, request->device, &assembly))
+    if (!refused && write_code(&variant.pass, request->device, &assembly)) {
         result.text = assemble_variant(arena, &assembly);
-    else
+    } else {
         result.refusal = variant.pass.refusal;
+        for (int k = 0; k < regions.count; k++)
+            histories[k] = (RegionHistory){regions.items[k], .obstacle = result.refusal};
+    }
+    result.loops = account_for_loops(&variant.pass, program, histories);
     result.choices = variant.choices;
     result.steps = variant.steps;
     result.outlined = assembly.outlines.count;

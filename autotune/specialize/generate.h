@@ -3,6 +3,7 @@
 #define WHET_AUTOTUNE_SPECIALIZE_GENERATE_H
 
 #include "ast/program.h"
+#include "autotune/specialize/account.h"
 #include "autotune/specialize/choice.h"
 #include "backends/device.h"
 
@@ -20,7 +21,7 @@ typedef struct {
 
 typedef struct {
     const char *pass;         /* "fusion" */
-    const char *description;  /* "merge loop i:2 into loop i" */
+    const char *description;  /* "merge loop i with loop i:2": "loop LABEL" for each that it concerns */
     const char *c, *graphviz; /* the region after this step, with `snapshots` */
 } Step;
 
@@ -31,8 +32,9 @@ typedef struct {
     Remark refusal;
     ChoiceList choices; /* in the order asked, also after a refusal */
     StepList steps;     /* with `snapshots`, each region's first step is its import */
-    RemarkList notes;   /* loops and regions left alone, and why */
-    int outlined;       /* how many regions it replaces; with none it is the original behind the variants' interface */
+    RemarkList notes;   /* about the function as a whole */
+    AccountList loops;
+    int outlined; /* how many regions it replaces; with none it is the original behind the variants' interface */
 } Variant;
 
 /* The arena owns the result. Runs specializers, which may crash: call it in a child process. */

@@ -30,6 +30,17 @@ static void carry_remark_strings(Wire *wire, Remark *remark)
     wire_string(wire, &remark->message);
 }
 
+static void carry_account(Wire *wire, LoopAccount *loop)
+{
+    wire_string(wire, &loop->location.file);
+    wire_string(wire, &loop->label);
+    WIRE_LIST(wire, loop->done);
+    FOR_EACH (step, loop->done)
+        wire_string(wire, step);
+    carry_remark_strings(wire, &loop->obstacle);
+    wire_string(wire, &loop->hint);
+}
+
 static void carry_variant(Wire *wire, void *data)
 {
     Variant *variant = &((Generation *)data)->variant;
@@ -40,6 +51,9 @@ static void carry_variant(Wire *wire, void *data)
     WIRE_LIST(wire, variant->notes);
     FOR_EACH (note, variant->notes)
         carry_remark_strings(wire, note);
+    WIRE_LIST(wire, variant->loops);
+    FOR_EACH (loop, variant->loops)
+        carry_account(wire, loop);
     WIRE_LIST(wire, variant->choices);
     FOR_EACH (choice, variant->choices) {
         wire_string(wire, &choice->name);

@@ -77,7 +77,7 @@ void run_reject(Run *run, Contest *contest, AnswerList answers, const char *what
                             answers.count ? answers_text(arena, answers) : "the defaults"));
 }
 
-void run_reject_trial(Run *run, Contest *contest, const Contender *contender, TrialStatus status, const char *message)
+void run_reject_trial(Run *run, Contest *contest, Contender *contender, TrialStatus status, const char *message)
 {
     static const struct {
         TrialStatus status;
@@ -92,8 +92,10 @@ void run_reject_trial(Run *run, Contest *contest, const Contender *contender, Tr
         {TRIAL_FELL_BACK, "a variant fell back to the original", false},
     };
     for (int index = 0; index < COUNT_OF(failures); index++)
-        if (failures[index].status == status)
+        if (failures[index].status == status) {
+            contender->failure = failures[index].what;
             run_reject(run, contest, contender->answers, failures[index].what, message, failures[index].bug);
+        }
 }
 
 bool run_take_interrupt(Run *run)

@@ -13,6 +13,7 @@ typedef struct {
     Variant variant;
     const char *digest;
     Score score;
+    const char *failure; /* why it was turned down; or NULL */
 } Contender;
 
 /* The search on one device. */
@@ -21,7 +22,7 @@ typedef struct {
     const char *label;
     Search *search;
     LIST(Contender *) contenders;
-    Variant defaults; /* its notes say why, should no variant do */
+    Variant defaults; /* its loops say why, should no variant do */
     int trials;
     int barren; /* proposals in a row that gave no new text */
     bool exhausted;
@@ -53,7 +54,7 @@ double run_best_seconds(const Run *run);
 
 /* Notes why a variant was turned down and, if whet is at fault, tells the user. */
 void run_reject(Run *run, Contest *contest, AnswerList answers, const char *what, const char *message, bool bug);
-void run_reject_trial(Run *run, Contest *contest, const Contender *contender, TrialStatus status, const char *message);
+void run_reject_trial(Run *run, Contest *contest, Contender *contender, TrialStatus status, const char *message);
 
 /* Takes note of the first interrupt and lowers the flag. Returns false if there is none, or if this is a later one. */
 bool run_take_interrupt(Run *run);
@@ -81,5 +82,10 @@ void contest_search(Run *run, Contest *contest, double until, int trials);
 
 /* Picks and checks the contest's winner. Returns false if there is no result: after an interrupt, or with `*error`. */
 bool contest_decide(Run *run, Contest *contest, double race_seconds, DeviceResult *result, const char **error);
+
+/* verdicts.c */
+
+/* The accounts of the result's loops, with what the search learnt of those that stay in order, and with hints. */
+AccountList judge_loops(const Run *run, const Contest *contest, const DeviceResult *result);
 
 #endif

@@ -147,7 +147,7 @@ static bool try_answers(const Stint *stint, AnswerList answers)
     }
 
     contender = NEW(arena, Contender);
-    *contender = (Contender){answers, variant, digest_of(arena, variant.text, strlen(variant.text)), {0}};
+    *contender = (Contender){answers, variant, digest_of(arena, variant.text, strlen(variant.text)), {0}, NULL};
     contender->score.variant = contender;
     if (!time_contender(stint, contender))
         return false;

@@ -164,6 +164,7 @@ static TuneStatus decide_devices(Run *run, TuneResult *result)
         DeviceResult device;
         bool in_the_running = promise_of(run, contest) > 0;
         if (contest_decide(run, contest, in_the_running ? race_seconds : 0.2, &device, &result->error)) {
+            device.loops = judge_loops(run, contest, &device);
             if (run->request->snapshots)
                 add_snapshots(run, &device);
             PUSH(run->arena, result->devices, device);

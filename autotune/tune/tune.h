@@ -62,6 +62,7 @@ typedef struct {
     bool original_won;
     const char *reason;      /* why it did */
     Variant variant;         /* the winner; or else the nearest to it, whose `text` may be NULL */
+    AccountList loops;       /* in the winner, whichever that is */
     Trial trial;             /* the winner's, whichever that is */
     double original_seconds; /* in this device's race */
     bool lower_bound;        /* the original was stopped, so its time is one */

@@ -180,7 +180,8 @@ static void help_and_version(void **state)
     /* Every option is in the manual. */
     const char *manual =
         read_file(workspace, arena_format(workspace->arena, "%s/docs/command-line.md", workspace->repository));
-    static const char *const commands[] = {"whet tune --help", "whet emit -h", "whet devices --help"};
+    static const char *const commands[] = {"whet tune --help", "whet emit -h", "whet explain -h",
+                                           "whet devices --help"};
     for (int index = 0; index < COUNT_OF(commands); index++) {
         const char *help = run_expecting(workspace, 0, commands[index]).out;
         assert_contains(help, "\n  -");

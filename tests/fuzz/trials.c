@@ -130,6 +130,8 @@ static void specialize(Arena *arena, void *data)
     if (variant.text)
         trial->outcome.coverage = coverage_of(arena, &request, &variant, source);
     PUSH(arena, variant.notes, variant.refusal);
+    FOR_EACH (loop, variant.loops)
+        PUSH(arena, variant.notes, loop->obstacle);
     FOR_EACH (note, variant.notes)
         if (note->message && strstr(note->message, "a bug in whet"))
             conclude(trial, WHET_FAILED, note->message);

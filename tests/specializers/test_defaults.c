@@ -142,8 +142,8 @@ static void a_loop_left_in_order_is_explained(void **state)
     VariantRequest request =
         request_for(pass, "void f(int n, int *x) {\n for (int i = 1; i < n; i++)\n x[i] += x[i - 1]; }", 1000);
     Variant variant = generate_variant(pass->arena, &request);
-    assert_int_equal(variant.notes.items[0].location.line, 3);
-    assert_text_has(variant.notes.items[0].message,
+    assert_int_equal(variant.loops.items[0].obstacle.location.line, 3);
+    assert_text_has(variant.loops.items[0].obstacle.message,
                     "`x[i]` is written here and read as `x[i - 1]` in another iteration");
 }
 
@@ -161,7 +161,7 @@ static void a_region_that_a_device_cannot_take_stays_on_the_host(void **state)
     Variant variant = generate_variant(pass->arena, &request);
     assert_non_null(variant.text);
     assert_int_equal(variant.outlined, 1);
-    assert_text_has(variant.notes.items[0].message, "exp");
+    assert_text_has(variant.loops.items[0].obstacle.message, "exp");
 }
 
 int main(void)

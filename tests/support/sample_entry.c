@@ -26,7 +26,12 @@ Entry sample_entry(Arena *arena, long n)
     PUSH(arena, entry.parameters, (EntryParameter){"x", "float *", NULL, "n", n});
     PUSH(arena, entry.choices, (Answer){"i.copies", 4});
     PUSH(arena, entry.passes, (EntryPass){"parallelization", "run loop i on threads"});
-    PUSH(arena, entry.notes, (EntryNote){7, 5, "the loop calls printf"});
+    PUSH(arena, entry.notes, (EntryNote){{.line = 7, .column = 5}, "the loop calls printf", NULL});
+    PUSH(arena, entry.remarks, (EntryNote){{NULL, 8, 5, "return s > 0;"}, "floats decide an integer", "move it"});
+    EntryLoop loop = {{"include/helper.h", 3, 5, "while (*x)"}, .label = "i", .fate = "illegal"};
+    PUSH(arena, loop.done, "cut loop i into tiles of 4");
+    loop.obstacle = (EntryNote){{NULL, 4, 9, "x[i] = x[i - 1];"}, "it is a recurrence", "use a second array"};
+    PUSH(arena, entry.loops, loop);
     return entry;
 }
 

@@ -125,7 +125,7 @@ static void offsets_count_bytes(void **state)
 static void jumps_and_calls_are_left_alone(void **state)
 {
     expect_remark(state, "", LOOP "if (a[i]) break;", "`break`");
-    expect_remark(state, "", LOOP "\nif (a[i]) return 1;", "it holds a `return` (line 4)");
+    expect_remark(state, "", LOOP "\nif (a[i]) return 1;", "it holds a `return`");
     expect_remark(state, "", "if (n) goto in; " LOOP "if (0) { in: a[0] = 1; }", "label");
     expect_remark(state, "", LOOP "a[i] = g();", "it calls `g`, whose code is not known");
     expect_remark(state, "int h(int v) { return v ? h(v - 1) : 0; }", LOOP "a[i] = h(i);", "recursive");
