@@ -1,11 +1,13 @@
 #include "ast/verify.h"
 
 #include "ast/print.h"
+#include "ast/symbol_set.h"
 #include "ast/walk.h"
 
 typedef struct {
     Arena *arena;
-    SymbolList scope, declared;
+    SymbolList scope;
+    SymbolSet declared, expired; /* the expired ones have left the scope */
     const char *fault;
 } Verifier;
 
@@ -83,14 +85,15 @@ static bool verify_expr(const Expr *expr, void *data)
     if (!typed)
         require(verifier, false, "ill-typed expression", expr_text(verifier->arena, expr));
     if (symbol)
-        require(verifier, symbols_contain(verifier->scope, symbol), "symbol out of scope", symbol->name);
+        require(verifier, symbol_set_has(&verifier->declared, symbol) && !symbol_set_has(&verifier->expired, symbol),
+                "symbol out of scope", symbol->name);
     return !verifier->fault;
 }
 
 static void declare(Verifier *verifier, const Symbol *symbol)
 {
-    require(verifier, !symbols_contain(verifier->declared, symbol), "symbol declared twice", symbol->name);
-    PUSH(verifier->arena, verifier->declared, symbol);
+    require(verifier, !symbol_set_has(&verifier->declared, symbol), "symbol declared twice", symbol->name);
+    symbol_set_add(verifier->arena, &verifier->declared, symbol);
     PUSH(verifier->arena, verifier->scope, symbol);
 }
 
@@ -121,7 +124,7 @@ static void verify_stmt(Verifier *verifier, const Stmt *stmt)
     if (!verifier->fault && !is_well_formed(stmt))
         require(verifier, false, "ill-formed statement", stmt_text(verifier->arena, stmt));
 
-    SymbolList scope = verifier->scope;
+    int around = verifier->scope.count;
     if (stmt->kind == STMT_DECLARE) {
         declare(verifier, stmt->declare.symbol);
         return;
@@ -136,7 +139,8 @@ static void verify_stmt(Verifier *verifier, const Stmt *stmt)
         declare(verifier, stmt->loop.iterator);
         verify_stmt(verifier, stmt->loop.body);
     }
-    verifier->scope = scope;
+    while (verifier->scope.count > around)
+        symbol_set_add(verifier->arena, &verifier->expired, verifier->scope.items[--verifier->scope.count]);
 }
 
 const char *verify_region(Arena *arena, const Region *region)

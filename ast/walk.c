@@ -1,5 +1,7 @@
 #include "ast/walk.h"
 
+#include "ast/symbol_set.h"
+
 void expr_visit(const Expr *expr, ExprVisitor visit, void *data)
 {
     if (visit(expr, data))
@@ -137,7 +139,7 @@ const Stmt *stmt_find_loop(const Stmt *stmt, const Symbol *iterator)
 typedef struct {
     Arena *arena;
     bool assigned, declared, nested;
-    SymbolList symbols;
+    SymbolSet symbols;
     StmtList loops;
 } Collection;
 
@@ -145,7 +147,7 @@ static bool collect_used(const Expr *expr, void *data)
 {
     Collection *found = data;
     if (expr->symbol)
-        symbols_add(found->arena, &found->symbols, expr->symbol);
+        symbol_set_add(found->arena, &found->symbols, expr->symbol);
     return true;
 }
 
@@ -153,25 +155,25 @@ SymbolList stmt_used(Arena *arena, const Stmt *stmt)
 {
     Collection found = {.arena = arena};
     stmt_visit_exprs(stmt, collect_used, &found);
-    return found.symbols;
+    return found.symbols.list;
 }
 
 static bool collect_changed(const Stmt *stmt, void *data)
 {
     Collection *found = data;
     if (found->assigned && stmt->kind == STMT_ASSIGN)
-        symbols_add(found->arena, &found->symbols, target_symbol(stmt->assign.target));
+        symbol_set_add(found->arena, &found->symbols, target_symbol(stmt->assign.target));
     if (found->declared && stmt->kind == STMT_DECLARE)
-        symbols_add(found->arena, &found->symbols, stmt->declare.symbol);
+        symbol_set_add(found->arena, &found->symbols, stmt->declare.symbol);
     if (found->declared && stmt->kind == STMT_FOR)
-        symbols_add(found->arena, &found->symbols, stmt->loop.iterator);
+        symbol_set_add(found->arena, &found->symbols, stmt->loop.iterator);
     return true;
 }
 
 static SymbolList changed(const Stmt *stmt, Collection found)
 {
     stmt_visit(stmt, collect_changed, &found);
-    return found.symbols;
+    return found.symbols.list;
 }
 
 SymbolList stmt_assigned(Arena *arena, const Stmt *stmt)

@@ -8,6 +8,9 @@
 #include <isl/local_space.h>
 #include <isl/val.h>
 
+/* A chain of `else if` puts all its conditions around its last branch. Past this many, the outer ones are left out. */
+enum { MOST_CONDITIONS = 32 };
+
 Model model_of(Analyzer *analyzer, const Region *region)
 {
     return (Model){analyzer, region_variation(analyzer->arena, region), {0}};
@@ -144,9 +147,13 @@ isl_set *affine_domain(Model *model, const Visit *visit, bool *exact)
 {
     Arena *arena = model->analyzer->arena;
     isl_set *domain = universe(model, visit);
+    int conditions = 0;
     for (const Scope *scope = visit->scope; scope; scope = scope->parent) {
         if (!scope->loop) {
-            domain = constrain(model, visit, domain, scope->condition, exact);
+            if (++conditions <= MOST_CONDITIONS)
+                domain = constrain(model, visit, domain, scope->condition, exact);
+            else
+                *exact = false;
             continue;
         }
         const Expr *iterator = expr_variable(arena, scope->loop->loop.iterator), *lower = scope->loop->loop.lower;

@@ -39,6 +39,7 @@ static const char *const always[] = {"-xc",
                                      "-Wno-int-conversion",
                                      "-Wno-incompatible-function-pointer-types",
                                      "-Wno-return-type",
+                                     "-fbracket-depth=1000",
                                      "-ferror-limit=10"};
 
 static const char *find_prefix(const char *flag, const char *const *prefixes, int count)

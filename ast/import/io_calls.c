@@ -43,10 +43,10 @@ static bool reaches_outside(const Unit *unit, const Node *mention, IoUse use)
     return use.kind == IO_STREAM ? !is_console_stream(unit, handle) : !is_console_descriptor(handle);
 }
 
-static bool is_system_call(const Unit *unit, const Node *assembly)
+static bool makes_system_call(const Unit *unit, const Function *function)
 {
     static const char *const INSTRUCTIONS[] = {"syscall", "sysenter", "0x80", "svc", "ecall"};
-    const char *text = cursor_text(unit->arena, assembly->function->cursor, true);
+    const char *text = cursor_text(unit->arena, function->cursor, true);
     /* libclang prints only whole declarations, with each statement on a line. */
     for (const char *at = text; (at = strstr(at, "asm ")); at++) {
         const char *line = arena_string(unit->arena, at, strcspn(at, "\n"));
@@ -57,7 +57,7 @@ static bool is_system_call(const Unit *unit, const Node *assembly)
     return false;
 }
 
-static void search(const Unit *unit, const Node *node, Program *program)
+static void search(const Unit *unit, const Node *node, bool system_call, Program *program)
 {
     const char *name = NULL;
     CXCursor target = node->kind == CXCursor_DeclRefExpr && !node->variable ? clang_getCursorReferenced(node->cursor)
@@ -68,19 +68,21 @@ static void search(const Unit *unit, const Node *node, Program *program)
         if ((clang_Cursor_isNull(definition) || cursor_is_in_system_header(definition)) &&
             reaches_outside(unit, node, io_use_of(called)))
             name = called;
-    } else if (node->kind == CXCursor_GCCAsmStmt && is_system_call(unit, node)) {
+    } else if (node->kind == CXCursor_GCCAsmStmt && system_call) {
         name = "asm";
     }
     if (name)
         PUSH(unit->arena, program->io_calls,
              (Remark){unit_location(unit, clang_getCursorLocation(node->cursor)), name});
     FOR_EACH (child, node->children)
-        search(unit, *child, program);
+        search(unit, *child, system_call, program);
 }
 
 void find_io_calls(const Unit *unit, const Syntax *syntax, Program *program)
 {
     FOR_EACH (function, syntax->functions)
         if (!cursor_is_in_system_header((*function)->cursor))
-            search(unit, (*function)->root, program);
+            search(unit, (*function)->root,
+                   node_holds_kind((*function)->root, CXCursor_GCCAsmStmt) && makes_system_call(unit, *function),
+                   program);
 }

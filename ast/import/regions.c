@@ -11,6 +11,10 @@
 /* Nodes that may be lowered: for one run, and for all the runs that are tried. */
 enum { RUN_FUEL = 50000, TOTAL_FUEL = 1000000 };
 
+/* A pass takes time in proportion to its region, and is applied to each loop in it. So that the whole grows no faster
+ * than the function, a run is divided where it passes the first count; one statement may hold the second. */
+enum { RUN_LOOPS = 64, STATEMENT_LOOPS = 256 };
+
 /* How many helpers are searched for loops that are left alone. It bounds the recursion. */
 enum { MAX_HELPERS = 256 };
 
@@ -67,14 +71,19 @@ Region *region_from(Lowering *lowering)
 void label_loops(Arena *arena, const Region *const *regions, int count)
 {
     StringList names = {0};
+    LIST(int) uses = {0};
     for (int i = 0; i < count; i++) {
         StmtList loops = stmt_loops(arena, regions[i]->body);
         FOR_EACH (loop, loops) {
             Symbol *iterator = (Symbol *)(*loop)->loop.iterator; /* not yet shown to anyone */
-            int number = 1;
-            FOR_EACH (name, names)
-                number += strcmp(*name, iterator->name) == 0;
-            PUSH(arena, names, iterator->name);
+            int at = 0;
+            while (at < names.count && strcmp(names.items[at], iterator->name) != 0)
+                at++;
+            if (at == names.count) {
+                PUSH(arena, names, iterator->name);
+                PUSH(arena, uses, 0);
+            }
+            int number = ++uses.items[at];
             iterator->label = number == 1 ? iterator->name : arena_format(arena, "%s:%d", iterator->name, number);
         }
     }
@@ -147,6 +156,8 @@ static Obstacle try_run(Finder *finder, NodeList statements)
     for (int i = 0; i < statements.count && !is_refused(lowering); i++) {
         lowering->statement = statements.items[i];
         lower_statement(lowering, lowering->statement);
+        if (lowering->counted_loops > (i ? RUN_LOOPS : STATEMENT_LOOPS))
+            reject(lowering, lowering->statement, "it holds more than %d loops", STATEMENT_LOOPS);
     }
     finder->fuel -= granted - fuel;
     if (is_refused(lowering) || lowering->counted_loops == 0)

@@ -5,7 +5,7 @@
 
 #include "ast/walk.h"
 
-enum { SKETCH_FUEL = 100000, MAX_PASSES = 8 };
+enum { SKETCH_FUEL = 400000, MAX_PASSES = 8 };
 
 /* The product of the sizes in `double a[m][n]`; NULL for a plain pointer or `a[][n]`. */
 static const Expr *declared_length(Lowering *lowering, const Node *parameter)

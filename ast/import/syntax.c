@@ -2,7 +2,7 @@
  * here keep every later recursion shallow. */
 #include "ast/import/syntax.h"
 
-enum { MAX_DEPTH = 1000, MAX_NODES = 200000, BUCKETS = 1024 };
+enum { MAX_DEPTH = 1000, MAX_LOOP_DEPTH = 100, MAX_NODES = 200000, BUCKETS = 1024 };
 
 typedef struct {
     CXCursor declaration; /* canonical */
@@ -221,6 +221,14 @@ static bool is_wrapper(const Node *node)
                                          node->unary == CXUnaryOperator_Extension);
 }
 
+static int loops_around(const Node *node)
+{
+    int loops = 0;
+    for (; node; node = node->parent)
+        loops += node_is_loop(node);
+    return loops;
+}
+
 static Node *build(Builder *builder, CXCursor cursor, const Node *parent, int depth)
 {
     Node *node = NEW(builder->arena, Node), *last = NULL;
@@ -228,6 +236,8 @@ static Node *build(Builder *builder, CXCursor cursor, const Node *parent, int de
     node->order = builder->nodes++;
     if (depth > MAX_DEPTH)
         builder->error = arena_format(builder->arena, "is nested more than %d levels deep", MAX_DEPTH);
+    if (node_is_loop(node) && loops_around(node) > MAX_LOOP_DEPTH)
+        builder->error = arena_format(builder->arena, "has loops that are nested more than %d deep", MAX_LOOP_DEPTH);
     if (builder->nodes > MAX_NODES)
         builder->error = arena_format(builder->arena, "makes the code larger than %d syntax nodes", MAX_NODES);
 

@@ -4,15 +4,24 @@
 #include "ast/analysis/reduction.h"
 #include "ast/passes/vectorize.h"
 #include "ast/simplify.h"
+#include "ast/symbol_set.h"
 #include "ast/walk.h"
 
 enum { CACHE_LINE = 64 };
 
-static void spread_variation(Arena *arena, const Stmt *stmt, bool divergent, SymbolList *varying)
+static bool varies(const Expr *expr, const SymbolSet *varying)
+{
+    for (int k = 0; k < expr->count; k++)
+        if (varies(expr->operands[k], varying))
+            return true;
+    return expr->symbol && symbol_set_has(varying, expr->symbol);
+}
+
+static void spread_variation(Arena *arena, const Stmt *stmt, bool divergent, SymbolSet *varying)
 {
     const Expr *exprs[2];
     for (int k = 0, count = stmt_own_exprs(stmt, exprs); k < count; k++)
-        divergent = divergent || expr_uses_any(exprs[k], *varying);
+        divergent = divergent || varies(exprs[k], varying);
     if (stmt->kind == STMT_BLOCK) {
         FOR_EACH (inner, stmt->block.statements)
             spread_variation(arena, *inner, divergent, varying);
@@ -22,20 +31,21 @@ static void spread_variation(Arena *arena, const Stmt *stmt, bool divergent, Sym
     } else if (stmt->kind == STMT_FOR) {
         spread_variation(arena, stmt->loop.body, divergent, varying);
     } else if (divergent && stmt->kind == STMT_DECLARE) {
-        symbols_add(arena, varying, stmt->declare.symbol);
+        symbol_set_add(arena, varying, stmt->declare.symbol);
     } else if (divergent && stmt->kind == STMT_ASSIGN && stmt->assign.target->kind == EXPR_VARIABLE) {
-        symbols_add(arena, varying, stmt->assign.target->symbol);
+        symbol_set_add(arena, varying, stmt->assign.target->symbol);
     }
 }
 
-static SymbolList closed_variation(Arena *arena, const Stmt *loop, SymbolList varying)
+static SymbolList closed_variation(Arena *arena, const Stmt *loop, SymbolList seeds)
 {
-    PUSH(arena, varying, loop->loop.iterator);
-    for (int before = 0; before < varying.count;) {
-        before = varying.count;
+    SymbolSet varying = symbol_set_of(arena, seeds);
+    symbol_set_add(arena, &varying, loop->loop.iterator);
+    for (int before = 0; before < varying.list.count;) {
+        before = varying.list.count;
         spread_variation(arena, loop->loop.body, false, &varying);
     }
-    return varying;
+    return varying.list;
 }
 
 SymbolList varying_symbols(Arena *arena, const Stmt *loop)

@@ -1,6 +1,7 @@
 /* Scalar privatization. C programs declare variables far outside the loops that use them, and reuse them freely; a
  * backward pass over what is live finds where each really belongs. */
 #include "ast/passes/normalize.h"
+#include "ast/symbol_set.h"
 #include "ast/walk.h"
 
 typedef struct {
@@ -49,6 +50,7 @@ static void step_back(Liveness *liveness, const Stmt *stmt)
         mark_all(liveness, other.live);
     } else if (stmt->kind == STMT_FOR) {
         step_back(liveness, stmt->loop.body);
+        mark_dead(liveness, stmt->loop.iterator);
         mark_all(liveness, after);
     } else if (stmt->kind == STMT_DECLARE) {
         mark_dead(liveness, stmt->declare.symbol);
@@ -86,10 +88,16 @@ static const Stmt *tidy_block(Liveness *liveness, const Stmt *block)
 {
     Arena *arena = liveness->arena;
     StmtList backwards = {0}, statements = {0};
+    SymbolSet used_later = {0};
     for (int k = block->block.statements.count; k-- > 0;) {
         const Stmt *stmt = block->block.statements.items[k];
-        if (stmt->kind != STMT_DECLARE || stmt_uses(stmt_block(arena, backwards), stmt->declare.symbol))
-            stmts_splice(arena, &backwards, tidy(liveness, stmt));
+        bool is_unused = stmt->kind == STMT_DECLARE && !symbol_set_has(&used_later, stmt->declare.symbol);
+        if (is_unused || !(stmt = tidy(liveness, stmt)))
+            continue;
+        stmts_splice(arena, &backwards, stmt);
+        SymbolList used = stmt_used(arena, stmt);
+        FOR_EACH (symbol, used)
+            symbol_set_add(arena, &used_later, *symbol);
     }
     for (int k = backwards.count; k-- > 0;)
         PUSH(arena, statements, backwards.items[k]);
@@ -124,20 +132,26 @@ static const Stmt *split_lives(Arena *arena, const Stmt *block, void *data)
     (void)data;
     if (block->kind != STMT_BLOCK)
         return block;
-    StmtList done = {0}, rest = block->block.statements;
-    SymbolList own = {0};
-    for (int k = 0; k < rest.count; k++) {
-        const Stmt *stmt = rest.items[k];
-        if (stmt->kind == STMT_ASSIGN && stmt->assign.target->kind == EXPR_VARIABLE &&
-            symbols_contain(own, stmt->assign.target->symbol)) {
-            const Symbol *old = stmt->assign.target->symbol, *fresh = symbol_copy(arena, old);
-            stmt = stmt_declare(arena, stmt->location, fresh, stmt->assign.value);
-            rest = stmt_rename(arena, stmt_block(arena, stmts_slice(arena, rest, k + 1, rest.count)), old, fresh)
-                       ->block.statements;
-            k = -1;
+    StmtList done = {0};
+    SymbolSet own = {0};
+    const Symbol **latest = NEW_ARRAY(arena, const Symbol *, block->block.statements.count); /* their new names */
+    FOR_EACH (each, block->block.statements) {
+        const Stmt *stmt = *each;
+        SymbolList used = own.list.count ? stmt_used(arena, stmt) : (SymbolList){0};
+        FOR_EACH (symbol, used) {
+            int at = symbol_set_find(&own, *symbol);
+            if (at >= 0 && latest[at] != *symbol)
+                stmt = stmt_rename(arena, stmt, *symbol, latest[at]);
         }
-        if (stmt->kind == STMT_DECLARE)
-            PUSH(arena, own, stmt->declare.symbol);
+        bool sets_variable = stmt->kind == STMT_ASSIGN && stmt->assign.target->kind == EXPR_VARIABLE;
+        int target = sets_variable ? symbol_set_find(&own, (*each)->assign.target->symbol) : -1;
+        if (target >= 0) {
+            latest[target] = symbol_copy(arena, latest[target]);
+            stmt = stmt_declare(arena, stmt->location, latest[target], stmt->assign.value);
+        } else if (stmt->kind == STMT_DECLARE) {
+            latest[own.list.count] = stmt->declare.symbol;
+            symbol_set_add(arena, &own, stmt->declare.symbol);
+        }
         PUSH(arena, done, stmt);
     }
     return stmt_block(arena, done);

@@ -3,6 +3,7 @@
 #include "ast/analysis/access.h"
 #include "ast/passes/normalize.h"
 #include "ast/simplify.h"
+#include "ast/symbol_set.h"
 #include "ast/walk.h"
 
 /* Substitution can double an expression with each definition. */
@@ -10,15 +11,17 @@ enum { LARGEST_DEFINITION = 80 };
 
 typedef struct {
     Arena *arena;
-    SymbolList assigned, changed;
+    SymbolSet assigned, changed;
     StmtList prelude;
     bool stored; /* an outer array has been written by now */
+    SymbolSet defined;
+    ExprList definitions; /* of those */
 } Propagation;
 
 static int formula_size(const Propagation *propagation, const Expr *expr)
 {
     if (scalar_is_float(expr->type.scalar) || expr->kind == EXPR_ELEMENT || expr_is(expr, OP_UNKNOWN) ||
-        (expr->kind == EXPR_VARIABLE && symbols_contain(propagation->assigned, expr->symbol)))
+        (expr->kind == EXPR_VARIABLE && symbol_set_has(&propagation->assigned, expr->symbol)))
         return LARGEST_DEFINITION + 1;
     int size = 1;
     for (int k = 0; k < expr->count && size <= LARGEST_DEFINITION; k++)
@@ -33,7 +36,7 @@ static bool is_constant(const Propagation *propagation, const Expr *expr)
     for (int k = 0; k < expr->count; k++)
         if (!is_constant(propagation, expr->operands[k]))
             return false;
-    return !expr->symbol || !symbols_contain(propagation->changed, expr->symbol);
+    return !expr->symbol || !symbol_set_has(&propagation->changed, expr->symbol);
 }
 
 static const Expr *hoisted(Propagation *propagation, const Expr *expr, Location location)
@@ -90,13 +93,22 @@ static const Expr *hoist_from(Propagation *propagation, const Expr *expr, bool c
     return expr->count ? expr_with_operands(arena, expr, operands) : expr;
 }
 
+static const Expr *put_definition(Arena *arena, const Expr *expr, void *data)
+{
+    (void)arena;
+    const Propagation *propagation = data;
+    int at = expr->kind == EXPR_VARIABLE ? symbol_set_find(&propagation->defined, expr->symbol) : -1;
+    return at >= 0 ? propagation->definitions.items[at] : expr;
+}
+
 static const Stmt *propagate_block(Propagation *propagation, const Stmt *block, bool certain);
 
 static const Stmt *propagate_stmt(Propagation *propagation, const Stmt *stmt, bool certain)
 {
     const Expr *exprs[2];
     for (int k = 0, count = stmt_own_exprs(stmt, exprs); k < count; k++)
-        exprs[k] = hoist_from(propagation, exprs[k], certain, stmt->location);
+        exprs[k] = hoist_from(propagation, expr_rewrite(propagation->arena, exprs[k], put_definition, propagation),
+                              certain, stmt->location);
     if (stmt->kind == STMT_ASSIGN && stmt->assign.target->kind == EXPR_ELEMENT)
         propagation->stored |= stmt->assign.target->symbol->storage == STORAGE_OUTER;
     Stmt *copy = stmt_with_exprs(propagation->arena, stmt, exprs);
@@ -112,19 +124,17 @@ static const Stmt *propagate_stmt(Propagation *propagation, const Stmt *stmt, bo
 static const Stmt *propagate_block(Propagation *propagation, const Stmt *block, bool certain)
 {
     Arena *arena = propagation->arena;
-    StmtList done = {0}, rest = block->block.statements;
-    for (int k = 0; k < rest.count; k++) {
-        const Stmt *stmt = propagate_stmt(propagation, rest.items[k], certain);
+    StmtList done = {0};
+    FOR_EACH (each, block->block.statements) {
+        const Stmt *stmt = propagate_stmt(propagation, *each, certain);
         if (stmt->kind != STMT_DECLARE || !stmt->declare.value ||
-            symbols_contain(propagation->assigned, stmt->declare.symbol) ||
+            symbol_set_has(&propagation->assigned, stmt->declare.symbol) ||
             formula_size(propagation, stmt->declare.value) > LARGEST_DEFINITION) {
             PUSH(arena, done, stmt);
             continue;
         }
-        const Stmt *after = stmt_block(arena, stmts_slice(arena, rest, k + 1, rest.count));
-        rest = stmt_replace_expr(arena, after, expr_variable(arena, stmt->declare.symbol), stmt->declare.value)
-                   ->block.statements;
-        k = -1;
+        symbol_set_add(arena, &propagation->defined, stmt->declare.symbol);
+        PUSH(arena, propagation->definitions, stmt->declare.value);
     }
     return stmt_block(arena, done);
 }
@@ -132,8 +142,8 @@ static const Stmt *propagate_block(Propagation *propagation, const Stmt *block, 
 const Region *propagate_indices(Pass *pass, const Region *region)
 {
     Arena *arena = pass->arena;
-    Propagation propagation = {arena, stmt_assigned(arena, region->body), stmt_changed(arena, region->body),
-                               region->prelude, false};
+    Propagation propagation = {arena, symbol_set_of(arena, stmt_assigned(arena, region->body)),
+                               symbol_set_of(arena, stmt_changed(arena, region->body)), .prelude = region->prelude};
     Region *result =
         region_with_body(pass, region, simplify_stmt(arena, propagate_block(&propagation, region->body, true)));
     result->prelude = propagation.prelude;

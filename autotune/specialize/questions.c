@@ -228,11 +228,10 @@ static AccessList accesses_of(const whet_loop *loop, const whet_array *array)
     return accesses_to(loop->variant->arena, stmt_accesses(loop->variant->arena, stmt, NULL), array->symbol);
 }
 
-static whet_stride stride_of(Arena *arena, const Stmt *loop, const Expr *element)
+static whet_stride stride_of(Arena *arena, const Stmt *loop, SymbolList varying, const Expr *element)
 {
     const Expr *offset = element_offset(arena, element),
                *coefficient = coefficient_of(arena, offset, loop->loop.iterator);
-    SymbolList varying = varying_symbols(arena, loop);
     if (!expr_uses_any(offset, varying))
         return WHET_FIXED;
     if (!coefficient || coefficient->kind != EXPR_CONSTANT || coefficient->integer == 0)
@@ -247,8 +246,12 @@ whet_stride whet_stride_of(const whet_loop *loop, const whet_array *array)
 {
     AccessList accesses = accesses_of(loop, array);
     whet_stride worst = WHET_UNTOUCHED;
+    if (!accesses.count)
+        return worst;
+    const Stmt *stmt = stmt_of(loop);
+    SymbolList varying = varying_symbols(loop->variant->arena, stmt);
     FOR_EACH (access, accesses) {
-        whet_stride stride = stride_of(loop->variant->arena, stmt_of(loop), access->element);
+        whet_stride stride = stride_of(loop->variant->arena, stmt, varying, access->element);
         worst = stride > worst ? stride : worst;
     }
     return worst;

@@ -94,8 +94,9 @@ static const struct {
     {"is used as an array", "declare it as an array"},
     {"the type (of )?`.*` is not modelled",
      "use integers, `float` or `double`, without `volatile` or `_Atomic`, or arrays and structs of them"},
+    {"too large or too deeply nested|loops are nested|holds more than .* loops",
+     "split the function, and tune its parts"},
     {"this kind of .* is not modelled|^it holds ", "move it out of the loop, or write it in plain C"},
-    {"too large or too deeply nested|loops are nested", "split the function, and tune its parts"},
 
     /* Dependences. */
     {"must keep their bits",

@@ -68,6 +68,7 @@ static void deep_or_huge_code_is_refused(void **state)
     assert_contains(error_of(state, repeated(state, "int f(int n) { return @n; }", "n + ", 1100), NULL), "nested");
     assert_contains(error_of(state, repeated(state, "int f(int n) { return @n; }", "!", 200000), NULL), "nested");
     assert_contains(error_of(state, repeated(state, "void f(void) { @ }", ";", 210000), NULL), "larger than");
+    assert_contains(error_of(state, repeated(state, "void f(int n) { @; }", "while (n--) ", 101), NULL), "100 deep");
 }
 
 static void the_function_is_the_only_one_that_is_exported(void **state)

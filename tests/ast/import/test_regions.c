@@ -196,6 +196,22 @@ static void deep_nests_are_left_alone_from_the_outside(void **state)
     assert_contains(program->left_alone.items[0].message, "nested");
 }
 
+static void hundreds_of_loops_are_divided_among_regions(void **state)
+{
+    Arena *arena = ((Workspace *)*state)->arena;
+    Text loops = {.arena = arena};
+    for (int i = 0; i < 300; i++)
+        text_add(&loops, LOOP "a[i]++;");
+    const Program *program = import_body(state, "", text_string(&loops));
+    assert_int_equal(program->regions.count, 5);
+    assert_int_equal(program->left_alone.count, 0);
+
+    program = import_body(state, "", arena_format(arena, "for (int t = 0; t < 9; t++) { %s }", text_string(&loops)));
+    assert_int_equal(program->regions.count, 5);
+    assert_int_equal(program->left_alone.count, 1);
+    assert_string_equal(program->left_alone.items[0].message, "it holds more than 256 loops");
+}
+
 static void helpers_that_multiply_are_left_alone(void **state)
 {
     Text helpers = {.arena = ((Workspace *)*state)->arena};
@@ -240,6 +256,7 @@ int main(void)
         WORKSPACE_TEST(strange_types_are_left_alone),
         WORKSPACE_TEST(variables_out_of_reach_are_left_alone),
         WORKSPACE_TEST(deep_nests_are_left_alone_from_the_outside),
+        WORKSPACE_TEST(hundreds_of_loops_are_divided_among_regions),
         WORKSPACE_TEST(helpers_that_multiply_are_left_alone),
         WORKSPACE_TEST(the_suite_gives_well_formed_trees),
     };
