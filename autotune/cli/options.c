@@ -54,7 +54,7 @@ bool command_line_parse(Arena *arena, const Grammar *grammar, int count, char *c
         if (!strcmp(word, "--help") || !strcmp(word, "-h"))
             line->help = true;
         else if (!strcmp(word, "--") && grammar->takes_flags)
-            while (at + 1 < count)
+            for (line->has_dashes = true; at + 1 < count;)
                 PUSH(arena, line->flags, words[++at]);
         else if (word[0] == '-' && word[1])
             *error = take_option(arena, line, count, words, &at);

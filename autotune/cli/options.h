@@ -25,7 +25,8 @@ typedef struct {
     const char *operand;
     StringList *values; /* one list for each option */
     StringList flags;
-    bool help; /* --help was given, and the rest may be incomplete */
+    bool has_dashes; /* "--" was given, with or without flags after it */
+    bool help;       /* --help was given, and the rest may be incomplete */
 } CommandLine;
 
 /* Reads the words after the command's name. Takes "--name value" and "--name=value". Returns false on wrong usage. */

@@ -1,6 +1,7 @@
 /* `whet tune`. Everything that can be wrong with the input is found before the search begins, so that a mistake never
  * costs the budget and never touches the config. */
 #include "autotune/cli/command.h"
+#include "autotune/cli/flags.h"
 #include "autotune/cli/progress.h"
 #include "autotune/cli/results.h"
 #include "autotune/cli/tune_options.h"
@@ -149,7 +150,9 @@ static Status run(Arena *arena, const CommandLine *line)
     double started = clock_seconds();
     Tuning tuning = {.arena = arena};
     const char *error = NULL;
-    if (!tune_settings_read(arena, line, &tuning.settings, &error) || !prepare(&tuning, &error))
+    if (!tune_settings_read(arena, line, &tuning.settings, &error) ||
+        !compiler_flags(arena, line, tuning.settings.compile_commands, &tuning.settings.import.flags, &error) ||
+        !prepare(&tuning, &error))
         return fail(STATUS_BAD_INPUT, error);
 
     handle_signals();

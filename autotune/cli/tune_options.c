@@ -2,6 +2,7 @@
 #include "autotune/cli/tune_options.h"
 
 #include "ast/text.h"
+#include "autotune/cli/flags.h"
 #include "autotune/search/space.h"
 
 #include <ctype.h>
@@ -23,6 +24,7 @@ enum {
     OPTION_SET,
     OPTION_INPUT,
     OPTION_EXTENT,
+    OPTION_COMPILE_COMMANDS,
     OPTION_LINK,
     OPTION_ALLOW_IO,
     OPTION_MATH,
@@ -45,6 +47,7 @@ const Option tune_options[TUNE_OPTION_COUNT] = {
     [OPTION_SET] = {"--set", "NAME=VALUE", "a scalar argument", true},
     [OPTION_INPUT] = {"--input", "NAME=FILE.npy", "an array's contents; the others are random", true},
     [OPTION_EXTENT] = {"--extent", "NAME=EXPRESSION", "an array's length, where it cannot be inferred", true},
+    [OPTION_COMPILE_COMMANDS] = COMPILE_COMMANDS_OPTION,
     [OPTION_LINK] = {"--link", "FILE", "an object or library that the function calls into", true},
     [OPTION_ALLOW_IO] = {"--allow-io", NULL, "run the function even if it may reach files, processes or the network",
                          false},
@@ -185,10 +188,11 @@ static const char *read_exclusions(Arena *arena, const CommandLine *line, TuneRe
 bool tune_settings_read(Arena *arena, const CommandLine *line, TuneSettings *settings, const char **error)
 {
     *settings = (TuneSettings){
-        .import = {.path = line->operand, .function = option_value(line, OPTION_FUNCTION, NULL), .flags = line->flags},
+        .import = {.path = line->operand, .function = option_value(line, OPTION_FUNCTION, NULL)},
         .arguments = {.sets = line->values[OPTION_SET],
                       .inputs = line->values[OPTION_INPUT],
                       .extents = line->values[OPTION_EXTENT]},
+        .compile_commands = option_value(line, OPTION_COMPILE_COMMANDS, NULL),
         .links = line->values[OPTION_LINK],
         .device = option_value(line, OPTION_DEVICE, "all"),
         .config = option_value(line, OPTION_OUTPUT, "config.json"),

@@ -51,10 +51,8 @@ static json_t *open_config(Arena *arena, const char *path, bool may_be_new, Entr
     if (may_be_new && !contents.length)
         return json_pack("{s:i, s:[]}", "format", CONFIG_FORMAT, "entries");
 
-    const char *text = text_string(&contents);
-    size_t mark = strncmp(text, "\xef\xbb\xbf", 3) != 0 ? 0 : 3;
     json_error_t fault;
-    json_t *root = json_loadb(text + mark, contents.length - mark, JSON_REJECT_DUPLICATES, &fault);
+    json_t *root = json_from_file_contents(&contents, JSON_REJECT_DUPLICATES, &fault);
     if (!root) {
         *error = arena_format(arena, "%s:%d:%d: not a whet config: %s", path, fault.line, fault.column, fault.text);
     } else if (!read_entries(arena, path, root, entries, error)) {

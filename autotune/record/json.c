@@ -1,13 +1,19 @@
 /* Conversions that configs, journals and --json share. */
 #include "autotune/record/json.h"
 
-#include "ast/text.h"
+#include "ast/import/source.h"
 
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+json_t *json_from_file_contents(const Text *contents, size_t flags, json_error_t *fault)
+{
+    size_t mark = byte_order_mark_length(text_string(contents));
+    return json_loadb(text_string(contents) + mark, contents->length - mark, flags, fault);
+}
 
 json_t *json_from_text(const char *text)
 {

@@ -2,9 +2,13 @@
 #ifndef WHET_AUTOTUNE_RECORD_JSON_H
 #define WHET_AUTOTUNE_RECORD_JSON_H
 
+#include "ast/text.h"
 #include "autotune/specialize/choice.h"
 
 #include <jansson.h>
+
+/* As json_loadb(), past any byte-order mark. */
+json_t *json_from_file_contents(const Text *contents, size_t flags, json_error_t *fault);
 
 /* Users' text need not be UTF-8. Text that is not becomes {"latin1": "..."}, with one character for each byte. */
 json_t *json_from_text(const char *text);

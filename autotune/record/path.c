@@ -33,7 +33,7 @@ const char *path_folder(Arena *arena, const char *path)
     return length == 0 ? "." : length == 1 ? "/" : arena_string(arena, path, length - 1);
 }
 
-static const char *join(Arena *arena, const char *folder, const char *path)
+const char *path_joined(Arena *arena, const char *folder, const char *path)
 {
     return path[0] == '/' ? path : arena_format(arena, "%s/%s", strcmp(folder, "/") != 0 ? folder : "", path);
 }
@@ -44,7 +44,7 @@ const char *path_resolved(Arena *arena, const char *path)
     if (realpath(path, resolved))
         return arena_string(arena, resolved, strlen(resolved));
     const char *folder = path_folder(arena, path);
-    return strcmp(folder, path) != 0 ? join(arena, path_resolved(arena, folder), path_name(path)) : path;
+    return strcmp(folder, path) != 0 ? path_joined(arena, path_resolved(arena, folder), path_name(path)) : path;
 }
 
 static StringList components(Arena *arena, const char *path)
@@ -62,8 +62,8 @@ static StringList components(Arena *arena, const char *path)
 const char *path_rebased(Arena *arena, const char *path, const char *from, const char *to)
 {
     /* The last name is kept as it is: a compiler looks for headers beside a link, not beside what it leads to. */
-    const char *whole = join(arena, from, path), *name = path_name(whole);
-    whole = strcmp(name, "..") != 0 ? join(arena, path_resolved(arena, path_folder(arena, whole)), name)
+    const char *whole = path_joined(arena, from, path), *name = path_name(whole);
+    whole = strcmp(name, "..") != 0 ? path_joined(arena, path_resolved(arena, path_folder(arena, whole)), name)
                                     : path_resolved(arena, whole);
     StringList goal = components(arena, whole), start = components(arena, path_resolved(arena, to));
 
@@ -89,7 +89,7 @@ static const PathFlag *find_path_flag(const char *word)
 static const char *operand_rebased(Arena *arena, const PathFlag *flag, const char *path, const char *from,
                                    const char *to)
 {
-    bool is_no_path = path[0] == '$' || (flag->searched && access(join(arena, from, path), F_OK));
+    bool is_no_path = path[0] == '$' || (flag->searched && access(path_joined(arena, from, path), F_OK));
     return is_no_path ? path : path_rebased(arena, path, from, to);
 }
 

@@ -8,6 +8,9 @@
 const char *path_folder(Arena *arena, const char *path);
 const char *path_name(const char *path);
 
+/* `path`, if it is absolute; or else the same from `folder`. */
+const char *path_joined(Arena *arena, const char *folder, const char *path);
+
 /* Absolute, with symbolic links followed as far as the path exists. */
 const char *path_resolved(Arena *arena, const char *path);
 

@@ -44,6 +44,20 @@ static void on_the_cpu(void **state)
     assert_behaves_as_the_original(workspace, "tuned.c", "");
 }
 
+static void flags_come_from_the_build_system(void **state)
+{
+    Workspace *workspace = project_create(state);
+    write_file("compile_commands.json", "[{\"directory\": \"src\", \"file\": \"kernel.c\","
+                                        " \"command\": \"cc -I../include -std=c99 -Werror -c kernel.c\"}]");
+    assert_contains(run_expecting(workspace, 2, TUNE_DOT "--").err, "'weight.h' file not found");
+    assert_contains(run_expecting(workspace, 0, TUNE_DOT "--device cpu --evaluations 1").err,
+                    "flags from compile_commands.json: -Iinclude -std=c99\n");
+    assert_false(remove("compile_commands.json"));
+    run_expecting(workspace, 0, "whet emit config.json -o tuned.c --strict");
+    assert_behaves_as_the_original(workspace, "tuned.c", "-std=c99");
+    assert_contains(run_expecting(workspace, 2, TUNE_DOT "--compile-commands .").err, "compile_commands.json");
+}
+
 static void two_functions_through_opencl(void **state)
 {
     Workspace *workspace = project_create(state);
@@ -194,6 +208,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         WORKSPACE_TEST(on_the_cpu),
+        WORKSPACE_TEST(flags_come_from_the_build_system),
         WORKSPACE_TEST(two_functions_through_opencl),
         WORKSPACE_TEST(by_default_every_device_gets_an_entry),
         WORKSPACE_TEST(a_function_with_nothing_to_tune_keeps_its_original),
