@@ -48,11 +48,13 @@ typedef struct {
     size_t offset;
 } Field;
 
+typedef LIST(Field) NumberList;
+
 typedef enum {
     PARAMETER_SCALAR,
     PARAMETER_ARRAY,       /* memory: what a pointer points to, or a variable that is a struct or an array */
-    PARAMETER_ADDRESS,     /* a pointer to a function, or to what whet cannot look into, such as a FILE */
-    PARAMETER_UNSUPPORTED, /* whet cannot make up a value for it */
+    PARAMETER_ADDRESS,     /* a pointer to a function, or to what whet cannot look into: a FILE, the rest of a list */
+    PARAMETER_UNSUPPORTED, /* no value can be given to it */
 } ParameterKind;
 
 typedef enum {
@@ -70,8 +72,9 @@ typedef enum {
  *     m->data   array   m       8       sizeof(float)
  *     rows[]    array   rows    0       sizeof(float)
  *
- * A member is there once in each element of its holder. With `[]` in its name there may be many, so an array such as
- * `rows[]` or `net->layers[].weights` is a series of blocks, its rows: one for each element of each row of the holder.
+ * With `[]` in a member's name there may be many, so an array such as `rows[]` or `net->layers[].weights` is a series
+ * of blocks, its rows: one for each element of each row of the holder. A pointer that the code never names is no
+ * member, and nor are the numbers of an array of structs that holds no other.
  */
 typedef struct {
     const char *name; /* unique; as C spells it, but for `[]` */
@@ -81,8 +84,8 @@ typedef struct {
     Scalar scalar;               /* a scalar's type, or that of an array's first field */
     bool boolean;                /* `scalar` stands for _Bool */
     size_t element_bytes;        /* of one number, pointer or struct: sizeof(double) for `double a[m][n]` */
-    LIST(Field) fields;          /* the numbers in one element, members included; pointers are not among them */
-    bool constant;               /* points to const */
+    NumberList fields;           /* the numbers in one element, members included; pointers are not among them */
+    bool constant;               /* points to const; a global, or a number that is a member, is never written */
     bool escapes;                /* is used in a way that the sketch does not show */
     const Expr *declared_length; /* in elements, from `a[m][n]`, over the sketch's symbols; or NULL */
 
@@ -90,28 +93,22 @@ typedef struct {
     int holder;    /* a member's: the index of an array that comes before it */
     size_t offset; /* a member's: where the number or the pointer lies in an element of the holder */
     bool many;     /* it has `[]` in its name */
-    bool unused;   /* a member that the code never names. As a pointer it may dangle, and has no members of its own */
+    bool unused;   /* the code never names it */
+    bool single;   /* a holder that is used as one struct, so its members are those of each row's first element */
+
+    const Expr *initial; /* what the file gives to an integer that is a global, or in one; NULL if that is not known */
+    const char *problem; /* why it is PARAMETER_UNSUPPORTED */
 
     /* An array that is the variable itself, and not what that points to: a struct passed by value, or a global array or
      * struct. This is its length; 0 for a pointer. */
     size_t own_elements;
 
-    /* C for the number, the pointer, or the variable itself, on entry to the function. The nth `[]` of the name is
-     * subscripted by `whet_row_n`, from 0. A global may be hidden there, or declared later; at the file's end it is
-     * not.
-     */
+    /* C for a declared parameter or a global; NULL for a member. A global may be hidden in the function, or declared
+     * later; at the file's end it is not. */
     const char *access;
 } Parameter;
 
-enum { MAX_GLOBALS = 128 };
-
-/* A variable at file scope that is checked as an array argument is. To be replaced by ORIGIN_GLOBAL parameters. */
-typedef struct {
-    Parameter array; /* its name, its place and what one element holds */
-    size_t elements;
-    bool subscripted; /* it is an array, and not one number or struct */
-    bool written;     /* the function may change it */
-} Global;
+enum { MAX_PARAMETERS = 1024, MAX_GLOBALS = 128 }; /* the first counts globals and members too */
 
 typedef struct {
     const char *path;
@@ -129,11 +126,11 @@ typedef struct {
 
     LIST(Parameter) parameters; /* the declared ones in their order, then globals and members */
     int declared_count;
-    const char *return_type; /* as C spells it; NULL for void */
-    Scalar return_scalar;
+    const char *return_type;      /* as C spells it; NULL for void */
+    Parameter result;             /* its numbers; none for void */
+    LIST(size_t) result_pointers; /* the offsets of those in it */
 
-    LIST(Global) globals; /* the mutable ones that the function or its helpers use, and this file defines */
-    StringList unchecked; /* for the user: each other variable that may be written, and why it is not listed */
+    StringList unchecked; /* for the user: each variable that may be written and is no parameter, and why */
 
     RegionList regions;         /* in source order; they never overlap */
     LIST(LeftAlone) left_alone; /* in source order; a helper's loops stand where it is first called */

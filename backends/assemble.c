@@ -84,15 +84,34 @@ static void add_region(Text *text, const Assembly *assembly, const Outline *outl
     text->depth = 0;
 }
 
+/* A type as it can stand before a name or a `*`. */
+static const char *specifier(Arena *arena, const char *type)
+{
+    return strpbrk(type, "([") ? arena_format(arena, "__typeof__(%s)", type) : type;
+}
+
+static const char *result_type(Arena *arena, const Program *program)
+{
+    return program->return_type ? specifier(arena, program->return_type) : "void";
+}
+
+/* ISO C has no conversion between `void *` and a pointer to a function. */
+static const char *extension(const Program *program)
+{
+    for (int k = 0; k < program->declared_count; k++)
+        if (program->parameters.items[k].kind == PARAMETER_ADDRESS)
+            return "__extension__ ";
+    return "";
+}
+
 static void add_body(Text *text, const Assembly *assembly, const char *prefix)
 {
     const Program *program = assembly->program;
     /* The body may call the function itself. */
     add_source(text, assembly, program->definition.begin, program->parameter_list.end);
     text_add(text, ");\n\n");
-    text_add(text, "static %s %s_body(whet_context_1 *whet_context",
-             program->return_type ? program->return_type : "void", prefix);
-    if (program->parameters.count) {
+    text_add(text, "static %s %s_body(whet_context_1 *whet_context", result_type(text->arena, program), prefix);
+    if (program->declared_count) {
         text_add(text, ", ");
         add_source(text, assembly, program->parameter_list.begin, program->parameter_list.end);
     }
@@ -119,17 +138,23 @@ static void add_interface(Text *text, const Assembly *assembly, const char *pref
 
     text_add(text, "static void %s_run(whet_context_1 *whet, void *const *whet_arguments, void *whet_result)\n{\n    ",
              prefix);
-    if (program->return_type)
-        text_add(text, "*(%s *)whet_result = ", program->return_type);
-    text_add(text, "%s_body(whet", prefix);
-    for (int k = 0; k < program->parameters.count; k++) {
+    /* A struct with a const field cannot be assigned. */
+    const char *result = result_type(text->arena, program);
+    bool copies = program->result.kind != PARAMETER_SCALAR;
+    if (copies)
+        text_add(text, "%s whet_value = ", result);
+    else if (program->return_type)
+        text_add(text, "*(%s *)whet_result = ", result);
+    text_add(text, "%s%s_body(whet", extension(program), prefix);
+    for (int k = 0; k < program->declared_count; k++) {
         const Parameter *parameter = &program->parameters.items[k];
-        if (parameter->kind == PARAMETER_SCALAR)
+        if (parameter->kind == PARAMETER_SCALAR || parameter->own_elements)
             text_add(text, ", *(%s *)whet_arguments[%d]", parameter->type, k);
         else
             text_add(text, ", whet_arguments[%d]", k);
     }
-    text_add(text, ");\n}\n\nstatic void %s_release(whet_context_1 *whet)\n{\n", prefix);
+    text_add(text, ");\n%s", copies ? "    __builtin_memcpy(whet_result, &whet_value, sizeof whet_value);\n" : "");
+    text_add(text, "}\n\nstatic void %s_release(whet_context_1 *whet)\n{\n", prefix);
     if (code->release)
         text_add(text, "    %s(whet);\n", code->release);
     text_add(text, "}\n\n");
@@ -143,14 +168,19 @@ static void add_drop_in(Text *text, const Assembly *assembly, const char *prefix
     text_add(text, "{\n");
     text->depth++;
     text_add(text, "void *whet_arguments[] = {");
-    FOR_EACH (parameter, program->parameters)
+    for (int k = 0; k < program->declared_count; k++) {
+        const Parameter *parameter = &program->parameters.items[k];
         if (parameter->kind == PARAMETER_SCALAR)
             text_add(text, "(void *)&(%s){%s}, ", parameter->type, parameter->name);
+        else if (parameter->own_elements)
+            text_add(text, "(void *)(%s[]){%s}, ", parameter->type, parameter->name);
         else
-            text_add(text, "(void *)%s, ", parameter->name);
+            text_add(text, "%s(void *)%s, ", extension(program), parameter->name);
+    }
     text_add(text, "0};\n");
     if (program->return_type)
-        text_add(text, "%s whet_result = 0;\n", program->return_type);
+        text_add(text, "%s whet_result = %s;\n", result_type(text->arena, program),
+                 program->result.kind == PARAMETER_SCALAR ? "0" : "{0}");
 
     const char *run = arena_format(text->arena, "%s_run(&whet, whet_arguments, %s);\n", prefix,
                                    program->return_type ? "(void *)&whet_result" : "0");

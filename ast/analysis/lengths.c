@@ -63,6 +63,14 @@ static Length parameter_length(Analyzer *analyzer, const Region *sketch, Footpri
     return length.elements ? length : (Length){.elements = expr_index(analyzer->arena, 0)};
 }
 
+/* A pointer that the code never steps points to one struct, whatever else is done with it. */
+static Length at_least_one(Arena *arena, Length length)
+{
+    const Expr *one = expr_index(arena, 1);
+    bool is_more = length.elements && !(length.elements->kind == EXPR_CONSTANT && length.elements->integer <= 1);
+    return (Length){.elements = is_more ? fold(arena, OP_MAX, length.elements, one) : one};
+}
+
 static bool mark_size(const Expr *expr, void *data)
 {
     if (expr->kind == EXPR_VARIABLE && expr->symbol->parameter >= 0 && scalar_is_integer(expr->type.scalar))
@@ -102,6 +110,8 @@ Lengths infer_lengths(Arena *arena, const Program *program, const long *argument
         const Parameter *parameter = &program->parameters.items[k];
         if (parameter->kind == PARAMETER_ARRAY)
             result.lengths[k] = parameter_length(pass.analyzer, sketch, footprints, program, k);
+        if (parameter->single)
+            result.lengths[k] = at_least_one(arena, result.lengths[k]);
         if (result.lengths[k].elements)
             expr_visit(result.lengths[k].elements, mark_size, result.is_size);
         if (parameter->declared_length)

@@ -1,8 +1,8 @@
 /* The steps of an import, and the two facts about the function as a whole that need its syntax. */
 #include "ast/import/import.h"
 
-#include "ast/import/globals.h"
 #include "ast/import/io_calls.h"
+#include "ast/import/parameters.h"
 #include "ast/import/regions.h"
 #include "ast/import/signature.h"
 
@@ -93,15 +93,17 @@ static bool holds_integers(const Parameter *array)
     return false;
 }
 
+/* Where a pointer is left counts as one too. */
 static bool has_integer_result(const Program *program)
 {
-    FOR_EACH (parameter, program->parameters)
-        if (parameter->kind == PARAMETER_ARRAY && !parameter->constant && holds_integers(parameter))
+    FOR_EACH (parameter, program->parameters) {
+        bool is_memory = parameter->kind == PARAMETER_ARRAY || parameter->origin == ORIGIN_GLOBAL;
+        bool is_held = parameter->origin == ORIGIN_MEMBER && parameter->kind != PARAMETER_SCALAR;
+        if ((is_memory && !parameter->constant && holds_integers(parameter)) ||
+            (is_held && !program->parameters.items[parameter->holder].constant))
             return true;
-    FOR_EACH (global, program->globals)
-        if (global->written && holds_integers(&global->array))
-            return true;
-    return program->return_type && !scalar_is_float(program->return_scalar);
+    }
+    return holds_integers(&program->result) || program->result_pointers.count > 0;
 }
 
 static const char *import_function(const Unit *unit, Program *program)
@@ -115,7 +117,7 @@ static const char *import_function(const Unit *unit, Program *program)
     if (error)
         return error;
 
-    read_globals(unit, &syntax, program);
+    read_parameters(unit, &syntax, program);
     find_io_calls(unit, &syntax, program);
     RunList runs = find_regions(unit, function, program);
     make_sketch(unit, function, program);

@@ -1,51 +1,10 @@
-/* Describes the function's parameters and result, and finds the parts of its text that a variant replaces. */
+/* Checks the function's signature, describes its result, and finds the parts of its text that a variant replaces. */
 #include "ast/import/signature.h"
 
+#include "ast/import/elements.h"
 #include "ast/import/spans.h"
 
 #include <ctype.h>
-
-static bool points_to_const(CXType type)
-{
-    /* A canonical array carries its element's qualifiers itself. */
-    bool constant = type.kind != CXType_Pointer && clang_isConstQualifiedType(type);
-    for (type = type_target(type); type_sort(type) == SORT_ARRAY; type = type_target(type))
-        constant |= clang_isConstQualifiedType(type) != 0;
-    return constant || clang_isConstQualifiedType(type);
-}
-
-bool read_element(Arena *arena, CXType type, Parameter *parameter)
-{
-    Layout layout = type_layout(arena, type);
-    if (!layout.complete)
-        return false;
-    parameter->scalar = layout.members.items[0].field.scalar;
-    parameter->boolean = layout.members.items[0].boolean;
-    parameter->element_bytes = (size_t)layout.bytes;
-    FOR_EACH (member, layout.members)
-        PUSH(arena, parameter->fields, member->field);
-    return true;
-}
-
-static Parameter read_parameter(const Unit *unit, const Node *node)
-{
-    Arena *arena = unit->arena;
-    Parameter parameter = {.name = node->variable->name,
-                           .type = take_string(arena, clang_getTypeSpelling(clang_getCursorType(node->cursor))),
-                           .kind = PARAMETER_UNSUPPORTED,
-                           .access = node->variable->name,
-                           .location = unit_location(unit, clang_getCursorLocation(node->cursor))};
-    CXType type = clang_getUnqualifiedType(node->type);
-    bool is_array = type_sort(type) == SORT_POINTER || type_sort(type) == SORT_ARRAY;
-    if (!is_array && type_sort(type) != SORT_NUMBER)
-        return parameter;
-    if (!read_element(arena, is_array ? clang_getUnqualifiedType(type_target(type)) : type, &parameter))
-        return parameter;
-
-    parameter.kind = is_array ? PARAMETER_ARRAY : PARAMETER_SCALAR;
-    parameter.constant = is_array && points_to_const(node->type);
-    return parameter;
-}
 
 /* libclang's extent leaves out `[[attributes]]` and macros that expand to nothing. */
 static size_t begin_with_attributes(const char *code, size_t begin)
@@ -91,30 +50,44 @@ static const char *read_spans(const Unit *unit, const Function *function, Progra
     return NULL;
 }
 
-const char *read_signature(const Unit *unit, const Function *function, Program *program)
+static const char *read_result(const Unit *unit, const Function *function, Program *program)
 {
     Arena *arena = unit->arena;
-    CXType type = function->root->type, result = clang_getCursorResultType(function->cursor);
+    CXType type = clang_getUnqualifiedType(clang_getCursorResultType(function->cursor));
+    CXType canonical = clang_getCanonicalType(type);
+    if (canonical.kind == CXType_Void)
+        return NULL;
+    program->return_type = take_string(arena, clang_getTypeSpelling(type));
+    Element element = read_element(arena, NULL, canonical, true);
+    if (element.problem)
+        return unit_error(unit, function->cursor, "`%s` returns `%s`, which %s; store the result through a pointer",
+                          function->name, program->return_type, element.problem);
+
+    program->result = (Parameter){.kind = is_number(canonical) ? PARAMETER_SCALAR : PARAMETER_ARRAY};
+    describe_element(&program->result, element);
+    FOR_EACH (leaf, element.leaves)
+        if (leaf->type.kind == CXType_Pointer)
+            PUSH(arena, program->result_pointers, leaf->offset);
+    return NULL;
+}
+
+const char *read_signature(const Unit *unit, const Function *function, Program *program)
+{
+    CXType type = function->root->type;
     program->name = function->name;
     program->location = unit_location(unit, clang_getCursorLocation(function->cursor));
     if (type.kind == CXType_FunctionProto && clang_isFunctionTypeVariadic(type))
-        return unit_error(unit, function->cursor, "`%s` is variadic; it must have a fixed list of parameters",
-                          function->name);
-
-    Sort sort = type_sort(clang_getCanonicalType(result));
-    const char *spelling = take_string(arena, clang_getTypeSpelling(result));
-    if (sort != SORT_VOID && sort != SORT_NUMBER)
         return unit_error(unit, function->cursor,
-                          "`%s` returns `%s`; it must return nothing, an integer, a float or a double", function->name,
-                          spelling);
-    program->return_type = sort == SORT_VOID ? NULL : spelling;
-    program->return_scalar = type_scalar(clang_getCanonicalType(result));
-
-    FOR_EACH (parameter, function->parameters) {
+                          "`%s` is variadic; move its loops to a function with a fixed list of parameters, and tune "
+                          "that",
+                          function->name);
+    FOR_EACH (parameter, function->parameters)
         if (!*(*parameter)->variable->name)
-            return unit_error(unit, (*parameter)->cursor, "a parameter of `%s` has no name", function->name);
-        PUSH(arena, program->parameters, read_parameter(unit, *parameter));
-    }
-    program->declared_count = program->parameters.count;
-    return read_spans(unit, function, program);
+            return unit_error(unit, (*parameter)->cursor, "a parameter of `%s` has no name; give it one",
+                              function->name);
+    if (function->parameters.count > MAX_PARAMETERS - MAX_GLOBALS)
+        return unit_error(unit, function->cursor, "`%s` has more than %d parameters", function->name,
+                          MAX_PARAMETERS - MAX_GLOBALS);
+    const char *error = read_result(unit, function, program);
+    return error ? error : read_spans(unit, function, program);
 }

@@ -50,6 +50,9 @@ void make_sketch(const Unit *unit, const Function *function, Program *program)
             if (parameter->declared_length && expr_uses(parameter->declared_length, origin->symbol))
                 symbols_add(arena, &sketch->outer, origin->symbol);
     }
+    for (int i = count; i < program->parameters.count; i++)
+        program->parameters.items[i].escapes =
+            program->parameters.items[i].kind == PARAMETER_ARRAY && !program->parameters.items[i].own_elements;
     program->sketch = sketch;
     label_loops(arena, &program->sketch, 1);
 }

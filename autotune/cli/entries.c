@@ -17,16 +17,15 @@ static void add_signature(Arena *arena, Entry *entry, const Arguments *arguments
     for (int index = 0; index < program->parameters.count; index++) {
         const Parameter *parameter = &program->parameters.items[index];
         const Argument *value = &arguments->values[index];
-        EntryParameter recorded = {.name = parameter->name, .type = parameter->type};
-        if (parameter->kind == PARAMETER_SCALAR) {
-            recorded.value = value->text;
-            if (value->is_size)
-                PUSH(arena, entry->sizes, (Size){parameter->name, arguments->integers[index]});
-        } else {
-            recorded.elements = (long)value->elements;
-            recorded.extent = value->extent;
-        }
-        PUSH(arena, entry->parameters, recorded);
+        if (value->is_size)
+            PUSH(arena, entry->sizes, (Size){parameter->name, arguments->integers[index]});
+        EntryParameter recorded = {.name = parameter->name,
+                                   .type = parameter->type,
+                                   .value = value->null ? "NULL" : value->text,
+                                   .elements = (long)value->elements,
+                                   .extent = value->extent};
+        if (parameter->origin == ORIGIN_DECLARED)
+            PUSH(arena, entry->parameters, recorded);
     }
 }
 

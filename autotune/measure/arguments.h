@@ -23,7 +23,7 @@ typedef struct {
     size_t row_count;
 
     /* The name of another array, or NULL: this one starts `offset` bytes after that one does, and may end after it.
-     * Neither is `many`. */
+     * It is ignored if either is `many` or holds pointers. */
     const char *inside;
     size_t offset;
 } Supplied;
@@ -36,17 +36,32 @@ typedef struct {
     size_t memory_limit; /* in bytes, for all the copies that measuring needs; 0 means what the machine has free */
 } ArgumentRequest;
 
+/* The blocks that an array is made of. One that is not `many` has one. */
 typedef struct {
-    /* A scalar. */
-    const char *text; /* its value in one spelling, however it was typed: "1000000", "0.02" */
-    double real;      /* a float's value; an integer's is in `Arguments.integers` */
+    size_t count;
+    size_t each;           /* the elements in a row, or NULL_ROW */
+    const size_t *lengths; /* the same for each row, if they differ; otherwise NULL */
+    size_t elements;       /* in all of them; SIZE_MAX if that overflows */
+} Rows;
+
+typedef struct {
+    bool given; /* on the command line or by a recording */
+    bool null;  /* a null pointer, or a member of what one points to */
+
+    /* A scalar. A member or a global may have no value of its own, and then has what lies there. */
+    const char *text; /* its value in one spelling, however it was typed: "1000000", "0.02". For an address, a name */
+    long double real; /* a float's value; an integer's is in `Arguments.integers` */
     bool is_size;     /* an integer that a loop bound, a subscript or a length depends on */
 
     /* An array. */
-    size_t elements;      /* of the parameter's `element_bytes` */
-    const void *contents; /* `elements` of them, from --input; NULL if they are random */
-    const Expr *inferred; /* the length that the code needs; or NULL */
+    Rows rows;
+    size_t elements;      /* of the parameter's `element_bytes`, in all rows */
+    const void *contents; /* `elements` of them; NULL if they are random */
+    bool recorded;        /* its length comes from a real call */
+    const Expr *inferred; /* the length of a row that the code needs; or NULL */
     const char *extent;   /* the expression from --extent; or NULL */
+    int inside;           /* an array that it starts in, and that itself starts in none; or -1 */
+    size_t offset;        /* how many bytes in */
 } Argument;
 
 typedef struct {

@@ -16,7 +16,7 @@ const Library *bench_build(Bench *bench, Candidate candidate, bool serial, Trial
             return *built;
 
     double left = bench->checker.runner.deadline - clock_seconds();
-    BuildRequest request = {.program = bench->request.arguments->program,
+    BuildRequest request = {.arguments = bench->request.arguments,
                             .text = candidate.text,
                             .library =
                                 arena_format(bench->arena, "%s/%d.so", bench->folder.path, bench->libraries.count),

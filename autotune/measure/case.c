@@ -37,15 +37,19 @@ static Call read_initial_globals(Checker *checker, const Sample *sample)
     Call call = runner_read_globals(&checker->runner, checker->original, sample, SECTION_TRIAL);
     if (call.status != CALL_DONE)
         return call;
-    const char **initial = NEW_ARRAY(checker->arena, const char *, program->globals.count);
-    for (int i = 0; i < program->globals.count; i++) {
-        int slot = program->parameters.count + i;
-        if (sample->layout->changed[SECTION_TRIAL][slot])
-            initial[i] = arena_copy(checker->arena, sample_contents(sample, SECTION_TRIAL, slot),
-                                    sample->layout->slots[slot].bytes);
-    }
+    const char **initial = NEW_ARRAY(checker->arena, const char *, program->parameters.count);
+    for (int i = 0; i < program->parameters.count; i++)
+        initial[i] = sample_initial(checker->arena, sample, i);
     checker->draw.initial = initial;
     return call;
+}
+
+static bool has_globals(const Program *program)
+{
+    FOR_EACH (parameter, program->parameters)
+        if (parameter->origin == ORIGIN_GLOBAL)
+            return true;
+    return false;
 }
 
 Call case_open(Checker *checker, Case *checked, const long *integers, unsigned long draw, double seconds)
@@ -55,7 +59,7 @@ Call case_open(Checker *checker, Case *checked, const long *integers, unsigned l
     if (problem)
         return (Call){.status = CALL_NOT_READY, .message = arena_format(checker->arena, "could not run: %s", problem)};
     Call call = {.status = CALL_DONE};
-    if (checker->arguments->program->globals.count > 0 && !checker->draw.initial)
+    if (has_globals(checker->arguments->program) && !checker->draw.initial)
         call = read_initial_globals(checker, &checked->sample);
     return call.status == CALL_DONE ? run_original(checker, checked, seconds) : call;
 }
@@ -79,7 +83,7 @@ static Call run_precise(Checker *checker, Case *checked)
 static bool writes_output(const Case *checked, Output output)
 {
     const Layout *layout = checked->sample.layout;
-    return layout->changed[SECTION_EXPECTED][output.slot] || !layout->slots[output.slot].array;
+    return layout->changed[SECTION_EXPECTED][output.slot] || output.slot == layout->result;
 }
 
 static void pool(const Checker *checker, const Case *drawn, Accuracy *accuracy)

@@ -3,6 +3,7 @@
 #include "autotune/measure/compare.h"
 
 #include "autotune/measure/number.h"
+#include "autotune/measure/places.h"
 #include "autotune/measure/shape.h"
 
 #include <float.h>
@@ -22,18 +23,14 @@ typedef struct {
 /* A struct of mixed fields has a column for each. Everything else is one column. Returns false past the last. */
 static bool column_at(const Sample *sample, int slot, int index, Column *column)
 {
-    const Parameter *parameter = slot_parameter(sample->arguments->program, slot);
-    size_t bytes = sample->layout->slots[slot].bytes;
-    if (parameter && parameter->kind == PARAMETER_ARRAY && numbers_in_element(parameter) == 0) {
-        if (index >= parameter->fields.count)
-            return false;
-        Field field = parameter->fields.items[index];
-        *column = (Column){field.scalar, field.offset, parameter->element_bytes, bytes};
-        return true;
-    }
-    Scalar scalar = parameter ? parameter->scalar : sample->arguments->program->return_scalar;
-    *column = (Column){scalar, 0, (size_t)scalar_bytes(scalar), bytes};
-    return index == 0;
+    const Parameter *parameter = slot_parameter(sample, slot);
+    const Slot *described = &sample->layout->slots[slot];
+    if (!parameter || index >= (described->flat ? 1 : parameter->fields.count))
+        return false;
+    Field field = parameter->fields.items[index];
+    *column = described->flat ? (Column){field.scalar, 0, (size_t)scalar_bytes(field.scalar), described->bytes}
+                              : (Column){field.scalar, field.offset, described->element_bytes, described->bytes};
+    return true;
 }
 
 static inline double load_float(Scalar scalar, const char *bytes)
@@ -43,14 +40,11 @@ static inline double load_float(Scalar scalar, const char *bytes)
         memcpy(&value, bytes, sizeof value);
         return value;
     }
+    if (scalar == TYPE_F80)
+        return (double)number_load(scalar, bytes);
     double value;
     memcpy(&value, bytes, sizeof value);
     return value;
-}
-
-static bool is_output_type(Scalar scalar)
-{
-    return scalar == TYPE_F32 || scalar == TYPE_F64;
 }
 
 double float_epsilon(Scalar scalar)
@@ -60,34 +54,29 @@ double float_epsilon(Scalar scalar)
 
 const char *compare_describe(Arena *arena, const Sample *sample, Section section, Output output, size_t at)
 {
-    const Slot *slot = &sample->layout->slots[output.slot];
     const char *got = number_text(arena, output.scalar,
                                   number_load(output.scalar, sample_contents(sample, section, output.slot) + at));
     const char *expected = number_text(
         arena, output.scalar, number_load(output.scalar, sample_contents(sample, SECTION_EXPECTED, output.slot) + at));
-    if (!slot->array)
+    if (output.slot == sample->layout->result && slot_parameter(sample, output.slot)->kind == PARAMETER_SCALAR)
         return arena_format(arena, "returned %s where the original returns %s", got, expected);
-    const char *field = slot->element_bytes == (size_t)scalar_bytes(output.scalar)
-                            ? ""
-                            : arena_format(arena, ", at byte %zu,", at % slot->element_bytes);
-    const char *name = sample_name(sample, output.slot);
-    const Global *global = slot_global(sample->arguments->program, output.slot);
-    const char *place =
-        global && !global->subscripted ? name : arena_format(arena, "%s[%zu]", name, at / slot->element_bytes);
+    if (output.slot == sample->layout->result)
+        return arena_format(arena, "returned %s, at byte %zu, where the original returns %s", got, at, expected);
+    const char *place = place_name(arena, sample, output.slot, at);
     if (!sample->layout->changed[SECTION_EXPECTED][output.slot])
-        return arena_format(arena, "changed `%s`%s from %s to %s, and the original leaves `%s` alone", place, field,
-                            expected, got, name);
-    return arena_format(arena, "left `%s`%s as %s where the original gives %s", place, field, got, expected);
+        return arena_format(arena, "changed %s from %s to %s, and the original leaves `%s` alone", place, expected, got,
+                            slot_name(sample, output.slot));
+    return arena_format(arena, "left %s as %s where the original gives %s", place, got, expected);
 }
 
 /* The offset of the first number that differs, or `column.end`. */
 static size_t first_difference(Column column, const char *a, const char *b)
 {
-    enum { BLOCK = 1024 };
-    size_t width = (size_t)scalar_bytes(column.scalar);
+    enum { BLOCK = 1024, DENSE_STRIDE = 256, X87_BYTES = 10 };
+    size_t width = column.scalar == TYPE_F80 && LDBL_MANT_DIG == 64 ? X87_BYTES : (size_t)scalar_bytes(column.scalar);
     for (size_t start = column.first; start < column.end; start += BLOCK * column.stride) {
         size_t end = start + BLOCK * column.stride < column.end ? start + BLOCK * column.stride : column.end;
-        if (memcmp(a + start, b + start, end - start) == 0)
+        if (column.stride <= DENSE_STRIDE && memcmp(a + start, b + start, end - start) == 0)
             continue;
         for (size_t at = start; at < end; at += column.stride)
             if (memcmp(a + at, b + at, width) != 0 &&
@@ -97,16 +86,49 @@ static size_t first_difference(Column column, const char *a, const char *b)
     return column.end;
 }
 
+/* The offset of the first pointer in a slot whose code is `code`, or else of the first that differs from `other`. */
+static size_t find_pointer(const Layout *layout, int slot, const char *contents, const char *other, uint64_t code)
+{
+    const Slot *holder = &layout->slots[slot];
+    for (int k = 0; k < holder->link_count; k++)
+        for (size_t at = layout->links[holder->first_link + k].offset; at < holder->bytes; at += holder->element_bytes)
+            if (other ? memcmp(contents + at, other + at, sizeof code) != 0
+                      : memcmp(contents + at, &code, sizeof code) == 0)
+                return at;
+    return holder->bytes;
+}
+
+static const char *describe_pointer(Arena *arena, const Sample *sample, int slot, size_t at)
+{
+    return slot == sample->layout->result
+               ? "returned a pointer"
+               : arena_format(arena, "left %s pointing", place_name(arena, sample, slot, at));
+}
+
+const char *compare_find_allocation(Arena *arena, const Sample *sample)
+{
+    for (int slot = 0; slot < sample->layout->slot_count; slot++) {
+        size_t at = find_pointer(sample->layout, slot, sample_contents(sample, SECTION_EXPECTED, slot), NULL,
+                                 POINTER_ALLOCATED);
+        if (at < sample->layout->slots[slot].bytes)
+            return arena_format(arena, "%s to memory that it allocated", describe_pointer(arena, sample, slot, at));
+    }
+    return NULL;
+}
+
 static const char *compare(Arena *arena, const Sample *sample, Section section, bool overlook_rounding)
 {
     for (int slot = 0; slot < sample->layout->slot_count; slot++) {
         const char *got = sample_contents(sample, section, slot);
         const char *expected = sample_contents(sample, SECTION_EXPECTED, slot);
-        bool rounded =
-            sample->layout->changed[SECTION_EXPECTED][slot] || !slot_parameter(sample->arguments->program, slot);
+        bool rounded = sample->layout->changed[SECTION_EXPECTED][slot] || slot == sample->layout->result;
+        size_t pointer = find_pointer(sample->layout, slot, got, expected, 0);
+        if (pointer < sample->layout->slots[slot].bytes)
+            return arena_format(arena, "%s to another place than the original does",
+                                describe_pointer(arena, sample, slot, pointer));
         Column column;
         for (int i = 0; got != expected && column_at(sample, slot, i, &column); i++) {
-            if (overlook_rounding && rounded && is_output_type(column.scalar))
+            if (overlook_rounding && rounded && scalar_is_float(column.scalar))
                 continue;
             size_t at = first_difference(column, got, expected);
             if (at < column.end)
@@ -137,13 +159,14 @@ static bool has_field(const Parameter *parameter, Scalar scalar)
 OutputList float_outputs(Arena *arena, const Program *program)
 {
     OutputList outputs = {0};
-    int slot = 0;
-    for (const Parameter *parameter; (parameter = slot_parameter(program, slot)); slot++)
-        for (Scalar scalar = TYPE_F32; scalar <= TYPE_F64; scalar++)
-            if (parameter->kind == PARAMETER_ARRAY && has_field(parameter, scalar))
+    for (int slot = 0; slot <= program->parameters.count; slot++) {
+        const Parameter *parameter =
+            slot < program->parameters.count ? &program->parameters.items[slot] : &program->result;
+        bool outlasts = parameter == &program->result || parameter->origin == ORIGIN_GLOBAL || is_pointer(parameter);
+        for (Scalar scalar = TYPE_F32; outlasts && scalar <= TYPE_F80; scalar++)
+            if (has_field(parameter, scalar))
                 PUSH(arena, outputs, (Output){slot, scalar});
-    if (program->return_type && is_output_type(program->return_scalar))
-        PUSH(arena, outputs, (Output){slot, program->return_scalar});
+    }
     return outputs;
 }
 
@@ -191,8 +214,9 @@ Deviation compare_deviation(const Sample *sample, Output output, Section section
     Column column;
     for (int i = 0; got != precise && column_at(sample, output.slot, i, &column); i++)
         if (column.scalar == output.scalar)
-            worst = output.scalar == TYPE_F32 ? worst_in_column(TYPE_F32, column, got, expected, precise, worst)
-                                              : worst_in_column(TYPE_F64, column, got, expected, precise, worst);
+            worst = output.scalar == TYPE_F32   ? worst_in_column(TYPE_F32, column, got, expected, precise, worst)
+                    : output.scalar == TYPE_F64 ? worst_in_column(TYPE_F64, column, got, expected, precise, worst)
+                                                : worst_in_column(TYPE_F80, column, got, expected, precise, worst);
     return worst;
 }
 

@@ -9,6 +9,9 @@
 const char *compare_bits(Arena *arena, const Sample *sample, Section section);
 const char *compare_all_but_rounding(Arena *arena, const Sample *sample, Section section);
 
+/* Where SECTION_EXPECTED has a pointer to memory that is no argument's and not static, to follow "it"; or NULL. */
+const char *compare_find_allocation(Arena *arena, const Sample *sample);
+
 /* The numbers of one floating type in one slot. They share a scale and a bound. */
 typedef struct {
     int slot;
@@ -40,7 +43,7 @@ Magnitude compare_magnitude(const Sample *sample, Output output);
 /* "gave `y[3]` = 0.5 where the original gives 0.25". */
 const char *compare_describe(Arena *arena, const Sample *sample, Section section, Output output, size_t at);
 
-/* The distance from 1 to the next number of a floating type. */
+/* The distance from 1 to the next number of a floating type. A long double is held to the bound of a double. */
 double float_epsilon(Scalar scalar);
 
 #endif

@@ -136,6 +136,10 @@ void contents_fill(char *bytes, size_t elements, const Parameter *parameter, con
         }
         if (draw.draw != 0 && scalar_is_float(flat.scalar))
             redraw_digits(flat, key);
+        for (int i = 0; draw.draw != 0 && numbers == 0 && i < parameter->fields.count; i++) {
+            Field field = parameter->fields.items[i];
+            redraw_digits((Run){bytes + field.offset, elements, parameter->element_bytes, field.scalar}, key);
+        }
         return;
     }
 

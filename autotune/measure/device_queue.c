@@ -40,7 +40,7 @@ static cl_int upload(DeviceQueue *queue, const Stage *stage)
     queue->stage = stage;
     for (int i = 0; i < stage->layout->slot_count && status == CL_SUCCESS; i++) {
         const Slot *slot = &stage->layout->slots[i];
-        if (!slot->array || slot->global || slot->bytes == 0)
+        if (!slot_is_plain(slot) || slot->bytes == 0)
             continue;
         cl_mem_flags flags = CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR;
         void *input = (void *)stage_input(stage, i);

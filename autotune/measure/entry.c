@@ -71,7 +71,7 @@ void entry_load(Entry *entry, const char *path, DeviceQueue *queue, Reply *reply
         reply_fail(reply, "%s", dlerror());
         return;
     }
-    find_globals(entry->globals);
+    find_globals(entry->addresses);
 
     /* A library built with -ffast-math flushes denormals for the whole process. */
     (void)fesetenv(FE_DFL_ENV);
@@ -92,7 +92,7 @@ void entry_release(Entry *entry, Reply *reply)
 /* The seconds that `count` calls take together. */
 static double call(Entry *entry, Stage *stage, long count)
 {
-    void *result = stage->pointers[stage->layout->slot_count - 1];
+    void *result = stage->pointers[stage->layout->result];
     entry->context.fallbacks = 0;
     double start = clock_seconds();
     for (long i = 0; i < count && (entry->queue || prepare(entry)); i++) {
@@ -105,9 +105,9 @@ static double call(Entry *entry, Stage *stage, long count)
     return seconds;
 }
 
-void entry_store(Stage *stage, Section section, Reply *reply)
+void entry_store(Stage *stage, Section section, bool only_globals, Reply *reply)
 {
-    if (!stage_record(stage, section))
+    if (!stage_record(stage, section, only_globals))
         reply_fail(reply, "cannot store its results: %s", strerror(errno));
 }
 
@@ -121,14 +121,14 @@ void entry_record(Entry *entry, Stage *stage, Section section, Reply *reply)
     srand48(1);
     reply->seconds = call(entry, stage, 1);
     reply->overrun = stage_overrun(stage);
-    entry_store(stage, section, reply);
+    entry_store(stage, section, false, reply);
 }
 
 static double time_kernels(Entry *entry, Stage *stage)
 {
     DeviceQueue *queue = entry->queue;
     double seconds = 0;
-    stage_restore_globals(stage);
+    stage_restore_all_but_plain(stage);
     cl_int status = device_queue_restore(queue, stage);
     if (status == CL_SUCCESS) {
         whet_context_1 *context = &entry->context;

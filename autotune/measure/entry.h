@@ -9,7 +9,7 @@ typedef struct {
     int (*prepare)(whet_context_1 *context);
     void (*run)(whet_context_1 *context, void *const *arguments, void *result);
     void (*release)(whet_context_1 *context);
-    void *globals[MAX_GLOBALS]; /* where its library has them */
+    void *addresses[MAX_SLOTS]; /* of the slots that lie in its library */
     whet_context_1 context;
     Team team;
     DeviceQueue *queue; /* NULL on the CPU */
@@ -24,7 +24,7 @@ void entry_load(Entry *entry, const char *path, DeviceQueue *queue, Reply *reply
 void entry_release(Entry *entry, Reply *reply);
 
 /* Copies what the stage holds to the sample. */
-void entry_store(Stage *stage, Section section, Reply *reply);
+void entry_store(Stage *stage, Section section, bool only_globals, Reply *reply);
 
 /* One call on the stage's inputs, whose results go to the sample. */
 void entry_record(Entry *entry, Stage *stage, Section section, Reply *reply);

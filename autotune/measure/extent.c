@@ -75,11 +75,20 @@ static long read_literal(Reader *reader)
     return value;
 }
 
+/* How much of the text goes on with a name such as `net->layers[].size` or `planes[2].width`. */
+static size_t name_part(const char *text)
+{
+    size_t digits = *text == '[' ? strspn(text + 1, "0123456789") : 0;
+    if (*text == '[' && text[digits + 1] == ']')
+        return digits == 0 || text[digits + 2] == '.' || strncmp(text + digits + 2, "->", 2) == 0 ? digits + 2 : 0;
+    return strncmp(text, "->", 2) == 0 ? 2 : isalnum((unsigned char)*text) || *text == '_' || *text == '.';
+}
+
 static long read_name(Reader *reader)
 {
     const char *start = reader->at;
-    while (isalnum((unsigned char)*reader->at) || *reader->at == '_')
-        reader->at++;
+    while (name_part(reader->at))
+        reader->at += name_part(reader->at);
     const char *name = arena_string(reader->arena, start, (size_t)(reader->at - start));
     bool subscripted = accept(reader, '[');
     long subscript = subscripted ? read_until(reader, ']') : 0;

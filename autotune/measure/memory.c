@@ -7,8 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Every array is in the sample and in the worker. One that is written also has three outcomes. */
-enum { INPUT_COPIES = 2, OUTPUT_COPIES = 5 };
+/* Every array is in the sample and in the worker. One that is written also has three outcomes. Rows are gathered into
+ * one more copy to be compared, and each has a length, an address and a margin. */
+enum { INPUT_COPIES = 2, OUTPUT_COPIES = 5, ROW_BYTES = 160 };
 
 /* The number after `label` at the start of a line; INFINITY if there is none. */
 static double read_figure(const char *path, const char *label)
@@ -39,9 +40,11 @@ double memory_available(void)
     return fmin(group, 1024 * read_figure("/proc/meminfo", "MemAvailable:"));
 }
 
-double memory_needed(const Parameter *parameter, size_t elements)
+double memory_needed(const Parameter *parameter, Rows rows)
 {
-    return (double)elements * (double)parameter->element_bytes * (parameter->constant ? INPUT_COPIES : OUTPUT_COPIES);
+    int copies = (parameter->constant ? INPUT_COPIES : OUTPUT_COPIES) + parameter->many;
+    return (double)rows.elements * (double)parameter->element_bytes * copies +
+           (parameter->many ? (double)rows.count * ROW_BYTES : 0);
 }
 
 const char *memory_text(Arena *arena, double bytes)

@@ -62,7 +62,7 @@ static bool build_users_text(const Opening *opening, bool serial, const Library 
         return true;
 
     /* The file as it is gives errors at the user's own lines. */
-    BuildRequest request = {.program = bench->request.arguments->program,
+    BuildRequest request = {.arguments = bench->request.arguments,
                             .library = arena_format(bench->arena, "%s/plain.so", bench->folder.path),
                             .serial = serial,
                             .seconds = BUILD_SECONDS,
@@ -116,14 +116,14 @@ static bool has_random_array(const Bench *bench, bool of_integers)
     const Arguments *arguments = bench->request.arguments;
     for (int i = 0; i < arguments->program->parameters.count; i++) {
         const Parameter *parameter = &arguments->program->parameters.items[i];
+        if (!of_integers && draw_fills_floats(bench->checker.draw, arguments, i))
+            return true;
+        bool is_random = parameter->kind == PARAMETER_ARRAY && !arguments->values[i].contents &&
+                         !(parameter->origin == ORIGIN_GLOBAL && parameter->own_elements);
         FOR_EACH (field, parameter->fields)
-            if (parameter->kind == PARAMETER_ARRAY && !arguments->values[i].contents &&
-                scalar_is_integer(field->scalar) == of_integers)
+            if (of_integers && is_random && scalar_is_integer(field->scalar))
                 return true;
     }
-    for (int i = 0; !of_integers && i < arguments->program->globals.count; i++)
-        if (draw_fills_global(bench->checker.draw, arguments->program, i))
-            return true;
     return false;
 }
 
@@ -137,7 +137,9 @@ static bool fail_original(const Opening *opening, const char *build, Call call)
     if (call.status != CALL_NOT_READY && has_random_array(bench, true))
         message = arena_format(
             bench->arena,
-            "%s\n    arrays of integers are random; give subscripts and counts with --input NAME=FILE.npy", message);
+            "%s\n    arrays of integers are random; give subscripts and counts with --input NAME=FILE.npy, "
+            "or record a real call with `whet capture`",
+            message);
     return fail(opening, call.status == CALL_NOT_READY ? BENCH_BROKEN : BENCH_BAD_INPUT, message);
 }
 
@@ -253,6 +255,19 @@ static bool run_original(const Opening *opening)
     return call.status == CALL_DONE || bench->slow || fail_original(opening, "", call);
 }
 
+/* Nothing says how long such memory is, so it cannot be compared, nor freed between calls. */
+static bool check_pointers(const Opening *opening)
+{
+    Bench *bench = opening->bench;
+    const char *problem =
+        compare_find_allocation(bench->arena, bench->slow ? &bench->smaller.sample : &bench->tuned.sample);
+    return !problem || fail(opening, BENCH_BAD_INPUT,
+                            arena_format(bench->arena,
+                                         "the original `%s` %s, which whet cannot check\n    move the loops to a "
+                                         "function that is given the memory, and tune that",
+                                         function_name(bench), problem));
+}
+
 static bool calibrate(const Opening *opening)
 {
     Bench *bench = opening->bench;
@@ -330,8 +345,16 @@ static bool has_effect(const Case *checked)
 
 static void note_what_is_unchecked(Bench *bench)
 {
-    FOR_EACH (text, bench->request.arguments->program->unchecked)
+    const Arguments *arguments = bench->request.arguments;
+    FOR_EACH (text, arguments->program->unchecked)
         note(bench, *text);
+    for (int i = 0; i < arguments->program->parameters.count; i++) {
+        const Parameter *size = &arguments->program->parameters.items[i];
+        if (size->initial && size->constant && arguments->values[i].is_size && !arguments->values[i].given &&
+            arguments->integers[i] == 0)
+            note(bench, arena_format(bench->arena, "the size `%s` is 0, since `main` does not run; add --set %s",
+                                     size->name, assignment_text(bench->arena, size->name, "VALUE")));
+    }
     if (!has_effect(bench->slow ? &bench->smaller : &bench->tuned))
         note(bench, "the function changes none of these arguments and returns nothing, so there is no result to check");
 }
@@ -377,7 +400,7 @@ Bench *bench_open(Arena *arena, const BenchRequest *request, BenchError *error)
         .strictest = PLACE_AT_END,
     };
     if (!make_folder(&opening) || !build_references(&opening) || !check_io(&opening) || !run_original(&opening) ||
-        !calibrate(&opening) || !check_import(&opening) || !time_original(&opening)) {
+        !check_pointers(&opening) || !calibrate(&opening) || !check_import(&opening) || !time_original(&opening)) {
         bench_close(bench);
         return NULL;
     }

@@ -9,7 +9,7 @@
 #include <stdint.h>
 
 /* A built library exports pointers to the variant's three functions under this prefix, and one to a function that
- * stores the address of each of the program's globals. */
+ * stores the address of each slot that lies in the library. */
 #define HARNESS_PREFIX "whet_harness_"
 
 enum {
@@ -66,7 +66,7 @@ typedef struct {
     uintptr_t fault_address;
     int overrun, trespass; /* the slot that was written outside its bounds, or changed though only to be read; or -1 */
     double seconds;
-    uintptr_t addresses[MAX_SLOTS]; /* REQUEST_STAGE: where each array is */
+    uintptr_t addresses[MAX_SLOTS]; /* REQUEST_STAGE: where each slot's pen begins, or 0 */
     char message[MESSAGE_BYTES];    /* why it failed, or the first thing that the variant passed to on_error */
 } Reply;
 

@@ -3,6 +3,8 @@
 #include "autotune/measure/runner.h"
 
 #include "autotune/measure/clock.h"
+#include "autotune/measure/placement.h"
+#include "autotune/measure/places.h"
 #include "autotune/measure/worker.h"
 
 #include <errno.h>
@@ -20,6 +22,7 @@ enum { LOG_TAIL_BYTES = 400 };
 static const double SET_UP_SECONDS = 60;
 static const double RELEASE_SECONDS = 10;
 static const double SECONDS_PER_BYTE = 1e-9;
+static const double SECONDS_PER_ROW = 1e-6;
 
 static Call ended(CallStatus status, const char *message)
 {
@@ -78,21 +81,34 @@ static const char *last_words(const Runner *runner)
     return length > 0 ? arena_format(runner->arena, ": %s", line ? line + 1 : tail) : "";
 }
 
-/* Which element an address in a guard stands for; or NULL if it is in none. */
+/* Which element an address in one of a slot's guards stands for; or NULL if it is in none. Between two rows, it belongs
+ * to the one that the placement has put against the guard. */
+static const char *name_fault_in(Arena *arena, const Staged *staged, int slot, uintptr_t address)
+{
+    const Layout *layout = staged->sample->layout;
+    long offset = (long)(address - staged->addresses[slot]);
+    Berth berth = place_row(layout, slot, 0, staged->placement, 0);
+    size_t row = 0;
+    while (row + 1 < layout->slots[slot].row_count &&
+           offset >= (long)(staged->placement == PLACE_AT_START ? berth.end : berth.next))
+        berth = place_row(layout, slot, ++row, staged->placement, berth.next);
+    if (offset < -GUARD_BYTES || offset >= (long)berth.end + GUARD_BYTES)
+        return NULL;
+    offset -= (long)berth.start;
+    long width = (long)layout->slots[slot].element_bytes;
+    const char *name = row_name(arena, staged->sample, slot, row);
+    return arena_format(arena, "crashed touching `%s[%ld]`, where `%s` has %zu elements", name,
+                        (offset - (offset < 0 ? width - 1 : 0)) / width, name, layout_row_elements(layout, slot, row));
+}
+
 static const char *name_fault(Arena *arena, const Staged *staged, uintptr_t address)
 {
     const Layout *layout = staged->sample->layout;
-    for (int i = 0; i < layout->slot_count; i++) {
-        const Slot *slot = &layout->slots[i];
-        long offset = (long)(address - staged->addresses[i]);
-        if (!slot->array || slot->global || offset < -GUARD_BYTES || offset >= (long)slot->bytes + GUARD_BYTES)
-            continue;
-        long width = (long)slot->element_bytes;
-        const char *name = sample_name(staged->sample, i);
-        return arena_format(arena, "crashed touching `%s[%ld]`, where `%s` has %zu elements", name,
-                            (offset - (offset < 0 ? width - 1 : 0)) / width, name, slot->bytes / slot->element_bytes);
-    }
-    return NULL;
+    const char *fault = NULL;
+    for (int i = 0; i < layout->slot_count && !fault; i++)
+        if (layout->slots[i].kind == SLOT_BLOCK && staged->addresses[i] && layout->slots[i].row_count > 0)
+            fault = name_fault_in(arena, staged, i, address);
+    return fault;
 }
 
 static Call crashed(Runner *runner, const Request *request, const Reply *reply)
@@ -115,11 +131,11 @@ static Call interpret(const Runner *runner, const Request *request, const Reply 
     bool called = request->kind == REQUEST_RECORD || request->kind == REQUEST_TIME;
     Call call = {.message = "", .seconds = reply->seconds, .fell_back = reply->fell_back, .gave_up = reply->gave_up};
     if (reply->overrun >= 0) {
-        call = ended(CALL_STRAYED, arena_format(arena, "wrote outside `%s`", sample_name(sample, reply->overrun)));
+        call = ended(CALL_STRAYED, arena_format(arena, "wrote outside `%s`", slot_name(sample, reply->overrun)));
         call.left_array = true;
     } else if (reply->trespass >= 0) {
         call = ended(CALL_STRAYED, arena_format(arena, "changed `%s`, which the original leaves alone",
-                                                sample_name(sample, reply->trespass)));
+                                                slot_name(sample, reply->trespass)));
     } else if (*reply->message) {
         call =
             ended(called ? CALL_COMPLAINED : CALL_NOT_READY,
@@ -177,7 +193,8 @@ static Call load(Runner *runner, const Library *library)
 
 static double copy_seconds(const Sample *sample)
 {
-    return SECONDS_PER_BYTE * (double)sample->layout->section_bytes;
+    return SECONDS_PER_BYTE * (double)sample->layout->section_bytes +
+           SECONDS_PER_ROW * (double)sample->layout->row_count;
 }
 
 static Call set_stage(Runner *runner, int stage, Job job)

@@ -2,7 +2,6 @@
 #include "autotune/measure/sample.h"
 
 #include "autotune/measure/contents.h"
-#include "autotune/measure/memory.h"
 #include "autotune/measure/number.h"
 #include "autotune/measure/shape.h"
 
@@ -11,110 +10,44 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { SLOT_ALIGNMENT = 64 };
-
-static size_t aligned(size_t bytes)
+const Parameter *slot_parameter(const Sample *sample, int slot)
 {
-    return (bytes + SLOT_ALIGNMENT - 1) / SLOT_ALIGNMENT * SLOT_ALIGNMENT;
-}
-
-const Global *slot_global(const Program *program, int slot)
-{
-    int index = slot - program->parameters.count;
-    return index >= 0 && index < program->globals.count ? &program->globals.items[index] : NULL;
-}
-
-const Parameter *slot_parameter(const Program *program, int slot)
-{
+    const Program *program = sample->arguments->program;
     if (slot < program->parameters.count)
         return &program->parameters.items[slot];
-    const Global *global = slot_global(program, slot);
-    return global ? &global->array : NULL;
+    return slot == sample->layout->result ? &program->result : NULL;
 }
 
-size_t layout_offset(const Layout *layout, Section section, int slot)
+static const char *map_file(Arena *arena, const Layout *layout, Sample *sample)
 {
-    return aligned(sizeof *layout) + section * layout->section_bytes + layout->slots[slot].offset;
-}
-
-size_t layout_bytes(const Layout *layout)
-{
-    return layout_offset(layout, SECTION_COUNT, 0);
-}
-
-static void add_slot(Layout *layout, Slot slot)
-{
-    slot.offset = layout->section_bytes;
-    layout->slots[layout->slot_count++] = slot;
-    layout->section_bytes += aligned(slot.bytes);
-}
-
-static Slot scalar_slot(Scalar scalar)
-{
-    return (Slot){.bytes = (size_t)scalar_bytes(scalar), .element_bytes = (size_t)scalar_bytes(scalar)};
-}
-
-static const char *lay_out(Arena *arena, const Arguments *arguments, const long *integers, Layout *layout)
-{
-    const Program *program = arguments->program;
-    bool tuned = shape_equal(arguments, integers, arguments->integers);
-    double needed = 0;
-    for (int i = 0; i < program->parameters.count; i++) {
-        const Parameter *parameter = &program->parameters.items[i];
-        if (parameter->kind == PARAMETER_SCALAR) {
-            add_slot(layout, scalar_slot(parameter->scalar));
-            continue;
-        }
-        size_t elements = arguments->values[i].elements;
-        const char *problem =
-            tuned || shape_is_fixed(arguments, i) ? NULL : shape_length(arena, arguments, i, integers, &elements);
-        if (problem)
-            return arena_format(arena, "the length of `%s` is not known: %s", parameter->name, problem);
-        needed += memory_needed(parameter, elements);
-        add_slot(layout, (Slot){.bytes = elements * parameter->element_bytes,
-                                .element_bytes = parameter->element_bytes,
-                                .array = true,
-                                .written = !parameter->constant});
+    size_t bytes = layout_bytes(layout);
+    int descriptor = memfd_create("whet-sample", MFD_CLOEXEC);
+    void *file = MAP_FAILED;
+    if (descriptor >= 0 && ftruncate(descriptor, (off_t)bytes) == 0)
+        file = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+    if (file == MAP_FAILED) {
+        const char *problem = arena_format(arena, "cannot allocate the arrays: %s", strerror(errno));
+        if (descriptor >= 0)
+            close(descriptor);
+        return problem;
     }
-    FOR_EACH (global, program->globals) {
-        needed += memory_needed(&global->array, global->elements);
-        add_slot(layout, (Slot){.bytes = global->elements * global->array.element_bytes,
-                                .element_bytes = global->array.element_bytes,
-                                .array = true,
-                                .global = true,
-                                .written = true});
-    }
-    add_slot(layout, program->return_type ? scalar_slot(program->return_scalar) : (Slot){.element_bytes = 1});
-    if (needed > memory_available())
-        return arena_format(arena, "the arrays need %s of memory, which is not free", memory_text(arena, needed));
+
+    /* One call costs less than a fault for each page. Kernels before 5.14 refuse it, and fault. */
+    madvise(file, layout_offset(layout, SECTION_EXPECTED, 0), MADV_POPULATE_WRITE);
+    sample->descriptor = descriptor;
+    sample->layout = memcpy(file, layout, layout_offset(layout, SECTION_INPUT, 0));
     return NULL;
 }
 
 const char *sample_open(Arena *arena, const Arguments *arguments, const long *integers, Sample *sample)
 {
     *sample = (Sample){.arguments = arguments, .integers = integers};
-    Layout layout = {0};
-    const char *problem = lay_out(arena, arguments, integers, &layout);
-    if (problem)
-        return problem;
-
-    size_t bytes = layout_bytes(&layout);
-    int descriptor = memfd_create("whet-sample", MFD_CLOEXEC);
-    void *file = MAP_FAILED;
-    if (descriptor >= 0 && ftruncate(descriptor, (off_t)bytes) == 0)
-        file = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
-    if (file == MAP_FAILED) {
-        problem = arena_format(arena, "cannot allocate the arrays: %s", strerror(errno));
-        if (descriptor >= 0)
-            close(descriptor);
-        return problem;
-    }
-    sample->descriptor = descriptor;
-    sample->layout = memcpy(file, &layout, sizeof layout);
-
-    /* One call costs less than a fault for each page. Kernels before 5.14 refuse it, and fault. */
-    madvise(file, layout_offset(&layout, SECTION_EXPECTED, 0), MADV_POPULATE_WRITE);
-    return NULL;
+    Arena *scratch = arena_new();
+    const char *problem = NULL;
+    const Layout *layout = layout_new(scratch, arguments, integers, &problem);
+    problem = layout ? map_file(arena, layout, sample) : arena_format(arena, "%s", problem);
+    arena_free(scratch);
+    return problem;
 }
 
 void sample_close(Sample *sample)
@@ -131,61 +64,102 @@ static char *slot_bytes(const Sample *sample, Section section, int slot)
     return (char *)sample->layout + layout_offset(sample->layout, section, slot);
 }
 
-bool draw_fills_global(Draw draw, const Program *program, int index)
+bool draw_fills_floats(Draw draw, const Arguments *arguments, int array)
 {
-    const Global *global = &program->globals.items[index];
-    FOR_EACH (field, global->array.fields)
+    const Parameter *parameter = &arguments->program->parameters.items[array];
+    bool is_variable = parameter->origin == ORIGIN_GLOBAL && parameter->own_elements;
+    if (parameter->kind != PARAMETER_ARRAY || arguments->values[array].contents ||
+        (is_variable && (parameter->single || !draw.initial || draw.initial[array])))
+        return false;
+    FOR_EACH (field, parameter->fields)
         if (scalar_is_float(field->scalar))
-            return global->subscripted && draw.initial && !draw.initial[index];
+            return true;
     return false;
 }
 
-/* What is not filled here stays zero, as a new file is. */
-static void fill_globals(Sample *sample, Draw draw)
+static void clear_pointers(const Layout *layout, int slot, char *bytes)
 {
-    const Program *program = sample->arguments->program;
-    for (int i = 0; i < program->globals.count; i++) {
-        const Global *global = &program->globals.items[i];
-        int slot = program->parameters.count + i;
-        char *bytes = slot_bytes(sample, SECTION_INPUT, slot);
-        if (draw_fills_global(draw, program, i))
-            contents_fill_floats(bytes, global->elements, &global->array, draw, slot);
-        else if (draw.initial[i])
-            memcpy(bytes, draw.initial[i], sample->layout->slots[slot].bytes);
-    }
+    const Slot *holder = &layout->slots[slot];
+    for (int k = 0; k < holder->link_count; k++)
+        for (size_t at = layout->links[holder->first_link + k].offset; at < holder->bytes; at += holder->element_bytes)
+            memset(bytes + at, 0, sizeof(void *));
+}
+
+const char *sample_initial(Arena *arena, const Sample *sample, int slot)
+{
+    size_t count = sample->layout->slots[slot].bytes;
+    if (sample->layout->slots[slot].kind != SLOT_VARIABLE || !sample->layout->changed[SECTION_TRIAL][slot])
+        return NULL;
+    char *bytes = arena_copy(arena, slot_bytes(sample, SECTION_TRIAL, slot), count);
+    clear_pointers(sample->layout, slot, bytes);
+    return *bytes || memcmp(bytes, bytes + 1, count - 1) != 0 ? bytes : NULL;
+}
+
+/* What is not filled here stays zero, as a new file is. */
+static void fill_slot(const Sample *sample, Draw draw, int slot)
+{
+    const Parameter *parameter = slot_parameter(sample, slot);
+    const Argument *argument = &sample->arguments->values[slot];
+    const Slot *described = &sample->layout->slots[slot];
+    char *bytes = slot_bytes(sample, SECTION_INPUT, slot);
+    if (described->bytes == 0)
+        return;
+    size_t elements = described->bytes / described->element_bytes;
+    if (parameter->kind == PARAMETER_ARRAY && (described->kind != SLOT_VARIABLE || argument->contents))
+        contents_fill(bytes, elements, parameter, argument, draw, slot);
+    else if (draw_fills_floats(draw, sample->arguments, slot))
+        contents_fill_floats(bytes, elements, parameter, draw, slot);
+    else if (described->kind == SLOT_VARIABLE && draw.initial[slot])
+        memcpy(bytes, draw.initial[slot], described->bytes);
+    clear_pointers(sample->layout, slot, bytes);
+}
+
+/* A member gets its value in each struct that it is in. */
+static void fill_number(const Sample *sample, int index)
+{
+    const Parameter *parameter = slot_parameter(sample, index);
+    int slot = parameter->origin == ORIGIN_MEMBER ? parameter->holder : index;
+    const Slot *holder = &sample->layout->slots[slot];
+    char *bytes = slot_bytes(sample, SECTION_INPUT, slot);
+    long integer = sample->integers[index];
+    long double value = scalar_is_float(parameter->scalar) ? sample->arguments->values[index].real
+                        : parameter->scalar == TYPE_U64    ? (long double)(unsigned long)integer
+                                                           : (long double)integer;
+    size_t end = parameter->many || holder->bytes == 0 ? holder->bytes : holder->element_bytes;
+    for (size_t at = parameter->offset; at < end; at += holder->element_bytes)
+        number_store(parameter->scalar, bytes + at, value);
+}
+
+/* Where two arrays share memory, the later slot takes the bytes of the earlier. */
+static void reconcile(const Sample *sample, int earlier, int later)
+{
+    const Slot *a = &sample->layout->slots[earlier], *b = &sample->layout->slots[later];
+    if (!a->shared || (a->host < 0 ? earlier : a->host) != (b->host < 0 ? later : b->host))
+        return;
+    size_t begin = a->shift > b->shift ? a->shift : b->shift;
+    size_t end = a->shift + a->bytes < b->shift + b->bytes ? a->shift + a->bytes : b->shift + b->bytes;
+    if (begin < end)
+        memcpy(slot_bytes(sample, SECTION_INPUT, later) + (begin - b->shift),
+               slot_bytes(sample, SECTION_INPUT, earlier) + (begin - a->shift), end - begin);
 }
 
 void sample_fill(Sample *sample, Draw draw)
 {
     const Program *program = sample->arguments->program;
     for (int i = 0; i < program->parameters.count; i++) {
-        const Parameter *parameter = &program->parameters.items[i];
-        const Argument *argument = &sample->arguments->values[i];
-        char *bytes = slot_bytes(sample, SECTION_INPUT, i);
-        long integer = sample->integers[i];
-        if (parameter->kind == PARAMETER_ARRAY)
-            contents_fill(bytes, sample->layout->slots[i].bytes / parameter->element_bytes, parameter, argument, draw,
-                          i);
-        else if (scalar_is_float(parameter->scalar))
-            number_store(parameter->scalar, bytes, argument->real);
-        else if (parameter->scalar == TYPE_U64)
-            memcpy(bytes, &integer, sizeof integer);
-        else
-            number_store(parameter->scalar, bytes, (long double)integer);
+        fill_slot(sample, draw, i);
+        if (program->parameters.items[i].kind == PARAMETER_SCALAR && sample->arguments->values[i].text)
+            fill_number(sample, i);
     }
-    fill_globals(sample, draw);
+    for (int later = 0; later < program->parameters.count; later++)
+        for (int earlier = 0; earlier < later && sample->layout->slots[later].shared; earlier++)
+            reconcile(sample, earlier, later);
     sample->version++;
 }
 
 const char *sample_contents(const Sample *sample, Section section, int slot)
 {
     return slot_bytes(sample, sample->layout->changed[section][slot] ? section : SECTION_INPUT, slot);
-}
-
-const char *sample_name(const Sample *sample, int slot)
-{
-    const Parameter *parameter = slot_parameter(sample->arguments->program, slot);
-    return parameter ? parameter->name : "the return value";
 }
 
 void sample_adopt_trial(Sample *sample)
@@ -204,5 +178,5 @@ void sample_learn_writes(Sample *sample)
 {
     Layout *layout = sample->layout;
     for (int i = 0; i < layout->slot_count; i++)
-        layout->slots[i].written = layout->slots[i].array && layout->changed[SECTION_EXPECTED][i];
+        layout->slots[i].written = slot_is_memory(&layout->slots[i]) && layout->changed[SECTION_EXPECTED][i];
 }

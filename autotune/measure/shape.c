@@ -4,6 +4,7 @@
 #include "ast/evaluate.h"
 #include "ast/text.h"
 #include "autotune/measure/extent.h"
+#include "autotune/measure/memory.h"
 #include "autotune/measure/number.h"
 
 #include <limits.h>
@@ -14,14 +15,28 @@ typedef struct {
     const Arguments *arguments;
     const long *integers;
     const char *problem;
+    size_t row;
+    bool uses_row;
 } Scope;
 
-int parameter_index(const Program *program, const char *name)
+bool is_pointer(const Parameter *parameter)
 {
-    for (int i = 0; i < program->parameters.count; i++)
-        if (strcmp(program->parameters.items[i].name, name) == 0)
-            return i;
-    return -1;
+    return parameter->kind == PARAMETER_ADDRESS || (parameter->kind == PARAMETER_ARRAY && !parameter->own_elements);
+}
+
+bool holds_pointers(const Program *program, int array)
+{
+    FOR_EACH (member, program->parameters)
+        if (member->origin == ORIGIN_MEMBER && member->holder == array && is_pointer(member))
+            return true;
+    return false;
+}
+
+bool lies_in_library(const Program *program, int parameter)
+{
+    const Parameter *own = &program->parameters.items[parameter], *holder = &program->parameters.items[own->holder];
+    return own->origin == ORIGIN_GLOBAL ||
+           (own->origin == ORIGIN_MEMBER && holder->origin == ORIGIN_GLOBAL && holder->own_elements);
 }
 
 size_t numbers_in_element(const Parameter *parameter)
@@ -38,8 +53,11 @@ static const char *parameter_value(const Scope *scope, int index, const long *su
     const Parameter *parameter = &scope->arguments->program->parameters.items[index];
     const Argument *argument = &scope->arguments->values[index];
     const char *name = parameter->name;
-    if (!scalar_is_integer(parameter->scalar))
+    if (!scalar_is_integer(parameter->scalar) || parameter->fields.count == 0)
         return arena_format(scope->arena, "`%s` is not of an integer type", name);
+    if (parameter->kind == PARAMETER_SCALAR && !argument->text && !argument->null)
+        return arena_format(scope->arena, "it depends on `%s`, which needs --set %s", name,
+                            assignment_text(scope->arena, name, "VALUE"));
     if (parameter->kind == PARAMETER_SCALAR) {
         *value = scope->integers[index];
         return subscript ? arena_format(scope->arena, "`%s` is not an array", name) : NULL;
@@ -47,8 +65,10 @@ static const char *parameter_value(const Scope *scope, int index, const long *su
     if (!subscript)
         return arena_format(scope->arena, "`%s` is an array, and needs a subscript", name);
     if (!argument->contents)
-        return arena_format(scope->arena, "it depends on the contents of `%s`, which needs --input %s=FILE.npy", name,
-                            name);
+        return arena_format(scope->arena, "it depends on the contents of `%s`, which needs --input %s", name,
+                            assignment_text(scope->arena, name, "FILE.npy"));
+    if (parameter->many)
+        return arena_format(scope->arena, "it depends on the contents of `%s`, which differ from row to row", name);
     size_t count = argument->elements * numbers_in_element(parameter);
     if (*subscript < 0 || (size_t)*subscript >= count)
         return arena_format(scope->arena, "it depends on `%s[%ld]`, but the --input for `%s` has %zu elements", name,
@@ -61,8 +81,17 @@ static const char *parameter_value(const Scope *scope, int index, const long *su
 
 static const char *look_up_name(const char *name, const long *subscript, long *value, void *data)
 {
-    const Scope *scope = data;
-    int index = parameter_index(scope->arguments->program, name);
+    Scope *scope = data;
+    const Program *program = scope->arguments->program;
+    int index = subscript ? parameter_named(program, arena_format(scope->arena, "%s[%ld]", name, *subscript)) : -1;
+    if (index >= 0)
+        return parameter_value(scope, index, NULL, value);
+    index = parameter_named(program, name);
+    if (index < 0 && !subscript && strcmp(name, "row") == 0) {
+        *value = (long)scope->row;
+        scope->uses_row = true;
+        return NULL;
+    }
     if (index < 0)
         return arena_format(scope->arena, "`%s` is not a parameter of `%s`", name, scope->arguments->program->name);
     return parameter_value(scope, index, subscript, value);
@@ -78,22 +107,88 @@ static bool look_up_symbol(const Symbol *symbol, long offset, long *value, void 
     return !scope->problem;
 }
 
+static size_t row_length(Scope *scope, int array)
+{
+    const Argument *argument = &scope->arguments->values[array];
+    long length = argument->rows.lengths ? 0 : (long)argument->rows.each;
+    if (argument->extent)
+        scope->problem = extent_evaluate(scope->arena, argument->extent, look_up_name, scope, &length);
+    else if (argument->inferred && !evaluate(argument->inferred, look_up_symbol, scope, &length) && !scope->problem)
+        scope->problem = "computing it overflows or divides by zero";
+    return length > 0 ? (size_t)length : 0;
+}
+
 const char *shape_length(Arena *arena, const Arguments *arguments, int array, const long *integers, size_t *elements)
 {
-    const Argument *argument = &arguments->values[array];
-    Scope scope = {arena, arguments, integers, NULL};
-    long length = (long)argument->elements;
-    if (argument->extent)
-        scope.problem = extent_evaluate(arena, argument->extent, look_up_name, &scope, &length);
-    else if (argument->inferred && !evaluate(argument->inferred, look_up_symbol, &scope, &length) && !scope.problem)
-        scope.problem = "computing it overflows or divides by zero";
-    *elements = length > 0 ? (size_t)length : 0;
+    Scope scope = {arena, arguments, .integers = integers};
+    *elements = row_length(&scope, array);
     return scope.problem;
+}
+
+/* Evaluating an extent leaves names in the arena, and there may be millions of rows. */
+static const char *measure_each_row(Scope scope, int array, Rows *rows)
+{
+    Arena *arena = scope.arena;
+    if (memory_needed(&scope.arguments->program->parameters.items[array], (Rows){.count = rows->count}) >
+        memory_available())
+        return arena_format(arena, "its %zu rows do not fit in memory", rows->count);
+    size_t *lengths = NEW_ARRAY(arena, size_t, rows->count);
+    *rows = (Rows){.count = rows->count, .lengths = lengths};
+    scope.arena = arena_new();
+    for (scope.row = 0; scope.row < rows->count && !scope.problem; scope.row++) {
+        lengths[scope.row] = row_length(&scope, array);
+        if (__builtin_add_overflow(rows->elements, lengths[scope.row], &rows->elements))
+            rows->elements = SIZE_MAX;
+    }
+    const char *problem = scope.problem ? arena_format(arena, "%s", scope.problem) : NULL;
+    arena_free(scope.arena);
+    return problem;
+}
+
+const char *shape_rows(Arena *arena, const Arguments *arguments, int array, const long *integers, const Rows *holder,
+                       Rows *rows)
+{
+    const Parameter *parameters = arguments->program->parameters.items;
+    size_t count = !holder ? 1 : parameters[parameters[array].holder].single ? holder->count : holder->elements;
+    *rows = (Rows){.count = count, .each = NULL_ROW};
+    if (arguments->values[array].null || count == 0)
+        return NULL;
+    Scope scope = {arena, arguments, .integers = integers};
+    rows->each = row_length(&scope, array);
+    if (__builtin_mul_overflow(count, rows->each, &rows->elements))
+        rows->elements = SIZE_MAX;
+    return scope.uses_row && !scope.problem ? measure_each_row(scope, array, rows) : scope.problem;
+}
+
+/* A size that has a value of its own is set anew in each check. */
+static bool holds_integers(const Arguments *arguments, int array)
+{
+    const Program *program = arguments->program;
+    int integers = 0;
+    FOR_EACH (field, program->parameters.items[array].fields)
+        integers += !scalar_is_float(field->scalar);
+    for (int i = array + 1; i < program->parameters.count; i++) {
+        const Parameter *member = &program->parameters.items[i];
+        integers -= member->origin == ORIGIN_MEMBER && member->holder == array && member->kind == PARAMETER_SCALAR &&
+                    scalar_is_integer(member->scalar) && arguments->values[i].text;
+    }
+    return integers > 0;
 }
 
 bool shape_is_fixed(const Arguments *arguments, int array)
 {
-    return arguments->values[array].contents && !scalar_is_float(arguments->program->parameters.items[array].scalar);
+    const Program *program = arguments->program;
+    const Argument *argument = &arguments->values[array];
+    if ((argument->contents && holds_integers(arguments, array)) ||
+        ((argument->contents || argument->recorded) && argument->rows.lengths))
+        return true;
+    for (int i = array + 1; program->parameters.items[array].kind == PARAMETER_ARRAY && i < program->parameters.count;
+         i++) {
+        const Parameter *member = &program->parameters.items[i];
+        if (member->many && member->holder == array && shape_is_fixed(arguments, i))
+            return true;
+    }
+    return false;
 }
 
 static long *copy_integers(Arena *arena, const Arguments *arguments)

@@ -33,7 +33,10 @@ static long *copy_largest(const Planner *planner)
 static void set_size(const Planner *planner, long *integers, int parameter, long value)
 {
     long most = planner->largest[parameter];
-    most += most < scalar_maximum(planner->arguments->program->parameters.items[parameter].scalar);
+    const Program *program = planner->arguments->program;
+
+    /* A global is likely to be the size of a global array, which has no guard page. */
+    most += most < scalar_maximum(program->parameters.items[parameter].scalar) && !lies_in_library(program, parameter);
     integers[parameter] = value < most ? value : most;
 }
 

@@ -86,23 +86,30 @@ static void add_export(Text *text, const char *name, const char *function)
              HARNESS_PREFIX, name, function);
 }
 
-static void add_harness(Text *text, const Program *program)
+static void add_harness(Text *text, const Arguments *arguments)
 {
+    const Program *program = arguments->program;
     static const char *const entries[] = {"prepare", "run", "release"};
     for (int i = 0; i < COUNT_OF(entries); i++)
         add_export(text, entries[i], arena_format(text->arena, "whet_%s_%s", program->name, entries[i]));
 
     /* A function and not a table, since the address of a thread's own variable is not a constant. */
     text_add(text, "static void whet_find_globals(void **whet_addresses)\n{\n");
-    FOR_EACH (global, program->globals)
-        text_add(text, "#undef %s\n*whet_addresses++ = (void *)&%s;\n", global->array.name, global->array.name);
+    for (int i = 0; i < program->parameters.count; i++)
+        if (program->parameters.items[i].kind == PARAMETER_ADDRESS && arguments->values[i].text)
+            text_add(text, "whet_addresses[%d] = (void *)%s;\n", i, arguments->values[i].text);
+    for (int i = 0; i < program->parameters.count; i++) {
+        const char *name = program->parameters.items[i].access;
+        if (program->parameters.items[i].origin == ORIGIN_GLOBAL)
+            text_add(text, "#undef %s\nwhet_addresses[%d] = (void *)&%s;\n", name, variable_slot(program, i), name);
+    }
     text_add(text, "}\n");
     add_export(text, "globals", "whet_find_globals");
 }
 
 static bool write_source(Arena *arena, const BuildRequest *request, const char *path)
 {
-    const Program *program = request->program;
+    const Program *program = request->arguments->program;
     const char *source = request->text ? source_with_variant(arena, program, request->text) : program->source;
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
     if (strncmp(source, byte_order_mark, strlen(byte_order_mark)) == 0)
@@ -111,7 +118,7 @@ static bool write_source(Arena *arena, const BuildRequest *request, const char *
     Text text = {.arena = arena};
     text_add(&text, "%s%s\n", line_marker(arena, 1, program->path), source);
     if (request->text)
-        add_harness(&text, program);
+        add_harness(&text, request->arguments);
 
     FILE *file = fopen(path, "we");
     if (!file)
@@ -130,7 +137,8 @@ static StringList command(Arena *arena, const Toolchain *toolchain, const BuildR
 {
     StringList words = toolchain->compiler;
     add_all(arena, &words, toolchain->base_flags);
-    add_all(arena, &words, (StringList){(const char *[]){"-iquote", folder_of(arena, request->program->path)}, 2});
+    add_all(arena, &words,
+            (StringList){(const char *[]){"-iquote", folder_of(arena, request->arguments->program->path)}, 2});
     add_all(arena, &words, (StringList){(const char *[]){source, "-o", request->library}, 3});
     FOR_EACH (link, toolchain->links) {
         PUSH(arena, words, **link == '-' ? arena_format(arena, "./%s", *link) : *link);

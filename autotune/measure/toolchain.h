@@ -2,7 +2,7 @@
 #ifndef WHET_AUTOTUNE_MEASURE_TOOLCHAIN_H
 #define WHET_AUTOTUNE_MEASURE_TOOLCHAIN_H
 
-#include "ast/program.h"
+#include "autotune/measure/arguments.h"
 #include "autotune/measure/process.h"
 
 typedef struct {
@@ -20,7 +20,7 @@ bool toolchain_find(Arena *arena, StringList user_flags, StringList links, Toolc
 const char *splice_text(Arena *arena, const char *source, Span span, const char *text);
 
 typedef struct {
-    const Program *program;
+    const Arguments *arguments;
     const char *text;    /* a variant or a reference; NULL for the file as it is */
     const char *library; /* the path to write; the C file goes beside it */
     bool serial;         /* with no OpenMP pragma in effect and no contraction, as references are built */

@@ -69,27 +69,25 @@ static void set_stage(Worker *worker, const Request *request, int descriptor, Re
     Stage *stage = &worker->stages[request->stage];
     for (int i = 0; i < worker->queue_count; i++)
         device_queue_forget(&worker->queues[i], stage);
-    if (request->same_sample) {
+    if (request->same_sample)
         close(descriptor);
-    } else {
+    else
         stage_close(stage);
-        if (!stage_open(stage, descriptor)) {
-            reply_fail(reply, "cannot allocate the arrays: %s", strerror(errno));
-            return;
-        }
+    if ((!request->same_sample && !stage_open(stage, descriptor)) || !stage_place(stage, request->placement)) {
+        reply_fail(reply, "cannot allocate the arrays: %s", strerror(errno));
+        return;
     }
-    stage_place(stage, request->placement);
     for (int i = 0; i < stage->layout->slot_count; i++)
-        reply->addresses[i] = (uintptr_t)stage->pointers[i];
+        reply->addresses[i] = (uintptr_t)stage->pens[i].begin;
 }
 
 /* Libraries are never unloaded, so each would otherwise keep a copy of the globals in memory. */
 static void bind_globals(Worker *worker, const Entry *entry, Stage *stage)
 {
     if (worker->bound && worker->bound != entry)
-        stage_discard_globals(stage, worker->bound->globals);
+        stage_discard_globals(stage, worker->bound->addresses);
     worker->bound = entry;
-    stage_bind_globals(stage, entry->globals);
+    stage_bind(stage, entry->addresses);
 }
 
 static void serve(Worker *worker, const Request *request, int descriptor, Reply *reply)
@@ -112,7 +110,7 @@ static void serve(Worker *worker, const Request *request, int descriptor, Reply 
         break;
     case REQUEST_READ_GLOBALS:
         bind_globals(worker, entry, stage);
-        entry_store(stage, request->section, reply);
+        entry_store(stage, request->section, true, reply);
         break;
     case REQUEST_RECORD:
         bind_globals(worker, entry, stage);

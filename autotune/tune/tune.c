@@ -13,17 +13,26 @@ static const double SCOUTING_SHARE = 0.25, RACING_SHARE = 0.08;
 /* A device whose first trials are this many times slower than another's gets no more. */
 static const double HOPELESS = 3;
 
+static const char *describe_value(Arena *arena, const Parameter *parameter, const Argument *value)
+{
+    if (value->null || parameter->kind != PARAMETER_ARRAY)
+        return value->null ? "NULL" : value->text;
+    const char *text = value->contents ? digest_of(arena, value->contents, value->elements * parameter->element_bytes)
+                                       : arena_format(arena, "%zu random", value->elements);
+    if (value->rows.lengths)
+        text = arena_format(arena, "%s in rows %s", text,
+                            digest_of(arena, value->rows.lengths, value->rows.count * sizeof(size_t)));
+    return value->inside < 0 ? text : arena_format(arena, "%s, %zu bytes into %d", text, value->offset, value->inside);
+}
+
 static json_t *describe_arguments(Arena *arena, const Arguments *arguments)
 {
     json_t *described = json_object();
     for (int index = 0; index < arguments->program->parameters.count; index++) {
         const Parameter *parameter = &arguments->program->parameters.items[index];
         const Argument *value = &arguments->values[index];
-        const char *text = parameter->kind == PARAMETER_SCALAR ? value->text
-                           : value->contents
-                               ? digest_of(arena, value->contents, value->elements * parameter->element_bytes)
-                               : arena_format(arena, "%zu random", value->elements);
-        json_object_set_new(described, parameter->name, json_from_text(text));
+        if (parameter->origin == ORIGIN_DECLARED || value->given)
+            json_object_set_new(described, parameter->name, json_from_text(describe_value(arena, parameter, value)));
     }
     return described;
 }

@@ -104,11 +104,11 @@ Candidate rig_variant(Rig *rig, const char *body)
     if (program->return_type)
         text_add(&text, "*(%s *)result = ", program->return_type);
     text_add(&text, "whet_body(context");
-    for (int i = 0; i < program->parameters.count; i++)
-        if (program->parameters.items[i].kind == PARAMETER_ARRAY)
-            text_add(&text, ", arguments[%d]", i);
+    for (int i = 0; i < program->declared_count; i++)
+        if (program->parameters.items[i].kind == PARAMETER_SCALAR || program->parameters.items[i].own_elements)
+            text_add(&text, ", *(%s *)arguments[%d]", program->parameters.items[i].type, i);
         else
-            text_add(&text, ", *(%s *)arguments[%d]", scalar_name(program->parameters.items[i].scalar), i);
+            text_add(&text, ", arguments[%d]", i);
     text_add(&text, ");\n}\n");
 
     static const Device cpu = {.kind = DEVICE_CPU};

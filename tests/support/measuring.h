@@ -52,4 +52,12 @@ Candidate rig_variant(Rig *rig, const char *body);
 Trial rig_measure(Rig *rig, const char *body);
 Verdict rig_verify(Rig *rig, const char *body, int edge);
 
+/* The variant must fail its trial as wrong, with a message that has `part` in it. */
+#define assert_wrong(rig, body, part)                                                                                  \
+    do {                                                                                                               \
+        Trial wrong = rig_measure(rig, body);                                                                          \
+        assert_status(wrong, TRIAL_WRONG);                                                                             \
+        assert_mentions(wrong.message, part);                                                                          \
+    } while (0)
+
 #endif

@@ -50,7 +50,8 @@ static void bad_input_gets_its_cause(void **state)
     assert_contains(error_of(state, two, NULL), "choose one with --function: f, g");
     assert_contains(error_of(state, "void f(int n, ...) {}", NULL), "variadic");
     assert_contains(error_of(state, "void f(n) int n; {}", NULL), "old-style");
-    assert_contains(error_of(state, "int *f(int *a) { return a; }", NULL), "returns `int *`");
+    assert_contains(error_of(state, "struct s { char c[1 << 21]; } f(struct s *a) { return *a; }", NULL),
+                    "returns `struct s`, which holds more than 1,048,576 numbers");
     assert_contains(error_of(state, "#define MAKE(name) void name(int n) {}\nMAKE(f)", NULL), "from a macro");
     assert_contains(error_of(state, "#define BODY {}\nvoid f(int n) BODY", NULL), "from a macro");
     assert_contains(error_of(state, "#include <math.h>\rvoid f(void)\r{\r}\r", NULL), "carriage return alone");
@@ -97,7 +98,7 @@ static void the_signature_is_described(void **state)
     assert_int_equal(parameters[2].fields.count, 3);
     assert_int_equal(parameters[2].fields.items[2].offset, 16);
     assert_true(parameters[3].boolean);
-    assert_int_equal(parameters[4].kind, PARAMETER_UNSUPPORTED);
+    assert_int_equal(parameters[4].element_bytes, 1);
 }
 
 static void flags_reach_the_parser_and_hide_nothing(void **state)
@@ -193,31 +194,33 @@ static void the_globals_that_a_call_uses_are_listed(void **state)
     const Program *program = import_snippet(
         arena_of(state), "float grid[4][8], idle; const int limit = 3; static int size = 4; static double sum;\n"
                          "static void add(float x) { sum += x; } void f(void) { add(grid[size - 1][limit]); }");
-    const Global *globals = program->globals.items;
-    assert_int_equal(program->globals.count, 2);
-    assert_string_equal(globals[0].array.name, "grid");
-    assert_int_equal(globals[0].elements, 32);
-    assert_true(globals[0].subscripted && !globals[0].written);
-    assert_string_equal(globals[1].array.name, "sum");
-    assert_true(!globals[1].subscripted && globals[1].written);
+    const Parameter *globals = program->parameters.items;
+    assert_int_equal(program->parameters.count, 2);
+    assert_string_equal(globals[0].name, "grid");
+    assert_int_equal(globals[0].own_elements, 32);
+    assert_true(globals[0].origin == ORIGIN_GLOBAL && globals[0].constant);
+    assert_string_equal(globals[1].name, "sum");
+    assert_true(globals[1].kind == PARAMETER_SCALAR && !globals[1].constant);
     assert_int_equal(program->unchecked.count, 0);
 }
 
 static void a_write_that_cannot_be_checked_gets_a_note(void **state)
 {
-    const char *cases[][2] = {{"outside[1] = 0;", "`outside` is not checked, nor undone between calls: it is not def"},
-                              {"*(pointer + 1) += 1;", "it is a pointer"},
-                              {"change(pointer);", "it is a pointer"},
-                              {"holder.data[0] = 1;", "its type is not"},
-                              {"static int calls; calls++;", "`static` inside a function"},
-                              {"look(pointer); look(&outside[1]); hook(outside[0] + *pointer + holder.data[2]);"}};
+    const char *cases[][2] = {
+        {"outside[1] = 0; get();", "`outside` is not checked, nor undone between calls: it is not def"},
+        {"*(pointer + 1) += 1;", "the file gives it an address"},
+        {"change(pointer);", "the file gives it an address"},
+        {"holder.data = get(); holder.data[0] = 1;", "the function allocates its memory"},
+        {"static int calls; calls++;", "`static` inside a function"},
+        {"look(pointer); look(&outside[1]); hook(outside[0] + *pointer);"}};
     for (int i = 0; i < COUNT_OF(cases); i++) {
-        const char *source = arena_format(arena_of(state),
-                                          "extern int outside[9]; int *pointer; struct { int *data; } holder;\n"
-                                          "void change(int *), look(const int *), (*hook)(int); void f(void) { %s }",
-                                          cases[i][0]);
+        const char *source =
+            arena_format(arena_of(state),
+                         "extern int outside[9]; int *pointer = (int[9]){0}; struct { int *data; } holder;\n"
+                         "void change(int *), look(const int *), hook(int), *get(void); void f(void) { %s }",
+                         cases[i][0]);
         const Program *program = import_snippet(arena_of(state), source);
-        assert_int_equal(program->globals.count, 0);
+        assert_int_equal(program->parameters.count, 0);
         assert_int_equal(program->unchecked.count, cases[i][1] != NULL);
         if (cases[i][1])
             assert_contains(program->unchecked.items[0], cases[i][1]);

@@ -8,13 +8,6 @@
 
 #define EACH "for (int i = 0; i < n; i++) "
 
-static void assert_wrong(Rig *rig, const char *body, const char *part)
-{
-    Trial trial = rig_measure(rig, body);
-    assert_status(trial, TRIAL_WRONG);
-    assert_mentions(trial.message, part);
-}
-
 static void compares_a_global_array(void **state)
 {
     rig_open(*state, "float G[5000]; void f(int n, const float *x) {" EACH "G[i] = 2 * x[i]; }", "n=4000");
