@@ -45,6 +45,16 @@ typedef enum {
     OP_UNKNOWN,    /* some value that whet cannot model, computed from the operands; only in a sketch */
     OP_RSQRT,      /* 1 / sqrt(a), to a few ulp */
 
+    /* In a prelude alone, on TYPE_I64: the functions of backends/embedded/rows.h. */
+    OP_ROWS_NEW,
+    OP_ROWS_NOTE,
+    OP_ROWS_CLOSE,
+    OP_ROWS_STRIDE,
+    OP_ROWS_BEGIN,
+    OP_ROWS_END,
+    OP_ROWS_APART,
+    OP_ROWS_AVOID,
+
     /* <math.h>, in the precision of the operands. */
     OP_FABS,
     OP_SQRT,

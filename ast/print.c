@@ -177,15 +177,24 @@ static Printed print_operation(Printer *printer, const Expr *expr)
     return printed;
 }
 
-static const char *element_text(Printer *printer, const Expr *expr)
+/* The array's name, and the subscripts that follow its pointers. */
+static Text row_text(Printer *printer, const Expr *element)
 {
     Text text = {.arena = arena_of(printer)};
-    text_add(&text, "%s", print_name(printer, expr->symbol));
+    text_add(&text, "%s", print_name(printer, element->symbol));
+    for (int k = 0; k < symbol_table_rank(element->symbol); k++)
+        text_add(&text, "[%s]", print_converted(printer, element->operands[k]));
+    return text;
+}
+
+static const char *element_text(Printer *printer, const Expr *expr)
+{
+    Text text = row_text(printer, expr);
     if (printer->dialect) {
-        text_add(&text, "[%s]", print_converted(printer, element_offset(text.arena, expr)));
+        text_add(&text, "[%s]", print_converted(printer, offset_in_row(text.arena, expr)));
         return text.data;
     }
-    for (int k = 0; k < expr->count; k++) {
+    for (int k = symbol_table_rank(expr->symbol); k < expr->count; k++) {
         bool range = k == expr->count - 1 && expr->type.lanes > 1;
         text_add(&text, "[%s%s]", print_converted(printer, expr->operands[k]),
                  range ? arena_format(text.arena, " : %d", expr->type.lanes) : "");
@@ -236,8 +245,8 @@ const char *print_arguments(Printer *printer, const Expr *expr)
 const char *print_pointer(Printer *printer, const Expr *element)
 {
     Arena *arena = arena_of(printer);
-    const char *offset = print_at(printer, element_offset(arena, element), PRECEDENCE_SUM + 1, true);
-    return arena_format(arena, "(%s + %s)", print_name(printer, element->symbol), offset);
+    const char *offset = print_at(printer, offset_in_row(arena, element), PRECEDENCE_SUM + 1, true);
+    return arena_format(arena, "(%s + %s)", row_text(printer, element).data, offset);
 }
 
 void print_statements(Printer *printer, const Stmt *block)

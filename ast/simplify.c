@@ -132,13 +132,23 @@ const Expr *fold_constant(Arena *arena, Operator op, const Expr *a, long b)
     return fold(arena, op, a, expr_integer(arena, a->type.scalar, b));
 }
 
-const Expr *element_offset(Arena *arena, const Expr *element)
+static const Expr *offset_from(Arena *arena, const Expr *element, int first)
 {
-    const Expr *offset = element->operands[0];
-    for (int k = 1; k < element->count; k++)
+    const Expr *offset = element->operands[first];
+    for (int k = first + 1; k < element->count; k++)
         offset =
             fold(arena, OP_ADD, fold(arena, OP_MULTIPLY, offset, element->symbol->dimensions[k]), element->operands[k]);
     return offset;
+}
+
+const Expr *element_offset(Arena *arena, const Expr *element)
+{
+    return offset_from(arena, element, 0);
+}
+
+const Expr *offset_in_row(Arena *arena, const Expr *element)
+{
+    return offset_from(arena, element, symbol_table_rank(element->symbol));
 }
 
 const Expr *element_at_offset(Arena *arena, const Symbol *array, const Expr *offset)

@@ -17,7 +17,11 @@ const Expr *fold_constant(Arena *arena, Operator op, const Expr *a, long b);
 /* How many elements lie between the start of the array and this EXPR_ELEMENT. */
 const Expr *element_offset(Arena *arena, const Expr *element);
 
-/* The reverse. Its last subscript may run past its dimension, so it is for code that no analysis will see. */
+/* The same from the start of its row, if its array has a table. */
+const Expr *offset_in_row(Arena *arena, const Expr *element);
+
+/* The reverse of element_offset. Its last subscript may run past its dimension, so it is for code that no analysis will
+ * see. */
 const Expr *element_at_offset(Arena *arena, const Symbol *array, const Expr *offset);
 
 /* The first dimension with which an array has at least `length` elements. */

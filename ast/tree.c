@@ -26,6 +26,22 @@ Symbol *symbol_array(Arena *arena, const char *name, Storage storage, Scalar ele
     return array;
 }
 
+void symbol_set_table(Arena *arena, Symbol *array, const Symbol *table)
+{
+    Symbol *pitch = symbol_new(arena, arena_format(arena, "%s_pitch", array->name), STORAGE_OUTER, table->type);
+    array->table = table;
+    array->address = table->address;
+    array->spelling = table->spelling;
+    array->rank = table->rank + 1;
+    for (int k = 0; k < array->rank; k++)
+        array->dimensions[k] = k < table->rank ? table->dimensions[k] : expr_variable(arena, pitch);
+}
+
+int symbol_table_rank(const Symbol *array)
+{
+    return array->table ? array->table->rank : 0;
+}
+
 bool symbols_contain(SymbolList symbols, const Symbol *symbol)
 {
     FOR_EACH (each, symbols)
@@ -38,6 +54,15 @@ void symbols_add(Arena *arena, SymbolList *symbols, const Symbol *symbol)
 {
     if (!symbols_contain(*symbols, symbol))
         PUSH(arena, *symbols, symbol);
+}
+
+void symbols_add_with_tables(Arena *arena, SymbolList *symbols, const Symbol *symbol)
+{
+    if (symbol->table) {
+        symbols_add_with_tables(arena, symbols, symbol->table);
+        symbols_add(arena, symbols, symbol->dimensions[symbol->table->rank]->symbol);
+    }
+    symbols_add(arena, symbols, symbol);
 }
 
 static const Expr *expr_new(Arena *arena, Expr expr)
@@ -78,6 +103,11 @@ const Expr *expr_element(Arena *arena, const Symbol *array, const Expr *const *s
 const Expr *expr_element_at(Arena *arena, const Symbol *array, const Expr *subscript)
 {
     return expr_new(arena, (Expr){EXPR_ELEMENT, array->type, .symbol = array, .count = 1, .operands = &subscript});
+}
+
+const Expr *expr_row_pointer(Arena *arena, const Expr *element)
+{
+    return expr_element(arena, element->symbol->table, element->operands);
 }
 
 const Expr *expr_address(Arena *arena, const Symbol *array)

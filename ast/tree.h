@@ -40,12 +40,19 @@ typedef struct Symbol {
     const char *label; /* an iterator's name in choices, unique in the function: "i", "i:2" */
 
     /* The rest describes STORAGE_OUTER symbols. */
-    const char *spelling;    /* C that is valid before the region: a scalar's name, or an array's address */
+    const char *spelling;    /* C that is valid before the region: a scalar's name, or an array's address. NULL
+                              * if the region's function works it out */
     int parameter;           /* the function's parameter whose value on entry this still has, or -1 */
     const char *declared_as; /* the type of a scalar that the region's text declares and later code uses */
     const void *object;      /* arrays with the same non-NULL object are differently typed fields of one array of
                               * structs: they start at one address and never touch the same bytes */
-    bool always_readable;    /* a one-element array that stands for a global or an address-taken variable */
+    bool always_readable;    /* it stands for one number or struct that is a global, or whose address is taken */
+    long record_bytes;       /* of the struct that it starts with, or 0. Once any field is accessed, all can be read */
+
+    /* An array that is reached through a pointer in memory has one of these. */
+    const struct Symbol *address; /* the pointer never changes, and this variable of the prelude holds it */
+    const struct Symbol *table;   /* the pointers, as TYPE_I64. Its subscripts come first, and pick a row. The next
+                                   * dimension is a pitch that no row outruns, so offsets are those of a packed copy */
 } Symbol;
 
 typedef LIST(const Symbol *) SymbolList;
@@ -146,8 +153,11 @@ Symbol *symbol_new(Arena *arena, const char *name, Storage storage, Type type);
 Symbol *symbol_copy(Arena *arena, const Symbol *symbol);
 Symbol *symbol_iterator(Arena *arena, const char *name);
 Symbol *symbol_array(Arena *arena, const char *name, Storage storage, Scalar element, const Expr *length);
+void symbol_set_table(Arena *arena, Symbol *array, const Symbol *table); /* also its rank and dimensions */
+int symbol_table_rank(const Symbol *array);                              /* 0 if it has no table */
 bool symbols_contain(SymbolList symbols, const Symbol *symbol);
-void symbols_add(Arena *arena, SymbolList *symbols, const Symbol *symbol); /* unless it is there */
+void symbols_add(Arena *arena, SymbolList *symbols, const Symbol *symbol);             /* unless it is there */
+void symbols_add_with_tables(Arena *arena, SymbolList *symbols, const Symbol *symbol); /* and their pitches */
 
 const Expr *expr_integer(Arena *arena, Scalar scalar, long value); /* wraps to the type; also for TYPE_BOOL */
 const Expr *expr_index(Arena *arena, long value);                  /* a TYPE_I64 constant */
@@ -155,6 +165,7 @@ const Expr *expr_real(Arena *arena, Scalar scalar, double value);
 const Expr *expr_variable(Arena *arena, const Symbol *symbol);
 const Expr *expr_element(Arena *arena, const Symbol *array, const Expr *const *subscripts); /* `rank` of them */
 const Expr *expr_element_at(Arena *arena, const Symbol *array, const Expr *subscript);      /* for rank 1 */
+const Expr *expr_row_pointer(Arena *arena, const Expr *element); /* the table's element that an element is behind */
 const Expr *expr_address(Arena *arena, const Symbol *array);
 const Expr *expr_operation(Arena *arena, Operator op, Type type, int count, const Expr *const *operands);
 

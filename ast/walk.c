@@ -107,6 +107,25 @@ static bool search_use(const Expr *expr, void *data)
     return false;
 }
 
+typedef struct {
+    const Expr *part;
+    bool found;
+} PartSearch;
+
+static bool search_part(const Expr *expr, void *data)
+{
+    PartSearch *search = data;
+    search->found = search->found || expr_contains(expr, search->part);
+    return false;
+}
+
+bool stmt_has_expr(const Stmt *stmt, const Expr *part)
+{
+    PartSearch search = {part, false};
+    stmt_visit_exprs(stmt, search_part, &search);
+    return search.found;
+}
+
 bool stmt_uses(const Stmt *stmt, const Symbol *symbol)
 {
     Search search = {.symbol = symbol};

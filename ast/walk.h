@@ -49,6 +49,7 @@ int expr_nodes(const Expr *expr, int most);
 bool expr_contains(const Expr *expr, const Expr *part);
 bool expr_uses(const Expr *expr, const Symbol *symbol);
 bool expr_uses_any(const Expr *expr, SymbolList symbols);
+bool stmt_has_expr(const Stmt *stmt, const Expr *part);
 bool stmt_uses(const Stmt *stmt, const Symbol *symbol); /* reads or writes it */
 
 /* Whether evaluating the expression where the program would not might crash: it divides integers, or reads an element

@@ -13,6 +13,10 @@ static const char COMMON[] = {
 #include "backends/embedded/common.h.inc"
 };
 
+static const char ROWS[] = {
+#include "backends/embedded/rows.h.inc"
+};
+
 /* Passes leave some parameters and helpers unused, and x != x is how one asks for NaN. */
 static const char *const SILENCED[] = {"pragmas",
                                        "unknown-warning-option",
@@ -24,6 +28,7 @@ static const char *const SILENCED[] = {"pragmas",
                                        "maybe-uninitialized",
                                        "tautological-compare",
                                        "type-limits",
+                                       "bool-compare",
                                        "array-bounds",
                                        "aggressive-loop-optimizations",
                                        "shadow",
@@ -213,8 +218,11 @@ static bool has_word(const char *text, const char *word)
 /* The user's macros are set aside while whet's own code is read. Those that configure the system's headers stay. */
 static void add_support(Text *text, const Assembly *assembly)
 {
-    const char *support = arena_format(text->arena, "%s\n%s\n%s", strstr(INTERFACE, "#ifndef"), COMMON,
-                                       assembly->code.text ? assembly->code.text : "");
+    bool has_rows = false;
+    FOR_EACH (outline, assembly->outlines)
+        has_rows = has_rows || (*outline)->has_rows;
+    const char *support = arena_format(text->arena, "%s\n%s%s\n%s", strstr(INTERFACE, "#ifndef"), COMMON,
+                                       has_rows ? ROWS : "", assembly->code.text ? assembly->code.text : "");
     StringList hidden = {0};
     FOR_EACH (macro, assembly->program->macros)
         if (**macro != '_' && strncmp(*macro, "CL_", 3) != 0 && strncmp(*macro, "WHET_", 5) != 0 &&

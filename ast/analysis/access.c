@@ -48,12 +48,20 @@ typedef struct {
     AccessList accesses;
 } Collector;
 
+static void collect_element(Collector *collector, Access access)
+{
+    if (access.element->symbol->table)
+        collect_element(collector,
+                        (Access){expr_row_pointer(collector->arena, access.element), false, access.stmt, access.scope});
+    PUSH(collector->arena, collector->accesses, access);
+}
+
 static void collect_expr(Collector *collector, const Expr *expr, bool write, const Stmt *stmt, const Scope *scope)
 {
     for (int k = 0; k < expr->count; k++)
         collect_expr(collector, expr->operands[k], false, stmt, scope_of_operand(collector->arena, scope, expr, k));
     if (expr->kind == EXPR_ELEMENT)
-        PUSH(collector->arena, collector->accesses, (Access){expr, write, stmt, scope});
+        collect_element(collector, (Access){expr, write, stmt, scope});
 }
 
 static void collect_stmt(Collector *collector, const Stmt *stmt, const Scope *scope)

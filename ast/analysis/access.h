@@ -32,7 +32,8 @@ const Scope *scope_of(Arena *arena, const Stmt *root, const Stmt *stmt);
 /* Outermost first. */
 StmtList scope_loops(Arena *arena, const Scope *scope);
 
-/* In the order in which one iteration makes them. `scope` is what surrounds `stmt`. */
+/* In the order in which one iteration makes them; an access to a row comes with a read of its pointer.
+ * `scope` is what surrounds `stmt`. */
 AccessList stmt_accesses(Arena *arena, const Stmt *stmt, const Scope *scope);
 
 /* Those of the prelude and the body. */

@@ -102,6 +102,10 @@ static Footprint array_footprint(Model *model, const Symbol *array, AccessList a
 {
     Footprint footprint = {array, any_access(accesses, false), any_access(accesses, true),
                            .location = accesses.items[0].stmt->location};
+    if (array->table) {
+        footprint.unbounded = accesses.items[0].element;
+        return footprint;
+    }
     isl_set *possible = isl_set_empty(isl_space_set_alloc(model->analyzer->isl, 0, (unsigned)array->rank));
     isl_set *certain = isl_set_copy(possible);
     AccessList irregular = {0};
@@ -177,6 +181,37 @@ const Footprint *footprint_of(FootprintList footprints, const Symbol *array)
         if (footprint->array == array)
             return footprint;
     return NULL;
+}
+
+/* The parameters with which one of the accesses may be made, or is certain to be. */
+static isl_set *where_made(Model *model, AccessList accesses, bool certainly)
+{
+    isl_set *made = isl_set_empty(isl_space_params_alloc(model->analyzer->isl, 0));
+    for (int k = 0; k < accesses.count; k++) {
+        if (k > 0 && accesses.items[k].scope == accesses.items[k - 1].scope)
+            continue;
+        Visit visit = visit_of(model, accesses.items[k].scope);
+        bool exact = true;
+        isl_set *domain = isl_set_params(affine_domain(model, &visit, &exact));
+        if (exact || !certainly)
+            made = isl_set_coalesce(isl_set_union(made, domain));
+        else
+            isl_set_free(domain);
+    }
+    return made;
+}
+
+Certainty access_certainty(Analyzer *analyzer, const Region *region, AccessList evidence, AccessList uses)
+{
+    Model model = model_of(analyzer, region);
+    isl_set *certain = where_made(&model, evidence, true);
+    if (isl_set_is_empty(certain) != isl_bool_false) {
+        isl_set_free(certain);
+        return (Certainty){0};
+    }
+    isl_set *doubtful = isl_set_subtract(where_made(&model, uses, false), isl_set_copy(certain));
+    Certainty found = {condition_expr(&model, certain), condition_expr(&model, isl_set_complement(doubtful))};
+    return found.certain && found.suffices ? found : (Certainty){0};
 }
 
 bool access_covers(Analyzer *analyzer, const Region *region, const Access *write, const Access *read)

@@ -15,6 +15,8 @@ typedef struct {
     const Expr *unbounded;
     Location location; /* of that element, or else of the first access */
 
+    const Expr *rows; /* once an array with a table is inspected, the handle of its rows; offsets are a packed copy's */
+
     bool exact;       /* the first and last elements are certain to be accessed, so the whole range is valid memory */
     bool overwritten; /* every element of the range is certain to be written, and none is read before it is */
 } Footprint;
@@ -25,6 +27,14 @@ typedef LIST(Footprint) FootprintList;
 FootprintList region_footprints(Analyzer *analyzer, const Region *region);
 
 const Footprint *footprint_of(FootprintList footprints, const Symbol *array); /* or NULL */
+
+/* Conditions on the region's parameters. Both are NULL if nothing is certain. */
+typedef struct {
+    const Expr *certain;  /* one of `evidence` is made */
+    const Expr *suffices; /* that holds, or none of `uses` is made */
+} Certainty;
+
+Certainty access_certainty(Analyzer *analyzer, const Region *region, AccessList evidence, AccessList uses);
 
 /* Whether `write` is certain to reach, at some time, every element that `read` may touch. */
 bool access_covers(Analyzer *analyzer, const Region *region, const Access *write, const Access *read);

@@ -77,7 +77,7 @@ bool find_reduction(Arena *arena, const Stmt *loop, const Symbol *symbol, Reduct
         survey.moving |= expr_uses_any(target->operands[k], changed);
     if (symbol->rank && (survey.moving || !always_updates(loop, target)))
         reduction->target = NULL;
-    return true;
+    return reduction->target || !symbol->table; /* a private copy is folded back into one block of memory */
 }
 
 const Expr *reduction_identity(Arena *arena, const Reduction *reduction)

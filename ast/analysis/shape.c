@@ -7,11 +7,17 @@
 
 #include <stdlib.h>
 
+/* The subscripts before it follow pointers. */
+static const Expr *flat_subscript(const Access *access)
+{
+    return access->element->operands[access->element->count - 1];
+}
+
 /* The strides with which the loops around an access move it. */
 static void collect_strides(Model *model, const Access *access, ExprList *strides)
 {
     Arena *arena = model->analyzer->arena;
-    Polynomial offset = polynomial_of(arena, access->element->operands[0]);
+    Polynomial offset = polynomial_of(arena, flat_subscript(access));
     ExprList movers = {0};
     FOR_EACH (term, offset)
         FOR_EACH (factor, term->factors)
@@ -88,8 +94,11 @@ static const Expr *reshape(Model *model, const Access *access, const Symbol *sha
 {
     Arena *arena = model->analyzer->arena;
     const Expr *subscripts[MAX_RANK];
-    Polynomial rows = polynomial_of(arena, access->element->operands[0]);
-    for (int k = shaped->rank - 1; k > 0; k--) {
+    Polynomial rows = polynomial_of(arena, flat_subscript(access));
+    int first = symbol_table_rank(shaped);
+    for (int k = 0; k < first; k++)
+        subscripts[k] = access->element->operands[k];
+    for (int k = shaped->rank - 1; k > first; k--) {
         const Expr *size = shaped->dimensions[k], *condition = NULL;
         Polynomial rest;
         rows = polynomial_divide(arena, rows, polynomial_of(arena, size), &rest);
@@ -109,7 +118,7 @@ static const Expr *reshape(Model *model, const Access *access, const Symbol *sha
         if (!expr_is_integer(condition, 1) && !exprs_contain(*assumptions, condition))
             PUSH(arena, *assumptions, condition);
     }
-    subscripts[0] = polynomial_expr(arena, rows);
+    subscripts[first] = polynomial_expr(arena, rows);
     return expr_element(arena, shaped, subscripts);
 }
 
@@ -142,15 +151,20 @@ static bool try_shape(Model *model, Region *region, AccessList accesses, ExprLis
     Arena *arena = model->analyzer->arena;
     Symbol *shaped = symbol_copy(arena, accesses.items[0].element->symbol);
     Reshaping reshaping = {.flat = accesses.items[0].element->symbol, .shaped = shaped};
-    shaped->rank = sizes.count + 1;
+    shaped->rank += sizes.count;
+    if (shaped->rank > MAX_RANK)
+        return false;
     for (int k = 0; k < sizes.count; k++)
-        shaped->dimensions[sizes.count - k] = sizes.items[k];
+        shaped->dimensions[shaped->rank - 1 - k] = sizes.items[k];
 
     ExprList assumptions = region->assumptions;
     FOR_EACH (access, accesses) {
         const Expr *element = reshape(model, access, shaped, &assumptions);
-        if (!element || expr_uses(access->element->operands[0], reshaping.flat))
+        if (!element)
             return false;
+        for (int k = 0; k < access->element->count; k++)
+            if (expr_uses(access->element->operands[k], reshaping.flat))
+                return false;
         /* One text may stand in two scopes, and must then come out the same in both. */
         const Expr *earlier = apply_shape(arena, access->element, &reshaping);
         if (earlier != access->element && !expr_equal(earlier, element))
@@ -173,8 +187,12 @@ const Region *recover_dimensions(Analyzer *analyzer, const Region *region)
     Arena *arena = analyzer->arena;
     Region *shaped = arena_copy(arena, region, sizeof *region);
     SymbolList arrays = stmt_used(arena, region->body), early = stmt_used(arena, stmt_block(arena, region->prelude));
+    FOR_EACH (array, region->outer)
+        if ((*array)->table)
+            symbols_add(arena, &early, (*array)->table);
     FOR_EACH (array, arrays) {
-        if ((*array)->rank != 1 || (*array)->storage == STORAGE_LOCAL || symbols_contain(early, *array))
+        if ((*array)->rank != symbol_table_rank(*array) + 1 || (*array)->storage == STORAGE_LOCAL ||
+            symbols_contain(early, *array))
             continue;
         Model model = model_of(analyzer, shaped);
         AccessList accesses = accesses_to(arena, region_accesses(arena, shaped), *array);

@@ -52,6 +52,7 @@ Address field_address(Lowering *lowering, Address address, long grain, long offs
 {
     const Expr *scaled = index_product(lowering, address.offset, expr_index(lowering->arena, grain / field_grain));
     return (Address){.object = address.object,
+                     .row = address.row,
                      .offset = index_sum(lowering, scaled, expr_index(lowering->arena, offset / field_grain))};
 }
 
@@ -91,7 +92,7 @@ static Address lower_member(Lowering *lowering, const Node *node)
 
 static Address find_place(Lowering *lowering, const Node *node)
 {
-    if (node->sort == SORT_OTHER || node->sort == SORT_POINTER)
+    if (node->sort == SORT_OTHER || (node->sort == SORT_POINTER && (lowering->sketching || !is_stored_pointer(node))))
         return lose_track(lowering, node);
     if (node->implicit)
         return lower_place(lowering, node_child(node, 0));
@@ -159,6 +160,8 @@ static Address lower_pointer_cast(Lowering *lowering, const Node *node)
     }
     if (operand->sort != SORT_POINTER && operand->sort != SORT_ARRAY)
         return lose_track(lowering, node);
+    if (!lowering->sketching && is_stored_pointer(operand) && pointee_of(operand).kind == CXType_Void)
+        return load_pointer(lowering, operand, pointee_of(node));
 
     Address address = operand->sort == SORT_ARRAY ? decay(lowering, operand) : lower_pointer(lowering, operand);
     if (!types_match(pointee_of(node), pointee_of(operand))) {
@@ -180,7 +183,7 @@ static Address lower_pointer_choice(Lowering *lowering, const Node *node)
     Address otherwise = lower_pointer(lowering, node_child(node, 2));
     StmtList effects = block_end(lowering, outer);
     emit_all(lowering, effects);
-    if (effects.count > 0 || then.object != otherwise.object)
+    if (effects.count > 0 || then.object != otherwise.object || !same_row(then, otherwise))
         reject(lowering, node, "a condition chooses between pointers");
 
     Address chosen = then;
@@ -226,8 +229,8 @@ static Address find_pointer(Lowering *lowering, const Node *node)
         return lower_pointer_choice(lowering, node);
     if (node->kind == CXCursor_CallExpr)
         return lower_call(lowering, node).address;
-    if (node->kind != CXCursor_UnexposedExpr && node->kind != CXCursor_StmtExpr)
-        reject(lowering, node, "a pointer is read from memory");
+    if (is_stored_pointer(node) && !lowering->sketching)
+        return load_pointer(lowering, node, pointee_of(node));
     return lose_track(lowering, node);
 }
 
@@ -256,15 +259,20 @@ const Expr *lower_null_test(Lowering *lowering, const Node *pointer)
         return expr_integer(arena, TYPE_BOOL, 0);
     Address address = lower_pointer(lowering, pointer);
     Object *object = address.object;
-    long grain = pointer->sort == SORT_POINTER ? type_layout(arena, pointee_of(pointer)).grain : 0;
-    if (!object || object->uncertain || grain == 0 || address.may_be_null) {
+    Layout layout = pointer->sort == SORT_POINTER ? type_layout(arena, pointee_of(pointer)) : (Layout){0};
+    const Expr *start = row_start(lowering, address);
+    if (start && !address.may_be_null)
+        return truth_of(lowering, start);
+    if (!object || object->uncertain || layout.grain == 0 || address.may_be_null) {
         reject(lowering, pointer, "a pointer that may be unset, or is not modelled, is tested");
         return truth_of(lowering, unknown(lowering, TYPE_I32, address.offset));
     }
     if (object->split || object->pattern.storage != STORAGE_OUTER)
         return expr_integer(arena, TYPE_BOOL, 1);
-    Scalar scalar = type_layout(arena, pointee_of(pointer)).members.items[0].field.scalar;
-    return truth_of(lowering, expr_address(arena, object_array(lowering, object, scalar)));
+    const Symbol *array = layout.members.count > 0
+                              ? object_array(lowering, object, layout.members.items[0].field.scalar)
+                              : object_pointers(lowering, object);
+    return truth_of(lowering, expr_address(arena, array));
 }
 
 const Expr *lower_pointer_pair(Lowering *lowering, const Node *node, Operator op)
@@ -278,7 +286,7 @@ const Expr *lower_pointer_pair(Lowering *lowering, const Node *node, Operator op
     Address a = lower_pointer(lowering, left), b = lower_pointer(lowering, right);
     const Expr *result = combine(lowering, op, a.offset, b.offset);
     const Expr *grains = a.object && b.object ? grains_in(lowering, pointee_of(left), a.sizes) : NULL;
-    if (!grains || a.object != b.object || a.may_be_null || b.may_be_null ||
+    if (!grains || a.object != b.object || !same_row(a, b) || a.may_be_null || b.may_be_null ||
         !types_match(pointee_of(left), pointee_of(right))) {
         bool share_array = grains && lowering->sketching && sole_target(a.object) == sole_target(b.object);
         reject(lowering, node, "pointers into different arrays are compared");

@@ -74,9 +74,12 @@ static void bind_parameters(Lowering *lowering, const Node *call)
             arguments[i].address = lower_place(lowering, argument);
         else
             arguments[i].address = lower_pointer(lowering, argument);
-        for (int k = 0; k < i; k++)
+        for (int k = 0; k < i; k++) {
             require_unchanged(lowering, call, arguments[k].number ? arguments[k].number : arguments[k].address.offset,
                               since);
+            FOR_EACH (subscript, arguments[k].address.row)
+                require_unchanged(lowering, call, *subscript, since);
+        }
     }
 
     for (int i = 0; i < parameters.count; i++) {
@@ -86,7 +89,7 @@ static void bind_parameters(Lowering *lowering, const Node *call)
             declare_number(lowering, parameter, arguments[i].number);
         } else if (variable->sort == SORT_POINTER) {
             declare_pointer(lowering, parameter, &arguments[i].address);
-        } else {
+        } else if (!view_struct(lowering, parameter, arguments[i].address)) {
             bool is_followed = !lowering->sketching || variable->addresses.count == 0;
             Object *copy = is_followed ? declare_object(lowering, parameter, variable->name, variable->type) : NULL;
             meaning_new(lowering, variable)->address.object = copy;
@@ -272,7 +275,7 @@ static Result lower_inlined(Lowering *lowering, const Node *call)
         return (Result){expr_index(arena, 0), result.address};
     }
     const Expr *value = emit_with_result(lowering, call, statements, symbol);
-    return (Result){value, {.object = result.address.object, .offset = value}};
+    return (Result){value, {.object = result.address.object, .offset = value, .row = result.address.row}};
 }
 
 static Result lower_statement_expression(Lowering *lowering, const Node *node)

@@ -57,7 +57,7 @@ static const Symbol *declare_offset(Lowering *lowering, const Node *declaration,
 void declare_pointer(Lowering *lowering, const Node *declaration, const Address *value)
 {
     Variable *variable = declaration->variable;
-    Address address = value ? *value : start_of(lowering, NULL);
+    Address address = value ? hold_row(lowering, declaration, *value) : start_of(lowering, NULL);
     address.sizes = declared_sizes(lowering, declaration, 1, false);
     bool has_offset = variable->assignments.count > 0 || address.offset->kind != EXPR_CONSTANT;
     if (lowering->sketching && variable->addresses.count > 0) {
@@ -99,10 +99,12 @@ void assign_pointer(Lowering *lowering, const Node *node, Meaning *pointer, Addr
         reject(lowering, node, "a pointer is moved from one array to another");
         escape(lowering, node, value);
     }
-    if (pointer->offset)
+    if (pointer->offset) {
         emit_assign(lowering, node, pointer->address.offset, value.offset);
-    else
+        assign_row(lowering, node, pointer, value);
+    } else {
         reject(lowering, node, "a global pointer is changed");
+    }
 }
 
 typedef struct {
@@ -222,6 +224,10 @@ Address lower_literal(Lowering *lowering, const Node *literal)
 static void declare_aggregate(Lowering *lowering, const Node *declaration, const Node *value)
 {
     Variable *variable = declaration->variable;
+    bool is_copy = value && value->kind != CXCursor_InitListExpr && variable->sort == SORT_STRUCT;
+    if (is_copy && !lowering->sketching && !type_layout(lowering->arena, variable->type).complete &&
+        view_struct(lowering, declaration, lower_place(lowering, value)))
+        return;
     bool is_large = clang_Type_getSizeOf(variable->type) > MAX_LOCAL_BYTES;
     bool is_scratch = variable->sort == SORT_ARRAY && (is_large || type_has_variable_size(variable->type)) && !value &&
                       lowering->branches == 0 && !lowering->sketching;

@@ -97,6 +97,8 @@ void copy_members(Lowering *lowering, const Node *node, CXType type, Address to,
     Address source = from ? *from : to;
     if (layout.members.count > 1) {
         /* One member's store may change what the offsets are computed from. */
+        to = hold_row(lowering, node, to);
+        source = from ? hold_row(lowering, node, source) : to;
         to.offset = snapshot(lowering, node, "to", to.offset);
         source.offset = from ? snapshot(lowering, node, "from", source.offset) : to.offset;
     }
@@ -113,8 +115,10 @@ void copy_members(Lowering *lowering, const Node *node, CXType type, Address to,
 Address lower_struct_assignment(Lowering *lowering, const Node *node)
 {
     Address from = lower_place(lowering, node_child(node, 1)), to = lower_place(lowering, node_child(node, 0));
-    if (clang_isExpression(node->parent->kind)) /* the value is read again, after the store */
+    if (clang_isExpression(node->parent->kind)) { /* the value is read again, after the store */
+        from = hold_row(lowering, node, from);
         from.offset = snapshot(lowering, node, "from", from.offset);
+    }
     copy_members(lowering, node, node->type, to, &from);
     return from;
 }

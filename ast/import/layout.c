@@ -164,13 +164,17 @@ static void flatten(Flattener *flattener, CXType type, const char *name, long of
     } else {
         layout->complete = false;
     }
+    if (sort == SORT_POINTER) {
+        flattener->irregular |= offset % scalar_bytes(TYPE_I64) != 0;
+        layout->grain = scalar_bytes(TYPE_I64);
+    }
 }
 
 Layout type_layout(Arena *arena, CXType type)
 {
     type = type_element(type);
     Sort sort = type_sort(type);
-    if (sort != SORT_NUMBER && sort != SORT_STRUCT)
+    if (sort != SORT_NUMBER && sort != SORT_STRUCT && sort != SORT_POINTER)
         return (Layout){0};
 
     Flattener flattener = {.arena = arena, .layout = {.bytes = clang_Type_getSizeOf(type), .complete = true}};

@@ -25,7 +25,8 @@ typedef struct {
 typedef struct {
     LIST(Member) members;
     long bytes;
-    long grain;     /* the size of its largest number, in which offsets of this type are counted; 0 if unmodelled */
+    long grain; /* the size of its largest number or pointer, in which offsets of this type are counted; 0 if unmodelled
+                 */
     bool complete;  /* `members` is all that it holds */
     bool has_array; /* among its fields, at any depth */
 } Layout;

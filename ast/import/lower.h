@@ -16,12 +16,21 @@ typedef struct {
     const Symbol *symbol;
 } Part;
 
+/* What the pointers of one type, in one field or in none, point to. */
+typedef struct {
+    CXCursor field;
+    CXType type;
+    struct Object *object;
+} Target;
+
 /* A variable or a block of memory. */
 typedef struct Object {
     Symbol pattern; /* what its arrays are made from, as they are first used */
     bool split;     /* each of its numbers is a scalar symbol instead */
     LIST(Part) parts;
     const Node *allocation; /* the call that made it, until it is freed */
+    const Symbol *pointers; /* the array of the pointers in it, once one is read */
+    LIST(Target) targets;
 
     /* In a sketch, a pointer that is assigned has an object of its own, which stands for whatever it may point into. */
     bool uncertain;
@@ -35,6 +44,7 @@ typedef struct Object {
 typedef struct {
     Object *object;     /* NULL if unknown */
     const Expr *offset; /* TYPE_I64, in grains of the type that is there */
+    ExprList row;       /* the subscripts of the pointer to it, if the object is behind a table */
     ExprList sizes;     /* of that type's variable dimensions, outermost first; NULL where not known */
     bool may_be_null;   /* even where the object's address is not */
 } Address;
@@ -73,6 +83,12 @@ typedef struct {
     const Node *loop, *statement; /* the loop, and the run's statement that it is in */
 } BoundArray;
 
+/* A struct that is used where it lies, in the place of a copy. */
+typedef struct {
+    const Object *object;
+    const Node *copy, *statement;
+} View;
+
 typedef struct {
     const Node *node;
     const Node *statement; /* the run's statement that it belongs to */
@@ -98,7 +114,9 @@ struct Lowering {
     LIST(const Variable *) borrowed; /* variables from outside the run */
     LIST(const Object *) scratch;
     LIST(BoundArray) bound_arrays; /* arrays that loop bounds read */
-    SymbolList naturals;           /* counters that are not negative here */
+    LIST(View) views;
+    SymbolList held_rows; /* variables that keep a row's subscript, and are never assigned */
+    SymbolList naturals;  /* counters that are not negative here */
     int nested_loops, counted_loops, dropped_jumps;
 
     bool *escapes;   /* sketch: one a parameter */
@@ -179,12 +197,27 @@ bool is_null_pointer(const Node *node);
 const Expr *lower_null_test(Lowering *lowering, const Node *pointer);              /* true where it is not null */
 const Expr *lower_pointer_pair(Lowering *lowering, const Node *node, Operator op); /* a comparison or a difference */
 
+/* pointers.c */
+
+bool is_stored_pointer(const Node *node); /* an element or a field that is a pointer */
+Address load_pointer(Lowering *lowering, const Node *node, CXType target);
+const Symbol *object_pointers(Lowering *lowering, Object *object);
+const Expr *row_start(Lowering *lowering, Address address); /* the pointer that was read; NULL if none was */
+bool same_row(Address a, Address b);
+Address hold_row(Lowering *lowering, const Node *node, Address address); /* in the row that it is in now */
+void assign_row(Lowering *lowering, const Node *node, Meaning *pointer, Address value);
+
+/* Lets a variable stand for the struct that it is a copy of, if that holds pointers. Returns whether it does. */
+bool view_struct(Lowering *lowering, const Node *declaration, Address source);
+
 /* objects.c */
 
 Object *object_new(Lowering *lowering, const char *name, Storage storage);
+Object *outer_object(Lowering *lowering, const char *name, CXType type); /* memory that holds elements of that type */
 Object *scalar_object(Lowering *lowering, const Symbol *symbol);
 Object *declare_object(Lowering *lowering, const Node *node, const char *name, CXType type);
 const Symbol *object_array(Lowering *lowering, Object *object, Scalar scalar);
+const Expr *element_at(Lowering *lowering, const Symbol *array, Address address);
 const Expr *load(Lowering *lowering, const Node *node, Address address, Scalar scalar);
 void store(Lowering *lowering, const Node *node, Address address, const Expr *value);
 void escape(Lowering *lowering, const Node *node, Address address);

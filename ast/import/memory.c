@@ -34,7 +34,8 @@ void emit_fill(Lowering *lowering, const Node *node, CXType type, Address to, co
     }
 
     /* The library gets its arguments once, whatever the loop then stores. */
-    Address source = from ? *from : to;
+    to = hold_row(lowering, node, to);
+    Address source = from ? hold_row(lowering, node, *from) : to;
     count = is_harmless(count) ? count : snapshot(lowering, node, "count", count);
     to.offset = is_harmless(to.offset) ? to.offset : snapshot(lowering, node, "to", to.offset);
     if (from && !is_harmless(source.offset))

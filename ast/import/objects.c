@@ -9,6 +9,19 @@ Object *object_new(Lowering *lowering, const char *name, Storage storage)
     return object;
 }
 
+Object *outer_object(Lowering *lowering, const char *name, CXType type)
+{
+    Object *object = object_new(lowering, name, STORAGE_OUTER);
+    object->pattern.spelling = name;
+    Layout layout = type_layout(lowering->arena, type);
+    FOR_EACH (member, layout.members)
+        if (member->field.scalar != layout.members.items[0].field.scalar || !layout.complete)
+            object->pattern.object = object;
+    if (type_sort(type) == SORT_STRUCT)
+        object->pattern.record_bytes = layout.bytes;
+    return object;
+}
+
 Object *scalar_object(Lowering *lowering, const Symbol *symbol)
 {
     Object *object = object_new(lowering, symbol->name, symbol->storage);
@@ -31,6 +44,8 @@ static Symbol *add_array(Lowering *lowering, Object *object, Scalar scalar)
     array->type = scalar_type(scalar);
     if (object->parts.count > 0)
         array->name = arena_format(lowering->arena, "%s_%s", array->name, scalar_short_name(scalar));
+    if (array->table)
+        symbol_set_table(lowering->arena, array, array->table);
     PUSH(lowering->arena, object->parts, (Part){{scalar, 0}, array});
     return array;
 }
@@ -74,15 +89,24 @@ Object *declare_object(Lowering *lowering, const Node *node, const char *name, C
     return object;
 }
 
-/* The variable or element at an address; NULL if that is not known. */
-static const Expr *locate(Lowering *lowering, const Node *node, Object *object, const Expr *offset, Scalar scalar)
+const Expr *element_at(Lowering *lowering, const Symbol *array, Address address)
 {
+    const Expr *subscripts[MAX_RANK];
+    for (int k = 0; k < array->rank; k++)
+        subscripts[k] = k < address.row.count ? address.row.items[k] : address.offset;
+    return expr_element(lowering->arena, array, subscripts);
+}
+
+/* The variable or element of an object, at an address's offset; NULL if that is not known. */
+static const Expr *locate(Lowering *lowering, const Node *node, Object *object, Address address, Scalar scalar)
+{
+    const Expr *offset = address.offset;
     if (!object || object->uncertain) {
         reject(lowering, node, "it is not known which array is accessed");
         return NULL;
     }
     if (!object->split)
-        return expr_element_at(lowering->arena, object_array(lowering, object, scalar), offset);
+        return element_at(lowering, object_array(lowering, object, scalar), address);
     FOR_EACH (part, object->parts)
         if (part->field.scalar == scalar && expr_is_integer(offset, (long)part->field.offset / scalar_bytes(scalar)))
             return expr_variable(lowering->arena, part->symbol);
@@ -92,23 +116,23 @@ static const Expr *locate(Lowering *lowering, const Node *node, Object *object, 
 
 const Expr *load(Lowering *lowering, const Node *node, Address address, Scalar scalar)
 {
-    const Expr *place = locate(lowering, node, address.object, address.offset, scalar);
+    const Expr *place = locate(lowering, node, address.object, address, scalar);
     if (place)
         return place;
     if (!address.object || address.object->candidates.count == 0)
         return unknown(lowering, scalar, address.offset);
 
     if (sole_target(address.object) != address.object)
-        return locate(lowering, node, address.object->candidates.items[0], address.offset, scalar);
+        return locate(lowering, node, address.object->candidates.items[0], address, scalar);
     ExprList elements = {0};
     FOR_EACH (candidate, address.object->candidates)
-        PUSH(lowering->arena, elements, locate(lowering, node, *candidate, address.offset, scalar));
+        PUSH(lowering->arena, elements, locate(lowering, node, *candidate, address, scalar));
     return expr_operation(lowering->arena, OP_UNKNOWN, scalar_type(scalar), elements.count, elements.items);
 }
 
 void store(Lowering *lowering, const Node *node, Address address, const Expr *value)
 {
-    const Expr *place = locate(lowering, node, address.object, address.offset, value->type.scalar);
+    const Expr *place = locate(lowering, node, address.object, address, value->type.scalar);
     if (place) {
         emit_assign(lowering, node, place, value);
     } else if (address.object && address.object->candidates.count > 0) {

@@ -58,7 +58,7 @@ Region *region_from(Lowering *lowering)
     region->body = stmt_rewrite(arena, region->body, drop_unused, &used);
     FOR_EACH (symbol, used) {
         if ((*symbol)->storage == STORAGE_OUTER)
-            PUSH(arena, region->outer, *symbol);
+            symbols_add_with_tables(arena, &region->outer, *symbol);
         if ((*symbol)->storage == STORAGE_SCRATCH)
             PUSH(arena, region->scratch, *symbol);
     }
@@ -140,6 +140,13 @@ static void check_region(Lowering *lowering, const Region *region)
             lowering->statement = bound->statement;
             reject(lowering, bound->loop, "a loop's bound reads `%s`, which is also written", bound->array->name);
         }
+
+    FOR_EACH (view, lowering->views)
+        FOR_EACH (part, view->object->parts)
+            if (symbols_contain(assigned, part->symbol)) {
+                lowering->statement = view->statement;
+                reject(lowering, view->copy, "a struct that holds pointers is copied, and it or the copy is changed");
+            }
 
     FOR_EACH (origin, lowering->origins)
         if (origin->symbol->declared_as && hides_a_name(lowering, origin->variable))

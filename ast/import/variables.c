@@ -83,17 +83,6 @@ static int parameter_index(const Lowering *lowering, const Variable *variable)
     return -1;
 }
 
-static Object *outer_object(Lowering *lowering, const Variable *variable, CXType type)
-{
-    Object *object = object_new(lowering, variable->name, STORAGE_OUTER);
-    object->pattern.spelling = variable->name;
-    Layout layout = type_layout(lowering->arena, type);
-    FOR_EACH (member, layout.members)
-        if (member->field.scalar != layout.members.items[0].field.scalar || !layout.complete)
-            object->pattern.object = object;
-    return object;
-}
-
 static bool is_register(const Variable *variable)
 {
     return clang_Cursor_getStorageClass(variable->cursor) == CX_SC_Register;
@@ -122,7 +111,7 @@ static void borrow_number(Lowering *lowering, const Node *reference, Meaning *me
     const Variable *variable = reference->variable;
     Run run = lowering->run;
     if (variable->is_static || any_may_precede(run, variable, variable->addresses, false)) {
-        Object *object = meaning->address.object = outer_object(lowering, variable, variable->type);
+        Object *object = meaning->address.object = outer_object(lowering, variable->name, variable->type);
         object->pattern.spelling = arena_format(lowering->arena, "&%s", variable->name);
         object->pattern.always_readable = true;
         return;
@@ -148,7 +137,7 @@ static void borrow_pointer(Lowering *lowering, const Node *reference, Meaning *m
     int parameter = parameter_index(lowering, variable);
     Object *object = lowering->sketching ? lowering->arrays[parameter] : NULL;
     if (!object) {
-        object = outer_object(lowering, variable, type_target(variable->type));
+        object = outer_object(lowering, variable->name, type_target(variable->type));
         object->pattern.parameter = parameter;
     }
     if (lowering->sketching)
@@ -177,11 +166,13 @@ static void borrow_pointer(Lowering *lowering, const Node *reference, Meaning *m
 static void borrow_aggregate(Lowering *lowering, const Node *reference, Meaning *meaning)
 {
     const Variable *variable = reference->variable;
-    Object *object = meaning->address.object = outer_object(lowering, variable, variable->type);
+    Object *object = meaning->address.object = outer_object(lowering, variable->name, variable->type);
     if (is_register(variable))
         reject(lowering, reference, "`%s` is a register variable", variable->name);
-    if (variable->sort == SORT_STRUCT)
+    if (variable->sort == SORT_STRUCT) {
         object->pattern.spelling = arena_format(lowering->arena, "&%s", variable->name);
+        object->pattern.always_readable = true;
+    }
     if (variable->declaration && variable->type.kind == CXType_VariableArray)
         PUSH(lowering->arena, meaning->address.sizes, NULL); /* no element's offset depends on it */
     if (variable->declaration) {

@@ -1,44 +1,91 @@
 #include "ast/passes/inspection.h"
 
+#include "ast/polynomial.h"
 #include "ast/print.h"
 #include "ast/simplify.h"
 #include "ast/walk.h"
 
+/* A note is an assignment to one of the results, whose value has the element's offset as its first operand. */
 typedef struct {
+    Arena *arena;
     const Symbol *array;
-    const Expr *first, *last;
+    SymbolList results;  /* the first and last offsets; or the handle of the rows */
+    SymbolList assigned; /* by the code that is inspected */
+    const Expr *pointer; /* for rows: only the accesses that follow this are noted */
 } Inspection;
 
-static const Stmt *note_access(Arena *arena, const Inspection *inspection, const Access *access)
+static const Stmt *note_access(const Inspection *inspection, const Access *access)
 {
+    Arena *arena = inspection->arena;
     Location location = access->stmt->location;
-    const Expr *offset = element_offset(arena, access->element);
+    const Expr *offset = offset_in_row(arena, access->element), *pointer = inspection->pointer;
     StmtList statements = {0};
-    PUSH(arena, statements,
-         stmt_assign(arena, location, inspection->first, expr_binary(arena, OP_MIN, offset, inspection->first)));
-    PUSH(arena, statements,
-         stmt_assign(arena, location, inspection->last, expr_binary(arena, OP_MAX, offset, inspection->last)));
+    for (int k = 0; k < inspection->results.count; k++) {
+        const Expr *result = expr_variable(arena, inspection->results.items[k]);
+        const Expr *value =
+            pointer ? expr_operation(arena, OP_ROWS_NOTE, result->type, 4,
+                                     (const Expr *[]){offset, result, element_offset(arena, pointer), pointer})
+                    : expr_binary(arena, k ? OP_MAX : OP_MIN, offset, result);
+        PUSH(arena, statements, stmt_assign(arena, location, result, value));
+    }
     const Stmt *note = stmt_block(arena, statements);
     for (const Scope *scope = access->scope; scope; scope = scope->parent)
         note = stmt_if(arena, location, scope->condition, note, NULL);
     return note;
 }
 
-static const Stmt *note_instead_of_storing(Arena *arena, const Stmt *stmt, void *data)
+/* Those in the statement's own expressions that are to be noted. */
+static AccessList own_accesses(const Inspection *inspection, const Stmt *stmt)
 {
-    const Inspection *inspection = data;
+    Arena *arena = inspection->arena;
     const Expr *exprs[2];
-    int count = stmt_own_exprs(stmt, exprs);
-    StmtList statements = {0};
-    for (int k = 0; k < count; k++) {
-        AccessList accesses = accesses_to(
-            arena, stmt_accesses(arena, stmt_if(arena, stmt->location, exprs[k], NULL, NULL), NULL), inspection->array);
+    AccessList own = {0};
+    for (int k = 0, count = stmt_own_exprs(stmt, exprs); k < count; k++) {
+        AccessList accesses = stmt_accesses(arena, stmt_if(arena, stmt->location, exprs[k], NULL, NULL), NULL);
         FOR_EACH (access, accesses)
-            stmts_splice(arena, &statements, note_access(arena, inspection, access));
+            if (access->element->symbol == inspection->array &&
+                (!inspection->pointer || expr_equal(expr_row_pointer(arena, access->element), inspection->pointer)))
+                PUSH(arena, own, *access);
     }
-    if (stmt->kind != STMT_ASSIGN || stmt->assign.target->kind != EXPR_ELEMENT)
-        PUSH(arena, statements, stmt);
-    return count ? stmt_block(arena, statements) : stmt;
+    return own;
+}
+
+/* An element that the block is certain to touch needs no note under a condition, which might be one on the data. */
+static const Stmt *note_instead_of_storing(const Inspection *inspection, const Stmt *block, ExprList covered)
+{
+    Arena *arena = inspection->arena;
+    ExprList noted = covered;
+    FOR_EACH (stmt, block->block.statements) {
+        AccessList accesses = own_accesses(inspection, *stmt);
+        FOR_EACH (access, accesses)
+            if (!access->scope && !exprs_contain(covered, access->element) &&
+                !expr_uses_any(element_offset(arena, access->element), inspection->assigned))
+                PUSH(arena, covered, access->element);
+    }
+    StmtList statements = {0};
+    FOR_EACH (stmt, block->block.statements) {
+        AccessList accesses = own_accesses(inspection, *stmt);
+        FOR_EACH (access, accesses) {
+            bool is_covered = exprs_contain(covered, access->element);
+            if (is_covered && (access->scope || exprs_contain(noted, access->element)))
+                continue;
+            if (is_covered)
+                PUSH(arena, noted, access->element);
+            stmts_splice(arena, &statements, note_access(inspection, access));
+        }
+        Stmt *copy = stmt_copy(arena, *stmt);
+        if (copy->kind == STMT_IF) {
+            copy->branch.then = note_instead_of_storing(inspection, copy->branch.then, covered);
+            copy->branch.otherwise = note_instead_of_storing(inspection, copy->branch.otherwise, covered);
+        } else if (copy->kind == STMT_FOR) {
+            copy->loop.body = note_instead_of_storing(inspection, copy->loop.body, covered);
+        }
+        if (copy->kind == STMT_BLOCK)
+            PUSH(arena, statements, note_instead_of_storing(inspection, copy, covered));
+        else if (copy->kind != STMT_ASSIGN || copy->assign.target->kind != EXPR_ELEMENT)
+            PUSH(arena, statements, copy);
+    }
+    return stmt_block(arena, statements);
 }
 
 typedef struct {
@@ -76,54 +123,174 @@ static const Stmt *slice_for(Arena *arena, const Stmt *body, SymbolList results)
     }
 }
 
-bool inspect_footprint(Pass *pass, const Region *region, Footprint *footprint, const Expr *valid, SymbolList unsafe,
-                       StmtList *code)
-{
-    Arena *arena = pass->arena;
-    const Symbol *array = footprint->array;
-    Location location = footprint->location;
-    SymbolList results = {0}, assigned = stmt_assigned(arena, region->body);
-    PUSH(arena, results,
-         symbol_new(arena, arena_format(arena, "%s_first", array->name), STORAGE_LOCAL, scalar_type(TYPE_I64)));
-    PUSH(arena, results,
-         symbol_new(arena, arena_format(arena, "%s_last", array->name), STORAGE_LOCAL, scalar_type(TYPE_I64)));
-    Inspection inspection = {array, expr_variable(arena, results.items[0]), expr_variable(arena, results.items[1])};
+typedef struct {
+    const Inspection *inspection;
+    const Symbol *iterator;
+    bool steady;
+} Steadiness;
 
+static bool check_steadiness(const Stmt *stmt, void *data)
+{
+    Steadiness *check = data;
+    if (stmt->kind == STMT_ASSIGN) {
+        const Expr *value = stmt->assign.value;
+        check->steady = check->steady && symbols_contain(check->inspection->results, stmt->assign.target->symbol) &&
+                        coefficient_of(check->inspection->arena, value->operands[0], check->iterator);
+        for (int k = 1; check->steady && k < value->count; k++)
+            check->steady = !expr_uses(value->operands[k], check->iterator);
+        return false;
+    }
+    const Expr *exprs[2];
+    for (int k = 0, count = stmt_own_exprs(stmt, exprs); k < count; k++)
+        check->steady = check->steady && !expr_uses(exprs[k], check->iterator);
+    return check->steady;
+}
+
+/* A loop that does nothing but move offsets at a steady rate reaches their extremes in its first and last iterations.
+ */
+static const Stmt *keep_ends(Arena *arena, const Stmt *loop, void *data)
+{
+    if (loop->kind != STMT_FOR)
+        return loop;
+    Steadiness check = {data, loop->loop.iterator, true};
+    stmt_visit(loop->loop.body, check_steadiness, &check);
+    if (!check.steady)
+        return loop;
+    const Expr *lower = loop->loop.lower, *runs = fold(arena, OP_LESS, lower, loop->loop.upper);
+    if (!stmt_uses(loop->loop.body, check.iterator))
+        return stmt_if(arena, loop->location, runs, loop->loop.body, NULL);
+
+    const Expr *end = expr_variable(arena, symbol_iterator(arena, "end"));
+    const Expr *span =
+        fold_constant(arena, OP_MULTIPLY, fold_constant(arena, OP_ADD, loop_trips(arena, loop), -1), loop->loop.step);
+    const Stmt *body = stmt_replace_expr(arena, loop->loop.body, expr_variable(arena, check.iterator),
+                                         fold(arena, OP_ADD, lower, fold(arena, OP_MULTIPLY, end, span)));
+    return stmt_if(arena, loop->location, runs,
+                   stmt_for(arena, loop->location, end->symbol, expr_index(arena, 0), expr_index(arena, 2), 1, body),
+                   NULL);
+}
+
+/* The prelude and the body, with copies of the outer variables that the body assigns. */
+static const Stmt *private_copy(Arena *arena, const Region *region)
+{
+    SymbolList assigned = stmt_assigned(arena, region->body);
     StmtList statements = {0};
-    const Stmt *body = stmt_clone(arena, region->body);
+    const Stmt *body = region->body;
     FOR_EACH (variable, region->outer) {
         if ((*variable)->rank || !symbols_contain(assigned, *variable))
             continue;
         const Symbol *own = symbol_new(arena, (*variable)->name, STORAGE_LOCAL, (*variable)->type);
-        PUSH(arena, statements, stmt_declare(arena, location, own, expr_variable(arena, *variable)));
+        PUSH(arena, statements, stmt_declare(arena, region->location, own, expr_variable(arena, *variable)));
         body = stmt_rename(arena, body, *variable, own);
     }
-    /* The prelude's reads belong to the footprint too. */
     FOR_EACH (definition, region->prelude)
         PUSH(arena, statements,
-             stmt_declare(arena, location, symbol_copy(arena, (*definition)->declare.symbol),
+             stmt_declare(arena, region->location, symbol_copy(arena, (*definition)->declare.symbol),
                           (*definition)->declare.value));
     stmts_splice(arena, &statements, body);
-    body = slice_for(arena, stmt_rewrite(arena, stmt_block(arena, statements), note_instead_of_storing, &inspection),
-                     results);
+    return stmt_block(arena, statements);
+}
 
+/* Appends the code that makes the notes. Returns false after refusing. */
+static bool add_notes(Pass *pass, Inspection *inspection, const Stmt *body, SymbolList unsafe, StmtList *code)
+{
+    Arena *arena = pass->arena;
+    inspection->assigned = stmt_assigned(arena, body);
+    body = slice_for(arena, note_instead_of_storing(inspection, body, (ExprList){0}), inspection->results);
     AccessList reads = stmt_accesses(arena, body, NULL);
     FOR_EACH (read, reads)
         if (read->element->symbol->storage != STORAGE_OUTER || symbols_contain(unsafe, read->element->symbol) ||
-            symbols_contain(assigned, read->element->symbol))
+            symbols_contain(inspection->assigned, read->element->symbol))
             return refuse(
                 pass, read->stmt->location,
                 "cannot tell beforehand how much of `%s` is used: that depends on `%s`, which this code may change",
-                array->name, expr_text(arena, read->element));
+                inspection->array->name, expr_text(arena, read->element));
+    stmts_splice(arena, code, stmt_clone(arena, stmt_rewrite(arena, body, keep_ends, inspection)));
+    return true;
+}
 
-    PUSH(arena, *code, stmt_declare(arena, location, results.items[0], expr_index(arena, scalar_maximum(TYPE_I64))));
-    PUSH(arena, *code, stmt_declare(arena, location, results.items[1], expr_index(arena, scalar_minimum(TYPE_I64))));
-    stmts_splice(arena, code, expr_is_integer(valid, 1) ? body : stmt_if(arena, location, valid, body, NULL));
-    const Expr *any = expr_binary(arena, OP_LESS_EQUAL, inspection.first, inspection.last),
-               *zero = expr_index(arena, 0);
-    footprint->begin = expr_select(arena, any, inspection.first, zero);
-    footprint->end = expr_select(arena, any, fold_constant(arena, OP_ADD, inspection.last, 1), zero);
+static const Expr *add_result(Inspection *inspection, const char *suffix, Location location, const Expr *value,
+                              StmtList *code)
+{
+    Arena *arena = inspection->arena;
+    const char *name = arena_format(arena, "%s_%s", inspection->array->name, suffix);
+    const Symbol *result = symbol_new(arena, name, STORAGE_LOCAL, value->type);
+    PUSH(arena, inspection->results, result);
+    PUSH(arena, *code, stmt_declare(arena, location, result, value));
+    return expr_variable(arena, result);
+}
+
+static void add_if(Arena *arena, Location location, const Expr *condition, StmtList statements, StmtList *code)
+{
+    const Stmt *block = stmt_block(arena, statements);
+    stmts_splice(arena, code, expr_is_integer(condition, 1) ? block : stmt_if(arena, location, condition, block, NULL));
+}
+
+bool inspect_footprint(Pass *pass, const Region *region, Footprint *footprint, const Expr *valid, SymbolList unsafe,
+                       StmtList *code)
+{
+    Arena *arena = pass->arena;
+    Location location = footprint->location;
+    Inspection inspection = {arena, .array = footprint->array};
+    const Expr *first = add_result(&inspection, "first", location, expr_index(arena, scalar_maximum(TYPE_I64)), code),
+               *last = add_result(&inspection, "last", location, expr_index(arena, scalar_minimum(TYPE_I64)), code);
+    StmtList notes = {0};
+    if (!add_notes(pass, &inspection, private_copy(arena, region), unsafe, &notes))
+        return false;
+    add_if(arena, location, valid, notes, code);
+
+    const Expr *any = expr_binary(arena, OP_LESS_EQUAL, first, last), *zero = expr_index(arena, 0);
+    footprint->begin = expr_select(arena, any, first, zero);
+    footprint->end = expr_select(arena, any, fold_constant(arena, OP_ADD, last, 1), zero);
     footprint->unbounded = NULL;
     footprint->exact = true;
+    return true;
+}
+
+static void close_rows(Arena *arena, Footprint *footprint, const Expr *rows, StmtList *code)
+{
+    const Symbol *array = footprint->array;
+    int pitch = array->table->rank;
+    const Expr *unit = expr_index(arena, 1);
+    for (int k = pitch + 1; k < array->rank; k++)
+        unit = fold(arena, OP_MULTIPLY, unit, array->dimensions[k]);
+    const Expr *operands[] = {rows, expr_index(arena, scalar_bytes(array->type.scalar)), unit};
+    PUSH(arena, *code,
+         stmt_assign(arena, footprint->location, rows, expr_operation(arena, OP_ROWS_CLOSE, rows->type, 3, operands)));
+    PUSH(arena, *code,
+         stmt_assign(
+             arena, footprint->location, array->dimensions[pitch],
+             fold(arena, OP_DIVIDE, expr_unary(arena, OP_ROWS_STRIDE, rows), fold_constant(arena, OP_MAX, unit, 1))));
+    footprint->rows = rows;
+    footprint->begin = expr_unary(arena, OP_ROWS_BEGIN, rows);
+    footprint->end = expr_unary(arena, OP_ROWS_END, rows);
+    footprint->unbounded = NULL;
+    footprint->exact = true;
+}
+
+/* Each way to a row gets loops of its own, so that those along the row shrink to their ends. */
+bool inspect_rows(Pass *pass, const Region *region, Footprint *footprint, const Footprint *table, const Expr *valid,
+                  SymbolList unsafe, StmtList *code)
+{
+    Arena *arena = pass->arena;
+    Location location = footprint->location;
+    Inspection inspection = {arena, .array = footprint->array};
+    const Expr *none = expr_index(arena, 0), *made = expr_binary(arena, OP_ROWS_NEW, table->begin, table->end);
+    const Expr *rows =
+        add_result(&inspection, "rows", location, simplify(arena, expr_select(arena, valid, made, none)), code);
+    const Stmt *body = private_copy(arena, region);
+    AccessList accesses = accesses_to(arena, stmt_accesses(arena, body, NULL), footprint->array);
+    ExprList pointers = {0};
+    StmtList notes = {0};
+    FOR_EACH (access, accesses) {
+        inspection.pointer = expr_row_pointer(arena, access->element);
+        if (exprs_contain(pointers, inspection.pointer))
+            continue;
+        PUSH(arena, pointers, inspection.pointer);
+        if (!add_notes(pass, &inspection, body, unsafe, &notes))
+            return false;
+    }
+    add_if(arena, location, expr_binary(arena, OP_NOT_EQUAL, rows, none), notes, code);
+    close_rows(arena, footprint, rows, code);
     return true;
 }

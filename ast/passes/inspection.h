@@ -13,4 +13,9 @@
 bool inspect_footprint(Pass *pass, const Region *region, Footprint *footprint, const Expr *valid, SymbolList unsafe,
                        StmtList *code);
 
+/* The same for an array with a table, whose own footprint must be bounded. It also sets the array's pitch, and
+ * `footprint->rows`, which at the call is 0 unless the inspection was made. */
+bool inspect_rows(Pass *pass, const Region *region, Footprint *footprint, const Footprint *table, const Expr *valid,
+                  SymbolList unsafe, StmtList *code);
+
 #endif

@@ -71,7 +71,7 @@ ExprList streamable_stores(Arena *arena, const Stmt *loop)
     ExprList stores = {0};
     FOR_EACH (access, certain) {
         const Expr *element = access->element;
-        if (access->write && element->symbol->storage != STORAGE_LOCAL &&
+        if (access->write && element->symbol->storage != STORAGE_LOCAL && !element->symbol->table &&
             accesses_to(arena, all, element->symbol).count == 1 &&
             is_contiguous(arena, element, loop->loop.iterator, loop->loop.step, varying) &&
             !expr_uses_any(element, declared) && !expr_may_fault(element_offset(arena, element), (ExprList){0}))

@@ -73,13 +73,23 @@ static const Stmt *without_boolean_variables(Arena *arena, const Stmt *body)
     return body;
 }
 
+/* Each size that is read early may show that an inner loop runs, and each pointer leads to more of them. */
+static const Region *expose_indices(Pass *pass, const Region *region)
+{
+    for (const Region *before = NULL; region != before;) {
+        before = widen_indices(pass, propagate_indices(pass, region));
+        region = fix_rows(pass, read_early(pass, before));
+    }
+    return region;
+}
+
 const Region *normalize(Pass *pass, const Region *region)
 {
     Arena *arena = pass->arena;
     const Stmt *body = simplify_stmt(arena, without_boolean_variables(arena, region->body));
     body = stmt_rewrite_exprs(arena, body, recognize_extremum, NULL);
     region = region_with_body(pass, region, stmt_rewrite(arena, body, convert_branch, NULL));
-    region = widen_indices(pass, propagate_indices(pass, privatize_variables(pass, region)));
+    region = expose_indices(pass, privatize_variables(pass, region));
     region = privatize_arrays(pass, region_with_body(pass, region, simplify_stmt(arena, region->body)));
     region = sink_last_values(pass, region);
     region = region_with_body(pass, region, simplify_stmt(arena, region->body));

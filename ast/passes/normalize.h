@@ -21,6 +21,14 @@ const Region *privatize_arrays(Pass *pass, const Region *region);
 /* Puts the definitions of constant integer variables in their place, or in the prelude if they read memory. */
 const Region *propagate_indices(Pass *pass, const Region *region);
 
+/* These return the region itself if they find nothing to do. The first moves reads of sizes and pointers to the
+ * prelude; the second makes a plain array of what such a pointer leads to. */
+const Region *read_early(Pass *pass, const Region *region);
+const Region *fix_rows(Pass *pass, const Region *region);
+
+/* The variable in which the prelude keeps an element, or NULL. */
+const Expr *early_value(Arena *arena, const Region *region, const Expr *element);
+
 /* Computes subscripts, bounds and their comparisons in TYPE_I64, assuming where needed that nothing wraps. */
 const Region *widen_indices(Pass *pass, const Region *region);
 

@@ -24,9 +24,9 @@ static bool bound_footprints(Pass *pass, FootprintList before, FootprintList aft
         if (!known)
             return refuse(pass, footprint->location, "cannot tell beforehand how long `%s` must be",
                           footprint->array->name);
-        *footprint = (Footprint){known->array,         footprint->read, footprint->written,
-                                 known->begin,         known->end,      .location = known->location,
-                                 .exact = known->exact};
+        *footprint = (Footprint){known->array,        footprint->read,      footprint->written,
+                                 known->begin,        known->end,           .location = known->location,
+                                 .rows = known->rows, .exact = known->exact};
     }
     return true;
 }
@@ -80,7 +80,26 @@ typedef struct {
     Outline *outline;
     LIST(Extent) extents;
     int questions;
+    FootprintList footprints; /* the original's */
+    bool on_copies;
 } Guarding;
+
+/* A test of rows takes time, and later inspections ask for it again, so the prelude keeps its answer. */
+static void guard_rows(Guarding *guarding, const Expr *test)
+{
+    Arena *arena = guarding->pass->arena;
+    const Symbol *apart = symbol_new(arena, "apart", STORAGE_LOCAL, test->type);
+    PUSH(arena, guarding->region->prelude, stmt_declare(arena, guarding->region->location, apart, test));
+    PUSH(arena, guarding->outline->guards, fold_constant(arena, OP_NOT_EQUAL, expr_variable(arena, apart), 0));
+}
+
+static const Expr *rows_avoid(Arena *arena, Region *region, const Footprint *rows, Extent *other)
+{
+    if (other->footprint->rows)
+        return expr_binary(arena, OP_ROWS_APART, rows->rows, other->footprint->rows);
+    const Expr *from = extent_end(arena, region, other, 0), *to = extent_end(arena, region, other, 1);
+    return expr_operation(arena, OP_ROWS_AVOID, from->type, 3, (const Expr *[]){rows->rows, from, to});
+}
 
 /* Guards against an overlap with each of the arrays that came before. */
 static void guard_overlap(Guarding *guarding, const Footprint *footprint)
@@ -89,12 +108,21 @@ static void guard_overlap(Guarding *guarding, const Footprint *footprint)
     Outline *outline = guarding->outline;
     if (footprint->array->storage != STORAGE_OUTER)
         return;
+    if (footprint->rows && footprint->written)
+        guard_rows(guarding, expr_binary(arena, OP_ROWS_APART, footprint->rows, footprint->rows));
+    else if (footprint->rows)
+        PUSH(arena, outline->guards, fold_constant(arena, OP_NOT_EQUAL, footprint->rows, 0));
     PUSH(arena, guarding->extents, (Extent){.footprint = footprint});
     for (Extent *a = guarding->extents.items, *b = a + guarding->extents.count - 1; a < b; a++) {
         const Symbol *input = (a->footprint->written ? b : a)->footprint->array,
                      *output = (a->footprint->written ? a : b)->footprint->array;
         if ((!a->footprint->written && !b->footprint->written) || (input->object && input->object == output->object))
             continue;
+        if (a->footprint->rows || b->footprint->rows) {
+            Extent *rows = a->footprint->rows ? a : b;
+            guard_rows(guarding, rows_avoid(arena, guarding->region, rows->footprint, rows == a ? b : a));
+            continue;
+        }
         const Expr *guard = ends_before(arena, guarding->region, a, b);
         guard = fold(arena, OP_OR, guard, ends_before(arena, guarding->region, b, a));
         if (a->footprint->written != b->footprint->written && guarding->questions++ < MOST_IN_PLACE_QUESTIONS &&
@@ -109,37 +137,63 @@ static void guard_overlap(Guarding *guarding, const Footprint *footprint)
     }
 }
 
-/* The passes may drop a read, but what they did rests on every array that the original touches. An inspection follows
- * the tree's subscripts, so it runs only if the guards so far hold; arrays of subscripts come before those they index.
- */
-static bool guard_footprints(Guarding *guarding, FootprintList footprints, bool on_copies)
+/* An inspection follows the tree's subscripts, so it runs only if the guards so far hold. */
+static bool inspect(Guarding *guarding, const Symbol *array, SymbolList unsafe)
 {
     Arena *arena = guarding->pass->arena;
-    SymbolList indirect = {0};
-    bool scatters = false;
-    FOR_EACH (footprint, footprints) {
-        if (is_usable(footprint, on_copies)) {
-            guard_overlap(guarding, footprint);
-            continue;
-        }
-        PUSH(arena, indirect, footprint->array);
-        scatters = scatters || footprint->written;
+    Footprint *footprint = (Footprint *)footprint_of(guarding->footprints, array);
+    if (!footprint || is_usable(footprint, guarding->on_copies))
+        return true;
+    if (array->table && !inspect(guarding, array->table, unsafe))
+        return false;
+    const Expr *valid = expr_integer(arena, TYPE_BOOL, 1);
+    FOR_EACH (guard, guarding->outline->guards)
+        valid = fold(arena, OP_AND, valid, *guard);
+    StmtList *code = &guarding->region->prelude;
+    if (array->table ? !inspect_rows(guarding->pass, guarding->original, footprint,
+                                     footprint_of(guarding->footprints, array->table), valid, unsafe, code)
+                     : !inspect_footprint(guarding->pass, guarding->original, footprint, valid, unsafe, code))
+        return false;
+    guard_overlap(guarding, footprint);
+    return true;
+}
+
+/* Until a scatter's range is known, it may be what fills in the subscripts that an indirect read follows. A store to
+ * rows of floats cannot be, and no store of a number fills in a table. */
+static SymbolList unsafe_to_follow(const Guarding *guarding)
+{
+    Arena *arena = guarding->pass->arena;
+    SymbolList tables = {0}, unsafe = {0};
+    bool any_type = false;
+    FOR_EACH (footprint, guarding->footprints) {
+        const Symbol *array = footprint->array;
+        if (array->table)
+            symbols_add(arena, &tables, array->table);
+        if (footprint->written && !is_usable(footprint, guarding->on_copies))
+            any_type = any_type || !array->table || scalar_is_integer(array->type.scalar);
     }
-    /* Until a scatter's range is known, it may be what fills in the subscripts that an indirect read follows. */
-    SymbolList unsafe = scatters ? indirect : (SymbolList){0};
-    AccessList accesses = region_accesses(arena, guarding->original);
-    FOR_EACH (access, accesses)
-        FOR_EACH (footprint, footprints) {
-            if (footprint->array != access->element->symbol || is_usable(footprint, on_copies))
-                continue;
-            const Expr *valid = expr_integer(arena, TYPE_BOOL, 1);
-            FOR_EACH (guard, guarding->outline->guards)
-                valid = fold(arena, OP_AND, valid, *guard);
-            if (!inspect_footprint(guarding->pass, guarding->original, footprint, valid, unsafe,
-                                   &guarding->region->prelude))
-                return false;
+    FOR_EACH (footprint, guarding->footprints)
+        if (!is_usable(footprint, guarding->on_copies) && !symbols_contain(tables, footprint->array) &&
+            (any_type || scalar_is_float(footprint->array->type.scalar)))
+            PUSH(arena, unsafe, footprint->array);
+    return unsafe;
+}
+
+/* The passes may drop a read, but what they did rests on every array that the original touches. Scatters are inspected
+ * first; after them, arrays of subscripts come before those they index. */
+static bool guard_footprints(Guarding *guarding)
+{
+    FOR_EACH (footprint, guarding->footprints)
+        if (is_usable(footprint, guarding->on_copies))
             guard_overlap(guarding, footprint);
-        }
+    SymbolList unsafe = unsafe_to_follow(guarding);
+    AccessList accesses = region_accesses(guarding->pass->arena, guarding->original);
+    FOR_EACH (access, accesses)
+        if (access->write && !inspect(guarding, access->element->symbol, unsafe))
+            return false;
+    FOR_EACH (access, accesses)
+        if (!inspect(guarding, access->element->symbol, (SymbolList){0}))
+            return false;
     return true;
 }
 
@@ -152,11 +206,13 @@ const Outline *outline_region(Pass *pass, const Region *original, const Region *
     *outline = (Outline){name, region, region_footprints(pass->analyzer, scheduled), scheduled->assumptions,
                          .exact = pass->exact};
     FootprintList footprints = region_footprints(pass->analyzer, original);
-    Guarding guarding = {pass, original, scheduled, region, .outline = outline};
-    if (!guard_footprints(&guarding, footprints, on_copies) ||
-        !bound_footprints(pass, footprints, outline->footprints, on_copies))
+    Guarding guarding = {
+        pass, original, scheduled, region, .outline = outline, .footprints = footprints, .on_copies = on_copies};
+    if (!guard_footprints(&guarding) || !bound_footprints(pass, footprints, outline->footprints, on_copies))
         return NULL;
     size_scratch(arena, region, outline->footprints);
+    FOR_EACH (footprint, footprints)
+        outline->has_rows = outline->has_rows || footprint->rows;
     SymbolList assigned = stmt_assigned(arena, scheduled->body);
     FOR_EACH (symbol, scheduled->outer)
         if (!(*symbol)->rank && symbols_contain(assigned, *symbol))

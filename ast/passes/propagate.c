@@ -31,8 +31,13 @@ static int formula_size(const Propagation *propagation, const Expr *expr)
 
 static bool is_constant(const Propagation *propagation, const Expr *expr)
 {
-    if (expr_is(expr, OP_UNKNOWN) || (expr->kind == EXPR_ELEMENT && expr->symbol->storage != STORAGE_OUTER))
+    if (expr_is(expr, OP_UNKNOWN) || (expr->kind == EXPR_ELEMENT && (expr->symbol->storage != STORAGE_OUTER ||
+                                                                     expr->symbol->table || expr->symbol->address)))
         return false;
+    /* What the prelude reads under a condition is no divisor or subscript until the guards hold. */
+    FOR_EACH (stmt, propagation->prelude)
+        if (expr->symbol == (*stmt)->declare.symbol && expr_is((*stmt)->declare.value, OP_SELECT))
+            return false;
     for (int k = 0; k < expr->count; k++)
         if (!is_constant(propagation, expr->operands[k]))
             return false;

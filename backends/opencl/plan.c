@@ -212,11 +212,12 @@ static bool check_schedules(Pass *pass, const Stmt *body)
 }
 
 /* Each array gets a buffer of its own, and copying one out would overwrite its neighbours' fields with stale bytes. */
-static bool check_objects(Pass *pass, FootprintList footprints)
+static bool check_objects(Pass *pass, FootprintList footprints, const Stmt *body)
 {
     FOR_EACH (a, footprints)
         FOR_EACH (b, footprints)
-            if (a != b && a->written && a->array->object && a->array->object == b->array->object)
+            if (a != b && a->written && a->array->object && a->array->object == b->array->object &&
+                stmt_uses(body, b->array))
                 return refuse(pass, a->location,
                               "cannot copy `%s` to a device: it is written, and shares its structs with `%s`",
                               a->array->name, b->array->name);
@@ -237,7 +238,7 @@ static const Stmt *stop_streaming(Arena *arena, const Stmt *stmt, void *data)
 bool plan_region(Pass *pass, const Outline *outline, Plan *plan)
 {
     const Stmt *body = stmt_rewrite(pass->arena, outline->region->body, stop_streaming, NULL);
-    if (!check_schedules(pass, body) || !check_objects(pass, outline->footprints))
+    if (!check_schedules(pass, body) || !check_objects(pass, outline->footprints, body))
         return false;
     *plan = (Plan){.outline = outline};
     Planner planner = {.pass = pass, .plan = plan};

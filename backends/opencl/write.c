@@ -94,7 +94,8 @@ static void print_array(HostPrinter *host, const Symbol *symbol)
     const char *address = "NULL", *begin = "0", *end = "1", *copies = "0";
     if (symbol->storage == STORAGE_OUTER && symbol->rank) {
         const Footprint *footprint = footprint_of(host->plan->outline->footprints, symbol);
-        address = print_name(printer, symbol);
+        address = footprint->rows ? arena_format(arena, "whet_rows_1_packed(%s)", print_expr(printer, footprint->rows))
+                                  : print_name(printer, symbol);
         begin = print_expr(printer, footprint->begin);
         end = print_expr(printer, footprint->end);
         copies = footprint->overwritten ? "WHET_CL1_OUT"
@@ -110,6 +111,21 @@ static void print_array(HostPrinter *host, const Symbol *symbol)
              print_type(printer, symbol->type), copies, symbol->name);
 }
 
+/* The device works on packed copies of rows. */
+static void print_packing(HostPrinter *host, bool inwards)
+{
+    Printer *printer = &host->printer;
+    FOR_EACH (footprint, host->plan->outline->footprints) {
+        if (!footprint->rows || !symbols_contain(host->plan->buffers, footprint->array))
+            continue;
+        if (inwards)
+            text_add(printer->text, "if (!whet_rows_1_pack(%s))\n    return 0;\n",
+                     print_expr(printer, footprint->rows));
+        else if (footprint->written)
+            text_add(printer->text, "whet_rows_1_unpack(%s);\n", print_expr(printer, footprint->rows));
+    }
+}
+
 static void print_region(Text *text, const Plan *plan, int first_kernel)
 {
     Dialect dialect = HOST_DIALECT;
@@ -120,6 +136,7 @@ static void print_region(Text *text, const Plan *plan, int first_kernel)
     text_add(text, "\n{\n");
     text->depth++;
     print_region_entry(&host.printer, plan->outline);
+    print_packing(&host, true);
     if (plan->buffers.count) {
         text_add(text, "whet_cl1_array whet_arrays[] = {\n");
         text->depth++;
@@ -133,6 +150,7 @@ static void print_region(Text *text, const Plan *plan, int first_kernel)
     text_add(text, "if (!whet_cl1_start(whet, whet_arrays, %d))\n    return 0;\n", plan->buffers.count);
     print_statements(&host.printer, plan->host);
     text_add(text, "if (!whet_cl1_finish(whet, whet_arrays, %d))\n    return 0;\n", plan->buffers.count);
+    print_packing(&host, false);
     print_region_exit(&host.printer, plan->outline);
     text->depth--;
     text_add(text, "}\n");

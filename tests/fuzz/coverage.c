@@ -38,6 +38,8 @@ static const struct {
                 {"array_to_variables", IN_STEPS, "dissolve an array"},
                 {"array_moved", IN_STEPS, "move an array"},
                 {"inspection", IN_VARIANT, "_first = "},
+                {"rows", IN_VARIANT, "WHET_ROWS_1_OWNER;"},
+                {"held", IN_SOURCE, "struct holder"},
                 {"memset", IN_SOURCE, "memset("},
                 {"memcpy", IN_SOURCE, "memcpy("},
                 {"globals", IN_SOURCE, "globals("}};

@@ -95,14 +95,19 @@ const char *element(Writer *writer, const Variable *array)
     const Iterator *matches[3] = {0};
     match_loops(writer, array, matches);
     const char *at = subscript(writer, array, matches[0]);
+    const char *start = array->name;
     for (int dimension = 1; dimension < array->rank; dimension++) {
         const char *next = subscript(writer, array, matches[dimension]);
         const char *row = array->row && dimension == array->rank - 1 ? array->row : padded(writer, array, dimension);
-        at = array->nested ? FORMAT("%s][%s", at, next)
-                           : FORMAT(dimension == 1 ? "%s * %s + %s" : "(%s) * %s + %s", at, row, next);
+        if (array->nested || dimension <= array->tables) {
+            start = FORMAT("%s[%s]", start, at);
+            at = next;
+        } else {
+            at = FORMAT(dimension == 1 ? "%s * %s + %s" : "(%s) * %s + %s", at, row, next);
+        }
     }
     const char *field = array->kind->width > 1 ? WORD(&writer->random, ".x", ".y") : "";
-    return FORMAT(array->temporary ? "%s[%s]%s" : TRACED("%s[%s]%s"), array->name, at, field);
+    return FORMAT(array->temporary ? "%s[%s]%s" : TRACED("%s[%s]%s"), start, at, field);
 }
 
 const Variable *pick_array(Writer *writer, Use use)

@@ -26,6 +26,7 @@ typedef struct {
     bool constant, nested;   /* `nested` is a[i][j] */
     bool bounded, temporary; /* a bounded array has only its extents, each with `padding` more */
     int padding;
+    int tables; /* how many of its subscripts follow a pointer; such an array is bounded */
 } Variable;
 
 typedef LIST(Variable) VariableList;
@@ -46,6 +47,7 @@ typedef struct {
     const char *size_type;
     bool regular;         /* arrays are flat, of the main kind, and of one shape but for `b` */
     bool transposed;      /* `b` has its extents the other way round */
+    bool rows;            /* most arguments of rank 2 and more have tables */
     bool shared_counters; /* declared once, at the top */
     VariableList arrays, scalars;
     LIST(Iterator) loops; /* those that are open */

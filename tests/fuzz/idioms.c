@@ -75,6 +75,7 @@ static const char *pipeline(Writer *writer)
     Variable array = OUTPUT;
     array.name = FORMAT("t%d", ++writer->names);
     array.row = NULL;
+    array.tables = 0;
     array.padding = ONE_OF(&writer->random, int, 0, 0, 0, 2);
     const char *producer = temporary(writer, array), *consumer = over(writer, &array, consume_newest);
     const char *another = chance(&writer->random, 25) ? over(writer, &array, consume_newest) : "";
@@ -277,12 +278,24 @@ static const char *indirection(Writer *writer)
                   test, gathers ? i : at, WORD(random, "=", "+="), gathers ? at : i, close_loops(writer, 1));
 }
 
-static const Idiom IDIOMS[] = {
-    {algebra, .relaxed = true}, {.write = pipeline},       {tasks, .large = true},
-    {map, .large = true},       {map, .transposed = true}, {column_sums, .large = true, .transposed = true},
-    {.write = block_calls},     {.write = globals},        {.write = last_values},
-    {.write = scratch_array},   {.write = search},         {.write = indirection},
-    {algebra, .relaxed = true}, {.write = pipeline}};
+static const Idiom IDIOMS[] = {{algebra, .relaxed = true},
+                               {.write = pipeline},
+                               {tasks, .large = true},
+                               {map, .large = true},
+                               {map, .transposed = true},
+                               {column_sums, .large = true, .transposed = true},
+                               {.write = block_calls},
+                               {.write = globals},
+                               {.write = last_values},
+                               {.write = scratch_array},
+                               {.write = search},
+                               {.write = indirection},
+                               {algebra, .relaxed = true},
+                               {.write = pipeline},
+                               {map, .large = true, .rows = true},
+                               {map, .transposed = true, .rows = true},
+                               {algebra, .rows = true},
+                               {pipeline, .rows = true}};
 
 enum { FREE_FORM_TURNS = 5 };
 

@@ -11,6 +11,7 @@ typedef struct {
     bool relaxed;    /* it needs relaxed math, and floats alone */
     bool large;      /* it needs large tuned sizes */
     bool transposed; /* it needs a `transposed` writer of rank 2 */
+    bool rows;       /* its arguments have tables, so it must reach them by `element` alone */
 } Idiom;
 
 /* Consecutive seeds take turns with the idioms. NULL for those whose function is all free-form. */

@@ -1,5 +1,6 @@
 #include "tests/fuzz/programs.h"
 
+#include "tests/fuzz/holders.h"
 #include "tests/fuzz/idioms.h"
 #include "tests/fuzz/statements.h"
 
@@ -19,6 +20,8 @@ static const struct {
      "float bins[64];\ndouble total;\nint gain;\nvoid set_globals(int x);\nvoid get_globals(double *to);\n"},
     {"weights[", "static const float weights[5] = {1, -2, 3, 0, 2};\n"},
     {"record(", "void record(double *total, double x);\n"},
+    {"hidden(", "void *hidden(void *pointer);\n"},
+    {"point_rows(", "void *point_rows(const void *block, long rows, long bytes, long order);\n"},
     {"square(", "static float square(float x) { return x * x; }\n"},
     {"sign(", "static int sign(long x) { if (x < 0) return -1; return x > 0; }\n"},
     {"clamp(", "static float clamp(float x) { if (x < -2) return -2; if (x > 2) return 2; return x; }\n"},
@@ -64,6 +67,12 @@ static const char *array_parameters(Writer *writer)
         array.padding = array.nested ? 2 : 0;
         array.row = chance(&writer->random, 20) ? "ld" : NULL;
         array = writer->regular ? regular_array(writer, array, k) : array;
+        if (writer->rows && array.rank > 1 && !array.nested && chance(&writer->random, 75)) {
+            array.tables = 1 + below(&writer->random, array.rank - 1);
+            array.bounded = true;
+            array.padding = 2;
+            array.row = NULL;
+        }
         const char *declarator =
             array.nested ? FORMAT("%s[][%s]", array.name, padded(writer, &array, 1)) : FORMAT("*%s", array.name);
         text = FORMAT("%s, %s%s %s", text, array.constant ? "const " : "", array.kind->name, declarator);
@@ -85,6 +94,8 @@ Function random_function(Arena *arena, long seed)
     writer->only_reals = !writer->exact && ((idiom && idiom->relaxed) || chance(random, 60));
     writer->main_kind = writer->only_reals && writer->main_kind > DOUBLE ? FLOAT : writer->main_kind;
     writer->rank = writer->transposed ? 2 : idiom ? 1 + below(random, 2) : ONE_OF(random, int, 1, 1, 1, 2, 2, 2, 3);
+    writer->rows = idiom ? idiom->rows : chance(random, 30);
+    writer->rank += writer->rows && writer->rank == 1;
     writer->shared_counters = chance(random, 25);
     const char *size = writer->size_type = WORD(random, "int", "int", "int", "long", "size_t", "unsigned");
 
@@ -100,6 +111,7 @@ Function random_function(Arena *arena, long seed)
     }
     const char *body =
         stages(writer, idiom, idiom ? ONE_OF(random, int, 1, 1, 2) : ONE_OF(random, int, 1, 1, 2, 2, 3, 4));
+    body = with_holders(writer, function.arrays, body);
     function.marked =
         FORMAT("long %s(%s n, %s m, %s p, %s ld, float alpha, const int *index, const struct shape *shape, "
                "double *out%s)\n{\nlong place = -1;\n%s%s%sreturn place;\n}\n",
@@ -129,6 +141,14 @@ const char *function_source(Arena *arena, const Function *function)
 const char *opaque_definitions(void)
 {
     return "void record(double *sum, double x) { *sum = x - *sum; }\n"
+           "void *hidden(void *pointer) { return pointer; }\n"
+           "void *point_rows(const void *block, long rows, long bytes, long order) {\n"
+           "    const char **table = __builtin_malloc((rows > 0 ? rows : 1) * sizeof *table);\n"
+           "    for (long r = 0, how = order % 8; r < rows; r++)\n"
+           "        table[r] = (const char *)block + bytes * (how < 3 ? r : how < 5 ? rows - 1 - r\n"
+           "                                                  : how < 7 ? r * 7919 % rows : r / 2);\n"
+           "    return table;\n"
+           "}\n"
            "void set_globals(int x) { total = x; gain = x - 2; for (int k = 0; k < 64; k++) bins[k] = k % 5 - x; }\n"
            "void get_globals(double *to) { for (int k = 0; k < 64; k++) to[k] = bins[k]; to[64] = gain; }\n";
 }

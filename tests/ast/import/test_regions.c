@@ -163,7 +163,6 @@ static void strange_types_are_left_alone(void **state)
     expect_remark(state, "union { int v; float w; } u;", LOOP "a[i] = u.v;", "union");
     expect_remark(state, "struct __attribute__((packed)) { char c; int v; } s[9];", LOOP "a[i] = s[i].v;", "packed");
     expect_remark(state, "", LOOP "((float *)a)[i] = 0;", "converted from `int *` to `float *`");
-    expect_remark(state, "int **rows;", LOOP "rows[i][0] = 0;", "read from memory");
     expect_remark(state, "", LOOP "{ int t[20000]; t[i] = 1; a[i] = t[i]; }", "64 KB");
     expect_remark(state, "", LOOP "{ int t[3] = {[1] = 2}; a[i] = t[i]; }", "designators");
     expect_remark(state, "struct s { int x, y; };", LOOP "{ struct s t = {.y = 1, .x = 2}; a[i] = t.x; }",

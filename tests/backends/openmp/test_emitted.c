@@ -16,7 +16,7 @@ static const char *emit(Workspace *workspace, const char *name, Device device, b
     const Program *program =
         import_program(arena, &(ImportRequest){.path = input_path(workspace, name), .function = "f"}, &error);
     assert_non_null(program);
-    static const long SIZES[8] = {10000000};
+    static const long SIZES[32] = {10000000, 1000};
     device.cores = 2;
     Variant variant = generate_variant(
         arena, &(VariantRequest){.program = program, .arguments = SIZES, .exact = exact, .device = &device});
@@ -64,6 +64,20 @@ static void nothing_is_computed_early_from_what_an_alias_is_yet_to_write(void **
 {
     Workspace *workspace = *state;
     emit(workspace, "aliasing.c", cpu_device(workspace->arena), false);
+    build_and_run(workspace, "-O2 -fopenmp");
+}
+
+static void rows_may_lie_anywhere_but_on_each_other(void **state)
+{
+    Workspace *workspace = *state;
+    emit(workspace, "rows.c", cpu_device(workspace->arena), true);
+    build_and_run(workspace, "-O2 -fopenmp");
+}
+
+static void a_struct_may_hold_the_pointers_and_sizes(void **state)
+{
+    Workspace *workspace = *state;
+    emit(workspace, "holders.c", cpu_device(workspace->arena), false);
     build_and_run(workspace, "-O2 -fopenmp");
 }
 
@@ -115,6 +129,8 @@ int main(void)
         WORKSPACE_TEST(nan_infinity_and_denormals_keep_their_meaning),
         WORKSPACE_TEST(overlap_and_a_lack_of_memory_run_the_original),
         WORKSPACE_TEST(nothing_is_computed_early_from_what_an_alias_is_yet_to_write),
+        WORKSPACE_TEST(rows_may_lie_anywhere_but_on_each_other),
+        WORKSPACE_TEST(a_struct_may_hold_the_pointers_and_sizes),
         WORKSPACE_TEST(unsigned_subscripts_may_wrap),
         WORKSPACE_TEST(the_files_own_names_and_types_keep_their_meaning),
         WORKSPACE_TEST(a_function_may_call_itself),
