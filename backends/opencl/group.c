@@ -5,6 +5,7 @@
 
 #include "ast/simplify.h"
 #include "ast/walk.h"
+#include "backends/opencl/barriers.h"
 #include "backends/opencl/tree_reduction.h"
 
 /* Of memory that the work-items have in common. `used` includes `written`. */
@@ -233,7 +234,7 @@ bool lower_groups(Pass *pass, const Stmt *loop, KernelList *kernels)
     PUSH(arena, statements,
          stmt_declare(arena, loop->location, loop->loop.iterator, fold(arena, OP_ADD, loop->loop.lower, offset)));
     lower_statement(&group, body, &statements);
-    kernel->body = stmt_block(arena, statements);
+    kernel->body = without_conditional_barriers(arena, stmt_block(arena, statements));
     PUSH(arena, *kernels, kernel);
     return true;
 }

@@ -72,6 +72,20 @@ static void a_group_waits_only_where_its_items_meet(void **state)
                                      "}\n");
 }
 
+static void no_barrier_stands_in_a_branch(void **state)
+{
+    ScheduledSnippet snippet =
+        schedule_snippet(*state, &DEVICE, false,
+                         "for (int i = 0; i < m; i++) if (a[i] > 0) {"
+                         "    b[i] = 2 * a[i];"
+                         "    for (int j = 0; j < n; j++) out[i * n + j] = b[i];"
+                         "}",
+                         SCHEDULES({"i", {SPREAD_GROUPS, .grain = 8}}, {"j", {.spread = SPREAD_ITEMS}}));
+    assert_contains(snippet.kernels,
+                    "\n    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);\n    if (taken != 0) {\n");
+    assert_lacks(snippet.kernels, "     barrier(");
+}
+
 static void calls_keep_their_precision_and_names_give_way(void **state)
 {
     ScheduledSnippet snippet = schedule_snippet(*state, &DEVICE, false,
@@ -129,6 +143,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ARENA_TEST(a_grid_has_its_innermost_loop_first),
         ARENA_TEST(a_group_waits_only_where_its_items_meet),
+        ARENA_TEST(no_barrier_stands_in_a_branch),
         ARENA_TEST(calls_keep_their_precision_and_names_give_way),
         ARENA_TEST(vectors_are_whole_on_a_gpu_where_they_are_aligned),
         ARENA_TEST(exact_mode_turns_contraction_off),
