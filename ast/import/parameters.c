@@ -4,6 +4,8 @@
 #include "ast/import/elements.h"
 #include "ast/import/globals.h"
 
+#include <string.h>
+
 enum { MAX_POINTER_DEPTH = 8 };
 
 /* What is kept of a parameter until its members are listed. */
@@ -160,6 +162,10 @@ static void add_global(Lister *lister, const Global *global)
     Parameter parameter = name_variable(lister, global->variable, global->declaration);
     CXType type = cursor_type(global->declaration);
     parameter.origin = ORIGIN_GLOBAL;
+    /* A helper may use a global that a parameter hides. */
+    FOR_EACH (other, lister->program->parameters)
+        if (strcmp(other->name, parameter.access) == 0)
+            parameter.name = arena_format(lister->arena, "global.%s", parameter.access);
     Holder holder = type.kind == CXType_Pointer
                         ? describe_pointer(lister, &parameter, type_target(type), global->variable->references, false)
                         : describe_value(lister, &parameter, type);

@@ -1,5 +1,6 @@
 /* `whet tune`. Everything that can be wrong with the input is found before the search begins, so that a mistake never
  * costs the budget and never touches the config. */
+#include "autotune/capture/folder.h"
 #include "autotune/cli/command.h"
 #include "autotune/cli/flags.h"
 #include "autotune/cli/progress.h"
@@ -96,6 +97,19 @@ static bool find_devices(Arena *arena, TuneSettings *settings, const char **erro
     return settings->request.devices.count > 0;
 }
 
+static const char *load_capture(Arena *arena, TuneSettings *settings, const Program *program)
+{
+    Capture capture;
+    const char *error = capture_load(arena, settings->capture, program, &capture);
+    if (error)
+        return error;
+    if (capture.calls > 1)
+        complain(arena_format(arena, "tuning on %s, the largest of %d recorded calls; --arguments can name another",
+                              capture.path, capture.calls));
+    settings->arguments.supplied = capture.values;
+    return NULL;
+}
+
 static bool prepare(Tuning *tuning, const char **error)
 {
     Arena *arena = tuning->arena;
@@ -103,8 +117,11 @@ static bool prepare(Tuning *tuning, const char **error)
     TuneRequest *request = &settings->request;
     if (!check_outputs(arena, settings, error) || !find_devices(arena, settings, error))
         return false;
+    if (settings->capture && !settings->import.function)
+        settings->import.function = capture_function(arena, settings->capture);
     const Program *program = import_program(arena, &settings->import, error);
-    if (!program || (request->refuses_io && (*error = io_in_source(arena, program))))
+    if (!program || (request->refuses_io && (*error = io_in_source(arena, program))) ||
+        (settings->capture && (*error = load_capture(arena, settings, program))))
         return false;
     if (!(request->arguments = arguments_parse(arena, program, &settings->arguments, error)) ||
         !toolchain_find(arena, settings->import.flags, settings->links, &tuning->toolchain, error))

@@ -6,13 +6,14 @@
 #include "autotune/cli/options.h"
 #include "autotune/tune/tune.h"
 
-enum { TUNE_OPTION_COUNT = 20 };
+enum { TUNE_OPTION_COUNT = 21 };
 extern const Option tune_options[TUNE_OPTION_COUNT];
 
 typedef struct {
     ImportRequest import;
     ArgumentRequest arguments;
     const char *compile_commands; /* or NULL */
+    const char *capture;          /* the folder of --arguments, or NULL */
     StringList links;
     const char *device;
     TuneRequest request; /* the parts of it that are plain values */

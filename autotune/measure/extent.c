@@ -233,11 +233,21 @@ static long read_conditional(Reader *reader)
     return read_nested(reader, read_choice);
 }
 
-const char *extent_evaluate(Arena *arena, const char *text, ExtentLookup lookup, void *data, long *value)
+static const char *read_all(Reader reader, long *value)
 {
-    Reader reader = {.arena = arena, .at = text, .lookup = lookup, .data = data};
     *value = read_conditional(&reader);
     if (peek(&reader))
         fail_expecting(&reader, "an operator");
     return reader.problem;
+}
+
+const char *extent_evaluate(Arena *arena, const char *text, ExtentLookup lookup, void *data, long *value)
+{
+    return read_all((Reader){.arena = arena, .at = text, .lookup = lookup, .data = data}, value);
+}
+
+const char *extent_check(Arena *arena, const char *text, ExtentLookup lookup, void *data)
+{
+    long ignored = 0;
+    return read_all((Reader){.arena = arena, .at = text, .lookup = lookup, .data = data, .skipping = true}, &ignored);
 }

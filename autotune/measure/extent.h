@@ -10,4 +10,7 @@ typedef const char *(*ExtentLookup)(const char *name, const long *subscript, lon
 /* Computes in `long`. Returns NULL, or else what is wrong with the text. */
 const char *extent_evaluate(Arena *arena, const char *text, ExtentLookup lookup, void *data, long *value);
 
+/* Only reads the text. It looks up every name, and ignores the answers. */
+const char *extent_check(Arena *arena, const char *text, ExtentLookup lookup, void *data);
+
 #endif

@@ -1,0 +1,169 @@
+/* The code runs before the function does, and also where the function would have returned early or met a null pointer.
+ * So it reads memory only through whet_read, which cannot fault, and never divides by zero. */
+#include "autotune/capture/length_code.h"
+
+#include "ast/analysis/lengths.h"
+#include "ast/print.h"
+#include "ast/simplify.h"
+#include "autotune/capture/extent_code.h"
+#include "autotune/capture/format.h"
+#include "autotune/capture/reach.h"
+#include "autotune/measure/names.h"
+
+#include <string.h>
+
+static const char *print_read(Printer *printer, const Expr *expr)
+{
+    Arena *arena = printer->text->arena;
+    const char *offset = expr->kind == EXPR_ELEMENT ? print_expr(printer, element_offset(arena, expr)) : "0";
+    return arena_format(arena, "whet_read(%s, %d, %s)", scalar_name(expr->type.scalar), expr->symbol->parameter,
+                        offset);
+}
+
+static const char *print_safely(Printer *printer, const Expr *expr)
+{
+    Arena *arena = printer->text->arena;
+    Scalar scalar = expr->type.scalar;
+    if (expr->kind == EXPR_ADDRESS)
+        return arena_format(arena, "((long)whet_address(whet, %d))", expr->symbol->parameter);
+    if (expr->symbol && expr->symbol->storage == STORAGE_OUTER)
+        return print_read(printer, expr);
+    if (expr->kind != EXPR_OPERATION)
+        return NULL;
+
+    const OperatorInfo *info = operator_info(expr->op);
+    if (info->form == FORM_MATH)
+        return arena_format(arena, "__builtin_%s%s(%s)", info->spelling, scalar == TYPE_F32 ? "f" : "",
+                            print_arguments(printer, expr));
+    bool picks = expr->op == OP_MIN || expr->op == OP_MAX;
+    bool divides = (expr->op == OP_DIVIDE || expr->op == OP_REMAINDER) && scalar_is_integer(scalar);
+    if (!picks && !divides)
+        return NULL;
+    const char *a = print_operand(printer, expr->operands[0]), *b = print_operand(printer, expr->operands[1]);
+    return picks ? arena_format(arena, "whet_pick(%s, %s, %s)", a, expr->op == OP_MIN ? "<" : ">", b)
+                 : arena_format(arena, "((%s)(%s %s whet_divisor(%s)))", scalar_name(scalar), a, info->spelling, b);
+}
+
+static bool print_limited_loop(Printer *printer, const Stmt *stmt)
+{
+    if (stmt->kind != STMT_FOR)
+        return false;
+    int scope = printer->scope.count;
+    const char *lower = print_expr(printer, stmt->loop.lower), *upper = print_expr(printer, stmt->loop.upper);
+    const char *name = print_bind(printer, stmt->loop.iterator);
+    text_add(printer->text, "for (long %s = %s, whet_end = %s; %s < whet_end; %s += %ld) {\n", name, lower, upper, name,
+             name, stmt->loop.step);
+    printer->text->depth++;
+    text_add(printer->text, "if (whet->steps-- <= 0)\n    return WHET_ALL;\n");
+    print_statements(printer, stmt->loop.body);
+    printer->text->depth--;
+    text_add(printer->text, "}\n");
+    printer->scope.count = scope;
+    return true;
+}
+
+static const Dialect RECORDER = {.expr = print_safely, .stmt = print_limited_loop};
+
+typedef struct {
+    Arena *arena;
+    const Program *program;
+    Lengths lengths;
+    SymbolList unforeseeable;
+    const char **extents; /* one a parameter: code, or NULL */
+    Text formulas, walks; /* the cases of the two functions */
+} Writer;
+
+static const char *take_extent(Writer *writer, const char *word)
+{
+    const char *equals = strchr(word, '='), *error = NULL;
+    if (!equals || equals == word || !equals[1])
+        return "expected NAME=LENGTH";
+    const char *name = arena_string(writer->arena, word, (size_t)(equals - word));
+    const Program *program = writer->program;
+    int exact = parameter_index(program, name), found = 0;
+    for (int i = 0; i < program->parameters.count && !error; i++) {
+        const Parameter *parameter = &program->parameters.items[i];
+        if ((exact >= 0 ? i != exact : !name_matches(name, parameter->name)) || parameter->kind != PARAMETER_ARRAY ||
+            parameter->own_elements)
+            continue;
+        if (writer->extents[i])
+            return arena_format(writer->arena, "`%s` is given twice", parameter->name);
+        writer->extents[i] = extent_code(writer->arena, program, i, equals + 1, writer->lengths.is_size, &error);
+        found++;
+    }
+    return found ? error : arena_format(writer->arena, "`%s` has no pointer `%s`", program->name, name);
+}
+
+static void add_walk(Writer *writer, int index, Reach reach)
+{
+    Text *text = &writer->walks;
+    Printer printer = {.text = text, .dialect = &RECORDER};
+    size_t bytes = writer->program->parameters.items[index].element_bytes;
+    text_add(text, "case %d: {\n", index);
+    text->depth++;
+    print_statements(&printer, reach.body);
+    const char *reached = print_name(&printer, reach.bytes);
+    text_add(text, "return %s / %zu + (%s %% %zu != 0);\n", reached, bytes, reached, bytes);
+    text->depth--;
+    text_add(text, "}\n");
+}
+
+/* Returns false if there is no telling. */
+static bool add_array(Writer *writer, int index)
+{
+    const Parameter *parameter = &writer->program->parameters.items[index];
+    const Expr *inferred = writer->lengths.lengths[index].elements;
+    const char *formula = writer->extents[index];
+    if (parameter->own_elements)
+        formula = arena_format(writer->arena, "%zu", parameter->own_elements);
+
+    Reach reach = formula ? (Reach){0} : reach_into(writer->arena, writer->program, writer->unforeseeable, index);
+    if (reach.body && (reach.uses_data || !inferred))
+        add_walk(writer, index, reach);
+    const Expr *length = inferred || reach.body ? inferred : parameter->declared_length;
+    if (!formula && length)
+        formula = print_expr(&(Printer){.text = &writer->formulas, .dialect = &RECORDER}, length);
+    if (formula)
+        text_add(&writer->formulas, "case %d:\n    return %s;\n", index, formula);
+    return formula || reach.body;
+}
+
+static void add_function(Text *text, const char *prefix, const Program *program, const Text *cases)
+{
+    text_add(text,
+             "WHET_UNCHECKED static long %s%s(whet_call *whet, int whet_index)\n{\n    switch (whet_index) {\n%s"
+             "    default:\n        return WHET_ALL;\n    }\n}\n\n",
+             prefix, program->name, text_string(cases));
+}
+
+const char *length_code(Arena *arena, const Program *program, StringList extents, LengthCode *code)
+{
+    Writer writer = {arena,
+                     program,
+                     infer_lengths(arena, program, NULL),
+                     unforeseeable_symbols(arena, program),
+                     NEW_ARRAY(arena, const char *, program->parameters.count),
+                     {.arena = arena, .depth = 1},
+                     {.arena = arena, .depth = 1}};
+    FOR_EACH (word, extents) {
+        const char *problem = take_extent(&writer, *word);
+        if (problem)
+            return arena_format(arena, "--extent %s: %s", *word, problem);
+    }
+
+    Text problems = {.arena = arena}, text = {.arena = arena};
+    for (int i = 0; i < program->parameters.count; i++) {
+        const Parameter *parameter = &program->parameters.items[i];
+        Location at = parameter->location;
+        if (parameter->kind == PARAMETER_ARRAY && capture_records(parameter) && !add_array(&writer, i))
+            text_add(&problems,
+                     "%s:%d:%d: cannot tell on entry how much of `%s` to record: %s\n    add --extent %s, where "
+                     "LENGTH is a C expression over the parameters%s\n",
+                     at.file, at.line, at.column, parameter->name, writer.lengths.lengths[i].unknown,
+                     assignment_text(arena, parameter->name, "LENGTH"), parameter->many ? " and `row`" : "");
+    }
+    add_function(&text, "whet_length_of_", program, &writer.formulas);
+    add_function(&text, "whet_used_by_", program, &writer.walks);
+    *code = (LengthCode){text_string(&text), writer.lengths.is_size};
+    return problems.length ? text_string(&problems) : NULL;
+}

@@ -1,0 +1,24 @@
+/* Code that finds how far a call will reach into an array, where that depends on the data: `x[column[j]]`. */
+#ifndef WHET_AUTOTUNE_CAPTURE_REACH_H
+#define WHET_AUTOTUNE_CAPTURE_REACH_H
+
+#include "ast/program.h"
+
+typedef struct {
+    /* The function's loops with only what the array's subscripts need. It writes no array, and reads only parameters.
+     * NULL if a subscript cannot be known on entry. */
+    const Stmt *body;
+    const Symbol *bytes; /* the body declares this, and leaves the answer in it */
+    bool uses_data;      /* it tests conditions or reads arrays, so a formula may give more than it does */
+} Reach;
+
+/* Whether a parameter has one value while a row of `array` is measured: it is not `many`, or lies in a struct that
+ * leads to that row. */
+bool is_fixed_for_row(const Program *program, int parameter, int array);
+
+/* The symbols of the sketch whose values cannot be worked out on entry. */
+SymbolList unforeseeable_symbols(Arena *arena, const Program *program);
+
+Reach reach_into(Arena *arena, const Program *program, SymbolList unforeseeable, int parameter);
+
+#endif
