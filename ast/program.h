@@ -111,6 +111,11 @@ typedef struct {
 enum { MAX_PARAMETERS = 1024, MAX_GLOBALS = 128 }; /* the first counts globals and members too */
 
 typedef struct {
+    size_t offset;
+    int number; /* the value of __LINE__ there */
+} LineStart;
+
+typedef struct {
     const char *path;
     const char *source; /* the whole file, as it is on disk */
     const char *serial; /* the same, with OpenMP pragmas overwritten by spaces */
@@ -119,10 +124,18 @@ typedef struct {
 
     const char *name;
     Location location;
-    Span definition;     /* from the first specifier or attribute to the closing brace */
-    Span parameter_list; /* between the parentheses */
-    Span body;           /* braces included */
-    const char *hash;    /* of the function and all that it uses; comments and layout do not count */
+    Span definition;        /* from the first specifier or attribute to the closing brace */
+    Span parameter_list;    /* between the parentheses */
+    Span body;              /* braces included */
+    const char *hash;       /* of the function and all that it uses; comments and layout do not count */
+    const char *name_clash; /* an error if the file uses a name that is reserved for whet's own code; else NULL */
+
+    /* Whether the file uses __LINE__, itself or through its macros. The rest is only filled in if it does. */
+    struct {
+        bool used, used_inside; /* anywhere; in the definition */
+        bool movable;           /* neither the regions nor the hash depend on its value */
+        LIST(LineStart) starts; /* of the definition's lines */
+    } lines;
 
     LIST(Parameter) parameters; /* the declared ones in their order, then globals and members */
     int declared_count;

@@ -1,5 +1,6 @@
 #include "backends/assemble.h"
 
+#include "ast/line_marks.h"
 #include "backends/region_function.h"
 
 #include <ctype.h>
@@ -50,10 +51,16 @@ static void add_source(Text *text, const Assembly *assembly, size_t begin, size_
     text_add_raw(text, (assembly->verbatim ? program->source : program->serial) + begin, end - begin);
 }
 
+static void add_statements(Text *text, const Assembly *assembly, size_t begin, size_t end)
+{
+    text_add(text, "%s", line_mark_inside(text->arena, assembly->program, begin));
+    add_source(text, assembly, begin, end);
+}
+
 /* The region's text, one level deeper than it was. A continued line may be inside a string, and stays as it is. */
 static void add_fallback(Text *text, const Program *program, Span span)
 {
-    text_add(text, "    ");
+    text_add(text, "%s    ", line_mark_inside(text->arena, program, span.begin));
     for (size_t at = span.begin; at < span.end; at++) {
         const char *c = program->serial + at;
         text_add_raw(text, c, 1);
@@ -126,11 +133,11 @@ static void add_body(Text *text, const Assembly *assembly, const char *prefix)
     text_add(text, "\n#define __func__ \"%s\"\n", program->name);
     size_t done = program->body.begin + 1;
     FOR_EACH (outline, assembly->outlines) {
-        add_source(text, assembly, done, (*outline)->region->span.begin);
+        add_statements(text, assembly, done, (*outline)->region->span.begin);
         add_region(text, assembly, *outline);
         done = (*outline)->region->span.end;
     }
-    add_source(text, assembly, done, program->body.end);
+    add_statements(text, assembly, done, program->body.end);
     text_add(text, "\n#undef __func__\n\n");
 }
 
@@ -215,7 +222,18 @@ static bool has_word(const char *text, const char *word)
     return false;
 }
 
-/* The user's macros are set aside while whet's own code is read. Those that configure the system's headers stay. */
+/* Macros that configure the system's headers must stay, and so must those of an earlier variant. One whose name is not
+ * ASCII is in nobody's way, and gcc could not restore it. */
+static bool may_hide(const char *macro)
+{
+    for (const char *c = macro; *c; c++)
+        if ((unsigned char)*c >= 0x80)
+            return false;
+    return *macro != '_' && strncmp(macro, "CL_", 3) != 0 && strncmp(macro, "WHET_", 5) != 0 &&
+           strncmp(macro, "whet_", 5) != 0;
+}
+
+/* The user's macros are set aside while whet's own code is read. */
 static void add_support(Text *text, const Assembly *assembly)
 {
     bool has_rows = false;
@@ -225,8 +243,7 @@ static void add_support(Text *text, const Assembly *assembly)
                                        has_rows ? ROWS : "", assembly->code.text ? assembly->code.text : "");
     StringList hidden = {0};
     FOR_EACH (macro, assembly->program->macros)
-        if (**macro != '_' && strncmp(*macro, "CL_", 3) != 0 && strncmp(*macro, "WHET_", 5) != 0 &&
-            (assembly->code.foreign_headers || has_word(support, *macro)))
+        if (may_hide(*macro) && (assembly->code.foreign_headers || has_word(support, *macro)))
             PUSH(text->arena, hidden, *macro);
     FOR_EACH (macro, hidden)
         text_add(text, "#pragma push_macro(\"%s\")\n#undef %s\n", *macro, *macro);

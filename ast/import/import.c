@@ -2,12 +2,18 @@
 #include "ast/import/import.h"
 
 #include "ast/import/io_calls.h"
+#include "ast/import/line_numbers.h"
 #include "ast/import/parameters.h"
 #include "ast/import/regions.h"
+#include "ast/import/reserved_names.h"
 #include "ast/import/signature.h"
+#include "ast/print.h"
 
 #include <inttypes.h>
 #include <string.h>
+
+/* Stands for __LINE__ in a second reading, as a function whose value is not known. */
+#define ANY_LINE "whet_any_line"
 
 /* The length of the literal that starts here, or else 1. */
 static size_t piece_length(const char *text)
@@ -25,8 +31,9 @@ static uint64_t hash_text(uint64_t hash, const char *text)
 {
     static const char failure[] = "__assert_fail(";
     bool in_message = false;
-    while (*text) {
-        in_message = in_message ? *text != ')' : strncmp(text, failure, strlen(failure)) == 0;
+    for (int depth = 0; *text;) {
+        depth += in_message ? (*text == '(') - (*text == ')') : 0;
+        in_message = in_message ? *text != ')' || depth > 0 : strncmp(text, failure, strlen(failure)) == 0;
         for (const char *end = text + piece_length(text); text < end; text++)
             hash = in_message ? hash : (hash ^ (unsigned char)*text) * 0x100000001b3;
     }
@@ -38,7 +45,8 @@ static const char *hash_declarations(Arena *arena, const Syntax *syntax)
 {
     uint64_t hash = 0xcbf29ce484222325;
     FOR_EACH (declaration, syntax->used)
-        hash = hash_text(hash, cursor_text(arena, *declaration, true));
+        if (strcmp(cursor_name(arena, *declaration), ANY_LINE) != 0)
+            hash = hash_text(hash, cursor_text(arena, *declaration, true));
     FOR_EACH (definition, syntax->types) {
         hash = hash_text(hash, cursor_text(arena, *definition, true));
         hash = hash_text(hash, arena_format(arena, "%lld", clang_Type_getAlignOf(cursor_type(*definition))));
@@ -118,6 +126,8 @@ static const char *import_function(const Unit *unit, Program *program)
         return error;
 
     read_parameters(unit, &syntax, program);
+    read_line_numbers(unit, program);
+    program->name_clash = find_reserved_name(unit, &syntax);
     find_io_calls(unit, &syntax, program);
     RunList runs = find_regions(unit, function, program);
     make_sketch(unit, function, program);
@@ -126,7 +136,7 @@ static const char *import_function(const Unit *unit, Program *program)
     return NULL;
 }
 
-const Program *import_program(Arena *arena, const ImportRequest *request, const char **error)
+static Program *import_once(Arena *arena, const ImportRequest *request, const char **error)
 {
     Unit unit;
     Program *program = NEW(arena, Program);
@@ -138,9 +148,45 @@ const Program *import_program(Arena *arena, const ImportRequest *request, const 
                              .source_length = unit.source.length,
                              .macros = unit.macros};
         problem = import_function(&unit, program);
+        program->lines.movable = program->lines.used && !has_line_directive(&unit.source);
     }
     unit_close(&unit);
     if (problem)
         *error = problem;
     return problem ? NULL : program;
+}
+
+static const char *regions_text(Arena *arena, const Program *program)
+{
+    Text text = {.arena = arena};
+    FOR_EACH (region, program->regions)
+        text_add(&text, "%s\n", stmt_text(arena, (*region)->body));
+    return text_string(&text);
+}
+
+/* A line number that only goes into a message or a status must not tie the function to its place in the file. If the
+ * regions are the same when the number is not known, the hash of that reading serves. */
+static void loosen_from_lines(Arena *arena, ImportRequest request, Program *program)
+{
+    StringList flags = {0};
+    FOR_EACH (flag, request.flags)
+        PUSH(arena, flags, *flag);
+    PUSH(arena, flags, "-D__LINE__=" ANY_LINE "()");
+    PUSH(arena, flags, "-D__builtin_LINE=" ANY_LINE);
+    request.flags = flags;
+    const char *error = NULL, *regions = regions_text(arena, program);
+    const Program *loose = import_once(arena, &request, &error);
+    program->lines.movable = loose && strcmp(regions, regions_text(arena, loose)) == 0;
+    if (program->lines.movable)
+        program->hash = loose->hash;
+    else if (loose || program->lines.used_inside)
+        program->hash = arena_format(arena, "%016" PRIx64, hash_text(hash_text(0, program->hash), regions));
+}
+
+const Program *import_program(Arena *arena, const ImportRequest *request, const char **error)
+{
+    Program *program = import_once(arena, request, error);
+    if (program && program->lines.movable)
+        loosen_from_lines(arena, *request, program);
+    return program;
 }

@@ -258,6 +258,7 @@ const char *unit_open(Arena *arena, const ImportRequest *request, Unit *unit)
         return error;
 
     CursorList declarations = cursor_children(arena, clang_getTranslationUnitCursor(unit->translation));
+    unit->declarations = declarations;
     error = find_function(unit, declarations, request->function);
     if (error)
         return error;

@@ -17,8 +17,9 @@ typedef struct {
     CXTranslationUnit translation;
     CXFile file;
     CXCursor function;
-    CursorList globals; /* the variables that are declared before the function */
-    StringList macros;  /* as Program has them */
+    CursorList declarations; /* all that stands at file scope, macros included */
+    CursorList globals;      /* the variables that are declared before the function */
+    StringList macros;       /* as Program has them */
 } Unit;
 
 /* Returns NULL, or an error. The unit must be closed either way. */

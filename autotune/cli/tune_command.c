@@ -120,7 +120,8 @@ static bool prepare(Tuning *tuning, const char **error)
     if (settings->capture && !settings->import.function)
         settings->import.function = capture_function(arena, settings->capture);
     const Program *program = import_program(arena, &settings->import, error);
-    if (!program || (request->refuses_io && (*error = io_in_source(arena, program))) ||
+    if (!program || (*error = program->name_clash) ||
+        (request->refuses_io && (*error = io_in_source(arena, program))) ||
         (settings->capture && (*error = load_capture(arena, settings, program))))
         return false;
     if (!(request->arguments = arguments_parse(arena, program, &settings->arguments, error)) ||

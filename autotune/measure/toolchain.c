@@ -41,7 +41,8 @@ bool toolchain_find(Arena *arena, StringList user_flags, StringList links, Toolc
 
     FOR_EACH (link, links)
         if (access(*link, R_OK) != 0) {
-            *error = arena_format(arena, "--link %s: %s", *link, strerror(errno));
+            *error = arena_format(arena, "--link %s: %s%s", *link, strerror(errno),
+                                  **link == '-' ? "; it takes a file, and flags such as -l go after --" : "");
             return false;
         }
 

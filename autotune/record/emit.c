@@ -3,6 +3,7 @@
 #include "autotune/record/emit.h"
 
 #include "ast/import/import.h"
+#include "ast/line_marks.h"
 #include "autotune/record/file.h"
 #include "autotune/record/path.h"
 #include "autotune/record/spelling.h"
@@ -145,7 +146,8 @@ static bool emit_function(Emitter *emitter, const Entry *latest, const char **er
             continue;
         const Entry *best = fastest_like(arena, emitter->entries, entry);
         if (!best->original_won)
-            add_edit(emitter, (Edit){program->definition, with_new_comments(arena, program, best->text)});
+            add_edit(emitter, (Edit){program->definition,
+                                     with_new_comments(arena, program, with_todays_lines(arena, program, best->text))});
         return true;
     }
     PUSH(arena, emitter->warnings,

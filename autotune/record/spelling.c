@@ -67,10 +67,25 @@ static Parts take_apart(Arena *arena, const Program *program)
     return parts;
 }
 
+/* The function's code with its line ends, and no other layout. */
+static const char *line_layout(Arena *arena, const Program *program)
+{
+    Span span = program->definition;
+    Text layout = {.arena = arena};
+    for (const char *at = arena_string(arena, program->source + span.begin, span.end - span.begin); *at;) {
+        size_t comment = comment_length(at);
+        for (const char *end = at + (comment ? comment : code_length(at)); at < end; at++)
+            if (*at == '\n' || !(comment || isspace((unsigned char)*at)))
+                text_add_raw(&layout, at, 1);
+    }
+    return text_string(&layout);
+}
+
 const char *written_hash(Arena *arena, const Program *program)
 {
     Parts parts = take_apart(arena, program);
-    const char *code = without_layout(arena, text_string(&parts.code));
+    const char *code =
+        program->lines.used_inside ? line_layout(arena, program) : without_layout(arena, text_string(&parts.code));
     return arena_format(arena, "%s-%s", program->hash, digest_of(arena, code, strlen(code)));
 }
 

@@ -61,7 +61,7 @@ static const struct {
     {"part of an #if", "put the whole loop inside the #if, or the whole #if inside the loop"},
 
     /* Pointers. */
-    {"pointer is read from memory", "copy the pointer into a local variable before the loop"},
+    {"pointers are followed in a row", "copy one of the pointers into a local variable before the loop"},
     {"pointer is stored in memory", "store an index, or set the pointers in a loop of their own"},
     {"moved from one array to another|chooses between pointers|not known which array",
      "let each pointer stay in one array; where buffers are swapped, the loops inside are tuned all the same"},

@@ -178,6 +178,28 @@ static void the_hash_covers_what_a_printed_declaration_hides(void **state)
                                 import_snippet(arena, replaced(arena, edits[i][0], edits[i][1], edits[i][2]))->hash);
 }
 
+static void the_hash_covers_only_line_numbers_that_a_region_holds(void **state)
+{
+    Arena *arena = arena_of(state);
+    const char *source = "#include <assert.h>\n/* @ */\n"
+                         "int f(int n, int *x) { assert(x); for (int i = 0; i < n; i++) x[i] = 1; return 2; }";
+    const char *hash = import_snippet(arena, source)->hash;
+    assert_string_equal(
+        import_snippet(arena, replaced(arena, source, "/* @ */", "static int g(void) { return __LINE__; }"))->hash,
+        hash);
+
+    const char *uses[][2] = {{"2;", "__LINE__;"},
+                             {"1;", "__LINE__;"},
+                             {"assert(x);", "enum { A = __builtin_LINE() }; n += A;"},
+                             {"2;", "sizeof(struct { int a[__LINE__]; });"}};
+    for (int i = 0; i < COUNT_OF(uses); i++) {
+        const char *user = replaced(arena, source, uses[i][0], uses[i][1]);
+        const Program *here = import_snippet(arena, user),
+                      *lower = import_snippet(arena, replaced(arena, user, "@", "\n"));
+        assert_int_equal(strcmp(here->hash, lower->hash) == 0, i == 0);
+    }
+}
+
 static void floats_that_decide_an_integer_are_noticed(void **state)
 {
     const char *source = "int f(int n, float *x) { float s = 0; for (int i = 0; i < n; i++) s += x[i]; return s > 1; }";
@@ -279,6 +301,7 @@ int main(void)
         WORKSPACE_TEST(the_builtin_headers_can_be_elsewhere),
         WORKSPACE_TEST(the_hash_covers_what_the_function_uses),
         WORKSPACE_TEST(the_hash_covers_what_a_printed_declaration_hides),
+        WORKSPACE_TEST(the_hash_covers_only_line_numbers_that_a_region_holds),
         WORKSPACE_TEST(floats_that_decide_an_integer_are_noticed),
         WORKSPACE_TEST(the_globals_that_a_call_uses_are_listed),
         WORKSPACE_TEST(a_write_that_cannot_be_checked_gets_a_note),
