@@ -62,6 +62,8 @@ static const struct {
 
     /* Pointers. */
     {"pointers are followed in a row", "copy one of the pointers into a local variable before the loop"},
+    {"struct that holds pointers is copied",
+     "use a pointer to the struct, or copy the fields that are needed one by one"},
     {"pointer is stored in memory", "store an index, or set the pointers in a loop of their own"},
     {"moved from one array to another|chooses between pointers|not known which array",
      "let each pointer stay in one array; where buffers are swapped, the loops inside are tuned all the same"},
