@@ -183,6 +183,21 @@ static Obstacle try_run(Finder *finder, NodeList statements)
     return lowering->obstacle;
 }
 
+/* A helper is inlined whole or not at all, so there may be nothing wrong with its loop. */
+static const char *reason_for(const Finder *finder, const Node *loop, Obstacle obstacle)
+{
+    const Node *tuned = finder->helpers.items[0];
+    const Function *helper = loop->function, *culprit = obstacle.node->function;
+    if (helper->body == tuned || !culprit || node_contains(loop, obstacle.node))
+        return obstacle.message;
+    if (culprit->body == tuned)
+        return arena_format(finder->unit->arena, "the statement that calls `%s` is left alone: %s", helper->name,
+                            obstacle.message);
+    return culprit == helper
+               ? arena_format(finder->unit->arena, "the rest of `%s` is left alone: %s", helper->name, obstacle.message)
+               : obstacle.message;
+}
+
 /* Notes the node if it is a loop, and the loops of the helper that it calls. */
 static void note_left_alone(Finder *finder, const Node *node, Obstacle obstacle);
 
@@ -201,8 +216,8 @@ static void note_left_alone(Finder *finder, const Node *node, Obstacle obstacle)
     if (node_is_loop(node) && !is_block)
         PUSH(unit->arena, finder->program->left_alone,
              (LeftAlone){unit_location(unit, clang_getRangeStart(node->extent)),
-                         unit_location(unit, clang_getRangeStart(obstacle.node->extent)), obstacle.message,
-                         finder->program->regions.count});
+                         unit_location(unit, clang_getRangeStart(obstacle.node->extent)),
+                         reason_for(finder, node, obstacle), finder->program->regions.count});
     if (!node->callee || finder->helpers.count > MAX_HELPERS)
         return;
     FOR_EACH (body, finder->helpers)

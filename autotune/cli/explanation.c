@@ -14,7 +14,7 @@ static const struct {
     [FATE_UNSUPPORTED] = {"unsupported", "cannot prepare ", " for this device, so it stays as written"},
     [FATE_ILLEGAL] = {"illegal", "cannot run ", " in parallel"},
     [FATE_PARALLEL] = {"parallel", "", " runs in parallel"},
-    [FATE_MERGED] = {"merged", "", " is merged into the code around it"},
+    [FATE_MERGED] = {"merged", "", " is merged into the code around it, or has no effect"},
     [FATE_UNTRIED] = {"untried", "", " stays in order: running it in parallel is legal, but was not measured"},
     [FATE_SLOWER] = {"slower", "", " stays in order: running it in parallel is legal, but measured no faster"},
     [FATE_REJECTED] = {"rejected", "", " stays in order: running it in parallel is legal, but failed a check"},
@@ -131,7 +131,7 @@ const char *explanation_text(Arena *arena, const Entry *entry, Standing standing
         FOR_EACH (note, entry->notes)
             add_heading(&text, entry, note->place, note->message);
     } else if (!entry->loops.count) {
-        text_add(&text, "It has no loops.\n");
+        text_add(&text, "It has no `for`, `while` or `do` loops.\n");
     }
     FOR_EACH (remark, entry->remarks) {
         add_heading(&text, entry, remark->place, remark->message);

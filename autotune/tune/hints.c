@@ -16,6 +16,9 @@ static const struct {
     {"--without leaves", "tune without that --without"},
 
     /* Calls. */
+    {"^the statement that calls", "give the call a statement of its own, with variables for its arguments and its "
+                                  "result; or tune the helper itself"},
+    {"^the rest of `", "move the loop to a helper of its own; or tune this one, with --function"},
     {"calls `__assert_fail`", "assert before or after the loop; or tune and build with -DNDEBUG"},
     {"calls `(f?printf|f?puts|f?putc|putchar|fwrite|fread|f?scanf|fflush)`",
      "keep the values in an array, and do the input or output in a loop of its own"},

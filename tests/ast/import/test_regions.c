@@ -195,6 +195,14 @@ static void deep_nests_are_left_alone_from_the_outside(void **state)
     assert_contains(program->left_alone.items[0].message, "nested");
 }
 
+static void a_helpers_loop_is_not_blamed_for_what_is_around_it(void **state)
+{
+    const char *helper = "static int h(int n, int *a) { int s = 0; " LOOP "s += a[i]; return s; }";
+    expect_remark(state, helper, "a[0] = g() + h(n, a);", "the statement that calls `h` is left alone: it calls `g`");
+    expect_remark(state, "int k(void); static void h(int n, int *a) { k(); " LOOP "a[i]++; }", "h(n, a);",
+                  "the rest of `h` is left alone: it calls `k`");
+}
+
 static void hundreds_of_loops_are_divided_among_regions(void **state)
 {
     Arena *arena = ((Workspace *)*state)->arena;
@@ -255,6 +263,7 @@ int main(void)
         WORKSPACE_TEST(strange_types_are_left_alone),
         WORKSPACE_TEST(variables_out_of_reach_are_left_alone),
         WORKSPACE_TEST(deep_nests_are_left_alone_from_the_outside),
+        WORKSPACE_TEST(a_helpers_loop_is_not_blamed_for_what_is_around_it),
         WORKSPACE_TEST(hundreds_of_loops_are_divided_among_regions),
         WORKSPACE_TEST(helpers_that_multiply_are_left_alone),
         WORKSPACE_TEST(the_suite_gives_well_formed_trees),
