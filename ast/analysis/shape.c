@@ -89,6 +89,22 @@ static const Expr *stays_inside(Model *model, const Scope *scope, const Expr *su
     return condition ? condition : interval_condition(&model->variation, subscript, scope, range);
 }
 
+/* With rows of 100, a[i][i] is a[101 * i], and a[i][99 - i] is a[99 * i + 99]. Returns the whole rows nearest to each
+ * term that moves. */
+static Polynomial diagonal_rows(Arena *arena, Polynomial offset, const Expr *size)
+{
+    Polynomial rows = {0};
+    FOR_EACH (term, offset) {
+        if (size->kind != EXPR_CONSTANT || !term->factors.count)
+            continue;
+        long whole = term->coefficient / size->integer, rest = term->coefficient % size->integer;
+        whole += (rest > size->integer / 2) - (rest < -size->integer / 2);
+        if (whole)
+            PUSH(arena, rows, (Term){whole, term->factors});
+    }
+    return rows;
+}
+
 /* Subscripts by dimension, or NULL. */
 static const Expr *reshape(Model *model, const Access *access, const Symbol *shaped, ExprList *assumptions)
 {
@@ -104,14 +120,19 @@ static const Expr *reshape(Model *model, const Access *access, const Symbol *sha
         rows = polynomial_divide(arena, rows, polynomial_of(arena, size), &rest);
         /* Division cannot tell a[i][n - 1 - j] from a[i + 1][-1 - j]. */
         static const long CARRIES[] = {0, -1, 1};
-        for (int attempt = 0; attempt < COUNT_OF(CARRIES) && !condition; attempt++) {
+        Polynomial diagonal = diagonal_rows(arena, rest, size);
+        for (int attempt = 0; attempt < COUNT_OF(CARRIES) * (diagonal.count ? 2 : 1) && !condition; attempt++) {
+            Polynomial carried = polynomial_of(arena, expr_index(arena, CARRIES[attempt % COUNT_OF(CARRIES)]));
+            if (attempt >= COUNT_OF(CARRIES))
+                carried = polynomial_add(arena, carried, 1, diagonal);
             subscripts[k] =
-                polynomial_expr(arena, polynomial_add(arena, rest, -CARRIES[attempt], polynomial_of(arena, size)));
+                polynomial_expr(arena, polynomial_add(arena, rest, -1,
+                                                      polynomial_multiply(arena, carried, polynomial_of(arena, size))));
             condition = stays_inside(model, access->scope, subscripts[k], size);
             if (condition && estimate(model->analyzer, condition) != 1)
                 condition = NULL;
             if (condition)
-                rows = polynomial_add(arena, rows, 1, polynomial_of(arena, expr_index(arena, CARRIES[attempt])));
+                rows = polynomial_add(arena, rows, 1, carried);
         }
         if (!condition)
             return NULL;

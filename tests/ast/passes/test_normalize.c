@@ -14,6 +14,16 @@ static void flat_subscripts_get_their_dimensions(void **state)
     assert_int_equal(region->assumptions.count, 0);
 }
 
+static void diagonals_of_a_fixed_shape_get_their_dimensions(void **state)
+{
+    Pass *pass = *state;
+    pass->analyzer->arguments = (const long[]){50, 0};
+    const Region *region = region_of(pass, "void f(long n, float a[50][50]) {"
+                                           " for (long i = 0; i < n; i++) for (long j = 0; j < n; j++)"
+                                           " a[i][j] = a[j][j] + a[i][49 - i] + a[49 - j][j]; }");
+    assert_text_has(stmt_text(pass->arena, region->body), "a[i][j] = a[j][j] + a[i][-i + 49] + a[-j + 49][j];");
+}
+
 static void a_leading_dimension_is_an_assumption(void **state)
 {
     Pass *pass = *state;
@@ -122,6 +132,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         PASS_TEST(flat_subscripts_get_their_dimensions),
+        PASS_TEST(diagonals_of_a_fixed_shape_get_their_dimensions),
         PASS_TEST(a_leading_dimension_is_an_assumption),
         PASS_TEST(a_shape_that_fails_at_the_tuned_sizes_is_not_taken),
         PASS_TEST(variables_move_into_the_loop_that_owns_them),
