@@ -5,6 +5,8 @@
  * decides as if all had been made first, and most runs need none. */
 #include "autotune/measure/case.h"
 
+#include "autotune/measure/number.h"
+
 #include <float.h>
 #include <math.h>
 
@@ -175,6 +177,29 @@ static double share_of(double error, double scale)
     return fmin(scale > 0 ? error / scale : error, DBL_MAX);
 }
 
+static double number_at(const Case *checked, Section section, Output output, size_t at)
+{
+    return (double)number_load(output.scalar, sample_contents(&checked->sample, section, output.slot) + at);
+}
+
+/* Whether rounding alone decides what the original has there, as after a pivot that cancels to 0, or nearly. The
+ * precise run cannot tell, since it may cancel as well. This overwrites SECTION_TRIAL. */
+static bool is_noise(Checker *checker, Case *checked, Output output, Deviation deviation)
+{
+    double expected = number_at(checked, SECTION_EXPECTED, output, deviation.at);
+    Job job = {checker->original, &checked->sample, checker->strictest,
+               ERROR_FACTOR * checked->seconds + SLACK_SECONDS};
+    for (int lean = -1; lean <= 1 && checked->truth == SECTION_PRECISE; lean += 2) {
+        if (runner_record_leaning(&checker->runner, job, SECTION_TRIAL, lean).status != CALL_DONE)
+            return false;
+        double leaning = number_at(checked, SECTION_TRIAL, output, deviation.at), moved = fabs(leaning - expected);
+        if (!isfinite(leaning) != !isfinite(expected) ||
+            (moved > fabs(expected) / 2 && (isinf(deviation.error) || deviation.error <= ROUNDING_FACTOR * moved)))
+            return true;
+    }
+    return false;
+}
+
 static Trial judge_output(Checker *checker, Case *checked, int index, double *nearness)
 {
     Output output = checker->outputs.items[index];
@@ -198,6 +223,10 @@ static Trial judge_output(Checker *checker, Case *checked, int index, double *ne
         trial.message =
             arena_format(checker->arena, "%s: an error of %.2g, beside the original's %.2g and a bound of %.2g",
                          trial.message, trial.error, trial.original_error, share_of(bound, accuracy.scale));
+    } else if (is_noise(checker, checked, output, deviation)) {
+        trial.status = TRIAL_INACCURATE;
+        trial.is_noise = true;
+        trial.message = arena_format(checker->arena, "%s, which rounding alone decides", trial.message);
     }
     return trial;
 }

@@ -54,6 +54,7 @@ typedef struct {
     bool same_sample; /* REQUEST_STAGE: only its contents or the placement have changed */
     Placement placement;
     Section section;
+    int lean; /* REQUEST_RECORD: 1 rounds floats up, and -1 down */
     Timing timing;
     char path[PATH_MAX];
 } Request;

@@ -237,6 +237,11 @@ Call runner_record(Runner *runner, Job job, Section section)
     return run(runner, job, &(Request){.kind = REQUEST_RECORD, .section = section});
 }
 
+Call runner_record_leaning(Runner *runner, Job job, Section section, int lean)
+{
+    return run(runner, job, &(Request){.kind = REQUEST_RECORD, .section = section, .lean = lean});
+}
+
 Call runner_read_globals(Runner *runner, const Library *library, const Sample *sample, Section section)
 {
     Job job = {library, sample, PLACE_AS_MALLOC, SET_UP_SECONDS};

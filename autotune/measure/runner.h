@@ -64,6 +64,9 @@ typedef struct {
 /* One call, whose results go to a section of the sample. */
 Call runner_record(Runner *runner, Job job, Section section);
 
+/* The same, with floats rounded up if `lean` is 1, and down if it is -1. */
+Call runner_record_leaning(Runner *runner, Job job, Section section, int lean);
+
 /* Copies the library's globals, as they are now, to a section of the sample. */
 Call runner_read_globals(Runner *runner, const Library *library, const Sample *sample, Section section);
 

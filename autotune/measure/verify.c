@@ -55,6 +55,8 @@ static void check_placements(Verification *verification, Case *checked, const ch
 
         bool affordable = checked != &bench->tuned || !bench->slow;
         const char *doubt = affordable ? case_doubt(&bench->checker, checked, placement, seconds) : NULL;
+        if (trial.is_noise && checked != &bench->tuned)
+            doubt = "gives a result that rounding alone decides, as after a pivot near 0";
         if (interrupted(verification))
             return;
         if (doubt) {

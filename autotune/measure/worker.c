@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fenv.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -114,7 +115,9 @@ static void serve(Worker *worker, const Request *request, int descriptor, Reply 
         break;
     case REQUEST_RECORD:
         bind_globals(worker, entry, stage);
+        (void)fesetround(request->lean > 0 ? FE_UPWARD : request->lean < 0 ? FE_DOWNWARD : FE_TONEAREST);
         entry_record(entry, stage, request->section, reply);
+        (void)fesetround(FE_TONEAREST);
         break;
     case REQUEST_TIME:
         bind_globals(worker, entry, stage);

@@ -73,6 +73,23 @@ static void skips_sizes_at_which_the_original_faults(void **state)
     assert_mentions(verdict.skipped.items[0], "at n=0, the original crashed");
 }
 
+static void skips_inputs_on_which_rounding_alone_decides(void **state)
+{
+    /* At n=2 the pivot is 0 but for rounding, in every precision. A fused multiply-add finds what is left of it. */
+    Rig *rig = *state;
+    rig_open(
+        rig,
+        "void f(int n, double *y) { for (int i = 0; i < n; i++) y[i] = 1 / ((i + 1) / 3.0 * 3 - (i + 1) + (n != 2)); }",
+        "n=40");
+    Verdict verdict = rig_verify(
+        rig, "for (int i = 0; i < n; i++) y[i] = n != 2 ? 1 : 1 / __builtin_fma((i + 1) / 3.0, 3, -(i + 1));", 8);
+    assert_status(verdict, TRIAL_OK);
+    assert_int_equal(verdict.skipped.count, 1);
+    assert_mentions(verdict.skipped.items[0], "at n=2, the original gives a result that rounding alone decides");
+    assert_caught(rig, "for (int i = 0; i < n; i++) y[i] = n == 1 || n == 2 ? __builtin_inf() : 1;", 8, TRIAL_WRONG,
+                  "at n=1,");
+}
+
 static void keeps_supplied_subscripts_and_the_sizes_tied_to_them(void **state)
 {
     Rig *rig = *state;
@@ -111,6 +128,7 @@ int main(int argc, char **argv)
         RIG_TEST(finds_a_variant_that_remembers_its_inputs),
         RIG_TEST(varies_each_size_apart_from_the_others),
         RIG_TEST(skips_sizes_at_which_the_original_faults),
+        RIG_TEST(skips_inputs_on_which_rounding_alone_decides),
         RIG_TEST(keeps_supplied_subscripts_and_the_sizes_tied_to_them),
         RIG_TEST(says_what_it_had_no_time_for),
     };
