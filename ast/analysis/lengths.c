@@ -63,6 +63,41 @@ static Length parameter_length(Analyzer *analyzer, const Region *sketch, Footpri
     return length.elements ? length : (Length){.elements = expr_index(analyzer->arena, 0)};
 }
 
+typedef struct {
+    const Program *program;
+    int array;
+    const Parameter *stranger;
+} RowSearch;
+
+static bool find_other_row(const Expr *expr, void *data)
+{
+    RowSearch *search = data;
+    const Parameter *parameters = search->program->parameters.items;
+    const Parameter *used = expr->symbol ? &parameters[expr->symbol->parameter] : NULL;
+    if (!used || !used->many)
+        return true;
+    const Parameter *table = &parameters[used->holder];
+    while (table->single)
+        table = &parameters[table->holder];
+    const Parameter *own = &parameters[search->array];
+    while (own->origin == ORIGIN_MEMBER && &parameters[own->holder] != table)
+        own = &parameters[own->holder];
+    if (own->origin != ORIGIN_MEMBER)
+        search->stranger = used;
+    return true;
+}
+
+/* Where the elements of a holder may differ, a number in them only says how long the rows beside it are. */
+static Length within_own_row(Arena *arena, const Program *program, int array, Length length)
+{
+    RowSearch search = {program, array, NULL};
+    expr_visit(length.elements, find_other_row, &search);
+    if (!search.stranger)
+        return length;
+    return (Length){.unknown =
+                        arena_format(arena, "it depends on `%s`, of which there are many", search.stranger->name)};
+}
+
 /* A pointer that the code never steps points to one struct, whatever else is done with it. */
 static Length at_least_one(Arena *arena, Length length)
 {
@@ -110,6 +145,8 @@ Lengths infer_lengths(Arena *arena, const Program *program, const long *argument
         const Parameter *parameter = &program->parameters.items[k];
         if (parameter->kind == PARAMETER_ARRAY)
             result.lengths[k] = parameter_length(pass.analyzer, sketch, footprints, program, k);
+        if (!arguments && result.lengths[k].elements)
+            result.lengths[k] = within_own_row(arena, program, k, result.lengths[k]);
         if (parameter->single)
             result.lengths[k] = at_least_one(arena, result.lengths[k]);
         if (result.lengths[k].elements)

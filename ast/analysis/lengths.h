@@ -5,8 +5,9 @@
 #include "ast/program.h"
 
 typedef struct {
-    /* In units of the parameter's `element_bytes`; less than 0 counts as 0. Its symbols all stand for parameters, and
-     * it may read integer arrays. NULL for a scalar, and where `unknown` says why there is no telling. */
+    /* Of one row, in units of the parameter's `element_bytes`; less than 0 counts as 0. Its symbols all stand for
+     * parameters, and it may read integer arrays. NULL for a scalar, and where `unknown` says why there is no telling.
+     */
     const Expr *elements;
     const char *unknown;
 } Length;
@@ -16,7 +17,9 @@ typedef struct {
     bool *is_size;   /* one a parameter: an integer scalar that a loop bound, a subscript or a length depends on */
 } Lengths;
 
-/* `arguments` has the tuned value of each integer parameter. The lengths hold for other values too. */
+/* `arguments` has the tuned value of each integer parameter. The lengths hold for other values too. A member that is
+ * `many` counts as the same in each element of its holder, unless `arguments` is NULL: a row's length is then in terms
+ * of the members that lie beside its pointer. */
 Lengths infer_lengths(Arena *arena, const Program *program, const long *arguments);
 
 #endif

@@ -45,6 +45,7 @@ Address advance(Lowering *lowering, const Node *node, CXType type, Address addre
         grains = unknown(lowering, TYPE_I64, NULL);
     }
     address.offset = index_sum(lowering, address.offset, index_product(lowering, count, grains));
+    address.spot = spot_advanced(address.spot, type, count);
     return address;
 }
 
@@ -53,6 +54,7 @@ Address field_address(Lowering *lowering, Address address, long grain, long offs
     const Expr *scaled = index_product(lowering, address.offset, expr_index(lowering->arena, grain / field_grain));
     return (Address){.object = address.object,
                      .row = address.row,
+                     .spot = {address.spot.offset + offset, address.spot.stride, .in_field = true},
                      .offset = index_sum(lowering, scaled, expr_index(lowering->arena, offset / field_grain))};
 }
 
@@ -87,12 +89,14 @@ static Address lower_member(Lowering *lowering, const Node *node)
         return lose_track(lowering, node);
     }
     Address address = base->sort == SORT_POINTER ? lower_pointer(lowering, base) : lower_place(lowering, base);
-    return field_address(lowering, address, grain, bits / 8, field_grain);
+    address = field_address(lowering, address, grain, bits / 8, field_grain);
+    address.spot.among_numbers = lowering->sketching && type_layout(lowering->arena, node->type).complete;
+    return address;
 }
 
 static Address find_place(Lowering *lowering, const Node *node)
 {
-    if (node->sort == SORT_OTHER || (node->sort == SORT_POINTER && (lowering->sketching || !is_stored_pointer(node))))
+    if (node->sort == SORT_OTHER || (node->sort == SORT_POINTER && !is_stored_pointer(node)))
         return lose_track(lowering, node);
     if (node->implicit)
         return lower_place(lowering, node_child(node, 0));
@@ -164,7 +168,7 @@ static Address lower_pointer_cast(Lowering *lowering, const Node *node)
         return load_pointer(lowering, operand, pointee_of(node));
 
     Address address = operand->sort == SORT_ARRAY ? decay(lowering, operand) : lower_pointer(lowering, operand);
-    if (!types_match(pointee_of(node), pointee_of(operand))) {
+    if (!types_match(pointee_of(node), pointee_of(operand)) && !keeps_element(lowering, node, operand, address)) {
         reject(lowering, node, "a pointer is converted from `%s` to `%s`", type_text(lowering, operand),
                type_text(lowering, node));
         escape(lowering, node, address);
@@ -229,8 +233,8 @@ static Address find_pointer(Lowering *lowering, const Node *node)
         return lower_pointer_choice(lowering, node);
     if (node->kind == CXCursor_CallExpr)
         return lower_call(lowering, node).address;
-    if (is_stored_pointer(node) && !lowering->sketching)
-        return load_pointer(lowering, node, pointee_of(node));
+    if (is_stored_pointer(node))
+        return lowering->sketching ? member_pointer(lowering, node) : load_pointer(lowering, node, pointee_of(node));
     return lose_track(lowering, node);
 }
 

@@ -275,7 +275,9 @@ static Result lower_inlined(Lowering *lowering, const Node *call)
         return (Result){expr_index(arena, 0), result.address};
     }
     const Expr *value = emit_with_result(lowering, call, statements, symbol);
-    return (Result){value, {.object = result.address.object, .offset = value, .row = result.address.row}};
+    return (Result){
+        value,
+        {.object = result.address.object, .offset = value, .row = result.address.row, .spot = result.address.spot}};
 }
 
 static Result lower_statement_expression(Lowering *lowering, const Node *node)

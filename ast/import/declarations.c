@@ -91,6 +91,7 @@ void assign_pointer(Lowering *lowering, const Node *node, Meaning *pointer, Addr
         reject(lowering, node, "a pointer that may be null is assigned to another");
     if (!object && lowering->branches == 0 && node->parent->kind == CXCursor_CompoundStmt && !value.may_be_null)
         pointer->address.may_be_null = false;
+    pointer->address.spot = value.spot;
     if (object && object->uncertain)
         add_candidates(lowering, object, value);
     else if (!object && pointer->starts_empty && !lowering->sketching)
@@ -225,7 +226,7 @@ static void declare_aggregate(Lowering *lowering, const Node *declaration, const
 {
     Variable *variable = declaration->variable;
     bool is_copy = value && value->kind != CXCursor_InitListExpr && variable->sort == SORT_STRUCT;
-    if (is_copy && !lowering->sketching && !type_layout(lowering->arena, variable->type).complete &&
+    if (is_copy && !type_layout(lowering->arena, variable->type).complete &&
         view_struct(lowering, declaration, lower_place(lowering, value)))
         return;
     bool is_large = clang_Type_getSizeOf(variable->type) > MAX_LOCAL_BYTES;

@@ -60,6 +60,8 @@ const Expr *lower_number_assignment(Lowering *lowering, const Node *node, bool i
 Address lower_pointer_assignment(Lowering *lowering, const Node *node, bool is_used)
 {
     const Node *target = node_child(node, 0);
+    if (assign_lasting_pointer(lowering, node))
+        return is_used ? lower_pointer(lowering, target) : start_of(lowering, NULL);
     if (!target->variable || target->sort != SORT_POINTER) {
         reject(lowering, node, "a pointer is stored in memory");
         discard(lowering, node, lower_opaque(lowering, node));

@@ -151,6 +151,7 @@ void lower_loop(Lowering *lowering, const Node *node)
     if (is_refused(lowering))
         return;
 
+    effects = hoist_touches(lowering, effects, loop.body);
     const char *problem = node->kind == CXCursor_DoStmt ? "it is a `do` loop" : try_counting(lowering, loop, effects);
     if (problem) {
         reject(lowering, node, "%s", problem);

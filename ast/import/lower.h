@@ -38,7 +38,15 @@ typedef struct Object {
     bool open;                        /* there are others too */
     bool moves;                       /* it does not always point to the start of one */
     bool passing;                     /* it is made anew in each pass, for the value of one expression */
+    struct Object *reassigned;        /* the uncertain object of a global or a member, once that is assigned */
 } Object;
+
+/* Where an address lies within an element, for a sketch to tell which member is there. */
+typedef struct {
+    long offset, stride; /* in bytes: that far in, plus an unknown multiple of `stride` */
+    bool in_field;
+    bool among_numbers; /* the field holds no pointers */
+} Spot;
 
 /* What a pointer holds, or where an lvalue is. */
 typedef struct {
@@ -47,6 +55,7 @@ typedef struct {
     ExprList row;       /* the subscripts of the pointer to it, if the object is behind a table */
     ExprList sizes;     /* of that type's variable dimensions, outermost first; NULL where not known */
     bool may_be_null;   /* even where the object's address is not */
+    Spot spot;
 } Address;
 
 typedef struct Lowering Lowering;
@@ -119,10 +128,12 @@ struct Lowering {
     SymbolList naturals;  /* counters that are not negative here */
     int nested_loops, counted_loops, dropped_jumps;
 
-    bool *escapes;   /* sketch: one a parameter */
-    Object **arrays; /* sketch: one a parameter, kept from pass to pass */
-    bool jumps_back; /* sketch: a `goto` may make a loop */
-    bool learned;    /* sketch: an uncertain object changed, so another pass is needed */
+    const Program *program; /* sketch: with its parameters listed */
+    Object **numbers;       /* sketch: one a parameter, for globals and members */
+    bool *escapes;          /* sketch: one a parameter */
+    Object **arrays;        /* sketch: one a parameter, kept from pass to pass */
+    bool jumps_back;        /* sketch: a `goto` may make a loop */
+    bool learned;           /* sketch: an uncertain object changed, so another pass is needed */
 };
 
 /* lower.c */
@@ -209,6 +220,22 @@ void assign_row(Lowering *lowering, const Node *node, Meaning *pointer, Address 
 
 /* Lets a variable stand for the struct that it is a copy of, if that holds pointers. Returns whether it does. */
 bool view_struct(Lowering *lowering, const Node *declaration, Address source);
+
+/* members.c */
+
+Spot spot_advanced(Spot spot, CXType type, const Expr *count);
+Object *global_object(Lowering *lowering, const Node *reference);                                /* or NULL */
+const Expr *member_number(Lowering *lowering, const Node *node, Address address, Scalar scalar); /* or NULL */
+Address member_pointer(Lowering *lowering, const Node *node);
+
+/* Returns false unless this is a sketch, and the target is a global or lies in memory. */
+bool assign_lasting_pointer(Lowering *lowering, const Node *node);
+
+/* Whether the cast gives a `void *` parameter the type that its elements are taken to have. */
+bool keeps_element(const Lowering *lowering, const Node *cast, const Node *operand, Address address);
+
+/* Emits the reads of holders among a loop condition's effects, unless they change with `body`. Returns the rest. */
+StmtList hoist_touches(Lowering *lowering, StmtList effects, StmtList body);
 
 /* objects.c */
 

@@ -116,7 +116,8 @@ static const Expr *locate(Lowering *lowering, const Node *node, Object *object, 
 
 const Expr *load(Lowering *lowering, const Node *node, Address address, Scalar scalar)
 {
-    const Expr *place = locate(lowering, node, address.object, address, scalar);
+    const Expr *place = member_number(lowering, node, address, scalar);
+    place = place ? place : locate(lowering, node, address.object, address, scalar);
     if (place)
         return place;
     if (!address.object || address.object->candidates.count == 0)
@@ -132,7 +133,8 @@ const Expr *load(Lowering *lowering, const Node *node, Address address, Scalar s
 
 void store(Lowering *lowering, const Node *node, Address address, const Expr *value)
 {
-    const Expr *place = locate(lowering, node, address.object, address, value->type.scalar);
+    const Expr *place = member_number(lowering, node, address, value->type.scalar);
+    place = place ? place : locate(lowering, node, address.object, address, value->type.scalar);
     if (place) {
         emit_assign(lowering, node, place, value);
     } else if (address.object && address.object->candidates.count > 0) {
@@ -155,7 +157,9 @@ void escape(Lowering *lowering, const Node *node, Address address)
         return;
     discard(lowering, node, address.offset);
     if (is_array_parameter(address.object))
-        lowering->escapes[address.object->pattern.parameter] = true;
+        lowering->escapes[address.object->pattern.parameter] |=
+            !address.spot.among_numbers ||
+            !lowering->program->parameters.items[address.object->pattern.parameter].single;
     else if (address.object)
         FOR_EACH (candidate, address.object->candidates)
             lowering->escapes[(*candidate)->pattern.parameter] = true;

@@ -240,6 +240,6 @@ void read_parameters(const Unit *unit, const Syntax *syntax, Program *program)
     GlobalList globals = find_globals(unit, syntax, &lister.uses, program);
     FOR_EACH (global, globals)
         add_global(&lister, global);
-    for (int i = 0; i < program->parameters.count; i++)
+    for (int i = 0; i < lister.holders.count; i++)
         add_members(&lister, i);
 }

@@ -132,8 +132,8 @@ void assign_row(Lowering *lowering, const Node *node, Meaning *pointer, Address 
 bool view_struct(Lowering *lowering, const Node *declaration, Address source)
 {
     Variable *variable = declaration->variable;
-    if (lowering->sketching || type_layout(lowering->arena, variable->type).complete || variable->addresses.count > 0 ||
-        !source.object)
+    if (type_layout(lowering->arena, variable->type).complete ||
+        (variable->addresses.count > 0 && !lowering->sketching) || !source.object)
         return false;
     source = hold_row(lowering, declaration, source);
     source.offset = snapshot(lowering, declaration, variable->name, source.offset);

@@ -23,7 +23,7 @@ static const Expr *declared_length(Lowering *lowering, const Node *parameter)
 void make_sketch(const Unit *unit, const Function *function, Program *program)
 {
     Arena *arena = unit->arena;
-    int count = function->parameters.count;
+    int count = program->parameters.count;
     Object **arrays = NEW_ARRAY(arena, Object *, count);
     Lowering *lowering = NULL;
     long fuel = 1;
@@ -31,7 +31,9 @@ void make_sketch(const Unit *unit, const Function *function, Program *program)
         fuel = SKETCH_FUEL;
         lowering = lowering_new(unit, (Run){function->body, function->body}, &fuel);
         lowering->sketching = true;
+        lowering->program = program;
         lowering->arrays = arrays;
+        lowering->numbers = NEW_ARRAY(arena, Object *, count);
         lowering->escapes = NEW_ARRAY(arena, bool, count);
         lower_statement(lowering, function->body);
     }
@@ -44,15 +46,16 @@ void make_sketch(const Unit *unit, const Function *function, Program *program)
         Parameter *parameter = &program->parameters.items[i];
         if (parameter->kind != PARAMETER_ARRAY)
             continue;
-        parameter->escapes = is_partial || lowering->escapes[i];
+        parameter->escapes =
+            is_partial || lowering->escapes[i] ||
+            (parameter->origin == ORIGIN_MEMBER && program->parameters.items[parameter->holder].escapes);
+        if (parameter->origin != ORIGIN_DECLARED)
+            continue;
         parameter->declared_length = declared_length(lowering, function->parameters.items[i]);
         FOR_EACH (origin, lowering->origins)
             if (parameter->declared_length && expr_uses(parameter->declared_length, origin->symbol))
                 symbols_add(arena, &sketch->outer, origin->symbol);
     }
-    for (int i = count; i < program->parameters.count; i++)
-        program->parameters.items[i].escapes =
-            program->parameters.items[i].kind == PARAMETER_ARRAY && !program->parameters.items[i].own_elements;
     program->sketch = sketch;
     label_loops(arena, &program->sketch, 1);
 }

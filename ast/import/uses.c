@@ -120,7 +120,7 @@ static void follow_into(Follower *follower, const Node *place)
 
 static void note_conversion(Follower *follower, const Node *conversion)
 {
-    CXType target = conversion->sort == SORT_POINTER ? type_target(conversion->type) : (CXType){CXType_Invalid};
+    CXType target = conversion->sort == SORT_POINTER ? type_target(conversion->type) : (CXType){.kind = CXType_Invalid};
     if (target.kind == CXType_Invalid || target.kind == CXType_Void)
         return;
     if (follower->use.cast.kind == CXType_Invalid)

@@ -167,6 +167,12 @@ static void borrow_aggregate(Lowering *lowering, const Node *reference, Meaning 
 {
     const Variable *variable = reference->variable;
     Object *object = meaning->address.object = outer_object(lowering, variable->name, variable->type);
+    if (lowering->sketching) {
+        int parameter = parameter_index(lowering, variable);
+        object->pattern.parameter = parameter;
+        lowering->arrays[parameter] = lowering->arrays[parameter] ? lowering->arrays[parameter] : object;
+        meaning->address.object = lowering->arrays[parameter];
+    }
     if (is_register(variable))
         reject(lowering, reference, "`%s` is a register variable", variable->name);
     if (variable->sort == SORT_STRUCT) {
@@ -189,13 +195,18 @@ Meaning *meaning_of(Lowering *lowering, const Node *reference)
         return variable->meaning;
 
     Meaning *meaning = meaning_new(lowering, variable);
+    if (lowering->sketching && variable->is_static) {
+        meaning->address.object = global_object(lowering, reference);
+        return meaning;
+    }
     if (lowering->sketching) {
         /* Only parameters have symbols here, and only while nothing else can change them. */
         int parameter = parameter_index(lowering, variable);
-        bool is_plain = variable->sort == SORT_NUMBER || variable->sort == SORT_POINTER;
-        if (parameter >= 0 && variable->sort != SORT_NUMBER && (!is_plain || variable->addresses.count > 0))
+        bool is_followed =
+            variable->sort == SORT_STRUCT || (variable->sort != SORT_OTHER && variable->addresses.count == 0);
+        if (parameter >= 0 && variable->sort != SORT_NUMBER && !is_followed)
             lowering->escapes[parameter] = true;
-        if (parameter < 0 || !is_plain || variable->addresses.count > 0)
+        if (parameter < 0 || !is_followed)
             return meaning;
     } else if (!is_visible_at(lowering->unit, lowering->run.first, variable)) {
         reject(lowering, reference, "`%s` cannot be named where the loop is", variable->name);

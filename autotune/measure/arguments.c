@@ -44,14 +44,14 @@ static void take_defaults(Parser *parser)
     for (int i = 0; i < parser->program->parameters.count; i++) {
         const Parameter *parameter = &parser->program->parameters.items[i];
         Argument *argument = &parser->values[i];
-        const Argument *holder = parameter->origin == ORIGIN_MEMBER ? &parser->values[parameter->holder] : NULL;
-        if (holder && holder->null)
+        bool is_member = parameter->origin == ORIGIN_MEMBER;
+        if (is_member && parser->values[parameter->holder].null)
             *argument = (Argument){.null = true, .inside = -1};
         else if (argument->text)
             continue;
         else if (parameter->kind == PARAMETER_ADDRESS)
             argument->null |= parameter->unused || lies_in_library(parser->program, i);
-        else if (parameter->kind == PARAMETER_SCALAR && holder && holder->contents)
+        else if (parameter->kind == PARAMETER_SCALAR && is_member && parser->values[parameter->holder].contents)
             take_from_holder(parser, i);
         else if (parameter->initial && parameter->scalar == TYPE_U64)
             set_number(parser, i, (long double)(unsigned long)parameter->initial->integer);

@@ -44,7 +44,7 @@ double memory_needed(const Parameter *parameter, Rows rows)
 {
     int copies = (parameter->constant ? INPUT_COPIES : OUTPUT_COPIES) + parameter->many;
     return (double)rows.elements * (double)parameter->element_bytes * copies +
-           (parameter->many ? (double)rows.count * ROW_BYTES : 0);
+           (parameter->many ? (double)rows.count * (double)ROW_BYTES : 0);
 }
 
 const char *memory_text(Arena *arena, double bytes)
