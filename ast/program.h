@@ -77,7 +77,7 @@ typedef enum {
  * member, and nor are the numbers of an array of structs that holds no other.
  */
 typedef struct {
-    const char *name; /* unique; as C spells it, but for `[]`, and `::` before a global that a parameter hides */
+    const char *name; /* unique; as C spells it, but for `[]`, and `global.` before a global that a parameter hides */
     const char *type; /* as C spells it */
     ParameterKind kind;
     Location location;

@@ -119,9 +119,11 @@ static const char *extension(const Program *program)
 static void add_body(Text *text, const Assembly *assembly, const char *prefix)
 {
     const Program *program = assembly->program;
-    /* The body may call the function itself. */
-    add_source(text, assembly, program->definition.begin, program->parameter_list.end);
-    text_add(text, ");\n\n");
+    /* The body may call the function itself. A result such as `float (*)[4]` goes on after the parameters. */
+    bool wraps_name = program->return_type && strchr(program->return_type, '(');
+    add_source(text, assembly, program->definition.begin,
+               wraps_name ? program->body.begin : program->parameter_list.end + 1);
+    text_add(text, ";\n\n");
     text_add(text, "static %s %s_body(whet_context_1 *whet_context", result_type(text->arena, program), prefix);
     if (program->declared_count) {
         text_add(text, ", ");

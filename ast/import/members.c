@@ -93,7 +93,7 @@ static const char *identifier(Arena *arena, const char *name)
     char *word = arena_format(arena, "%s", name);
     size_t length = 0;
     for (const char *at = name; *at; at++)
-        if (!strchr(":-[]>.", *at))
+        if (!strchr("-[]>.", *at))
             word[length++] = *at;
         else if (strchr(">.[", *at) && length > 0 && word[length - 1] != '_')
             word[length++] = '_';

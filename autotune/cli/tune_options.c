@@ -45,7 +45,7 @@ const Option tune_options[TUNE_OPTION_COUNT] = {
     [OPTION_BUDGET] = {"--budget", "TIME", "how long to take, as 90s, 5m or 1h; 60s by default", false},
     [OPTION_EVALUATIONS] = {"--evaluations", "N", "how many variants to time", false},
     [OPTION_SEED] = {"--seed", "N", "for the random inputs and the search; 0 by default", false},
-    [OPTION_SET] = {"--set", "NAME=VALUE", "a scalar argument", true},
+    [OPTION_SET] = {"--set", "NAME=VALUE", "a scalar argument, a member (m.cols) or a global", true},
     [OPTION_INPUT] = {"--input", "NAME=FILE.npy", "an array's contents; the others are random", true},
     [OPTION_EXTENT] = {"--extent", "NAME=EXPRESSION", "an array's length, where it cannot be inferred", true},
     [OPTION_COMPILE_COMMANDS] = COMPILE_COMMANDS_OPTION,

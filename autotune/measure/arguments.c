@@ -77,7 +77,8 @@ static const char *missing_value(const Parser *parser, int index)
     if (parameter->kind == PARAMETER_ADDRESS)
         return arena_format(arena,
                             "cannot make up a value for `%s`, of type `%s`\n    add --set %s, where NAME is NULL, or "
-                            "a function or a variable that the file declares",
+                            "a function or a variable that the file declares;\n    or move the loops to a function "
+                            "that does not need it, and tune that",
                             parameter->name, parameter->type, assignment_text(arena, parameter->name, "NAME"));
     if (parameter->kind == PARAMETER_SCALAR && parameter->origin == ORIGIN_DECLARED)
         return arena_format(arena, "the parameter `%s` (%s) has no value; add --set %s=VALUE", parameter->name,

@@ -11,6 +11,9 @@
  * one more copy to be compared, and each has a length, an address and a margin. */
 enum { INPUT_COPIES = 2, OUTPUT_COPIES = 5, ROW_BYTES = 160 };
 
+/* Also where the kernel does not say what is free. */
+static const double MOST_BYTES = 4e12;
+
 /* The number after `label` at the start of a line; INFINITY if there is none. */
 static double read_figure(const char *path, const char *label)
 {
@@ -37,7 +40,7 @@ double memory_available(void)
     if (isfinite(group))
         group -= fmin(group, read_figure("/sys/fs/cgroup/memory.stat", "anon ") +
                                  read_figure("/sys/fs/cgroup/memory.stat", "shmem "));
-    return fmin(group, 1024 * read_figure("/proc/meminfo", "MemAvailable:"));
+    return fmin(fmin(group, MOST_BYTES), 1024 * read_figure("/proc/meminfo", "MemAvailable:"));
 }
 
 double memory_needed(const Parameter *parameter, Rows rows)

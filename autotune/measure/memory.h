@@ -4,7 +4,7 @@
 
 #include "autotune/measure/arguments.h"
 
-/* In bytes: what the machine has free, or the limit of this process's control group if that is less. */
+/* In bytes: what the machine has free, or the limit of this process's control group if that is less; at most 4 TB. */
 double memory_available(void);
 
 /* In bytes: all the copies of an array that checking and timing on it take. */

@@ -134,6 +134,14 @@ static bool fail_original(const Opening *opening, const char *build, Call call)
                                        function_name(bench), build, call.message);
     if (call.left_array)
         message = arena_format(bench->arena, "%s\n    if the array must be longer, add --extent NAME=LENGTH", message);
+    const Arguments *arguments = bench->request.arguments;
+    for (int i = 0; call.status == CALL_CRASHED && !call.left_array && i < arguments->program->parameters.count; i++) {
+        const Parameter *handle = &arguments->program->parameters.items[i];
+        if (handle->kind == PARAMETER_ADDRESS && !handle->unused && arguments->values[i].null &&
+            !arguments->values[i].given)
+            message = arena_format(bench->arena, "%s\n    `%s` is null; name a function or a variable with --set %s",
+                                   message, handle->name, assignment_text(bench->arena, handle->name, "NAME"));
+    }
     if (call.status != CALL_NOT_READY && has_random_array(bench, true))
         message = arena_format(
             bench->arena,

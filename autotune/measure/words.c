@@ -125,7 +125,10 @@ static const char *take_word(Parser *parser, const Option *option, const char *w
 {
     const char *equals = strchr(word, '=');
     if (!equals || equals == word || !equals[1])
-        return arena_format(parser->arena, "expected NAME=%s", option->form);
+        return arena_format(parser->arena, "expected NAME=%s%s", option->form,
+                            *word && word[strlen(word) - 1] == '-'
+                                ? "; a shell takes `->` for a redirection, so quote it, or write `.`"
+                                : "");
     const char *name = arena_string(parser->arena, word, (size_t)(equals - word));
     if (option->take == take_input)
         name = name_of_contents(parser, name);

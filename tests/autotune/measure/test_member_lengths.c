@@ -1,5 +1,7 @@
 /* Which members a function has, and how long each must be, from the ways that people use pointers in memory. */
+#include "ast/analysis/lengths.h"
 #include "ast/text.h"
+#include "autotune/measure/names.h"
 #include "tests/support/measuring.h"
 
 #include <setjmp.h>
@@ -78,6 +80,7 @@ static void a_struct_of_pointers_and_sizes(void **state)
     assert_lengths(source, "m=NULL", "");
     assert_refused(source, "m.rows=3", "the size `m->cols` (int) has no value; add --set 'm->cols=VALUE'");
     assert_refused(source, "m.rows=3 m->rows=3", "given twice");
+    assert_refused(source, "m-", "a shell takes `->` for a redirection");
     assert_refused(source, "m.col=3", "the scalar parameters are: m->rows, m->cols");
 }
 
@@ -123,6 +126,16 @@ static void nested_holders(void **state)
                    "p.size[]=3 +p.planes[2]=p.size[1]*10", "p 1, p->planes[0] 9, p->planes[1] 9, p->planes[2] 30");
 }
 
+/* A recorder meets layers of different sizes. */
+static void without_values_a_member_only_sizes_the_rows_beside_it(void **state)
+{
+    Rig *rig = *state;
+    rig_import(rig, NET "void f(float *y, Layer *layers) {" GRID(3, layers[i].n) "y[j] += layers[i].w[j]; }");
+    Lengths lengths = infer_lengths(rig->arena, rig->program, NULL);
+    assert_mentions(lengths.lengths[0].unknown, "`layers[].n`, of which there are many");
+    assert_non_null(lengths.lengths[parameter_index(rig->program, "layers[].w")].elements);
+}
+
 static void globals(void **state)
 {
     const char *source = "int N = 7; static int step = 2; float *A, **B; struct { int n; float *x; } G;\n"
@@ -132,8 +145,8 @@ static void globals(void **state)
     assert_lengths("float *now, *next; int n;\n"
                    "void f(void) {" EACH(i, n) "next[i] = now[i + 1]; float *t = now; now = next; next = t; }",
                    "n=3", "next 4, now 4");
-    assert_lengths("int n; float *x; static void g(void) { x[n] = 0; } void f(int n) { x[n] = 0; g(); }", "n=1 ::n=5",
-                   "x 6");
+    assert_lengths("int n; float *x; static void g(void) { x[n] = 0; } void f(int n) { x[n] = 0; g(); }",
+                   "n=1 global.n=5", "x 6");
 }
 
 static void what_cannot_be_made_up(void **state)
@@ -156,6 +169,7 @@ int main(void)
         RIG_TEST(structs_that_are_copied_or_passed_on),
         RIG_TEST(members_that_the_function_assigns),
         RIG_TEST(nested_holders),
+        RIG_TEST(without_values_a_member_only_sizes_the_rows_beside_it),
         RIG_TEST(globals),
         RIG_TEST(what_cannot_be_made_up),
     };

@@ -147,6 +147,23 @@ static void passes_the_function_that_is_named(void **state)
     assert_wrong(rig, "return op->apply(g(4));", "returned 9 where the original returns 10");
 }
 
+static void names_a_global_function_pointer_that_only_main_sets(void **state)
+{
+    Rig *rig = *state;
+    rig_try_open(rig, "int (*hook)(int); int f(int n) { return hook(n); }", "n=5");
+    assert_int_equal(rig->error.fault, BENCH_BAD_INPUT);
+    assert_mentions(rig->error.message, "`hook` is null; name a function or a variable with --set hook=NAME");
+}
+
+static void checks_a_global_that_another_file_defines(void **state)
+{
+    Rig *rig = *state;
+    static const char other[] = "int size = 3; float table[8];";
+    rig->links = WORDS(rig_write(rig, "other.c", other, sizeof other - 1));
+    rig_open(rig, "extern int size; extern float table[8]; void f(int n) {" EACH "table[i] = size; }", "n=5");
+    assert_wrong(rig, EACH "table[i] = i < 4 ? size : 0;", "left `table[4]` as 0 where the original gives 3");
+}
+
 int main(int argc, char **argv)
 {
     if (worker_requested(argc, argv))
@@ -165,6 +182,8 @@ int main(int argc, char **argv)
         RIG_TEST(compares_a_returned_pointer),
         RIG_TEST(compares_a_returned_struct),
         RIG_TEST(refuses_a_result_that_the_function_allocates),
+        RIG_TEST(names_a_global_function_pointer_that_only_main_sets),
+        RIG_TEST(checks_a_global_that_another_file_defines),
         RIG_TEST(passes_the_function_that_is_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

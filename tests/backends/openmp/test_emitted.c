@@ -102,6 +102,15 @@ static void a_function_may_call_itself(void **state)
     build_and_run(workspace, "-std=c11 -O2 -fopenmp");
 }
 
+static void structs_and_pointers_to_functions_pass_in_and_out(void **state)
+{
+    Workspace *workspace = *state;
+    emit(workspace, "by_value.c", cpu_device(workspace->arena), false);
+    build_and_run(workspace, "-O2 -fopenmp");
+    emit(workspace, "returned_row.c", cpu_device(workspace->arena), false);
+    build_and_run(workspace, "-O2 -fopenmp");
+}
+
 static void exact_math_survives_flags_that_fuse_operations(void **state)
 {
     Workspace *workspace = *state;
@@ -134,6 +143,7 @@ int main(void)
         WORKSPACE_TEST(unsigned_subscripts_may_wrap),
         WORKSPACE_TEST(the_files_own_names_and_types_keep_their_meaning),
         WORKSPACE_TEST(a_function_may_call_itself),
+        WORKSPACE_TEST(structs_and_pointers_to_functions_pass_in_and_out),
         WORKSPACE_TEST(exact_math_survives_flags_that_fuse_operations),
         WORKSPACE_TEST(code_for_avx_512_is_guarded_and_builds_anywhere),
     };
