@@ -51,10 +51,9 @@ static bool print_limited_loop(Printer *printer, const Stmt *stmt)
     int scope = printer->scope.count;
     const char *lower = print_expr(printer, stmt->loop.lower), *upper = print_expr(printer, stmt->loop.upper);
     const char *name = print_bind(printer, stmt->loop.iterator);
-    text_add(printer->text, "for (long %s = %s, whet_end = %s; %s < whet_end; %s += %ld) {\n", name, lower, upper, name,
-             name, stmt->loop.step);
+    text_add(printer->text, "for (long %s = %s, whet_end = %s; %s < whet_end && whet->steps-- > 0; %s += %ld) {\n",
+             name, lower, upper, name, name, stmt->loop.step);
     printer->text->depth++;
-    text_add(printer->text, "if (whet->steps-- <= 0)\n    return WHET_ALL;\n");
     print_statements(printer, stmt->loop.body);
     printer->text->depth--;
     text_add(printer->text, "}\n");
@@ -94,7 +93,8 @@ static const char *take_extent(Writer *writer, const char *word)
     return found ? error : arena_format(writer->arena, "`%s` has no pointer `%s`", program->name, name);
 }
 
-static void add_walk(Writer *writer, int index, Reach reach)
+/* A walk that runs out of steps leaves the answer to the formula, or else gives what it has seen. */
+static void add_walk(Writer *writer, int index, Reach reach, bool has_formula)
 {
     Text *text = &writer->walks;
     Printer printer = {.text = text, .dialect = &RECORDER};
@@ -103,6 +103,8 @@ static void add_walk(Writer *writer, int index, Reach reach)
     text->depth++;
     print_statements(&printer, reach.body);
     const char *reached = print_name(&printer, reach.bytes);
+    if (has_formula)
+        text_add(text, "if (whet->steps < 0)\n    return WHET_ALL;\n");
     text_add(text, "return %s / %zu + (%s %% %zu != 0);\n", reached, bytes, reached, bytes);
     text->depth--;
     text_add(text, "}\n");
@@ -119,13 +121,19 @@ static bool add_array(Writer *writer, int index)
 
     Reach reach = formula ? (Reach){0} : reach_into(writer->arena, writer->program, writer->unforeseeable, index);
     if (reach.body && (reach.uses_data || !inferred))
-        add_walk(writer, index, reach);
+        add_walk(writer, index, reach, inferred != NULL);
     const Expr *length = inferred || reach.body ? inferred : parameter->declared_length;
     if (!formula && length)
         formula = print_expr(&(Printer){.text = &writer->formulas, .dialect = &RECORDER}, length);
     if (formula)
         text_add(&writer->formulas, "case %d:\n    return %s;\n", index, formula);
-    return formula || reach.body;
+    if (formula || reach.body)
+        return true;
+    bool is_string = parameter->escapes && !parameter->many &&
+                     strstr(parameter->type, "const char *") == parameter->type && parameter->element_bytes == 1;
+    if (is_string)
+        text_add(&writer->walks, "case %d:\n    return whet_string_length(whet, %d);\n", index, index);
+    return is_string;
 }
 
 static void add_function(Text *text, const char *prefix, const Program *program, const Text *cases)

@@ -134,6 +134,19 @@ static void note_accesses(Slicer *slicer, StmtList *slice, const Expr *expr)
         add_branch(slicer, slice, expr->operands[0], arms[0], arms[1]);
 }
 
+/* Time steps, say, need one pass. */
+static const Stmt *loop_over(const Slicer *slicer, const Stmt *loop, const Stmt *body)
+{
+    Arena *arena = slicer->arena;
+    SymbolList assigned = stmt_assigned(arena, body), declared = stmt_declared(arena, body);
+    bool varies = stmt_uses(body, loop->loop.iterator);
+    FOR_EACH (symbol, assigned)
+        varies |= *symbol != slicer->bytes->symbol && !symbols_contain(declared, *symbol);
+    if (varies)
+        return loop_with_body(arena, loop, body);
+    return stmt_if(arena, loop->location, expr_binary(arena, OP_LESS, loop->loop.lower, loop->loop.upper), body, NULL);
+}
+
 static StmtList slice_of(Slicer *slicer, const Stmt *block);
 
 static void add_statement(Slicer *slicer, StmtList *slice, const Stmt *stmt)
@@ -152,7 +165,7 @@ static void add_statement(Slicer *slicer, StmtList *slice, const Stmt *stmt)
     } else if (stmt->kind == STMT_FOR) {
         const Stmt *body = stmt_block(arena, slice_of(slicer, stmt->loop.body));
         bool is_kept = body->block.statements.count && has_foreseeable_values(slicer, stmt);
-        stmts_splice(arena, slice, is_kept ? loop_with_body(arena, stmt, body) : body);
+        stmts_splice(arena, slice, is_kept ? loop_over(slicer, stmt, body) : body);
     } else if (symbols_contain(slicer->needed, symbol_set_by(stmt))) {
         const Symbol *symbol = symbol_set_by(stmt);
         const Expr *zero =

@@ -42,6 +42,7 @@ static const char *const SILENCED[] = {"pragmas",
                                        "unused-variable",
                                        "unused-but-set-variable",
                                        "unused-macros",
+                                       "unused-function",
                                        "missing-field-initializers",
                                        "missing-braces",
                                        "declaration-after-statement",
@@ -241,6 +242,9 @@ static const char *check_program(Arena *arena, const Program *program)
     if (strstr(program->source, arena_format(arena, " whet_record_%s(", program->name)))
         return arena_format(arena, "%s: `%s` has a recorder already; name the file that this one was made from",
                             program->path, program->name);
+    /* An earlier recorder has the reserved names by right, and its file was checked then. */
+    if (program->name_clash && !strstr(program->source, "\n#define WHET_RECORDER\n"))
+        return program->name_clash;
     if (strlen(program->name) > LONGEST_FUNCTION_NAME)
         return arena_format(arena, "%s: the function's name is too long to name a folder", program->path);
     FOR_EACH (parameter, program->parameters)

@@ -63,8 +63,7 @@ static Status run(Arena *arena, const CommandLine *line)
     ImportRequest import = {
         .path = line->operand, .function = option_value(line, OPTION_FUNCTION, NULL), .flags = request.flags};
     if (error || (!to_stdout && !discarded && (error = check_output(arena, line->operand, output))) ||
-        !(request.program = import_program(arena, &import, &error)) || (error = request.program->name_clash) ||
-        (error = recording_write(&request, &text)))
+        !(request.program = import_program(arena, &import, &error)) || (error = recording_write(&request, &text)))
         return fail(STATUS_BAD_INPUT, error);
 
     if (to_stdout)

@@ -55,6 +55,17 @@ static void lengths_follow_the_data(void **state)
     assert_int_equal(supplied_named(values, "spare")->bytes, 0);
 }
 
+static void repeating_a_loop_does_not_hide_what_follows(void **state)
+{
+    record(*state,
+           "#include <stdlib.h>\nvoid f(long steps, int n, const int *at, float *x)\n"
+           "{ for (long t = 0; t < steps; t++) { if (rand() >= 0) break; for (int i = 0; i < n; i++) x[at[i]]++; }\n"
+           "  int k = 0; for (int i = 0; i < n; i++) k = 2 * k + 1;\n  for (int i = 0; i < k; i++) x[at[i]] = 0; }\n"
+           "int main(void) { f(1L << 60, 2, (int[]){0, 1, 3}, (float[]){1, 2, 3, 4, 5}); }\n",
+           "");
+    assert_holds(recorded_values(*state, "calls"), "x", float, 1, 2, 3, 4);
+}
+
 static void an_extent_gives_a_length_that_the_code_does_not(void **state)
 {
     const char *source = "void f(int n, int k, int *next, float *x) { for (int i = 0; i < n; i++) x[next[0]++] = 1; }\n"
@@ -71,6 +82,13 @@ static void an_extent_gives_a_length_that_the_code_does_not(void **state)
 
     record(*state, source, "--extent x=k?n/(k):next[n-2]--n+(n<<1>=0x9u)+0*(n%k)");
     assert_holds(recorded_values(*state, "calls"), "x", float, 1, 2, 3);
+}
+
+static void a_string_ends_at_its_terminator(void **state)
+{
+    record(*state,
+           "#include <stdio.h>\nvoid f(const char *label) { puts(label); }\nint main(void) { f(\"ab\\0c\"); }\n", "");
+    assert_holds(recorded_values(*state, "calls"), "label", char, 'a', 'b', 0);
 }
 
 static void null_and_overlapping_pointers_are_noted(void **state)
@@ -272,6 +290,8 @@ static void wrong_usage_is_named(void **state)
                     "never overwrites");
     assert_contains(run_expecting(*state, 2, CAPTURE " --calls 65").err, "from 1 to 64");
     assert_string_equal(read_file(*state, "program.c"), SCALE);
+    write_file("program.c", "int whet_call;\n" SCALE);
+    assert_contains(run_expecting(*state, 2, CAPTURE).err, "rename `whet_call`");
 }
 
 int main(void)
@@ -279,7 +299,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WORKSPACE_TEST(numbers_and_arrays_are_saved_as_they_are_on_entry),
         WORKSPACE_TEST(lengths_follow_the_data),
+        WORKSPACE_TEST(repeating_a_loop_does_not_hide_what_follows),
         WORKSPACE_TEST(an_extent_gives_a_length_that_the_code_does_not),
+        WORKSPACE_TEST(a_string_ends_at_its_terminator),
         WORKSPACE_TEST(null_and_overlapping_pointers_are_noted),
         WORKSPACE_TEST(globals_are_saved_as_main_left_them),
         WORKSPACE_TEST(members_are_followed),

@@ -111,6 +111,15 @@ static const void *whet_number(whet_call *call, int index, unsigned long offset,
         whet_first order whet_second ? whet_first : whet_second;                                                       \
     })
 
+/* With its terminator. */
+WHET_UNCHECKED static inline long whet_string_length(whet_call *whet, int index)
+{
+    long length = 0;
+    while (whet_read(char, index, length))
+        length++;
+    return length + 1;
+}
+
 /* How many elements of the array, or of its current row, are saved. */
 static unsigned long whet_elements(whet_call *call, int index)
 {
