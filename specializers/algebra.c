@@ -1,5 +1,7 @@
 /* Offers each rewrite of each loop's arithmetic. Most are off until the tuner finds that they pay. */
-#include <whet/specializer.h>
+#include "specializers/cpu.h"
+
+enum { LONG_ROW = 128 };
 
 static void offer(whet_variant *variant, const whet_loop *loop, void (*pass)(whet_variant *, const whet_loop *),
                   const char *name, bool preferred)
@@ -7,6 +9,13 @@ static void offer(whet_variant *variant, const whet_loop *loop, void (*pass)(whe
     whet_attempt(variant);
     pass(variant, loop);
     whet_offer(variant, whet_at(loop, name), preferred);
+}
+
+/* Whether there is no other way to speed up a search: independent rows can take a thread or a lane each. */
+static bool searches_alone(const whet_region *region, const whet_loop *loop)
+{
+    const whet_loop *rows = whet_parent(loop);
+    return !rows || (!whet_is_opencl(whet_device_of(region)) && whet_trips(loop) >= LONG_ROW && !can_spread(rows));
 }
 
 static bool applies(const whet_region *region)
@@ -20,13 +29,13 @@ static void specialize(whet_variant *variant, const whet_region *region)
         if (!whet_is_innermost(*loop))
             continue;
         /* Only a loop that must run in order waits for its longest chain. */
-        bool serial = !whet_is_parallel(*loop) && !whet_is_reduction(*loop);
+        bool serial = !whet_is_parallel(*loop) && !whet_is_reduction(*loop) && !has_lanes(*loop);
         offer(variant, *loop, whet_factor, "factor", false);
         offer(variant, *loop, whet_expand, "expand", false);
         offer(variant, *loop, whet_factor_out, "factor_out", false);
         offer(variant, *loop, whet_balance, "balance", serial);
         offer(variant, *loop, whet_refine_roots, "refine_roots", !serial);
-        offer(variant, *loop, whet_split_search, "split_search", !whet_parent(*loop));
+        offer(variant, *loop, whet_split_search, "split_search", searches_alone(region, *loop));
     }
 }
 

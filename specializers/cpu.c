@@ -1,10 +1,17 @@
 #include "specializers/cpu.h"
 
-enum { WORTH_THREADS = 50000, MOST_CACHE_A_CORE = 8 << 20 };
+#include <limits.h>
+
+enum { MOST_COPIES = 8, WORTH_THREADS = 50000, MOST_CACHE_A_CORE = 8 << 20 };
 
 bool can_spread(const whet_loop *loop)
 {
     return whet_is_parallel(loop) || whet_is_reduction(loop);
+}
+
+bool has_lanes(const whet_loop *loop)
+{
+    return whet_lockstep_limit(loop) > 1;
 }
 
 bool accumulates(const whet_loop *loop)
@@ -38,21 +45,36 @@ void offer_threads(whet_variant *variant, const whet_device *device, const whet_
         offer_threads(variant, device, *inner);
 }
 
+/* The powers of two from `least` to `most`, and 1. `values` has room for them. */
+static whet_values powers(int *values, int least, int most)
+{
+    int count = 0;
+    values[count++] = 1;
+    for (int value = least > 2 ? least : 2; value <= most; value *= 2)
+        values[count++] = value;
+    return (whet_values){values, count};
+}
+
+static int smaller(int a, int b)
+{
+    return a < b ? a : b;
+}
+
 void offer_lanes(whet_variant *variant, const whet_loop *loop, bool large)
 {
-    if (!can_spread(loop))
+    int limit = can_spread(loop) ? INT_MAX : whet_lockstep_limit(loop), values[4];
+    if (limit == 1 || whet_trips(loop) == 1)
         return;
-    int full = whet_lanes(loop), widths[] = {1, full / 2, full};
+    int full = smaller(whet_lanes(loop), limit);
     int preferred = whet_trips(loop) < full / 2 ? 1 : whet_trips(loop) < full ? full / 2 : full;
-    int lanes = whet_choose(variant, whet_at(loop, "lanes"), full > 2 ? (whet_values){widths, 3} : WHET_VALUES(1, 2),
-                            preferred);
+    int lanes = whet_choose(variant, whet_at(loop, "lanes"), powers(values, full / 2, full > 2 ? full : 2), preferred);
 
     /* One accumulator would wait on its own additions. */
-    int chains = whet_is_parallel(loop) ? 2 : 4;
-    int copies = whet_choose(variant, whet_at(loop, "copies"), WHET_VALUES(1, 2, 4, 8),
+    int chains = limit < INT_MAX || whet_is_parallel(loop) ? 2 : 4;
+    int copies = whet_choose(variant, whet_at(loop, "copies"), powers(values, 2, smaller(MOST_COPIES, limit / lanes)),
                              whet_trips(loop) < 4L * chains * lanes ? 1 : chains);
     whet_attempt(variant);
-    if (lanes * copies > 1)
+    if (lanes * copies > 1 && limit == INT_MAX)
         whet_reassociate_across(variant, loop);
     whet_use_lanes(variant, loop, lanes, copies);
     if (!whet_keep(variant))

@@ -6,6 +6,9 @@
 
 bool can_spread(const whet_loop *loop);
 
+/* Whether its dependences, if it has any, let an innermost loop run in lanes. */
+bool has_lanes(const whet_loop *loop);
+
 /* Whether the loop is a reduction, or runs in order along each of many independent rows. */
 bool accumulates(const whet_loop *loop);
 

@@ -1,5 +1,4 @@
-/* Nests whose innermost loops are parallel: threads take the outermost loop that allows them, and lanes the innermost.
- */
+/* Nests whose innermost loops allow lanes: those get them, and threads take the outermost loop that allows them. */
 #include "specializers/cpu.h"
 
 static bool applies(const whet_region *region)
@@ -8,7 +7,7 @@ static bool applies(const whet_region *region)
     for (whet_loop *const *loop = whet_loops(region); *loop; loop++) {
         if (accumulates(*loop))
             return false;
-        parallel = parallel || whet_is_parallel(*loop);
+        parallel = parallel || whet_is_parallel(*loop) || has_lanes(*loop);
     }
     return parallel && !whet_is_opencl(whet_device_of(region));
 }

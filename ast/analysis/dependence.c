@@ -1,50 +1,11 @@
 #include "ast/analysis/dependence.h"
 
-#include "ast/analysis/affine.h"
+#include "ast/analysis/meeting.h"
 #include "ast/print.h"
 #include "ast/walk.h"
 
 /* Each pair of accesses is a question to isl, and a loop is asked about many times. */
 enum { MOST_PAIRS = 4096 };
-
-/* How the first access's iteration of a loop compares with the second's: OP_LESS, OP_GREATER and so on. */
-typedef struct {
-    const Stmt *loop;
-    Operator order;
-} Direction;
-
-typedef LIST(Direction) DirectionList;
-
-static isl_set *same_element(Model *model, isl_set *pairs, const Visit visits[2], const Expr *a, const Expr *b)
-{
-    for (int k = 0; k < a->count; k++) {
-        isl_set *same = isl_pw_aff_eq_set(affine_value(model, &visits[0], a->operands[k]),
-                                          affine_value(model, &visits[1], b->operands[k]));
-        pairs = same ? isl_set_intersect(pairs, same) : pairs;
-    }
-    return pairs;
-}
-
-static bool may_meet(Model *model, const Access *a, const Access *b, DirectionList directions)
-{
-    Visit visits[] = {visit_of(model, a->scope), visit_of(model, b->scope)};
-    visits[1].first = visits[0].dimensions;
-    visits[0].dimensions = visits[1].dimensions = visits[0].dimensions + visits[1].dimensions;
-
-    bool exact = true;
-    isl_set *pairs =
-        isl_set_intersect(affine_domain(model, &visits[0], &exact), affine_domain(model, &visits[1], &exact));
-    FOR_EACH (direction, directions) {
-        const Expr *iterator = expr_variable(model->analyzer->arena, direction->loop->loop.iterator);
-        isl_pw_aff *first = affine_value(model, &visits[0], iterator),
-                   *second = affine_value(model, &visits[1], iterator);
-        pairs = isl_set_intersect(pairs, affine_comparison(direction->order, first, second));
-    }
-    pairs = same_element(model, pairs, visits, a->element, b->element);
-    bool apart = isl_set_is_empty(pairs) == isl_bool_true;
-    isl_set_free(pairs);
-    return !apart;
-}
 
 static AccessList distinct(Arena *arena, AccessList accesses)
 {
@@ -77,6 +38,7 @@ typedef struct {
     const Scope *scope; /* around both */
     DirectionList directions;
     SymbolList ignored;
+    bool only_backward; /* `first` is `second`, and a pair counts only if its first access is the later in the text */
 } Question;
 
 /* Starts with the same iteration of every loop in the scope. */
@@ -85,7 +47,7 @@ static Question question_in(Analyzer *analyzer, const Region *region, const Stmt
     Question question = {analyzer, region, .scope = scope_of(analyzer->arena, region->body, place)};
     StmtList loops = scope_loops(analyzer->arena, question.scope);
     FOR_EACH (loop, loops)
-        PUSH(analyzer->arena, question.directions, (Direction){*loop, OP_EQUAL});
+        PUSH(analyzer->arena, question.directions, (Direction){*loop, OP_EQUAL, 0});
     return question;
 }
 
@@ -95,7 +57,7 @@ static void enter(Question *question, const Stmt *loop, Operator order)
     Arena *arena = question->analyzer->arena;
     question->first = question->second = loop->loop.body;
     question->scope = scope_in_loop(arena, question->scope, loop);
-    PUSH(arena, question->directions, (Direction){loop, order});
+    PUSH(arena, question->directions, (Direction){loop, order, 0});
     SymbolList declared = stmt_declared(arena, loop);
     FOR_EACH (symbol, declared)
         PUSH(arena, question->ignored, *symbol);
@@ -132,10 +94,10 @@ static Dependence variable_dependence(const Question *question, const Stmt *writ
     return (Dependence){0};
 }
 
-static bool may_conflict(const Question *question, const Access *a, const Access *b)
+static bool is_in_question(const Question *question, const Access *a, const Access *b)
 {
-    return (a->write || b->write) && a->element->symbol == b->element->symbol &&
-           !symbols_contain(question->ignored, a->element->symbol);
+    return may_conflict(a, b) && !symbols_contain(question->ignored, a->element->symbol) &&
+           (!question->only_backward || a > b);
 }
 
 static Dependence ask(const Question *question)
@@ -147,19 +109,24 @@ static Dependence ask(const Question *question)
     if (dependence.symbol)
         return dependence;
 
-    Model model = model_of(question->analyzer, question->region);
-    AccessList first = distinct(arena, stmt_accesses(arena, question->first, question->scope));
-    AccessList second = distinct(arena, stmt_accesses(arena, question->second, question->scope));
+    AccessList first = stmt_accesses(arena, question->first, question->scope), second = first;
+    if (!question->only_backward) {
+        first = distinct(arena, first);
+        second = distinct(arena, stmt_accesses(arena, question->second, question->scope));
+    }
     int pairs = 0;
     FOR_EACH (a, first)
         FOR_EACH (b, second)
-            if (may_conflict(question, a, b) && ++pairs > MOST_PAIRS)
+            if (is_in_question(question, a, b) && ++pairs > MOST_PAIRS)
                 return (Dependence){a->element->symbol, a->stmt->location,
                                     arena_format(arena, "`%s` has too many subscripts to compare, and may be used",
                                                  a->element->symbol->name)};
+    if (!pairs)
+        return dependence;
+    Model model = model_of(question->analyzer, question->region);
     FOR_EACH (a, first)
         FOR_EACH (b, second)
-            if (may_conflict(question, a, b) && may_meet(&model, a, b, question->directions))
+            if (is_in_question(question, a, b) && may_meet(&model, a, b, question->directions))
                 return describe(arena, a, b);
     return dependence;
 }
@@ -170,6 +137,15 @@ Dependence carried_dependence(Analyzer *analyzer, const Region *region, const St
     enter(&question, loop, OP_LESS);
     FOR_EACH (symbol, ignored)
         PUSH(analyzer->arena, question.ignored, *symbol);
+    return ask(&question);
+}
+
+Dependence lockstep_dependence(Analyzer *analyzer, const Region *region, const Stmt *loop, int iterations)
+{
+    Question question = question_in(analyzer, region, loop);
+    enter(&question, loop, OP_LESS);
+    question.directions.items[question.directions.count - 1].window = iterations;
+    question.only_backward = true;
     return ask(&question);
 }
 
@@ -217,10 +193,10 @@ static bool may_overwrite(Model *model, const Access *write, const Access *read,
          k++) {
         const Stmt *loop = around_write.items[k];
         DirectionList carried = same;
-        PUSH(arena, carried, (Direction){loop, loop_is_scheduled(loop) ? OP_NOT_EQUAL : OP_LESS});
+        PUSH(arena, carried, (Direction){loop, loop_is_scheduled(loop) ? OP_NOT_EQUAL : OP_LESS, 0});
         if (may_meet(model, write, read, carried))
             return true;
-        PUSH(arena, same, (Direction){loop, OP_EQUAL});
+        PUSH(arena, same, (Direction){loop, OP_EQUAL, 0});
     }
     return !ordered && may_meet(model, write, read, same);
 }

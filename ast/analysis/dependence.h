@@ -15,6 +15,10 @@ typedef struct {
 /* Between two different iterations of `loop`, through anything but the `ignored` symbols. */
 Dependence carried_dependence(Analyzer *analyzer, const Region *region, const Stmt *loop, SymbolList ignored);
 
+/* One that would be reversed if that many iterations of an innermost loop ran statement by statement, each statement
+ * reading before it writes: from an access to one that stands before it in the text, in a later iteration. */
+Dependence lockstep_dependence(Analyzer *analyzer, const Region *region, const Stmt *loop, int iterations);
+
 /* Between two runs of statements from one block of the region, in the same iteration of all the loops around them. */
 Dependence dependence_between(Analyzer *analyzer, const Region *region, StmtList first, StmtList second);
 

@@ -22,6 +22,15 @@ static const Stmt *independent_loop(Pass *pass, const Region *region, const Symb
     return dependence.symbol ? NULL : loop;
 }
 
+/* Lockstep keeps some dependences: those that run forward in the text, and those that reach past all its iterations. */
+static bool keeps_dependences(Pass *pass, const Region *region, const Stmt *loop, int iterations)
+{
+    return independent_loop(pass, region, loop->loop.iterator) ||
+           (!stmt_loops(pass->arena, loop->loop.body).count && !loop->loop.schedule.apart &&
+            !loop->loop.schedule.reductions.count &&
+            !lockstep_dependence(pass->analyzer, region, loop, iterations).symbol);
+}
+
 typedef struct {
     bool threads, lockstep, vectors;
 } Surroundings;
@@ -88,13 +97,15 @@ const Region *spread_loop(Pass *pass, const Region *region, const Symbol *iterat
 
 const Region *use_lanes(Pass *pass, const Region *region, const Symbol *iterator, int lanes, int copies)
 {
-    const Stmt *loop = independent_loop(pass, region, iterator);
+    const Stmt *loop = find_loop(pass, region, iterator);
     if (!loop)
         return NULL;
     const char *failure = arena_format(pass->arena, "cannot run loop `%s` in lockstep", iterator->label);
     if (lanes < 1 || lanes > MOST_LANES || (lanes & (lanes - 1)) || copies < 1 || copies > MOST_COPIES)
         return refuse(pass, loop->location, "%s: lanes are a power of two up to %d, and copies at most %d", failure,
                       MOST_LANES, MOST_COPIES);
+    if (!keeps_dependences(pass, region, loop, lanes * copies))
+        return NULL;
     Schedule schedule = loop->loop.schedule;
     schedule.lanes = lanes;
     schedule.copies = copies;
@@ -119,7 +130,7 @@ const Region *use_lanes(Pass *pass, const Region *region, const Symbol *iterator
 
 const Region *set_copies_apart(Pass *pass, const Region *region, const Symbol *iterator)
 {
-    const Stmt *loop = find_loop(pass, region, iterator);
+    const Stmt *loop = independent_loop(pass, region, iterator);
     if (!loop)
         return NULL;
     Schedule schedule = loop->loop.schedule;

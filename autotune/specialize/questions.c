@@ -11,7 +11,7 @@
 
 #include <stdlib.h>
 
-enum { CACHE_LINE = 64 };
+enum { CACHE_LINE = 64, LONGEST_LOCKSTEP = 1024 };
 
 const whet_device *whet_device_of(const whet_region *region)
 {
@@ -174,6 +174,20 @@ bool whet_is_reduction(const whet_loop *loop)
     Pass pass = loop->variant->pass;
     const Region *region = reassociate_across(&pass, loop->variant->region, loop->iterator);
     return region && stmt_find_loop(region->body, loop->iterator)->loop.schedule.reductions.count;
+}
+
+int whet_lockstep_limit(const whet_loop *loop)
+{
+    if (!whet_is_innermost(loop))
+        return 1;
+    Analyzer *analyzer = loop->variant->pass.analyzer;
+    const Region *region = loop->variant->region;
+    if (!lockstep_dependence(analyzer, region, stmt_of(loop), LONGEST_LOCKSTEP).symbol)
+        return LONGEST_LOCKSTEP;
+    int limit = 1;
+    while (2 * limit < LONGEST_LOCKSTEP && !lockstep_dependence(analyzer, region, stmt_of(loop), 2 * limit).symbol)
+        limit *= 2;
+    return limit;
 }
 
 static long estimate_of(const whet_loop *loop, const Expr *(*measure)(Analyzer *, const Region *, const Stmt *))

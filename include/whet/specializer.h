@@ -48,7 +48,8 @@ const char *whet_on(const whet_array *array, const char *decision);
 
 /* An attempt is the passes between whet_attempt and the matching whet_keep or whet_offer. If one of them is refused,
  * all are undone and the variant goes on. Otherwise whet_keep keeps them, and whet_offer lets the tuner decide, through
- * a choice of 0 or 1. Both return whether they were kept. Attempts nest. */
+ * a choice of 0 or 1. Both return whether they were kept. Attempts nest.
+ */
 void whet_attempt(whet_variant *variant);
 bool whet_keep(whet_variant *variant);
 bool whet_offer(whet_variant *variant, const char *name, bool preferred);
@@ -76,6 +77,10 @@ bool whet_is_perfect(const whet_loop *loop);   /* its body is one loop and nothi
 bool whet_is_uneven(const whet_loop *loop);    /* the bounds of a loop inside it vary with it */
 bool whet_is_parallel(const whet_loop *loop);  /* its iterations are independent */
 bool whet_is_reduction(const whet_loop *loop); /* they would be, but for what they accumulate */
+
+/* How many iterations of an innermost loop can run in lockstep without reversing a dependence: a power of two, up to
+ * 1024. A dependence holds if it runs forward in the loop's text, or reaches further than that. */
+int whet_lockstep_limit(const whet_loop *loop);
 
 /* Estimates at the tuned sizes, for one run of the loop. */
 long whet_trips(const whet_loop *loop);
@@ -154,7 +159,8 @@ whet_loop *whet_stage(whet_variant *variant, const whet_loop *loop, const whet_a
 /* Each thread takes `ranges` ranges of iterations; above 1 they are handed out as threads become free. */
 void whet_use_threads(whet_variant *variant, const whet_loop *loop, int ranges);
 
-/* Runs `copies` vectors of `lanes` iterations in lockstep. With one lane, this is unroll-and-jam. */
+/* Runs `copies` vectors of `lanes` iterations in lockstep. With one lane, this is unroll-and-jam. The loop need not be
+ * parallel if they are within whet_lockstep_limit. */
 void whet_use_lanes(whet_variant *variant, const whet_loop *loop, int lanes, int copies);
 
 /* Each of those copies goes through its own part of the loop. The hardware then fetches ahead in several places at

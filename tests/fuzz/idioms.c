@@ -1,6 +1,7 @@
 #include "tests/fuzz/idioms.h"
 
 #include "tests/fuzz/statements.h"
+#include "tests/fuzz/tangles.h"
 
 /* The arrays that a regular writer always has. */
 #define OUTPUT (writer->arrays.items[0])
@@ -295,7 +296,9 @@ static const Idiom IDIOMS[] = {{algebra, .relaxed = true},
                                {map, .large = true, .rows = true},
                                {map, .transposed = true, .rows = true},
                                {algebra, .rows = true},
-                               {pipeline, .rows = true}};
+                               {pipeline, .rows = true},
+                               {.write = shifted_statements},
+                               {.write = shifted_statements}};
 
 enum { FREE_FORM_TURNS = 5 };
 

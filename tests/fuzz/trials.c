@@ -12,7 +12,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { RUN_COUNT = 7, ANSWER_ROUNDS = 3, PATIENCE_SECONDS = 120 };
+enum { ANSWER_ROUNDS = 3, PATIENCE_SECONDS = 120 };
 
 Trial random_trial(Arena *arena, const Fuzzer *fuzzer, long seed)
 {

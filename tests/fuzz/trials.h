@@ -12,6 +12,8 @@ typedef struct {
     const char *(*plant)(Arena *arena, const char *source); /* if set, changes what whet is given */
 } Fuzzer;
 
+enum { RUN_COUNT = 7 }; /* the most that a trial has */
+
 /* INVALID is the generator's own fault: the function is not C. */
 typedef enum { PASSED, INVALID, WHET_FAILED, BUILD_FAILED, RUN_FAILED } Verdict;
 

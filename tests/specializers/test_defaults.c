@@ -79,6 +79,16 @@ static void rows_that_must_run_in_order_take_a_lane_each(void **state)
     assert_text(steps_of(pass, request), "run loop i on threads; run loop i in 2 vectors of 8 lanes;");
 }
 
+static void a_search_through_a_table_is_split_along_each_long_row(void **state)
+{
+    Pass *pass = *state;
+    const char *source =
+        "int f(int n, const int *a) { int best = 0, at = 0; for (int i = 0; i < n; i++)"
+        " for (int j = 0; j < n; j++) if (a[i * n + j] > best) { best = a[i * n + j]; at = i + j; } return at; }";
+    assert_text_has(steps_of(pass, request_for(pass, source, 1000)), "find the extreme and then its place in loop j;");
+    assert_text(steps_of(pass, request_for(pass, source, 20)), "");
+}
+
 static void independent_recurrences_are_tasks(void **state)
 {
     Pass *pass = *state;
@@ -171,6 +181,7 @@ int main(void)
         PASS_TEST(a_transpose_goes_tile_by_tile),
         PASS_TEST(sums_down_columns_run_along_rows),
         PASS_TEST(rows_that_must_run_in_order_take_a_lane_each),
+        PASS_TEST(a_search_through_a_table_is_split_along_each_long_row),
         PASS_TEST(independent_recurrences_are_tasks),
         PASS_TEST(each_site_is_a_choice_of_its_own),
         PASS_TEST(the_same_answers_give_the_same_text),

@@ -39,6 +39,25 @@ static void a_sum_needs_reassociation_first(void **state)
                   "for (long i = 0; i < n; i++) { /* threads, partial s */ s = s + y[i]; }");
 }
 
+static void lanes_keep_dependences_that_run_forward_or_reach_past_them(void **state)
+{
+    Pass *pass = *state;
+    assert_non_null(apply_to_loop(pass, in_lanes, "x[i] = x[i + 1];"));
+    assert_non_null(apply_to_loop(pass, in_lanes, "x[k[i]] = y[i];"));
+    assert_refused(pass, apply_to_loop(pass, in_lanes, "x[k[i]] += y[i];"), "in another iteration");
+    assert_refused(pass, apply_to_loop(pass, in_lanes, "x[i] = 1; x[i + 1] = 2;"), "in another iteration");
+    assert_refused(pass, apply_to_loop(pass, in_lanes, "for (long j = 0; j < 9; j++) x[i + j] = y[j];"),
+                   "in another iteration");
+
+    const Region *region = loop_around(pass, "x[i + 4] = x[i];");
+    const Symbol *i = loop_named(pass, region, "i");
+    assert_refused(pass, use_lanes(pass, region, i, 4, 2), "in another iteration");
+    region = use_lanes(pass, region, i, 2, 2);
+    assert_non_null(region);
+    assert_refused(pass, set_copies_apart(pass, region, i), "in another iteration");
+    assert_refused(pass, on_threads(pass, region, i), "in another iteration");
+}
+
 static void lanes_must_keep_in_step(void **state)
 {
     Pass *pass = *state;
@@ -126,6 +145,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         PASS_TEST(a_dependence_keeps_a_loop_in_order),
         PASS_TEST(a_sum_needs_reassociation_first),
+        PASS_TEST(lanes_keep_dependences_that_run_forward_or_reach_past_them),
         PASS_TEST(lanes_must_keep_in_step),
         PASS_TEST(threads_do_not_nest_in_threads_or_lanes),
         PASS_TEST(only_stores_that_nothing_reads_are_streamed),

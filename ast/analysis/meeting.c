@@ -1,0 +1,50 @@
+#include "ast/analysis/meeting.h"
+
+#include "ast/simplify.h"
+
+static isl_set *same_element(Model *model, isl_set *pairs, const Visit visits[2], const Expr *a, const Expr *b)
+{
+    for (int k = 0; k < a->count; k++) {
+        isl_set *same = isl_pw_aff_eq_set(affine_value(model, &visits[0], a->operands[k]),
+                                          affine_value(model, &visits[1], b->operands[k]));
+        pairs = same ? isl_set_intersect(pairs, same) : pairs;
+    }
+    return pairs;
+}
+
+isl_set *meetings(Model *model, const Access *a, const Access *b, DirectionList directions)
+{
+    Arena *arena = model->analyzer->arena;
+    Visit visits[] = {visit_of(model, a->scope), visit_of(model, b->scope)};
+    visits[1].first = visits[0].dimensions;
+    visits[0].dimensions = visits[1].dimensions = visits[0].dimensions + visits[1].dimensions;
+
+    bool exact = true;
+    isl_set *pairs =
+        isl_set_intersect(affine_domain(model, &visits[0], &exact), affine_domain(model, &visits[1], &exact));
+    FOR_EACH (direction, directions) {
+        const Expr *iterator = expr_variable(arena, direction->loop->loop.iterator);
+        isl_pw_aff *first = affine_value(model, &visits[0], iterator),
+                   *second = affine_value(model, &visits[1], iterator);
+        if (direction->window) {
+            const Expr *end = fold_constant(arena, OP_ADD, iterator, direction->window * direction->loop->loop.step);
+            pairs = isl_set_intersect(pairs,
+                                      isl_pw_aff_lt_set(isl_pw_aff_copy(second), affine_value(model, &visits[0], end)));
+        }
+        pairs = isl_set_intersect(pairs, affine_comparison(direction->order, first, second));
+    }
+    return same_element(model, pairs, visits, a->element, b->element);
+}
+
+bool may_meet(Model *model, const Access *a, const Access *b, DirectionList directions)
+{
+    isl_set *pairs = meetings(model, a, b, directions);
+    bool apart = isl_set_is_empty(pairs) == isl_bool_true;
+    isl_set_free(pairs);
+    return !apart;
+}
+
+bool may_conflict(const Access *a, const Access *b)
+{
+    return (a->write || b->write) && a->element->symbol == b->element->symbol;
+}

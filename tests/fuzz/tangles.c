@@ -1,0 +1,103 @@
+#include "tests/fuzz/tangles.h"
+
+#include "tests/fuzz/statements.h"
+
+/* The loop in hand. In a writer of rank 2 it goes along a row. */
+typedef struct {
+    Writer *writer;
+    const char *i, *length, *row; /* as signed values */
+    const char *counter;          /* `i` with its own type */
+} Tangle;
+
+typedef const char *(*Part)(const Tangle *tangle);
+
+static const char *at(const Tangle *tangle, const char *array, const char *subscript)
+{
+    return arena_format(tangle->writer->arena, TRACED("%s[%s%s]"), array, tangle->row, subscript);
+}
+
+static const char *output(const Tangle *tangle)
+{
+    return WORD(&tangle->writer->random, "a", "a", "c");
+}
+
+static const char *store(const Tangle *tangle, const char *target, const char *first, const char *second)
+{
+    Writer *writer = tangle->writer;
+    const char *sign = WORD(&writer->random, "=", "=", "=", "+="), *link = WORD(&writer->random, "+", "-");
+    return FORMAT(CHECKED("%s %s %s" OPTIONAL(" %s %s")) ";\n", target, sign, first, link, second);
+}
+
+/* A loop with up to `most` parts, after the declarations of `previous`, `older`, `counter` and `other`. */
+static const char *tangled_loop(Writer *writer, Part part, int most)
+{
+    Random *random = &writer->random;
+    const char *type = writer->arrays.items[0].kind->name;
+    const char *counting = WORD(random, "int", "int", "long", "size_t", "unsigned", "short");
+    const char *start =
+        FORMAT("%s previous = 1, older = 2;\n%s counter = %d, other = 0;\n", type, counting, below(random, 3));
+    const char *rows = writer->rank == 2 ? open_loop(writer, "n", false) : "";
+    Tangle tangle = {writer, .length = *rows ? "(long)m" : "(long)n", .row = ""};
+    if (*rows && chance(random, 75))
+        tangle.row = FORMAT("(long)%s * (long)m + ", writer->loops.items[0].name);
+    const char *header = open_loop(writer, *rows ? "m" : "n", false), *body = "";
+    tangle.counter = writer->loops.items[writer->loops.count - 1].name;
+    tangle.i = FORMAT("(long)%s", tangle.counter);
+    for (int k = below(random, most); k >= 0; k--)
+        body = FORMAT("%s" OPTIONAL("%s"), body, part(&tangle));
+    const char *end = close_loops(writer, 1);
+    const char *results = chance(random, 50) ? TRACED("out[5]") " = previous;\n" TRACED("out[6]") " = counter;\n" : "";
+    bool inside = chance(random, 70);
+    return FORMAT("{\n%s%s%s%s%s" OPTIONAL("%s") "%s}\n", inside ? rows : start, inside ? start : rows, header, body,
+                  end, results, close_loops(writer, writer->rank - 1));
+}
+
+static const char *shifted(const Tangle *tangle, const char *array)
+{
+    Writer *writer = tangle->writer;
+    const char *shift = chance(&writer->random, 80)
+                            ? WORD(&writer->random, "", "", "", " + 1", " + 1", " - 1", " + 2")
+                            : WORD(&writer->random, " - 2", " - 4", " - 9", " - 33", " + (long)p");
+    return at(tangle, array, FORMAT("%s%s", tangle->i, shift));
+}
+
+static const char *shifted_statement(const Tangle *tangle)
+{
+    Writer *writer = tangle->writer;
+    Random *random = &writer->random;
+    const char *first = shifted(tangle, WORD(random, "a", "b", "c")), *second = shifted(tangle, WORD(random, "b", "c"));
+    const char *target =
+        chance(random, 8) ? at(tangle, "a", FORMAT(TRACED("index[%s]"), tangle->i)) : shifted(tangle, output(tangle));
+    const char *text = store(tangle, target, first, second);
+    switch (below(random, 10)) {
+    case 0:
+        return FORMAT("if (%s > 0) %s", second, text);
+    case 1:
+        return FORMAT("if (%s > 0) %selse %s = %s;\n", second, text, shifted(tangle, "c"), first);
+    case 2:
+        return FORMAT("older = %s;\n%s", first, store(tangle, target, "older", second));
+    case 3:
+        return FORMAT(CHECKED("previous = %s - previous") ";\n%s", first, store(tangle, target, "previous", second));
+    default:
+        return text;
+    }
+}
+
+/* Two statements that feed each other. Whether that is a recurrence depends on the shifts. */
+static const char *shifted_pair(const Tangle *tangle)
+{
+    Writer *writer = tangle->writer;
+    const char *text = "";
+    for (int k = 0; k < 2; k++) {
+        const char *target = shifted(tangle, k ? "c" : "a"), *source = shifted(tangle, k ? "a" : "c");
+        const char *test = chance(&writer->random, 15) ? FORMAT("if (%s > 0) ", shifted(tangle, "b")) : "";
+        text = FORMAT("%s" OPTIONAL("%s%s"), text, test, store(tangle, target, source, shifted(tangle, "b")));
+    }
+    return text;
+}
+
+const char *shifted_statements(Writer *writer)
+{
+    return chance(&writer->random, 50) ? tangled_loop(writer, shifted_pair, 1)
+                                       : tangled_loop(writer, shifted_statement, 4);
+}

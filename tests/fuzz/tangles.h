@@ -1,0 +1,11 @@
+/* Idioms for loops whose iterations depend on each other, in ways that a pass can sometimes undo. Each is the `write`
+ * of an Idiom. */
+#ifndef WHET_TESTS_FUZZ_TANGLES_H
+#define WHET_TESTS_FUZZ_TANGLES_H
+
+#include "tests/fuzz/expressions.h"
+
+/* Statements that read and write the same arrays at fixed distances. */
+const char *shifted_statements(Writer *writer);
+
+#endif
