@@ -149,6 +149,28 @@ Dependence lockstep_dependence(Analyzer *analyzer, const Region *region, const S
     return ask(&question);
 }
 
+Dependence dependence_across(Analyzer *analyzer, const Region *region, const Stmt *loop, const Stmt *earlier,
+                             const Stmt *later)
+{
+    Question question = question_in(analyzer, region, loop);
+    enter(&question, loop, OP_LESS);
+    question.first = earlier;
+    question.second = later;
+    return ask(&question);
+}
+
+bool is_revisited(Analyzer *analyzer, const Region *region, const Stmt *loop, const Access *access, AccessList others,
+                  Operator order)
+{
+    Question question = question_in(analyzer, region, loop);
+    enter(&question, loop, order);
+    Model model = model_of(analyzer, region);
+    FOR_EACH (other, others)
+        if (is_in_question(&question, access, other) && may_meet(&model, access, other, question.directions))
+            return true;
+    return false;
+}
+
 Dependence dependence_between(Analyzer *analyzer, const Region *region, StmtList first, StmtList second)
 {
     if (!first.count || !second.count)

@@ -19,6 +19,15 @@ Dependence carried_dependence(Analyzer *analyzer, const Region *region, const St
  * reading before it writes: from an access to one that stands before it in the text, in a later iteration. */
 Dependence lockstep_dependence(Analyzer *analyzer, const Region *region, const Stmt *loop, int iterations);
 
+/* From one statement of the loop's body to another, or the same, in a later iteration. */
+Dependence dependence_across(Analyzer *analyzer, const Region *region, const Stmt *loop, const Stmt *earlier,
+                             const Stmt *later);
+
+/* Whether an access in the loop may conflict with one of the others, where `its iteration order theirs` holds. The
+ * scopes must reach up to the region's body. */
+bool is_revisited(Analyzer *analyzer, const Region *region, const Stmt *loop, const Access *access, AccessList others,
+                  Operator order);
+
 /* Between two runs of statements from one block of the region, in the same iteration of all the loops around them. */
 Dependence dependence_between(Analyzer *analyzer, const Region *region, StmtList first, StmtList second);
 

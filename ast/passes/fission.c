@@ -1,6 +1,8 @@
-/* Loop distribution: one loop becomes several, so that a loop inside it can be interchanged with it. */
+/* Loop distribution: one loop becomes several, so that a loop inside it can be interchanged with it, or so that
+ * its dependences come to lie between the loops. */
 #include "ast/analysis/dependence.h"
 #include "ast/analysis/interval.h"
+#include "ast/passes/components.h"
 #include "ast/passes/transform.h"
 #include "ast/simplify.h"
 #include "ast/walk.h"
@@ -8,8 +10,8 @@
 enum { LARGEST_LOCAL_TRIPS = 2048 };
 
 /* Gives each iteration its own element in the place of a variable. Over a tile, the array fits on the stack. */
-static const Stmt *expand_variable(Arena *arena, const Stmt *loop, const Stmt *declaration, Region *region,
-                                   StmtList *declarations)
+static const Expr *own_element(Arena *arena, const Stmt *loop, const Stmt *declaration, Region *region,
+                               StmtList *declarations)
 {
     const Symbol *variable = declaration->declare.symbol;
     long trips = 0;
@@ -22,23 +24,7 @@ static const Stmt *expand_variable(Arena *arena, const Stmt *loop, const Stmt *d
         PUSH(arena, region->scratch, array);
 
     const Expr *distance = fold(arena, OP_SUBTRACT, expr_variable(arena, loop->loop.iterator), loop->loop.lower);
-    const Expr *element = expr_element_at(arena, array, fold_constant(arena, OP_DIVIDE, distance, loop->loop.step));
-    const Expr *value = declaration->declare.value;
-    loop = stmt_replace(arena, loop, declaration,
-                        value ? stmt_assign(arena, declaration->location, element, value) : NULL);
-    return stmt_replace_expr(arena, loop, expr_variable(arena, variable), element);
-}
-
-/* The first declaration whose symbol is used on the far side of the inner loop, or in it. */
-static const Stmt *crossing_declaration(Arena *arena, const Stmt *loop, const Symbol *inner)
-{
-    StmtList body = loop->loop.body->block.statements;
-    int position = stmts_index(body, stmt_find_loop(loop, inner));
-    const Stmt *rest = stmt_block(arena, stmts_slice(arena, body, position, body.count));
-    for (int k = 0; k < position; k++)
-        if (body.items[k]->kind == STMT_DECLARE && stmt_uses(rest, body.items[k]->declare.symbol))
-            return body.items[k];
-    return NULL;
+    return expr_element_at(arena, array, fold_constant(arena, OP_DIVIDE, distance, loop->loop.step));
 }
 
 /* Scratch memory is allocated before the region runs. */
@@ -50,18 +36,61 @@ static bool has_known_length(Arena *arena, const Region *region, const Stmt *loo
     return distances.low && distances.high;
 }
 
-/* The loop over some of its statements. All parts but the one that keeps the iterator get a label of their own. */
-static const Stmt *part_of(Arena *arena, const Stmt *loop, int begin, int end, const char *suffix)
+/* One of the loops that a loop becomes. All but the one that keeps the iterator get a label of their own. */
+typedef struct {
+    StmtList statements;
+    const char *suffix;
+} Piece;
+
+typedef LIST(Piece) PieceList;
+
+static const Stmt *piece_loop(Arena *arena, const Stmt *loop, const Piece *piece)
 {
-    if (begin == end)
+    if (!piece->statements.count)
         return NULL;
-    const Stmt *part = loop_with_body(
-        arena, loop, stmt_block(arena, stmts_slice(arena, loop->loop.body->block.statements, begin, end)));
-    if (!suffix)
+    const Stmt *part = loop_with_body(arena, loop, stmt_block(arena, piece->statements));
+    if (!piece->suffix)
         return part;
     Symbol *iterator = symbol_copy(arena, loop->loop.iterator);
-    iterator->label = arena_format(arena, "%s.%s", iterator->label, suffix);
+    iterator->label = arena_format(arena, "%s.%s", iterator->label, piece->suffix);
     return stmt_rename(arena, part, loop->loop.iterator, iterator);
+}
+
+/* The first declaration whose symbol a later piece uses. */
+static const Stmt *crossing_declaration(Arena *arena, PieceList pieces)
+{
+    FOR_EACH (piece, pieces)
+        FOR_EACH (stmt, piece->statements)
+            for (const Piece *later = piece + 1; later < piece_end && (*stmt)->kind == STMT_DECLARE; later++)
+                if (stmt_uses(stmt_block(arena, later->statements), (*stmt)->declare.symbol))
+                    return *stmt;
+    return NULL;
+}
+
+static const Region *split_into(Pass *pass, const Region *region, const Stmt *loop, PieceList pieces)
+{
+    Arena *arena = pass->arena;
+    const char *failure = arena_format(arena, "cannot split loop `%s` in two", loop->loop.iterator->label);
+    Region *result = region_copy(pass, region);
+    StmtList statements = {0};
+    for (const Stmt *crossing; (crossing = crossing_declaration(arena, pieces));) {
+        const Symbol *variable = crossing->declare.symbol;
+        if (variable->rank)
+            return refuse(pass, crossing->location, "%s: both parts use the array `%s`", failure, variable->name);
+        const Expr *element = own_element(arena, loop, crossing, result, &statements), *value = crossing->declare.value;
+        const Stmt *store = value ? stmt_assign(arena, crossing->location, element, value) : NULL;
+        FOR_EACH (piece, pieces) {
+            const Stmt *block = stmt_replace(arena, stmt_block(arena, piece->statements), crossing, store);
+            piece->statements =
+                stmt_replace_expr(arena, block, expr_variable(arena, variable), element)->block.statements;
+        }
+    }
+    if (result->scratch.count > region->scratch.count && !has_known_length(arena, region, loop))
+        return refuse(pass, loop->location, "%s: both parts use `%s`, and its length is not known beforehand", failure,
+                      result->scratch.items[region->scratch.count]->name);
+    FOR_EACH (piece, pieces)
+        stmts_splice(arena, &statements, piece_loop(arena, loop, piece));
+    return region_replace(pass, result, loop, stmt_block(arena, statements));
 }
 
 const Region *isolate_loop(Pass *pass, const Region *region, const Symbol *iterator, const Symbol *inner_iterator)
@@ -82,23 +111,24 @@ const Region *isolate_loop(Pass *pass, const Region *region, const Symbol *itera
                           iterator->label, dependence.description);
     }
 
-    Region *result = region_copy(pass, region);
-    StmtList statements = {0};
-    const Stmt *loop = original;
-    for (const Stmt *crossing; (crossing = crossing_declaration(arena, loop, inner_iterator));) {
-        if (crossing->declare.symbol->rank)
-            return refuse(pass, crossing->location, "cannot split loop `%s` in two: both parts use the array `%s`",
-                          iterator->label, crossing->declare.symbol->name);
-        loop = expand_variable(arena, loop, crossing, result, &statements);
-    }
-    if (result->scratch.count > region->scratch.count && !has_known_length(arena, region, original))
-        return refuse(pass, original->location,
-                      "cannot split loop `%s` in two: both parts use `%s`, and its length is not known beforehand",
-                      iterator->label, result->scratch.items[region->scratch.count]->name);
-    body = loop->loop.body->block.statements;
-    position = stmts_index(body, stmt_find_loop(loop, inner_iterator));
-    stmts_splice(arena, &statements, part_of(arena, loop, 0, position, "before"));
-    stmts_splice(arena, &statements, part_of(arena, loop, position, position + 1, NULL));
-    stmts_splice(arena, &statements, part_of(arena, loop, position + 1, body.count, "after"));
-    return region_replace(pass, result, original, stmt_block(arena, statements));
+    PieceList pieces = {0};
+    PUSH(arena, pieces, (Piece){stmts_slice(arena, body, 0, position), "before"});
+    PUSH(arena, pieces, (Piece){stmts_slice(arena, body, position, position + 1), NULL});
+    PUSH(arena, pieces, (Piece){stmts_slice(arena, body, position + 1, body.count), "after"});
+    return split_into(pass, region, original, pieces);
+}
+
+const Region *distribute_loop(Pass *pass, const Region *region, const Symbol *iterator)
+{
+    Arena *arena = pass->arena;
+    Components components;
+    if (!find_components(pass, region, iterator, true, &components))
+        return NULL;
+    PieceList pieces = {0};
+    FOR_EACH (run, components.runs)
+        PUSH(arena, pieces, (Piece){*run, pieces.count ? arena_format(arena, "part%d", pieces.count + 1) : NULL});
+    if (pieces.count < 2)
+        return refuse(pass, components.loop->location, "cannot distribute loop `%s`: no statement would come free",
+                      iterator->label);
+    return split_into(pass, components.region, components.loop, pieces);
 }

@@ -52,6 +52,12 @@ bool require_unscheduled(Pass *pass, const Stmt *stmt)
     return !scheduled;
 }
 
+const Stmt *find_unscheduled_loop(Pass *pass, const Region *region, const Symbol *iterator)
+{
+    const Stmt *loop = find_loop(pass, region, iterator);
+    return loop && require_unscheduled(pass, stmt_path(pass->arena, region->body, loop).items[1]) ? loop : NULL;
+}
+
 const Stmt *enclosing_block(Pass *pass, const Region *region, const Stmt *stmt)
 {
     StmtList path = stmt_path(pass->arena, region->body, stmt);

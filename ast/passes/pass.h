@@ -34,4 +34,7 @@ const Stmt *find_loop(Pass *pass, const Region *region, const Symbol *iterator);
  * after refusing if anything in `stmt` has one. */
 bool require_unscheduled(Pass *pass, const Stmt *stmt);
 
+/* The loop with this iterator; refuses if it is gone, or if anything in or around it has a schedule. */
+const Stmt *find_unscheduled_loop(Pass *pass, const Region *region, const Symbol *iterator);
+
 #endif

@@ -9,6 +9,10 @@ const Region *factor_terms(Pass *pass, const Region *region, const Symbol *itera
 const Region *expand_products(Pass *pass, const Region *region, const Symbol *iterator);
 const Region *factor_out_of_sum(Pass *pass, const Region *region, const Symbol *iterator);
 const Region *isolate_loop(Pass *pass, const Region *region, const Symbol *iterator, const Symbol *inner_iterator);
+const Region *distribute_loop(Pass *pass, const Region *region, const Symbol *iterator);
+
+/* statement_order.c */
+const Region *reorder_statements(Pass *pass, const Region *region, const Symbol *iterator);
 
 /* reassociation.c and search.c */
 const Region *balance_chains(Pass *pass, const Region *region, const Symbol *iterator);

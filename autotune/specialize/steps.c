@@ -5,12 +5,12 @@
 
 static const char DISTRIBUTION[] = "distribution", REASSOCIATION[] = "reassociation", FUSION[] = "fusion",
                   PARALLELIZATION[] = "parallelization", INTERCHANGE[] = "interchange", SPLIT[] = "split",
-                  STAGE[] = "stage";
+                  STAGE[] = "stage", REORDER[] = "reorder";
 
 StringList pass_names(Arena *arena)
 {
-    static const char *const NAMES[] = {DISTRIBUTION, REASSOCIATION, FUSION, PARALLELIZATION,
-                                        "outlining",  INTERCHANGE,   SPLIT,  STAGE};
+    static const char *const NAMES[] = {DISTRIBUTION, REASSOCIATION, FUSION, PARALLELIZATION, "outlining",
+                                        INTERCHANGE,  SPLIT,         STAGE,  REORDER};
     StringList names = {0};
     for (int k = 0; k < COUNT_OF(NAMES); k++)
         PUSH(arena, names, NAMES[k]);
@@ -72,6 +72,11 @@ void whet_isolate(whet_variant *variant, const whet_loop *loop, const whet_loop 
         on_pair(variant, loop, inner, DISTRIBUTION, isolate_loop, "distribute", "around");
 }
 
+void whet_distribute(whet_variant *variant, const whet_loop *loop)
+{
+    on_loop(variant, loop, DISTRIBUTION, distribute_loop, "set apart the recurrences of");
+}
+
 void whet_balance(whet_variant *variant, const whet_loop *loop)
 {
     on_loop(variant, loop, REASSOCIATION, balance_chains, "balance the sums and products in");
@@ -128,6 +133,11 @@ whet_loop *whet_split(whet_variant *variant, const whet_loop *loop, int size)
     end_step(variant, split_loop(&variant->pass, variant->region, iterator_of(loop), size, tiles), SPLIT,
              "cut loop %s into tiles of %d", label_of(loop), size);
     return variant->region ? loop_handle(variant, tiles) : NULL;
+}
+
+void whet_reorder_statements(whet_variant *variant, const whet_loop *loop)
+{
+    on_loop(variant, loop, REORDER, reorder_statements, "reorder the statements of");
 }
 
 whet_loop *whet_stage(whet_variant *variant, const whet_loop *loop, const whet_array *array)

@@ -5,6 +5,7 @@
 #define EACH_SPECIALIZER(X)                                                                                            \
     X(locality)                                                                                                        \
     X(merging)                                                                                                         \
+    X(untangling)                                                                                                      \
     X(algebra)                                                                                                         \
     X(tasks)                                                                                                           \
     X(transposition)                                                                                                   \

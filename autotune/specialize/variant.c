@@ -96,6 +96,11 @@ bool whet_offer(whet_variant *variant, const char *name, bool preferred)
     return end_attempt(variant, variant->region && whet_choose(variant, name, WHET_VALUES(0, 1), preferred));
 }
 
+void whet_undo(whet_variant *variant)
+{
+    end_attempt(variant, false);
+}
+
 bool is_left_out(const whet_variant *variant, const char *name)
 {
     FOR_EACH (unwanted, variant->request->without)

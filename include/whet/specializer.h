@@ -48,11 +48,12 @@ const char *whet_on(const whet_array *array, const char *decision);
 
 /* An attempt is the passes between whet_attempt and the matching whet_keep or whet_offer. If one of them is refused,
  * all are undone and the variant goes on. Otherwise whet_keep keeps them, and whet_offer lets the tuner decide, through
- * a choice of 0 or 1. Both return whether they were kept. Attempts nest.
+ * a choice of 0 or 1. Both return whether they were kept. whet_undo ends an attempt and keeps nothing. Attempts nest.
  */
 void whet_attempt(whet_variant *variant);
 bool whet_keep(whet_variant *variant);
 bool whet_offer(whet_variant *variant, const char *name, bool preferred);
+void whet_undo(whet_variant *variant);
 
 /* The device. */
 
@@ -117,6 +118,10 @@ void whet_factor_out(whet_variant *variant, const whet_loop *loop); /* a sum of 
  * that pass between them become arrays. `loop` then names the middle one. */
 void whet_isolate(whet_variant *variant, const whet_loop *loop, const whet_loop *inner);
 
+/* Splits a loop so that each of its recurrences stands apart from the statements that are free of them. Variables that
+ * pass between the parts become arrays. `loop` then names the first part. */
+void whet_distribute(whet_variant *variant, const whet_loop *loop);
+
 /* Reassociation. */
 
 /* Reshapes the chains of + and * directly in the loop into balanced trees, with the terms that do not change first. */
@@ -149,6 +154,9 @@ void whet_interchange(whet_variant *variant, const whet_loop *outer);
 
 /* Returns a new loop over tiles of `size` iterations; `loop` then runs over one tile. */
 whet_loop *whet_split(whet_variant *variant, const whet_loop *loop, int size);
+
+/* Orders the statements of a loop so that its dependences run forward, taking some apart where that opens a cycle. */
+void whet_reorder_statements(whet_variant *variant, const whet_loop *loop);
 
 /* Copies what `loop` reads of `array` into a small buffer just before it, in the array's own order. Returns the
  * innermost loop of the copy. */

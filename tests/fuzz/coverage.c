@@ -27,6 +27,8 @@ static const struct {
                 {"interchange", IN_STEPS, "outside"},
                 {"split", IN_STEPS, "into tiles"},
                 {"stage", IN_STEPS, "into a buffer"},
+                {"reorder", IN_STEPS, "reorder the statements"},
+                {"distribute", IN_STEPS, "set apart the recurrences"},
                 {"threads", IN_STEPS, "on threads"},
                 {"lanes", IN_STEPS, " lanes"},
                 {"lockstep", IN_STEPS, "at a time"},

@@ -88,10 +88,23 @@ static void lanes_keep_forward_and_distant_dependences(void **state)
     check_examples(*state, EXAMPLES, COUNT_OF(EXAMPLES), true);
 }
 
+static void statements_are_reordered_or_set_apart(void **state)
+{
+    static const Example EXAMPLES[] = {
+        {"a[i] = c[i] + b[i]; c[i + 1] = b[i] * 2;", "reorder the statements of loop i;"},
+        {"a[i] = c[i] + b[i]; c[i] = a[i] * a[i + 1];", "reorder the statements of loop i;"},
+        {"if (b[i] > 0) a[i] = c[i]; else c[i + 1] = a[i];", "reorder the statements of loop i;"},
+        {"float v = b[i] * b[i] + c[i]; c[i] = v; a[i + 1] = v - a[i];",
+         "set apart the recurrences of loop i; run loop i on threads;"},
+    };
+    check_examples(*state, EXAMPLES, COUNT_OF(EXAMPLES), true);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         WORKSPACE_TEST(lanes_keep_forward_and_distant_dependences),
+        WORKSPACE_TEST(statements_are_reordered_or_set_apart),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

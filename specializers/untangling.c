@@ -1,0 +1,98 @@
+/* Loops whose iterations depend on each other, but need not: each rewrite that would give one threads or lanes is
+ * offered. */
+#include "specializers/cpu.h"
+
+/* Rewrites make new loops, which get their turn too: up to this many for each that there was. */
+enum { MOST_GROWTH = 12, WORTH_A_LAUNCH = 100000 };
+
+typedef enum { IN_ORDER, IN_LOCKSTEP, IN_PARALLEL } Freedom;
+
+typedef void (*Rewrite)(whet_variant *variant, const whet_loop *loop);
+
+typedef struct {
+    whet_variant *variant;
+    bool on_device;
+    const whet_loop *loop;
+    const whet_loop *around; /* the outermost loop around it that can be spread, or null */
+    Freedom freedom;
+} Site;
+
+static Freedom freedom_of(const Site *site, const whet_loop *loop)
+{
+    return can_spread(loop) ? IN_PARALLEL : !site->on_device && has_lanes(loop) ? IN_LOCKSTEP : IN_ORDER;
+}
+
+/* Returns whether the loop has anything to gain. Inside a work-item, it has not. */
+static bool visit(Site *site, const whet_loop *loop)
+{
+    site->loop = loop;
+    site->around = 0;
+    site->freedom = freedom_of(site, loop);
+    if (site->freedom == IN_PARALLEL)
+        return false;
+    for (const whet_loop *outer = whet_parent(loop); outer; outer = whet_parent(outer))
+        site->around = can_spread(outer) ? outer : site->around;
+    return !site->around || (!site->on_device && whet_is_innermost(loop));
+}
+
+/* Ends an attempt. What frees nothing, or ties up the loop around, is not even a choice. */
+static void conclude(Site *site, const char *name, bool frees, bool preferred)
+{
+    if (!frees || (site->around && !can_spread(site->around))) {
+        whet_undo(site->variant);
+        return;
+    }
+    /* Inside a loop that runs in order, each turn would launch a kernel. */
+    bool launches = site->on_device && whet_parent(site->loop) && whet_operations(site->loop) < WORTH_A_LAUNCH;
+    whet_offer(site->variant, whet_at(site->loop, name), preferred && !launches);
+    site->freedom = freedom_of(site, site->loop);
+}
+
+static void offer(Site *site, Rewrite rewrite, const char *name, Freedom aim)
+{
+    if (site->freedom >= aim)
+        return;
+    whet_attempt(site->variant);
+    rewrite(site->variant, site->loop);
+    conclude(site, name, freedom_of(site, site->loop) > site->freedom, true);
+}
+
+/* A recurrence hides other work while it waits, so the parts that come free must hold much of the work. */
+static void offer_distribution(Site *site)
+{
+    const whet_loop *next = whet_next(site->loop);
+    long all = whet_operations(site->loop), freed = 0;
+    whet_attempt(site->variant);
+    whet_distribute(site->variant, site->loop);
+    for (const whet_loop *part = site->loop; part && part != next; part = whet_next(part))
+        freed += freedom_of(site, part) > site->freedom ? whet_operations(part) : 0;
+    conclude(site, "distribute", freed > 0, site->freedom == IN_ORDER && !site->around && freed >= all / 3);
+}
+
+static void untangle(Site *site)
+{
+    bool innermost = whet_is_innermost(site->loop), lanes = innermost && !site->on_device;
+    if (lanes) {
+        offer(site, whet_reorder_statements, "reorder", IN_LOCKSTEP);
+    }
+    if (site->freedom < (site->around ? IN_LOCKSTEP : IN_PARALLEL))
+        offer_distribution(site);
+}
+
+static bool applies(const whet_region *region)
+{
+    return whet_outermost(region);
+}
+
+static void specialize(whet_variant *variant, const whet_region *region)
+{
+    Site site = {variant, .on_device = whet_is_opencl(whet_device_of(region))};
+    int turns = 0;
+    for (whet_loop *const *loop = whet_loops(region); *loop; loop++)
+        turns += MOST_GROWTH;
+    for (int k = 0; k < turns && whet_loops(region)[k]; k++)
+        if (visit(&site, whet_loops(region)[k]))
+            untangle(&site);
+}
+
+WHET_SPECIALIZER(untangling, WHET_REGION, applies, specialize);
