@@ -57,6 +57,17 @@ static void offer(Site *site, Rewrite rewrite, const char *name, Freedom aim)
     conclude(site, name, freedom_of(site, site->loop) > site->freedom, true);
 }
 
+static void free_variables(whet_variant *variant, const whet_loop *loop)
+{
+    static const Rewrite REWRITES[] = {whet_promote_elements, whet_defer_last_values, whet_recompute_carried,
+                                       whet_close_sums};
+    for (unsigned k = 0; k < sizeof REWRITES / sizeof *REWRITES; k++) {
+        whet_attempt(variant);
+        REWRITES[k](variant, loop);
+        whet_keep(variant);
+    }
+}
+
 /* A recurrence hides other work while it waits, so the parts that come free must hold much of the work. */
 static void offer_distribution(Site *site)
 {
@@ -88,8 +99,9 @@ static void specialize(whet_variant *variant, const whet_region *region)
 {
     Site site = {variant, .on_device = whet_is_opencl(whet_device_of(region))};
     int turns = 0;
-    for (whet_loop *const *loop = whet_loops(region); *loop; loop++)
-        turns += MOST_GROWTH;
+    for (whet_loop *const *loop = whet_loops(region); *loop; loop++, turns += MOST_GROWTH)
+        if (visit(&site, *loop))
+            offer(&site, free_variables, "privatize", IN_PARALLEL);
     for (int k = 0; k < turns && whet_loops(region)[k]; k++)
         if (visit(&site, whet_loops(region)[k]))
             untangle(&site);

@@ -2,7 +2,6 @@
  * iteration's value counts, and often that can be computed again once the loop is over. */
 #include "ast/passes/definitions.h"
 #include "ast/passes/normalize.h"
-#include "ast/simplify.h"
 #include "ast/walk.h"
 
 /* The assignment to the variable that this statement is, under conditions that the loop does not change; or NULL. */
@@ -22,10 +21,7 @@ static bool recompute(Arena *arena, const Stmt *loop, const Symbol *variable, St
 {
     SymbolList changed = stmt_changed(arena, loop);
     const Expr *iterator = expr_variable(arena, loop->loop.iterator);
-    const Expr *last =
-        fold(arena, OP_ADD, loop->loop.lower,
-             fold_constant(arena, OP_MULTIPLY, fold_constant(arena, OP_SUBTRACT, loop_trips(arena, loop), 1),
-                           loop->loop.step));
+    const Expr *last = last_iteration(arena, loop);
     StmtList statements = {0};
     bool defined = false;
     FOR_EACH (stmt, loop->loop.body->block.statements) {
@@ -68,9 +64,8 @@ static const Stmt *sink_from_loop(Arena *arena, const Stmt *loop, void *data)
     stmts_splice(arena, &statements, body);
     StmtList result = {0};
     PUSH(arena, result, loop_with_body(arena, loop, stmt_block(arena, statements)));
-    const Expr *runs = fold(arena, OP_LESS, loop->loop.lower, loop->loop.upper);
     FOR_EACH (stmt, after)
-        PUSH(arena, result, stmt_if(arena, loop->location, runs, *stmt, NULL));
+        PUSH(arena, result, if_loop_runs(arena, loop, *stmt));
     return stmt_block(arena, result);
 }
 

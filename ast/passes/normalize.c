@@ -89,7 +89,7 @@ const Region *normalize(Pass *pass, const Region *region)
     const Stmt *body = simplify_stmt(arena, without_boolean_variables(arena, region->body));
     body = stmt_rewrite_exprs(arena, body, recognize_extremum, NULL);
     region = region_with_body(pass, region, stmt_rewrite(arena, body, convert_branch, NULL));
-    region = expose_indices(pass, privatize_variables(pass, region));
+    region = expose_indices(pass, recompute_counters(pass, privatize_variables(pass, region)));
     region = privatize_arrays(pass, region_with_body(pass, region, simplify_stmt(arena, region->body)));
     region = sink_last_values(pass, region);
     region = region_with_body(pass, region, simplify_stmt(arena, region->body));

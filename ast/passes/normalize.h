@@ -12,6 +12,9 @@ const Region *normalize(Pass *pass, const Region *region);
  * symbol where it starts a new life. */
 const Region *privatize_variables(Pass *pass, const Region *region);
 
+/* Computes from the iterator the counters that one iteration leaves to the next, as in `previous = i`. */
+const Region *recompute_counters(Pass *pass, const Region *region);
+
 /* Computes after a loop the values that it leaves in variables, so that inside it they are private. */
 const Region *sink_last_values(Pass *pass, const Region *region);
 

@@ -1,5 +1,6 @@
 #include "ast/passes/pass.h"
 
+#include "ast/simplify.h"
 #include "ast/walk.h"
 
 const Region *refuse(Pass *pass, Location location, const char *format, ...)
@@ -34,6 +35,34 @@ const Stmt *find_loop(Pass *pass, const Region *region, const Symbol *iterator)
     if (!loop)
         refuse(pass, region->location, "there is no loop `%s` here", iterator ? iterator->label : "");
     return loop;
+}
+
+static const Stmt *unshare(Arena *arena, const Stmt *stmt, void *data)
+{
+    (void)data;
+    return stmt_copy(arena, stmt);
+}
+
+const Stmt *labelled_copy(Arena *arena, const Stmt *stmt, const char *suffix)
+{
+    const Stmt *copy = stmt_rewrite(arena, stmt_clone(arena, stmt), unshare, NULL);
+    StmtList loops = stmt_loops(arena, copy);
+    FOR_EACH (loop, loops) {
+        Symbol *iterator = (Symbol *)(*loop)->loop.iterator; /* not yet shown to anyone */
+        iterator->label = arena_format(arena, "%s.%s", iterator->label, suffix);
+    }
+    return copy;
+}
+
+const Expr *last_iteration(Arena *arena, const Stmt *loop)
+{
+    const Expr *steps = fold_constant(arena, OP_SUBTRACT, loop_trips(arena, loop), 1);
+    return fold(arena, OP_ADD, loop->loop.lower, fold_constant(arena, OP_MULTIPLY, steps, loop->loop.step));
+}
+
+const Stmt *if_loop_runs(Arena *arena, const Stmt *loop, const Stmt *stmt)
+{
+    return stmt_if(arena, loop->location, fold(arena, OP_LESS, loop->loop.lower, loop->loop.upper), stmt, NULL);
 }
 
 static bool find_scheduled(const Stmt *stmt, void *data)

@@ -30,6 +30,16 @@ const Stmt *enclosing_block(Pass *pass, const Region *region, const Stmt *stmt);
 /* The loop with this iterator; refuses if an earlier pass removed it. */
 const Stmt *find_loop(Pass *pass, const Region *region, const Symbol *iterator);
 
+/* A copy that can stand beside the original: it shares no statement with it, and its loops' labels end in the suffix.
+ */
+const Stmt *labelled_copy(Arena *arena, const Stmt *stmt, const char *suffix);
+
+/* The iterator's value in the last iteration, if there is one. */
+const Expr *last_iteration(Arena *arena, const Stmt *loop);
+
+/* `stmt`, under the condition that the loop runs at all. */
+const Stmt *if_loop_runs(Arena *arena, const Stmt *loop, const Stmt *stmt);
+
 /* A schedule is checked against the loops as they stand, so a pass that moves loops must come before it. Returns false
  * after refusing if anything in `stmt` has one. */
 bool require_unscheduled(Pass *pass, const Stmt *stmt);

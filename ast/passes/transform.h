@@ -14,6 +14,12 @@ const Region *distribute_loop(Pass *pass, const Region *region, const Symbol *it
 /* statement_order.c */
 const Region *reorder_statements(Pass *pass, const Region *region, const Symbol *iterator);
 
+/* promotion.c, carried.c and deferral.c */
+const Region *promote_elements(Pass *pass, const Region *region, const Symbol *iterator);
+const Region *recompute_carried(Pass *pass, const Region *region, const Symbol *iterator);
+const Region *close_sums(Pass *pass, const Region *region, const Symbol *iterator);
+const Region *defer_last_values(Pass *pass, const Region *region, const Symbol *iterator);
+
 /* reassociation.c and search.c */
 const Region *balance_chains(Pass *pass, const Region *region, const Symbol *iterator);
 const Region *reassociate_across(Pass *pass, const Region *region, const Symbol *iterator);

@@ -5,12 +5,12 @@
 
 static const char DISTRIBUTION[] = "distribution", REASSOCIATION[] = "reassociation", FUSION[] = "fusion",
                   PARALLELIZATION[] = "parallelization", INTERCHANGE[] = "interchange", SPLIT[] = "split",
-                  STAGE[] = "stage", REORDER[] = "reorder";
+                  STAGE[] = "stage", PRIVATIZATION[] = "privatization", REORDER[] = "reorder";
 
 StringList pass_names(Arena *arena)
 {
     static const char *const NAMES[] = {DISTRIBUTION, REASSOCIATION, FUSION, PARALLELIZATION, "outlining",
-                                        INTERCHANGE,  SPLIT,         STAGE,  REORDER};
+                                        INTERCHANGE,  SPLIT,         STAGE,  PRIVATIZATION,   REORDER};
     StringList names = {0};
     for (int k = 0; k < COUNT_OF(NAMES); k++)
         PUSH(arena, names, NAMES[k]);
@@ -96,6 +96,26 @@ void whet_split_search(whet_variant *variant, const whet_loop *loop)
 void whet_refine_roots(whet_variant *variant, const whet_loop *loop)
 {
     on_loop(variant, loop, REASSOCIATION, refine_roots, "estimate and refine the reciprocal roots in");
+}
+
+void whet_close_sums(whet_variant *variant, const whet_loop *loop)
+{
+    on_loop(variant, loop, REASSOCIATION, close_sums, "multiply instead of adding up steps in");
+}
+
+void whet_promote_elements(whet_variant *variant, const whet_loop *loop)
+{
+    on_loop(variant, loop, PRIVATIZATION, promote_elements, "keep fixed elements in variables during");
+}
+
+void whet_recompute_carried(whet_variant *variant, const whet_loop *loop)
+{
+    on_loop(variant, loop, PRIVATIZATION, recompute_carried, "compute again what each iteration hands on in");
+}
+
+void whet_defer_last_values(whet_variant *variant, const whet_loop *loop)
+{
+    on_loop(variant, loop, PRIVATIZATION, defer_last_values, "set the last values after");
 }
 
 void whet_fuse(whet_variant *variant, const whet_loop *first, const whet_loop *second)

@@ -136,6 +136,20 @@ void whet_split_search(whet_variant *variant, const whet_loop *loop);
 /* Computes 1 / sqrt(x) in the loop from the hardware's estimate, refined to a few ulp. */
 void whet_refine_roots(whet_variant *variant, const whet_loop *loop);
 
+/* Computes a variable that grows by a fixed amount, as in `t += step`, from the number of steps. */
+void whet_close_sums(whet_variant *variant, const whet_loop *loop);
+
+/* Privatization. */
+
+/* Keeps in a variable each element that all iterations set, and that the loop reaches in no other way. */
+void whet_promote_elements(whet_variant *variant, const whet_loop *loop);
+
+/* Has each iteration compute again what the one before left in a variable, as in `previous = x[i]`. */
+void whet_recompute_carried(whet_variant *variant, const whet_loop *loop);
+
+/* Sets after the loop the variables that its iterations overwrite, and never pass on. */
+void whet_defer_last_values(whet_variant *variant, const whet_loop *loop);
+
 /* Fusion. */
 
 /* Merges `second` into `first`. Statements between them move before or after. */

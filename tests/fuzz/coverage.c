@@ -29,6 +29,10 @@ static const struct {
                 {"stage", IN_STEPS, "into a buffer"},
                 {"reorder", IN_STEPS, "reorder the statements"},
                 {"distribute", IN_STEPS, "set apart the recurrences"},
+                {"promote", IN_STEPS, "keep fixed elements"},
+                {"recompute", IN_STEPS, "compute again"},
+                {"defer", IN_STEPS, "set the last values"},
+                {"close_sums", IN_STEPS, "instead of adding"},
                 {"threads", IN_STEPS, "on threads"},
                 {"lanes", IN_STEPS, " lanes"},
                 {"lockstep", IN_STEPS, "at a time"},
@@ -36,6 +40,7 @@ static const struct {
                 {"tasks", IN_STEPS, "at the same time"},
                 {"groups", IN_STEPS, "work-groups"},
                 {"items", IN_STEPS, "work-items"},
+                {"counters", IN_STEPS, "work out counters"},
                 {"last_values", IN_STEPS, "sink last values"},
                 {"array_to_variables", IN_STEPS, "dissolve an array"},
                 {"array_moved", IN_STEPS, "move an array"},
@@ -66,7 +71,11 @@ static int count_arrays(Arena *arena, const Region *region)
 static void describe_normalization(Pass *pass, const Region *region, Text *steps)
 {
     region = region_with_body(pass, region, simplify_stmt(pass->arena, region->body));
-    region = widen_indices(pass, propagate_indices(pass, privatize_variables(pass, region)));
+    region = privatize_variables(pass, region);
+    const Region *counted = recompute_counters(pass, region);
+    if (counted != region)
+        text_add(steps, "work out counters\n");
+    region = widen_indices(pass, propagate_indices(pass, counted));
     region = region_with_body(pass, region, simplify_stmt(pass->arena, region->body));
     const Region *after = privatize_arrays(pass, region);
     if (after != region)

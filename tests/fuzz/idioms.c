@@ -298,7 +298,9 @@ static const Idiom IDIOMS[] = {{algebra, .relaxed = true},
                                {algebra, .rows = true},
                                {pipeline, .rows = true},
                                {.write = shifted_statements},
-                               {.write = shifted_statements}};
+                               {.write = carried_values},
+                               {.write = shifted_statements},
+                               {carried_values, .relaxed = true}};
 
 enum { FREE_FORM_TURNS = 5 };
 

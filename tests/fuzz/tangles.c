@@ -101,3 +101,42 @@ const char *shifted_statements(Writer *writer)
     return chance(&writer->random, 50) ? tangled_loop(writer, shifted_pair, 1)
                                        : tangled_loop(writer, shifted_statement, 4);
 }
+
+static const char *carried_statement(const Tangle *tangle)
+{
+    Writer *writer = tangle->writer;
+    Random *random = &writer->random;
+    const char *own = at(tangle, "a", tangle->i), *input = at(tangle, WORD(random, "b", "b", "b", "a"), tangle->i);
+    const char *fixed = at(tangle, "c", WORD(random, "0", "p", tangle->length));
+    switch (ONE_OF(random, int, 0, 0, 0, 1, 2, 3, 4, 5, 5, 6, 7, 8)) {
+    case 0:
+        return FORMAT("%s" OPTIONAL("older = previous;\n") "previous = %s;\n", store(tangle, own, "previous", "older"),
+                      input);
+    case 1:
+        return FORMAT("%sother = counter;\ncounter = %s;\n",
+                      store(tangle, own, at(tangle, "b", "counter"), at(tangle, "b", "other")), tangle->counter);
+    case 2:
+        return FORMAT("other = counter + 1;\n%scounter = other + %s;\n",
+                      store(tangle, at(tangle, "a", "other"), input, "1"),
+                      WORD(random, "1", "0", "p % 3", FORMAT("%s %% 2", tangle->counter)));
+    case 3:
+        return FORMAT("if (%s > 0) {\ncounter++;\n%s = 1;\n} else {\ncounter += %d;\n%s = 2;\n}\n", input,
+                      at(tangle, "a", "counter"), !wild(writer), at(tangle, "a", "counter"));
+    case 4:
+        return FORMAT("%s = counter %% 7;\ncounter += %s + 1;\n", own, tangle->counter);
+    case 5:
+        return FORMAT(CHECKED("previous %s= %s") ";\n%s", WORD(random, "+", "-"), WORD(random, "2", "(int)p % 3"),
+                      store(tangle, own, "previous", input));
+    case 6:
+        return FORMAT("if (%s > 1) {\nplace = %s;\n" OPTIONAL("previous = %s;\n") "}\n", input, tangle->i, input);
+    case 7:
+        return FORMAT("%s = %s;\n%s", chance(random, 50) ? fixed : "previous", own, store(tangle, own, input, "1"));
+    default:
+        return FORMAT(CHECKED("%s -= %s") ";\n", fixed, at(tangle, "c", tangle->i));
+    }
+}
+
+const char *carried_values(Writer *writer)
+{
+    return tangled_loop(writer, carried_statement, chance(&writer->random, 65) ? 1 : 3);
+}

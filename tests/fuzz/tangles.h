@@ -8,4 +8,7 @@
 /* Statements that read and write the same arrays at fixed distances. */
 const char *shifted_statements(Writer *writer);
 
+/* Variables and fixed elements that live from one iteration to the next. */
+const char *carried_values(Writer *writer);
+
 #endif

@@ -100,11 +100,29 @@ static void statements_are_reordered_or_set_apart(void **state)
     check_examples(*state, EXAMPLES, COUNT_OF(EXAMPLES), true);
 }
 
+static void carried_variables_become_private(void **state)
+{
+    static const Example EXACT[] = {
+        {"a[i] = s - t; t = s; s = b[i] * 3;", "compute again what each iteration hands on in loop i;"},
+        {"a[i] = b[at]; at = i;", "run loop i on threads;"},
+        {"if (b[i] > 0) a[at++] = 1; else a[at++] = b[i];", "run loop i on threads;"},
+        {"if (b[i] > 1) { at = i; s = b[i]; }", "set the last values after loop i;"},
+        {"c[0] = a[i]; a[i] = c[0] * c[0];", "keep fixed elements in variables during loop i; set the last values"},
+    };
+    static const Example RELAXED[] = {
+        {"s += 2; a[i] = s + b[i];", "multiply instead of adding up steps in loop i; run loop i on threads;"},
+        {"a[n] -= a[i] * b[i];", "keep fixed elements in variables during loop i; accumulate partial results"},
+    };
+    check_examples(*state, EXACT, COUNT_OF(EXACT), true);
+    check_examples(*state, RELAXED, COUNT_OF(RELAXED), false);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         WORKSPACE_TEST(lanes_keep_forward_and_distant_dependences),
         WORKSPACE_TEST(statements_are_reordered_or_set_apart),
+        WORKSPACE_TEST(carried_variables_become_private),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
