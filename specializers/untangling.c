@@ -1,9 +1,9 @@
 /* Loops whose iterations depend on each other, but need not: each rewrite that would give one threads or lanes is
- * offered. */
+ * offered. So is peeling, since a test for the edges keeps lanes from loading whole vectors. */
 #include "specializers/cpu.h"
 
 /* Rewrites make new loops, which get their turn too: up to this many for each that there was. */
-enum { MOST_GROWTH = 12, WORTH_A_LAUNCH = 100000 };
+enum { MOST_GROWTH = 12, WORTH_PEELING = 64, WORTH_A_LAUNCH = 100000 };
 
 typedef enum { IN_ORDER, IN_LOCKSTEP, IN_PARALLEL } Freedom;
 
@@ -68,6 +68,16 @@ static void free_variables(whet_variant *variant, const whet_loop *loop)
     }
 }
 
+static void test_for_independence(whet_variant *variant, const whet_loop *loop)
+{
+    whet_version(variant, loop, 0);
+}
+
+static void test_for_distance(whet_variant *variant, const whet_loop *loop)
+{
+    whet_version(variant, loop, 2 * whet_lanes(loop));
+}
+
 /* A recurrence hides other work while it waits, so the parts that come free must hold much of the work. */
 static void offer_distribution(Site *site)
 {
@@ -83,11 +93,31 @@ static void offer_distribution(Site *site)
 static void untangle(Site *site)
 {
     bool innermost = whet_is_innermost(site->loop), lanes = innermost && !site->on_device;
+    offer(site, whet_cut, "cut", IN_PARALLEL);
+    offer(site, test_for_independence, "test", site->around ? IN_LOCKSTEP : IN_PARALLEL);
     if (lanes) {
         offer(site, whet_reorder_statements, "reorder", IN_LOCKSTEP);
+        offer(site, test_for_distance, "test_distance", IN_LOCKSTEP);
     }
     if (site->freedom < (site->around ? IN_LOCKSTEP : IN_PARALLEL))
         offer_distribution(site);
+}
+
+/* Where the edges are as long as the middle, as with `j < i`, peeling only makes rows uneven. */
+static void offer_peeling(Site *site, const whet_loop *loop)
+{
+    whet_attempt(site->variant);
+    whet_peel(site->variant, loop);
+    long middle = whet_trips(loop);
+    whet_undo(site->variant);
+    bool lanes = !site->on_device && whet_is_innermost(loop);
+    if (middle <= 0 || (!visit(site, loop) && !lanes))
+        return;
+    bool pays = middle >= WORTH_PEELING && middle >= whet_trips(loop) / 4 * 3;
+    whet_attempt(site->variant);
+    whet_peel(site->variant, loop);
+    Freedom after = freedom_of(site, loop);
+    conclude(site, "peel", after > site->freedom || (lanes && after > IN_ORDER), after > site->freedom || pays);
 }
 
 static bool applies(const whet_region *region)
@@ -102,6 +132,8 @@ static void specialize(whet_variant *variant, const whet_region *region)
     for (whet_loop *const *loop = whet_loops(region); *loop; loop++, turns += MOST_GROWTH)
         if (visit(&site, *loop))
             offer(&site, free_variables, "privatize", IN_PARALLEL);
+    for (whet_loop *const *loop = whet_loops(region); *loop; loop++)
+        offer_peeling(&site, *loop);
     for (int k = 0; k < turns && whet_loops(region)[k]; k++)
         if (visit(&site, whet_loops(region)[k]))
             untangle(&site);

@@ -20,6 +20,11 @@ const Region *recompute_carried(Pass *pass, const Region *region, const Symbol *
 const Region *close_sums(Pass *pass, const Region *region, const Symbol *iterator);
 const Region *defer_last_values(Pass *pass, const Region *region, const Symbol *iterator);
 
+/* cutting.c and edges.c */
+const Region *cut_at_dependences(Pass *pass, const Region *region, const Symbol *iterator);
+const Region *version_loop(Pass *pass, const Region *region, const Symbol *iterator, int iterations);
+const Region *peel_edges(Pass *pass, const Region *region, const Symbol *iterator);
+
 /* reassociation.c and search.c */
 const Region *balance_chains(Pass *pass, const Region *region, const Symbol *iterator);
 const Region *reassociate_across(Pass *pass, const Region *region, const Symbol *iterator);

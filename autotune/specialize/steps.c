@@ -5,12 +5,13 @@
 
 static const char DISTRIBUTION[] = "distribution", REASSOCIATION[] = "reassociation", FUSION[] = "fusion",
                   PARALLELIZATION[] = "parallelization", INTERCHANGE[] = "interchange", SPLIT[] = "split",
-                  STAGE[] = "stage", PRIVATIZATION[] = "privatization", REORDER[] = "reorder";
+                  STAGE[] = "stage", PRIVATIZATION[] = "privatization", REORDER[] = "reorder", VERSION[] = "version";
 
 StringList pass_names(Arena *arena)
 {
-    static const char *const NAMES[] = {DISTRIBUTION, REASSOCIATION, FUSION, PARALLELIZATION, "outlining",
-                                        INTERCHANGE,  SPLIT,         STAGE,  PRIVATIZATION,   REORDER};
+    static const char *const NAMES[] = {DISTRIBUTION,  REASSOCIATION, FUSION, PARALLELIZATION,
+                                        "outlining",   INTERCHANGE,   SPLIT,  STAGE,
+                                        PRIVATIZATION, REORDER,       VERSION};
     StringList names = {0};
     for (int k = 0; k < COUNT_OF(NAMES); k++)
         PUSH(arena, names, NAMES[k]);
@@ -153,6 +154,25 @@ whet_loop *whet_split(whet_variant *variant, const whet_loop *loop, int size)
     end_step(variant, split_loop(&variant->pass, variant->region, iterator_of(loop), size, tiles), SPLIT,
              "cut loop %s into tiles of %d", label_of(loop), size);
     return variant->region ? loop_handle(variant, tiles) : NULL;
+}
+
+void whet_cut(whet_variant *variant, const whet_loop *loop)
+{
+    on_loop(variant, loop, SPLIT, cut_at_dependences, "make independent ranges of");
+}
+
+void whet_peel(whet_variant *variant, const whet_loop *loop)
+{
+    on_loop(variant, loop, SPLIT, peel_edges, "peel the edges off");
+}
+
+void whet_version(whet_variant *variant, const whet_loop *loop, int iterations)
+{
+    if (begin_step(variant, VERSION))
+        end_step(variant, version_loop(&variant->pass, variant->region, iterator_of(loop), iterations), VERSION,
+                 "test at run time that the dependences of loop %s %s", label_of(loop),
+                 iterations ? arena_format(variant->arena, "allow %d iterations in lockstep", iterations)
+                            : "do not occur");
 }
 
 void whet_reorder_statements(whet_variant *variant, const whet_loop *loop)

@@ -169,6 +169,17 @@ void whet_interchange(whet_variant *variant, const whet_loop *outer);
 /* Returns a new loop over tiles of `size` iterations; `loop` then runs over one tile. */
 whet_loop *whet_split(whet_variant *variant, const whet_loop *loop, int size);
 
+/* Cuts a loop into two or three ranges, each with independent iterations. `loop` then names the first. */
+void whet_cut(whet_variant *variant, const whet_loop *loop);
+
+/* Gives the first and last iterations loops of their own, so that `loop`, between them, no longer tests or clamps its
+ * counter. */
+void whet_peel(whet_variant *variant, const whet_loop *loop);
+
+/* Puts `loop` under a test at run time, and a copy of it on the other side. Where the test holds, that many iterations
+ * can run in lockstep; or with 0, all are independent. */
+void whet_version(whet_variant *variant, const whet_loop *loop, int iterations);
+
 /* Orders the statements of a loop so that its dependences run forward, taking some apart where that opens a cycle. */
 void whet_reorder_statements(whet_variant *variant, const whet_loop *loop);
 

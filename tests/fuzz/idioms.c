@@ -298,7 +298,9 @@ static const Idiom IDIOMS[] = {{algebra, .relaxed = true},
                                {algebra, .rows = true},
                                {pipeline, .rows = true},
                                {.write = shifted_statements},
+                               {.write = crossing_subscripts},
                                {.write = carried_values},
+                               {.write = edge_tests},
                                {.write = shifted_statements},
                                {carried_values, .relaxed = true}};
 

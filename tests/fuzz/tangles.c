@@ -102,6 +102,23 @@ const char *shifted_statements(Writer *writer)
                                        : tangled_loop(writer, shifted_statement, 4);
 }
 
+static const char *crossing_statement(const Tangle *tangle)
+{
+    Writer *writer = tangle->writer;
+    const char *i = tangle->i, *n = tangle->length, *array = output(tangle);
+    const char *subscript = WORD(&writer->random, FORMAT("%s - 1 - %s", n, i), FORMAT("%s / 2", n), "0", "3", "p",
+                                 FORMAT("(long)p - %s", i), FORMAT("%s + (long)p", i), FORMAT("%s - (long)p", i),
+                                 FORMAT("%s + (long)ld", i), FORMAT("%s / 2", i));
+    bool swapped = chance(&writer->random, 20);
+    return store(tangle, at(tangle, array, swapped ? subscript : i), at(tangle, array, swapped ? i : subscript),
+                 at(tangle, "b", i));
+}
+
+const char *crossing_subscripts(Writer *writer)
+{
+    return tangled_loop(writer, crossing_statement, chance(&writer->random, 75) ? 1 : 2);
+}
+
 static const char *carried_statement(const Tangle *tangle)
 {
     Writer *writer = tangle->writer;
@@ -139,4 +156,32 @@ static const char *carried_statement(const Tangle *tangle)
 const char *carried_values(Writer *writer)
 {
     return tangled_loop(writer, carried_statement, chance(&writer->random, 65) ? 1 : 3);
+}
+
+static const char *edge_statement(const Tangle *tangle)
+{
+    Writer *writer = tangle->writer;
+    Random *random = &writer->random;
+    const char *i = tangle->i, *own = at(tangle, output(tangle), i), *input = at(tangle, "b", i);
+    const char *bound =
+        WORD(random, "0", "1", "3", FORMAT("%s - 1", tangle->length), FORMAT("%s - 2", tangle->length), "(long)p",
+             FORMAT("(long)%s", writer->loops.items[0].name), "(p % 2 ? 0x7fffffffffffffff : -0x7fffffffffffffff - 1)");
+    const char *sign = WORD(random, "<", "<=", ">", ">=", "==", "!=");
+    const char *test = chance(random, 70) ? FORMAT("%s %s %s", i, sign, bound) : FORMAT("%s %s %s + 1", bound, sign, i);
+    switch (below(random, 4)) {
+    case 0:
+        return store(tangle, own, at(tangle, "b", FORMAT("(%s - 1 > 0 ? %s - 1 : 0)", i, i)),
+                     at(tangle, "b", FORMAT("(%s + 2 < %s ? %s + 2 : %s)", i, tangle->length, i, tangle->length)));
+    case 1:
+        return store(tangle, own, FORMAT("(%s ? %s : 2)", test, shifted(tangle, "b")), input);
+    default:
+        return FORMAT("if (%s) %s", test,
+                      store(tangle, WORD(random, own, own, own, "previous"), input,
+                            shifted(tangle, WORD(random, "b", "b", "a"))));
+    }
+}
+
+const char *edge_tests(Writer *writer)
+{
+    return tangled_loop(writer, edge_statement, 3);
 }

@@ -117,12 +117,25 @@ static void carried_variables_become_private(void **state)
     check_examples(*state, RELAXED, COUNT_OF(RELAXED), false);
 }
 
+static void ranges_and_versions_avoid_dependences(void **state)
+{
+    static const Example EXAMPLES[] = {
+        {"a[i] = a[n / 2] + b[i];", "make independent ranges of loop i;"},
+        {"a[i] = a[n - 1 - i] + b[i];", "make independent ranges of loop i;"},
+        {"a[i + p] = a[i] + b[i];", "allow 8 iterations in lockstep"},
+        {"a[i] = (i > 0 ? b[i - 1] : 0) + (i + 1 < n ? b[i + 1] : 0);", "peel the edges off loop i;"},
+        {"if (i == 0) s = b[0]; a[i] = s * b[i];", "peel the edges off loop i; run loop i on threads;"},
+    };
+    check_examples(*state, EXAMPLES, COUNT_OF(EXAMPLES), true);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         WORKSPACE_TEST(lanes_keep_forward_and_distant_dependences),
         WORKSPACE_TEST(statements_are_reordered_or_set_apart),
         WORKSPACE_TEST(carried_variables_become_private),
+        WORKSPACE_TEST(ranges_and_versions_avoid_dependences),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
