@@ -59,6 +59,13 @@ static bool is_float(const Node *node)
     return clang_isExpression(node->kind) && node->sort != SORT_POINTER && scalar_is_float(node->scalar);
 }
 
+/* As in `printf("%f", x);`, whose count decides nothing. */
+static bool is_discarded_call(const Node *node)
+{
+    return node->kind == CXCursor_CallExpr && node->parent->kind == CXCursor_CompoundStmt &&
+           node->parent->parent->kind != CXCursor_StmtExpr;
+}
+
 /* Whether a float is compared, tested, or turned into an integer, outside the runs. Adds the bodies of the functions
  * that are called there to `bodies`. */
 static bool floats_decide(Arena *arena, const Node *node, RunList runs, NodeList *bodies)
@@ -71,7 +78,7 @@ static bool floats_decide(Arena *arena, const Node *node, RunList runs, NodeList
                            ? *child == node_child(node, 0)
                            : node->kind == CXCursor_WhileStmt && *child != loop_body(node);
         bool gives_integer = clang_isExpression(node->kind) && node->sort == SORT_NUMBER && !is_float(node) &&
-                             node->kind != CXCursor_UnaryExpr;
+                             node->kind != CXCursor_UnaryExpr && !is_discarded_call(node);
         if (((is_test || gives_integer) && is_float(*child)) || floats_decide(arena, *child, runs, bodies))
             return true;
     }

@@ -209,6 +209,12 @@ static void floats_that_decide_an_integer_are_noticed(void **state)
     assert_false(import_snippet(arena, replaced(arena, source, "s > 1", "n"))->floats_decide_integers);
     assert_false(import_snippet(arena, replaced(arena, source, "int f", "float f"))->floats_decide_integers);
     assert_true(import_snippet(arena, "int big; void f(float x) { big = x > 1; }")->floats_decide_integers);
+    source = "int report(float); int f(float x) { report(x); return 0; }";
+    assert_false(import_snippet(arena, source)->floats_decide_integers);
+    assert_true(
+        import_snippet(arena, replaced(arena, source, "report(x);", "return report(x);"))->floats_decide_integers);
+    assert_true(import_snippet(arena, replaced(arena, source, "report(x);", "return ({ report(x); });"))
+                    ->floats_decide_integers);
 }
 
 static void the_globals_that_a_call_uses_are_listed(void **state)
