@@ -90,11 +90,12 @@ typedef struct {
     const Expr *declared_length; /* in elements, from `a[m][n]`, over the sketch's symbols; or NULL */
 
     ParameterOrigin origin;
-    int holder;    /* a member's: the index of an array that comes before it */
-    size_t offset; /* a member's: where the number or the pointer lies in an element of the holder */
-    bool many;     /* it has `[]` in its name */
-    bool unused;   /* the code never names it */
-    bool single;   /* a holder that is used as one struct, so its members are those of each row's first element */
+    int holder;     /* a member's: the index of an array that comes before it */
+    size_t offset;  /* a member's: where the number or the pointer lies in an element of the holder */
+    bool many;      /* it has `[]` in its name */
+    bool one_table; /* it has exactly one, so an element of one array tells its rows apart */
+    bool unused;    /* the code never names it */
+    bool single;    /* a holder that is used as one struct, so its members are those of each row's first element */
 
     const Expr *initial; /* what the file gives to an integer that is a global, or in one; NULL if that is not known */
     const char *problem; /* why it is PARAMETER_UNSUPPORTED */
@@ -109,6 +110,8 @@ typedef struct {
 } Parameter;
 
 enum { MAX_PARAMETERS = 1024, MAX_GLOBALS = 128 }; /* the first counts globals and members too */
+
+#define ROW_DISTANCE (1L << 38)
 
 typedef struct {
     size_t offset;
@@ -156,6 +159,10 @@ typedef struct {
     /* The whole body, loosely: it shows every access to an array parameter that may happen, with OP_UNKNOWN for values
      * that whet cannot model. It only serves to infer lengths. */
     const Region *sketch;
+
+    /* The sketch is to be run, and not analysed. It reads each number of which there are many from its holder, and puts
+     * the rows of an array with `one_table` ROW_DISTANCE bytes apart. */
+    bool rows_are_apart;
 } Program;
 
 #endif

@@ -153,7 +153,8 @@ static Program *import_once(Arena *arena, const ImportRequest *request, const ch
                              .source = unit.source.text,
                              .serial = unit.source.serial,
                              .source_length = unit.source.length,
-                             .macros = unit.macros};
+                             .macros = unit.macros,
+                             .rows_are_apart = request->rows_apart};
         problem = import_function(&unit, program);
         program->lines.movable = program->lines.used && !has_line_directive(&unit.source);
     }

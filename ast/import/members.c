@@ -132,7 +132,7 @@ const Expr *member_number(Lowering *lowering, const Node *node, Address address,
     Indices members = members_at(lowering, address);
     const Parameter *member = members.count == 1 ? parameter_at(lowering, members.items[0]) : NULL;
     if (!member || member->kind != PARAMETER_SCALAR || member->scalar != scalar ||
-        (member->many && !member->constant) ||
+        (member->many && (!member->constant || lowering->program->rows_are_apart)) ||
         (address.object->uncertain && sole_target(address.object) == address.object))
         return NULL;
     touch_holder(lowering, node, address, scalar);
@@ -161,9 +161,8 @@ static Object *pointed_to(Lowering *lowering, int index, CXType type, bool is_as
     return array->reassigned ? sole_target(array->reassigned) == array ? array : array->reassigned : array;
 }
 
-static Indices pointers_at(Lowering *lowering, const Node *node)
+static Indices pointers_at(Lowering *lowering, const Node *node, Address place)
 {
-    Address place = lower_place(lowering, node);
     Indices members = members_at(lowering, place), pointers = {0};
     touch_holder(lowering, node, place, TYPE_I64);
     FOR_EACH (member, members)
@@ -172,17 +171,40 @@ static Indices pointers_at(Lowering *lowering, const Node *node)
     return pointers;
 }
 
+/* Where the row starts whose pointer lies at `place`. */
+static const Expr *row_offset(Lowering *lowering, const Node *node, Address place, Indices pointers)
+{
+    Arena *arena = lowering->arena;
+    bool is_apart = false;
+    FOR_EACH (pointer, pointers)
+        is_apart |= lowering->program->rows_are_apart && parameter_at(lowering, *pointer)->one_table;
+    if (!is_apart)
+        return expr_index(arena, 0);
+    long grain = type_layout(arena, type_element(pointee_of(node))).grain;
+    if (pointers.count > 1 || grain <= 0)
+        return unknown(lowering, TYPE_I64, NULL);
+    const Parameter *holder = parameter_at(lowering, parameter_at(lowering, pointers.items[0])->holder);
+    long pitch = (holder->many ? ROW_DISTANCE : (long)holder->element_bytes) / (long)sizeof(void *);
+    const Expr *row = expr_binary(arena, OP_DIVIDE, place.offset, expr_index(arena, pitch));
+    return index_product(lowering, row, expr_index(arena, ROW_DISTANCE / grain));
+}
+
 Address member_pointer(Lowering *lowering, const Node *node)
 {
-    Indices pointers = pointers_at(lowering, node);
-    if (pointers.count < 2)
-        return start_of(lowering,
-                        pointers.count ? pointed_to(lowering, pointers.items[0], pointee_of(node), false) : NULL);
-    Object *any = object_new(lowering, "member", STORAGE_OUTER);
-    any->uncertain = any->passing = true;
-    FOR_EACH (pointer, pointers)
-        add_candidates(lowering, any, start_of(lowering, pointed_to(lowering, *pointer, pointee_of(node), false)));
-    return start_of(lowering, any);
+    Address place = lower_place(lowering, node);
+    Indices pointers = pointers_at(lowering, node, place);
+    Object *object = pointers.count == 1 ? pointed_to(lowering, pointers.items[0], pointee_of(node), false) : NULL;
+    if (pointers.count > 1) {
+        object = object_new(lowering, "member", STORAGE_OUTER);
+        object->uncertain = object->passing = true;
+        FOR_EACH (pointer, pointers)
+            add_candidates(lowering, object,
+                           start_of(lowering, pointed_to(lowering, *pointer, pointee_of(node), false)));
+    }
+    Address address = start_of(lowering, object);
+    if (object)
+        address.offset = row_offset(lowering, node, place, pointers);
+    return address;
 }
 
 static int global_index(const Lowering *lowering, const Variable *variable)
@@ -200,7 +222,8 @@ bool assign_lasting_pointer(Lowering *lowering, const Node *node)
     int global = lowering->sketching && target->variable ? global_index(lowering, target->variable) : -1;
     if (!lowering->sketching || (global < 0 && !is_stored_pointer(target)))
         return false;
-    Indices pointers = global < 0 ? pointers_at(lowering, target) : (Indices){&global, 1};
+    Indices pointers =
+        global < 0 ? pointers_at(lowering, target, lower_place(lowering, target)) : (Indices){&global, 1};
     Address value = start_of(lowering, NULL);
     if (node->binary == CXBinaryOperator_Assign)
         value = lower_pointer(lowering, node_child(node, 1));

@@ -197,6 +197,7 @@ static void add_member(Lister *lister, int index, const Leaf *leaf)
                         .holder = index,
                         .offset = leaf->offset,
                         .many = holder->many || !holder->single,
+                        .one_table = holder->single ? holder->one_table : !holder->many,
                         .unused = is_field && references.count == 0 && !leaf->handed};
     if (is_pointer) {
         if (!is_field || cursor_type(leaf->field).kind == CXType_ConstantArray)

@@ -5,6 +5,7 @@
 #include "ast/analysis/lengths.h"
 #include "ast/print.h"
 #include "ast/simplify.h"
+#include "ast/walk.h"
 #include "autotune/capture/extent_code.h"
 #include "autotune/capture/format.h"
 #include "autotune/capture/reach.h"
@@ -12,12 +13,21 @@
 
 #include <string.h>
 
+/* The printer's data, unless it prints a formula. */
+typedef struct {
+    const Program *program;
+    int array;
+    const Symbol *end;
+} Walk;
+
 static const char *print_read(Printer *printer, const Expr *expr)
 {
+    const Walk *walk = printer->data;
     Arena *arena = printer->text->arena;
     const char *offset = expr->kind == EXPR_ELEMENT ? print_expr(printer, element_offset(arena, expr)) : "0";
-    return arena_format(arena, "whet_read(%s, %d, %s)", scalar_name(expr->type.scalar), expr->symbol->parameter,
-                        offset);
+    return arena_format(arena, "whet_read%s(%s, %d, %s)",
+                        walk && walk->program->parameters.items[expr->symbol->parameter].many ? "_in_row" : "",
+                        scalar_name(expr->type.scalar), expr->symbol->parameter, offset);
 }
 
 static const char *print_safely(Printer *printer, const Expr *expr)
@@ -44,10 +54,8 @@ static const char *print_safely(Printer *printer, const Expr *expr)
                  : arena_format(arena, "((%s)(%s %s whet_divisor(%s)))", scalar_name(scalar), a, info->spelling, b);
 }
 
-static bool print_limited_loop(Printer *printer, const Stmt *stmt)
+static void print_limited_loop(Printer *printer, const Stmt *stmt)
 {
-    if (stmt->kind != STMT_FOR)
-        return false;
     int scope = printer->scope.count;
     const char *lower = print_expr(printer, stmt->loop.lower), *upper = print_expr(printer, stmt->loop.upper);
     const char *name = print_bind(printer, stmt->loop.iterator);
@@ -58,14 +66,24 @@ static bool print_limited_loop(Printer *printer, const Stmt *stmt)
     printer->text->depth--;
     text_add(printer->text, "}\n");
     printer->scope.count = scope;
-    return true;
 }
 
-static const Dialect RECORDER = {.expr = print_safely, .stmt = print_limited_loop};
+static bool print_step(Printer *printer, const Stmt *stmt)
+{
+    const Walk *walk = printer->data;
+    bool is_access = stmt->kind == STMT_ASSIGN && stmt->assign.target->symbol == walk->end;
+    if (is_access)
+        text_add(printer->text, "whet_reach(whet, %d, %s);\n", walk->array, print_expr(printer, stmt->assign.value));
+    else if (stmt->kind == STMT_FOR)
+        print_limited_loop(printer, stmt);
+    return is_access || stmt->kind == STMT_FOR;
+}
+
+static const Dialect RECORDER = {.expr = print_safely, .stmt = print_step};
 
 typedef struct {
     Arena *arena;
-    const Program *program;
+    const Program *program, *runnable;
     Lengths lengths;
     SymbolList unforeseeable;
     const char **extents; /* one a parameter: code, or NULL */
@@ -97,59 +115,86 @@ static const char *take_extent(Writer *writer, const char *word)
 static void add_walk(Writer *writer, int index, Reach reach, bool has_formula)
 {
     Text *text = &writer->walks;
-    Printer printer = {.text = text, .dialect = &RECORDER};
-    size_t bytes = writer->program->parameters.items[index].element_bytes;
+    Walk walk = {writer->runnable, index, reach.end};
     text_add(text, "case %d: {\n", index);
     text->depth++;
-    print_statements(&printer, reach.body);
-    const char *reached = print_name(&printer, reach.bytes);
-    if (has_formula)
-        text_add(text, "if (whet->steps < 0)\n    return WHET_ALL;\n");
-    text_add(text, "return %s / %zu + (%s %% %zu != 0);\n", reached, bytes, reached, bytes);
+    print_statements(&(Printer){.text = text, .dialect = &RECORDER, .data = &walk}, reach.body);
+    text_add(text, "return %s;\n", has_formula ? "whet->steps >= 0" : "1");
     text->depth--;
     text_add(text, "}\n");
+}
+
+typedef struct {
+    const Program *program;
+    bool found;
+} Search;
+
+static bool find_many(const Expr *expr, void *data)
+{
+    Search *search = data;
+    search->found |= expr->symbol && search->program->parameters.items[expr->symbol->parameter].many;
+    return true;
+}
+
+/* A formula does not tell `layers[l].size` from `layers[l - 1].size`. */
+static const Expr *trusted_formula(Writer *writer, int index)
+{
+    Length *length = &writer->lengths.lengths[index];
+    Search search = {writer->program, false};
+    if (length->elements)
+        expr_visit(length->elements, find_many, &search);
+    if (search.found)
+        *length = (Length){.unknown = "it depends on a member that may differ from one struct to the next"};
+    return length->elements;
+}
+
+static bool is_string(const Parameter *parameter)
+{
+    return parameter->escapes && !parameter->many && parameter->element_bytes == 1 &&
+           strstr(parameter->type, "const char *") == parameter->type;
 }
 
 /* Returns false if there is no telling. */
 static bool add_array(Writer *writer, int index)
 {
     const Parameter *parameter = &writer->program->parameters.items[index];
-    const Expr *inferred = writer->lengths.lengths[index].elements;
+    const Expr *inferred = trusted_formula(writer, index);
     const char *formula = writer->extents[index];
     if (parameter->own_elements)
         formula = arena_format(writer->arena, "%zu", parameter->own_elements);
 
-    Reach reach = formula ? (Reach){0} : reach_into(writer->arena, writer->program, writer->unforeseeable, index);
-    if (reach.body && (reach.uses_data || !inferred))
+    Reach reach = formula || parameter->single
+                      ? (Reach){0}
+                      : reach_into(writer->arena, writer->runnable, writer->unforeseeable, index);
+    if (reach.body && (reach.is_uneven || !inferred))
         add_walk(writer, index, reach, inferred != NULL);
     const Expr *length = inferred || reach.body ? inferred : parameter->declared_length;
     if (!formula && length)
         formula = print_expr(&(Printer){.text = &writer->formulas, .dialect = &RECORDER}, length);
     if (formula)
         text_add(&writer->formulas, "case %d:\n    return %s;\n", index, formula);
-    if (formula || reach.body)
-        return true;
-    bool is_string = parameter->escapes && !parameter->many &&
-                     strstr(parameter->type, "const char *") == parameter->type && parameter->element_bytes == 1;
-    if (is_string)
-        text_add(&writer->walks, "case %d:\n    return whet_string_length(whet, %d);\n", index, index);
-    return is_string;
+    else if (is_string(parameter))
+        text_add(&writer->walks, "case %d:\n    whet_reach(whet, %d, whet_string_length(whet, %d));\n    return 1;\n",
+                 index, index, index);
+    return formula || reach.body || is_string(parameter);
 }
 
-static void add_function(Text *text, const char *prefix, const Program *program, const Text *cases)
+static void add_function(Text *text, const char *name, const Text *cases, const char *otherwise)
 {
     text_add(text,
-             "WHET_UNCHECKED static long %s%s(whet_call *whet, int whet_index)\n{\n    switch (whet_index) {\n%s"
-             "    default:\n        return WHET_ALL;\n    }\n}\n\n",
-             prefix, program->name, text_string(cases));
+             "WHET_UNCHECKED static long %s(whet_call *whet, int whet_index)\n{\n    switch (whet_index) {\n%s"
+             "    default:\n        return %s;\n    }\n}\n\n",
+             name, text_string(cases), otherwise);
 }
 
-const char *length_code(Arena *arena, const Program *program, StringList extents, LengthCode *code)
+const char *length_code(Arena *arena, const Program *program, const Program *runnable, StringList extents,
+                        LengthCode *code)
 {
     Writer writer = {arena,
                      program,
+                     runnable,
                      infer_lengths(arena, program, NULL),
-                     unforeseeable_symbols(arena, program),
+                     unforeseeable_symbols(arena, runnable),
                      NEW_ARRAY(arena, const char *, program->parameters.count),
                      {.arena = arena, .depth = 1},
                      {.arena = arena, .depth = 1}};
@@ -170,8 +215,8 @@ const char *length_code(Arena *arena, const Program *program, StringList extents
                      at.file, at.line, at.column, parameter->name, writer.lengths.lengths[i].unknown,
                      assignment_text(arena, parameter->name, "LENGTH"), parameter->many ? " and `row`" : "");
     }
-    add_function(&text, "whet_length_of_", program, &writer.formulas);
-    add_function(&text, "whet_used_by_", program, &writer.walks);
+    add_function(&text, arena_format(arena, "whet_length_of_%s", program->name), &writer.formulas, "WHET_ALL");
+    add_function(&text, arena_format(arena, "whet_walk_%s", program->name), &writer.walks, "0");
     *code = (LengthCode){text_string(&text), writer.lengths.is_size};
     return problems.length ? text_string(&problems) : NULL;
 }

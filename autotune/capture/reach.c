@@ -11,9 +11,9 @@ typedef struct {
     SymbolList unforeseeable;
 
     int parameter;
-    const Expr *bytes;
+    const Expr *end;
     SymbolList needed;
-    bool failed, uses_data;
+    bool failed, is_uneven;
 } Slicer;
 
 bool is_fixed_for_row(const Program *program, int parameter, int array)
@@ -30,8 +30,10 @@ bool is_fixed_for_row(const Program *program, int parameter, int array)
 
 static bool is_foreseeable(const Slicer *slicer, const Expr *expr)
 {
-    if (expr_is(expr, OP_UNKNOWN) || (expr->symbol && symbols_contain(slicer->unforeseeable, expr->symbol) &&
-                                      (expr->kind != EXPR_ADDRESS || expr->symbol->parameter < 0)))
+    const Symbol *symbol = expr->symbol;
+    if (symbol && expr->kind == EXPR_ADDRESS)
+        return symbol->parameter >= 0 && !slicer->program->parameters.items[symbol->parameter].many;
+    if (expr_is(expr, OP_UNKNOWN) || (symbol && symbols_contain(slicer->unforeseeable, symbol)))
         return false;
     for (int i = 0; i < expr->count; i++)
         if (!is_foreseeable(slicer, expr->operands[i]))
@@ -77,7 +79,7 @@ static bool keeps_its_contents(const Program *program, SymbolList assigned, cons
     if (symbol->parameter < 0)
         return false;
     const Parameter *parameter = &program->parameters.items[symbol->parameter];
-    return !parameter->many &&
+    return (!parameter->many || (parameter->one_table && symbol->rank)) &&
            (!symbol->rank || (!symbols_contain(assigned, symbol) && (!parameter->escapes || parameter->constant)));
 }
 
@@ -102,7 +104,7 @@ static void add_branch(Slicer *slicer, StmtList *slice, const Expr *condition, S
     if (!then.count && !otherwise.count)
         return;
     if (is_foreseeable(slicer, condition)) {
-        slicer->uses_data = true;
+        slicer->is_uneven = true;
         PUSH(arena, *slice,
              stmt_if(arena, (Location){0}, condition, stmt_block(arena, then), stmt_block(arena, otherwise)));
         return;
@@ -118,8 +120,7 @@ static void note_element(Slicer *slicer, StmtList *slice, const Expr *element)
     const Expr *end =
         fold_constant(arena, OP_MULTIPLY, fold_constant(arena, OP_ADD, offset, 1), scalar_bytes(element->type.scalar));
     slicer->failed |= !is_foreseeable(slicer, offset);
-    PUSH(arena, *slice,
-         stmt_assign(arena, (Location){0}, slicer->bytes, expr_binary(arena, OP_MAX, end, slicer->bytes)));
+    PUSH(arena, *slice, stmt_assign(arena, (Location){0}, slicer->end, end));
 }
 
 static void note_accesses(Slicer *slicer, StmtList *slice, const Expr *expr)
@@ -135,13 +136,19 @@ static void note_accesses(Slicer *slicer, StmtList *slice, const Expr *expr)
 }
 
 /* Time steps, say, need one pass. */
-static const Stmt *loop_over(const Slicer *slicer, const Stmt *loop, const Stmt *body)
+static const Stmt *loop_over(Slicer *slicer, const Stmt *loop, const Stmt *body)
 {
     Arena *arena = slicer->arena;
     SymbolList assigned = stmt_assigned(arena, body), declared = stmt_declared(arena, body);
     bool varies = stmt_uses(body, loop->loop.iterator);
     FOR_EACH (symbol, assigned)
-        varies |= *symbol != slicer->bytes->symbol && !symbols_contain(declared, *symbol);
+        varies |= *symbol != slicer->end->symbol && !symbols_contain(declared, *symbol);
+    if (slicer->program->parameters.items[slicer->parameter].one_table) {
+        SymbolList changed = stmt_changed(arena, loop_with_body(arena, loop, body));
+        StmtList inner_loops = stmt_loops(arena, body);
+        FOR_EACH (inner, inner_loops)
+            slicer->is_uneven |= expr_uses_any((*inner)->loop.upper, changed);
+    }
     if (varies)
         return loop_with_body(arena, loop, body);
     return stmt_if(arena, loop->location, expr_binary(arena, OP_LESS, loop->loop.lower, loop->loop.upper), body, NULL);
@@ -185,7 +192,7 @@ static StmtList slice_of(Slicer *slicer, const Stmt *block)
 static bool note_use(const Expr *expr, void *data)
 {
     Slicer *slicer = data;
-    slicer->uses_data |= expr->kind == EXPR_ELEMENT;
+    slicer->is_uneven |= expr->kind == EXPR_ELEMENT;
     if (expr->kind == EXPR_VARIABLE)
         symbols_add(slicer->arena, &slicer->needed, expr->symbol);
     return true;
@@ -193,12 +200,12 @@ static bool note_use(const Expr *expr, void *data)
 
 Reach reach_into(Arena *arena, const Program *program, SymbolList unforeseeable, int parameter)
 {
-    const Symbol *bytes = symbol_new(arena, "reached", STORAGE_LOCAL, scalar_type(TYPE_I64));
+    const Symbol *end = symbol_new(arena, "end", STORAGE_LOCAL, scalar_type(TYPE_I64));
     Slicer slicer = {arena,
                      program,
                      unforeseeable,
                      parameter,
-                     expr_variable(arena, bytes),
+                     expr_variable(arena, end),
                      .failed = program->parameters.items[parameter].escapes};
     const Stmt *slice = NULL;
     for (int before = -1; before < slicer.needed.count && !slicer.failed;) {
@@ -208,8 +215,5 @@ Reach reach_into(Arena *arena, const Program *program, SymbolList unforeseeable,
     }
     if (slicer.failed)
         return (Reach){0};
-    StmtList body = {0};
-    PUSH(arena, body, stmt_declare(arena, (Location){0}, bytes, expr_index(arena, 0)));
-    stmts_splice(arena, &body, slice);
-    return (Reach){stmt_block(arena, body), bytes, slicer.uses_data};
+    return (Reach){slice, end, slicer.is_uneven};
 }

@@ -8,8 +8,8 @@ typedef struct {
     /* The function's loops with only what the array's subscripts need. It writes no array, and reads only parameters.
      * NULL if a subscript cannot be known on entry. */
     const Stmt *body;
-    const Symbol *bytes; /* the body declares this, and leaves the answer in it */
-    bool uses_data;      /* it tests conditions or reads arrays, so a formula may give more than it does */
+    const Symbol *end; /* at each access, the body assigns this the offset in bytes just after it */
+    bool is_uneven;    /* it tests conditions, reads arrays or has rows of varying length: a formula may give more */
 } Reach;
 
 /* Whether a parameter has one value while a row of `array` is measured: it is not `many`, or lies in a struct that

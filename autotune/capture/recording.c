@@ -105,7 +105,7 @@ static void add_value(Text *text, const Parameter *parameter, int index, bool is
         text_add(&json, ", \"lengths\": \"%s.rows.npy\"", stem);
 
     Scalar scalar = capture_scalar(parameter);
-    text_add(text, "    {%s, %s,\n     %s,\n     \"%s\", \"%c%d\", %zu, %d, %d, %zu, %d, %d},\n",
+    text_add(text, "    {%s, %s,\n     %s,\n     \"%s\", \"%c%d\", %zu, %d, %d, %zu, %d, %d, %d},\n",
              recorder_kind(parameter, is_size), literal(arena, parameter->name), literal(arena, text_string(&json)),
              stem,
              scalar_is_float(scalar)    ? 'f'
@@ -113,7 +113,7 @@ static void add_value(Text *text, const Parameter *parameter, int index, bool is
                                         : 'u',
              scalar_bytes(scalar), parameter->element_bytes, has_numbers ? scalar_bytes(scalar) : 0,
              parameter->origin == ORIGIN_MEMBER ? parameter->holder : -1, parameter->offset, parameter->many,
-             parameter->single);
+             parameter->single, parameter->one_table);
 }
 
 static void add_description(Text *text, const RecordingRequest *request, const bool *is_size)
@@ -134,7 +134,7 @@ static void add_description(Text *text, const RecordingRequest *request, const b
                      CAPTURE_FORMAT, name, program->hash);
     text_add(text, "static const whet_function whet_function_%s = {\n    %s,\n    %s,\n    %s,\n    %s,\n", name,
              literal(arena, name), literal(arena, request->folder), literal(arena, opening), literal(arena, ending));
-    text_add(text, "    whet_values_of_%s, %d, %d, whet_length_of_%s, whet_used_by_%s};\n\n", name,
+    text_add(text, "    whet_values_of_%s, %d, %d, whet_length_of_%s, whet_walk_%s};\n\n", name,
              program->parameters.count, request->calls, name, name);
 }
 
@@ -260,12 +260,13 @@ const char *recording_write(const RecordingRequest *request, Text *text)
     const Program *program = request->program;
     LengthCode lengths;
     const char *error = check_program(arena, program);
-    if (error || (error = length_code(arena, program, request->extents, &lengths)))
+    if (error || (error = length_code(arena, program, request->runnable, request->extents, &lengths)))
         return error;
 
     Text code = {.arena = arena};
-    text_add(&code, "\n#ifndef WHET_RECORDER\n#define WHET_RECORDER\n%s\n%s\n%s#endif\n\n%s", SYSTEM, CALL, SAVING,
-             lengths.text);
+    text_add(&code,
+             "\n#ifndef WHET_RECORDER\n#define WHET_RECORDER\n#define WHET_ROW_DISTANCE %ldL\n%s\n%s\n%s#endif\n\n%s",
+             ROW_DISTANCE, SYSTEM, CALL, SAVING, lengths.text);
     add_description(&code, request, lengths.is_size);
     add_entry(&code, program);
     add_source(text, program);

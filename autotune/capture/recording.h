@@ -9,10 +9,11 @@ enum { MOST_RECORDED_CALLS = 64, LONGEST_CAPTURE_FOLDER = 3000 };
 
 typedef struct {
     const Program *program;
-    StringList flags;   /* with which it was imported */
-    StringList extents; /* as typed */
-    const char *folder; /* absolute */
-    int calls;          /* how many distinct ones to record */
+    const Program *runnable; /* the same, imported with its rows apart */
+    StringList flags;        /* with which it was imported */
+    StringList extents;      /* as typed */
+    const char *folder;      /* absolute */
+    int calls;               /* how many distinct ones to record */
 } RecordingRequest;
 
 /* Appends the file to `text`. Returns NULL, or a message of one or more lines about bad input. */

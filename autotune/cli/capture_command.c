@@ -53,6 +53,20 @@ static const char *check_output(Arena *arena, const char *source, const char *ou
     return file_can_replace(arena, output, &error) ? NULL : error;
 }
 
+static bool import_both(Arena *arena, const CommandLine *line, RecordingRequest *request, const char **error)
+{
+    ImportRequest import = {
+        .path = line->operand, .function = option_value(line, OPTION_FUNCTION, NULL), .flags = request->flags};
+    if (!(request->program = import_program(arena, &import, error)))
+        return false;
+    FOR_EACH (parameter, request->program->parameters)
+        import.rows_apart |= parameter->many;
+    request->runnable = import.rows_apart ? import_program(arena, &import, error) : request->program;
+    if (request->runnable && strcmp(request->runnable->hash, request->program->hash) != 0)
+        *error = arena_format(arena, "%s: changed while whet was reading it", line->operand);
+    return request->runnable && !*error;
+}
+
 static Status run(Arena *arena, const CommandLine *line)
 {
     const char *output = option_value(line, OPTION_OUTPUT, "-");
@@ -60,10 +74,8 @@ static Status run(Arena *arena, const CommandLine *line)
     RecordingRequest request = {0};
     Text text = {.arena = arena};
     const char *error = read_request(arena, line, &request);
-    ImportRequest import = {
-        .path = line->operand, .function = option_value(line, OPTION_FUNCTION, NULL), .flags = request.flags};
     if (error || (!to_stdout && !discarded && (error = check_output(arena, line->operand, output))) ||
-        !(request.program = import_program(arena, &import, &error)) || (error = recording_write(&request, &text)))
+        !import_both(arena, line, &request, &error) || (error = recording_write(&request, &text)))
         return fail(STATUS_BAD_INPUT, error);
 
     if (to_stdout)

@@ -34,6 +34,48 @@ static void the_largest_call_is_tuned_unless_one_is_named(void **state)
     assert_contains(read_file(workspace, "third.json"), "\"n\": 9");
 }
 
+static void a_capture_of_format_1_is_still_read(void **state)
+{
+    Workspace *workspace = *state;
+    const char *folder = arena_format(workspace->arena, "%s/tests/end_to_end/inputs/capture-1", workspace->repository);
+    write_file("program.c", read_file(workspace, arena_format(workspace->arena, "%s/program.c", folder)));
+    assert_false(symlink(folder, "calls"));
+    SuppliedList values = recorded_values(workspace, "calls");
+    const Supplied *rows = supplied_named(values, "table->rows[]"), *y = supplied_named(values, "y");
+    assert_true(*(const double *)supplied_named(values, "factor")->contents == 0.5);
+    assert_memory_equal(rows->rows, ((size_t[]){2, NULL_ROW, 1}), 3 * sizeof(size_t));
+    assert_memory_equal(rows->contents, ((float[]){1, 2, 3}), 3 * sizeof(float));
+    assert_string_equal(y->inside, "x");
+    assert_int_equal(y->offset, sizeof(float));
+    assert_true(supplied_named(values, "bias")->null);
+    run_expecting(workspace, 0, TUNE "calls");
+}
+
+static void the_tuned_program_gives_the_same_results(void **state)
+{
+    Workspace *workspace = *state;
+    const char *printed =
+        record(workspace,
+               "#include <stdio.h>\n#include <stdlib.h>\n"
+               "typedef struct { int rows, *start, *column; double *value; } Sparse;\nstatic double factor;\n"
+               "static void f(const Sparse *m, const double *x, double *y)\n"
+               "{ for (int i = 0; i < m->rows; i++) { double sum = 0;\n"
+               "    for (int j = m->start[i]; j < m->start[i + 1]; j++) sum += m->value[j] * x[m->column[j]];\n"
+               "    y[i] = factor * sum; } }\n"
+               "int main(void) { int start[301], column[600]; double value[600], x[600], y[300];\n"
+               "    for (int i = 0; i <= 300; i++) start[i] = 2 * i;\n"
+               "    for (int j = 0; j < 600; j++) column[j] = j * 7 % 600, x[j] = value[j] = 1.0 / (j + 1);\n"
+               "    factor = 3; f(&(Sparse){300, start, column, value}, x, y);\n"
+               "    for (int i = 0; i < 300; i++) printf(\"%a\\n\", y[i]); }\n",
+               "")
+            .out;
+    run_expecting(workspace, 0, "whet tune program.c --arguments calls --device opencl --math exact --evaluations 1");
+    run_expecting(workspace, 0, "whet emit config.json -o tuned.c");
+    assert_contains(read_file(workspace, "tuned.c"), "clEnqueueNDRangeKernel");
+    run_expecting(workspace, 0, "gcc -O2 -fopenmp tuned.c -o tuned -lm -lOpenCL");
+    assert_string_equal(run_expecting(workspace, 0, "./tuned").out, printed);
+}
+
 static void stale_calls_are_refused_or_passed_over(void **state)
 {
     Workspace *workspace = *state;
@@ -100,6 +142,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         WORKSPACE_TEST(the_largest_call_is_tuned_unless_one_is_named),
+        WORKSPACE_TEST(a_capture_of_format_1_is_still_read),
+        WORKSPACE_TEST(the_tuned_program_gives_the_same_results),
         WORKSPACE_TEST(stale_calls_are_refused_or_passed_over),
         WORKSPACE_TEST(foreign_folders_are_named),
         WORKSPACE_TEST(damage_is_named),

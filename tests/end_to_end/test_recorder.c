@@ -115,7 +115,7 @@ static void globals_are_saved_as_main_left_them(void **state)
            "static double scaled(int i) { return factor * table[i % 3]; }\n"
            "void f(float *y, int factor) { for (int i = 0; i < count; i++) y[i] = data[i] * scaled(i) + factor; }\n"
            "int main(void) { float x[] = {1, 2, 3}; count = 2, factor = 0.5, table[2] = 7, data = x; f(x + 1, 9); }\n",
-           "--extent data=count --extent y=count");
+           "");
     SuppliedList values = recorded_values(*state, "calls");
     assert_holds(values, "count", int, 2);
     assert_holds(values, "factor", int, 9);
@@ -135,8 +135,7 @@ static void members_are_followed(void **state)
         "  if (none) none->data[0] = map(1); }\n"
         "int main(void) { float x[] = {1, 2, 3, 4, 5}, y[] = {6, 7, 8, 9, 10};\n"
         "    f(&(Matrix){{2, 2}, x, 0, (float *)8}, (Matrix){{2, 2}, y}, 0, 0); }\n",
-        "--extent m.data=m->shape[0]*m.shape[1] --extent out.data=4 --extent none.data=1 --extent m.bias=1 --extent "
-        "out.bias=1 --extent none.bias=1");
+        "--extent out.data=m->shape[0]*m.shape[1]");
     SuppliedList values = recorded_values(*state, "calls");
     assert_memory_equal(supplied_named(values, "m")->contents, ((int[]){2, 2}), 2 * sizeof(int));
     assert_holds(values, "m->data", float, 1, 2, 3, 4);
@@ -146,7 +145,7 @@ static void members_are_followed(void **state)
         assert_true(supplied_named(values, nulls[i])->null);
 }
 
-static void rows_keep_their_own_lengths(void **state)
+static void record_rows(void **state, const char *options)
 {
     record(*state,
            "typedef struct { int size; double *weights; } Layer;\n"
@@ -155,7 +154,7 @@ static void rows_keep_their_own_lengths(void **state)
            "    for (int j = 0; j < layers[i].size; j++) layers[i].weights[j] = 0; } }\n"
            "int main(void) { float a[] = {1, 2, 3}, b[] = {4, 5, 6}; double w[] = {7, 8, 9};\n"
            "    f(3, (int[]){1, 0, 3}, (float *[]){a, 0, b}, (Layer[]){{2, w}, {1, w + 2}, {0, w}}); }\n",
-           "--extent rows[]=length[row] --extent layers[].weights=layers[].size --extent rows=n --extent layers=n");
+           options);
     SuppliedList values = recorded_values(*state, "calls");
     const Supplied *rows = supplied_named(values, "rows[]"), *weights = supplied_named(values, "layers[].weights");
     assert_int_equal(supplied_named(values, "rows")->bytes, 3 * sizeof(float *));
@@ -165,6 +164,44 @@ static void rows_keep_their_own_lengths(void **state)
     assert_memory_equal(weights->rows, ((size_t[]){2, 1, 0}), 3 * sizeof(size_t));
     assert_holds(values, "layers[].weights", double, 7, 8, 9);
     run_expecting(*state, 0, "whet tune program.c --arguments calls --device cpu --evaluations 1");
+}
+
+static void rows_keep_their_own_lengths(void **state)
+{
+    record_rows(state, "");
+}
+
+static void an_extent_may_differ_from_row_to_row(void **state)
+{
+    record_rows(state, "--extent rows[]=length[row] --extent layers[].weights=layers[].size");
+}
+
+static void assert_lengths(SuppliedList values, const char *name, size_t first, size_t second, size_t third)
+{
+    const Supplied *rows = supplied_named(values, name);
+    assert_int_equal(rows->row_count, 3);
+    assert_memory_equal(rows->rows, ((size_t[]){first, second, third}), 3 * sizeof(size_t));
+}
+
+static void a_row_may_depend_on_its_neighbours_or_its_place(void **state)
+{
+    record(*state,
+           "typedef struct { int size; float *weights; } Layer;\n"
+           "void f(int n, Layer **layers, short **triangle, int **edges, float *x, char ***deep)\n{\n"
+           "    for (int l = 1; l < n; l++) { const Layer *below = layers[l - 1]; float *w = layers[l]->weights;\n"
+           "        for (int j = 0; j < layers[l]->size * below->size; j++) *w++ = 0; }\n"
+           "    for (int i = 0; i < n; i++) for (int j = 0; j <= i; j++) triangle[i][j] = x[edges[i][j % 2]] + "
+           "deep[0][i][j]; }\n"
+           "int main(void) { static float w[99], x[99]; static short s[9]; char c[9] = {0};\n"
+           "    f(3, (Layer *[]){&(Layer){5, 0}, &(Layer){3, w}, &(Layer){2, w}}, (short *[]){s, s, s},\n"
+           "      (int *[]){(int[]){1, 50}, (int[]){2, 7}, (int[]){3, 4}}, x, (char **[]){(char *[]){c, c, c}}); }\n",
+           "");
+    SuppliedList values = recorded_values(*state, "calls");
+    assert_lengths(values, "layers[]->weights", NULL_ROW, 15, 6);
+    assert_lengths(values, "triangle[]", 1, 2, 3);
+    assert_lengths(values, "deep[][]", 3, 3, 3);
+    assert_holds(values, "edges[]", int, 1, 2, 7, 3, 4);
+    assert_int_equal(supplied_named(values, "x")->bytes, 8 * sizeof(float));
 }
 
 static void only_the_first_distinct_sizes_are_kept(void **state)
@@ -306,6 +343,8 @@ int main(void)
         WORKSPACE_TEST(globals_are_saved_as_main_left_them),
         WORKSPACE_TEST(members_are_followed),
         WORKSPACE_TEST(rows_keep_their_own_lengths),
+        WORKSPACE_TEST(an_extent_may_differ_from_row_to_row),
+        WORKSPACE_TEST(a_row_may_depend_on_its_neighbours_or_its_place),
         WORKSPACE_TEST(only_the_first_distinct_sizes_are_kept),
         WORKSPACE_TEST(threads_and_processes_record_each_size_once),
         WORKSPACE_TEST(memory_that_cannot_be_read_is_left_alone),

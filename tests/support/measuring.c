@@ -80,7 +80,7 @@ const char *rig_write_npy(Rig *rig, const char *name, const char *dtype, const v
 
 void rig_import(Rig *rig, const char *source)
 {
-    ImportRequest request = {rig_write(rig, "kernel.c", source, strlen(source)), "f", rig->flags};
+    ImportRequest request = {rig_write(rig, "kernel.c", source, strlen(source)), "f", .flags = rig->flags};
     const char *error = NULL;
     rig->program = import_program(rig->arena, &request, &error);
     if (!rig->program)

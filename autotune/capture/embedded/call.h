@@ -26,6 +26,7 @@ typedef struct {
     unsigned long offset;       /* where in each of them */
     int many;                   /* it is a series of rows */
     int single;                 /* only the first element of each has members */
+    int one_table;              /* its rows go with the elements of one array */
 } whet_value;
 
 typedef struct whet_call whet_call;
@@ -36,7 +37,7 @@ typedef struct {
     const whet_value *values;
     int count, most_calls;
     long (*length)(whet_call *, int); /* in elements, by a formula, which may give too much; or WHET_ALL */
-    long (*used)(whet_call *, int);   /* in elements, by going through the loops; or WHET_ALL */
+    long (*walk)(whet_call *, int);   /* calls whet_reach for each access; or returns 0, and leaves it to `length` */
 } whet_function;
 
 typedef struct {
@@ -49,7 +50,10 @@ typedef struct {
     unsigned long variable; /* where it is, if it has no holder */
     unsigned long element;  /* the one whose members are being looked at */
     unsigned long start, bytes;
-    long used;
+    int walked;
+    long reached; /* in bytes, in any row */
+    long *ends;   /* the same for each row; or null */
+    unsigned long rows;
     int inside; /* of the arrays that it is joined to by overlaps, the one that starts first */
 } whet_argument;
 
@@ -93,11 +97,49 @@ static const void *whet_number(whet_call *call, int index, unsigned long offset,
     return whet_peek(&call->memory, start ? start + offset : 0, bytes);
 }
 
+/* The array whose elements tell the rows apart. */
+static whet_argument *whet_table(whet_call *call, int index)
+{
+    while (call->function->values[index].many)
+        index = call->function->values[index].holder;
+    return &call->arguments[index];
+}
+
+/* In a walk, an offset also says which row it is in. Leaves only the rest in `*offset`. */
+static unsigned long whet_row_of(unsigned long *offset)
+{
+    unsigned long row = (*offset + WHET_ROW_DISTANCE / 2) / WHET_ROW_DISTANCE;
+    *offset -= row * WHET_ROW_DISTANCE;
+    return row;
+}
+
+static const void *whet_number_in_row(whet_call *call, int index, unsigned long offset, unsigned long bytes)
+{
+    unsigned long *element = &whet_table(call, index)->element;
+    const void *number;
+    *element = whet_row_of(&offset);
+    number = whet_number(call, index, offset, bytes);
+    *element = 0;
+    return number;
+}
+
+static void whet_reach(whet_call *call, int index, unsigned long end)
+{
+    whet_argument *argument = &call->arguments[index];
+    unsigned long row = whet_row_of(&end);
+    if ((long)end > argument->reached)
+        argument->reached = (long)end;
+    if (argument->ends && row < argument->rows && (long)end > argument->ends[row])
+        argument->ends[row] = (long)end;
+}
+
 /* The generated code's ways to read a number, to divide where the function may never have, and to compare. */
-#define whet_read(Type, index, offset)                                                                                 \
+#define whet_read(Type, index, offset) whet_read_by(whet_number, Type, index, offset)
+#define whet_read_in_row(Type, index, offset) whet_read_by(whet_number_in_row, Type, index, offset)
+#define whet_read_by(find, Type, index, offset)                                                                        \
     __extension__({                                                                                                    \
         typedef Type __attribute__((__may_alias__, __aligned__(1))) whet_type;                                         \
-        (Type) * (const whet_type *)whet_number(whet, index, (unsigned long)(offset) * sizeof(Type), sizeof(Type));    \
+        (Type) * (const whet_type *)find(whet, index, (unsigned long)(offset) * sizeof(Type), sizeof(Type));           \
     })
 #define whet_divisor(b)                                                                                                \
     __extension__({                                                                                                    \
@@ -123,11 +165,33 @@ WHET_UNCHECKED static inline long whet_string_length(whet_call *whet, int index)
 /* How many elements of the array, or of its current row, are saved. */
 static unsigned long whet_elements(whet_call *call, int index)
 {
+    const whet_argument *argument = &call->arguments[index];
     unsigned long size = call->function->values[index].element_bytes, start = whet_address(call, index);
     long length = start ? call->function->length(call, index) : 0, most = (long)((unsigned long)WHET_ALL / size);
-    length = length < call->arguments[index].used ? length : call->arguments[index].used;
+    if (argument->walked) {
+        unsigned long row = whet_table(call, index)->element;
+        long bytes = argument->ends && row < argument->rows ? argument->ends[row] : argument->reached;
+        long used = (bytes + (long)size - 1) / (long)size;
+        length = used < length ? used : length;
+    }
     length = length < 0 ? 0 : length < most ? length : most;
     return whet_readable(&call->memory, start, (unsigned long)length * size) / size;
+}
+
+/* Its holders must have been measured. Without memory for their own lengths, all rows get the longest. */
+static void whet_measure(whet_call *call, int index)
+{
+    const whet_value *value = &call->function->values[index];
+    whet_argument *argument = &call->arguments[index];
+    if (value->one_table) {
+        const whet_argument *table = whet_table(call, index);
+        argument->rows = table->bytes / call->function->values[table - call->arguments].element_bytes;
+        if (argument->rows < (unsigned long)(WHET_ALL / WHET_ROW_DISTANCE))
+            argument->ends = whet_map(argument->rows * sizeof(long));
+    }
+    call->steps = 1L << 32;
+    argument->walked = (value->many || argument->start) && call->function->walk(call, index);
+    argument->bytes = value->many ? 0 : whet_elements(call, index) * value->element_bytes;
 }
 
 static int whet_is_array(const whet_value *value)

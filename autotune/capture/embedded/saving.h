@@ -82,13 +82,9 @@ static int whet_save_values(whet_call *call, long draft, const whet_text *openin
     whet_argument *all = call->arguments;
     whet_file json = whet_create(draft, "call.json", 0);
     const char *comma = "\n";
-    for (int index = 0; index < call->function->count; index++) {
-        if (!whet_is_array(&values[index]))
-            continue;
-        call->steps = 1L << 32;
-        all[index].used = values[index].many || all[index].start ? call->function->used(call, index) : 0;
-        all[index].bytes = values[index].many ? 0 : whet_elements(call, index) * values[index].element_bytes;
-    }
+    for (int index = 0; index < call->function->count; index++)
+        if (whet_is_array(&values[index]))
+            whet_measure(call, index);
     whet_find_overlaps(call);
 
     whet_write(&json, opening->bytes, opening->length);
@@ -116,6 +112,9 @@ static int whet_save_values(whet_call *call, long draft, const whet_text *openin
         comma = ",\n";
     }
     whet_write(&json, call->function->ending, whet_length(call->function->ending));
+    for (int index = 0; index < call->function->count; index++)
+        if (all[index].ends)
+            whet_system(SYS_munmap, all[index].ends, all[index].rows * sizeof(long));
     return whet_close(&json);
 }
 
@@ -237,8 +236,6 @@ static void whet_take_call(const whet_function *function, whet_history *history,
     unsigned long key;
     call.function = function;
     call.arguments = arguments;
-    for (int index = 0; index < function->count; index++)
-        arguments[index].used = WHET_ALL;
     key = whet_key(&call);
     if (whet_claim(history, function->most_calls, key))
         whet_save(&call, history, key);

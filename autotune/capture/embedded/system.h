@@ -10,6 +10,7 @@ extern char *whet_error_text(int) __asm__("strerror");
 enum { WHET_EINTR = 4, WHET_EFAULT = 14, WHET_EEXIST = 17, WHET_EFBIG = 27, WHET_EPIPE = 32, WHET_ENOTEMPTY = 39 };
 enum { WHET_SIGPIPE = 13, WHET_SIGXFSZ = 25, WHET_SIG_BLOCK = 0, WHET_SIG_SETMASK = 2 };
 enum { WHET_AT_FDCWD = -100, WHET_AT_REMOVEDIR = 0x200, WHET_READ = 02000000, WHET_CREATE = 02000301 };
+enum { WHET_READ_WRITE = 3, WHET_ANONYMOUS = 0x22 };
 enum { WHET_PAGE = 4096, WHET_PAGES_KEPT = 32, WHET_TEXT = 4096 };
 
 typedef struct {
@@ -37,6 +38,13 @@ static const void *whet_peek(whet_memory *memory, unsigned long address, unsigne
 {
     static const unsigned long zeros = 0;
     return whet_readable(memory, address, bytes) == bytes ? (const void *)address : &zeros;
+}
+
+/* Zeros, apart from the program's heap; or null. */
+static void *whet_map(unsigned long bytes)
+{
+    long start = whet_system(SYS_mmap, 0L, bytes, (long)WHET_READ_WRITE, (long)WHET_ANONYMOUS, -1L, 0L);
+    return start == -1 ? 0 : (void *)start;
 }
 
 static unsigned long whet_length(const char *string)
