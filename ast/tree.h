@@ -37,7 +37,8 @@ typedef struct Symbol {
      * dimensions[0] is NULL where the length is not known, as for every STORAGE_OUTER array. */
     const Expr *dimensions[MAX_RANK];
 
-    const char *label; /* an iterator's name in choices, unique in the function: "i", "i:2" */
+    const char *label;      /* an iterator's name in choices, unique in the function: "i", "i:2" */
+    const Expr *defined_as; /* for a constant of the prelude, so that it has a value at the tuned sizes */
 
     /* The rest describes STORAGE_OUTER symbols. */
     const char *spelling;    /* C that is valid before the region: a scalar's name, or an array's address. NULL

@@ -83,7 +83,8 @@ static bool may_be_stale(const Reading *reading, const Expr *expr)
 static const Expr *declare(Reading *reading, const char *name, const Expr *value)
 {
     Arena *arena = reading->pass->arena;
-    const Symbol *symbol = symbol_new(arena, name, STORAGE_LOCAL, value->type);
+    Symbol *symbol = symbol_new(arena, name, STORAGE_LOCAL, value->type);
+    symbol->defined_as = value;
     PUSH(arena, reading->result->prelude, stmt_declare(arena, reading->region->location, symbol, value));
     return expr_variable(arena, symbol);
 }

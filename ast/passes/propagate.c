@@ -51,7 +51,8 @@ static const Expr *hoisted(Propagation *propagation, const Expr *expr, Location 
         if (expr_equal((*stmt)->declare.value, expr))
             return expr_variable(arena, (*stmt)->declare.symbol);
     const char *name = expr->symbol ? arena_format(arena, "%s_value", expr->symbol->name) : "size";
-    const Symbol *symbol = symbol_new(arena, name, STORAGE_LOCAL, expr->type);
+    Symbol *symbol = symbol_new(arena, name, STORAGE_LOCAL, expr->type);
+    symbol->defined_as = expr;
     PUSH(arena, propagation->prelude, stmt_declare(arena, location, symbol, expr));
     return expr_variable(arena, symbol);
 }

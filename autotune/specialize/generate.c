@@ -126,12 +126,18 @@ static const Outline *tune_region(whet_variant *variant, RegionHistory *history,
     return outline;
 }
 
+static Analyzer *analyzer_for(Arena *arena, const VariantRequest *request)
+{
+    Analyzer *analyzer = analyzer_new(arena, request->arguments);
+    analyzer->program = request->program;
+    return analyzer;
+}
+
 Variant generate_variant(Arena *arena, const VariantRequest *request)
 {
     const Program *program = request->program;
-    whet_variant variant = {.arena = arena,
-                            .request = request,
-                            .pass = {.arena = arena, .analyzer = analyzer_new(arena, request->arguments)}};
+    whet_variant variant = {
+        .arena = arena, .request = request, .pass = {.arena = arena, .analyzer = analyzer_for(arena, request)}};
     Variant result = {0};
     RegionList regions = {0};
     FOR_EACH (region, program->regions)
@@ -172,7 +178,7 @@ const char *generate_reference(Arena *arena, const VariantRequest *request, Refe
     if (reference == REFERENCE_ORIGINAL)
         return assemble_variant(arena, &original);
 
-    Pass pass = {.arena = arena, .analyzer = analyzer_new(arena, request->arguments), .exact = true};
+    Pass pass = {.arena = arena, .analyzer = analyzer_for(arena, request), .exact = true};
     for (int k = 0; k < program->regions.count; k++) {
         const Region *region = normalize(&pass, program->regions.items[k]);
         const Outline *outline = outline_region(&pass, region, region, region_name(arena, program, k), false);

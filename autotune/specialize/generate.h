@@ -9,7 +9,7 @@
 
 typedef struct {
     const Program *program;
-    const long *arguments; /* the tuned value of each integer parameter; anything for the others */
+    const long *arguments; /* one a parameter, members and globals too: an integer's tuned value, or else 0 */
     bool exact;            /* --math exact */
     const Device *device;
     bool forced;        /* every region that can run on the device does, as under --device opencl */

@@ -115,8 +115,12 @@ static void specialize(Arena *arena, void *data)
         conclude(trial, INVALID, error);
         return;
     }
+    /* Members and globals get values that they may not have when it runs, which must only steer choices. */
+    long *tuned = NEW_ARRAY(arena, long, program->parameters.count);
+    for (int k = 0; k < program->parameters.count; k++)
+        tuned[k] = trial->tuned[k % 4];
     VariantRequest request = {program,
-                              trial->tuned,
+                              tuned,
                               trial->function.exact,
                               &trial->device,
                               .forced = trial->device.kind == DEVICE_OPENCL,

@@ -18,7 +18,7 @@ static const char THREE_LOOPS[] = "void f(int n, float *x) { for (int i = 0; i <
 
 static VariantRequest request_for(Pass *pass, const char *source, long n)
 {
-    long *arguments = NEW_ARRAY(pass->arena, long, 4);
+    long *arguments = NEW_ARRAY(pass->arena, long, MAX_PARAMETERS);
     arguments[0] = n;
     return (VariantRequest){.program = import_snippet(pass->arena, source), .arguments = arguments, .device = &CPU};
 }
@@ -43,6 +43,25 @@ static void a_long_stream_gets_threads_lanes_and_streaming_stores(void **state)
         "run loop i on threads; run loop i in 2 vectors of 8 lanes; bypass the cache with the stores of loop i;");
     assert_text(steps_of(pass, request_for(pass, source, 1000)),
                 "run loop i on threads; run loop i in 2 vectors of 8 lanes;");
+}
+
+static void sizes_in_members_and_globals_steer_the_defaults_too(void **state)
+{
+    Pass *pass = *state;
+    const char *cases[][2] = {{"void f(V *v, const float *x, float *y) { for (int i = 0; i < v->n; i++)", "v->n"},
+                              {"void f(V v, const float *x, float *y) { for (int i = 0; i < v.n; i++)", "v.n"},
+                              {"int n; void f(const float *x, float *y) { for (int i = 0; i < n; i++)", "n"}};
+    for (int k = 0; k < COUNT_OF(cases); k++) {
+        const char *source =
+            arena_format(pass->arena, "typedef struct { int m, n; } V; %s y[i] = 2 * x[i]; }", cases[k][0]);
+        VariantRequest request = request_for(pass, source, 0);
+        assert_null(strstr(steps_of(pass, request), "bypass the cache"));
+        long *arguments = NEW_ARRAY(pass->arena, long, request.program->parameters.count);
+        for (int i = 0; i < request.program->parameters.count; i++)
+            arguments[i] = strcmp(request.program->parameters.items[i].name, cases[k][1]) == 0 ? 10000000 : 1;
+        request.arguments = arguments;
+        assert_text_has(steps_of(pass, request), "bypass the cache");
+    }
 }
 
 static void a_transpose_goes_tile_by_tile(void **state)
@@ -178,6 +197,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         PASS_TEST(a_long_stream_gets_threads_lanes_and_streaming_stores),
+        PASS_TEST(sizes_in_members_and_globals_steer_the_defaults_too),
         PASS_TEST(a_transpose_goes_tile_by_tile),
         PASS_TEST(sums_down_columns_run_along_rows),
         PASS_TEST(rows_that_must_run_in_order_take_a_lane_each),

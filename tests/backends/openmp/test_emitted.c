@@ -16,7 +16,7 @@ static const char *emit(Workspace *workspace, const char *name, Device device, b
     const Program *program =
         import_program(arena, &(ImportRequest){.path = input_path(workspace, name), .function = "f"}, &error);
     assert_non_null(program);
-    static const long SIZES[32] = {10000000, 1000};
+    static const long SIZES[MAX_PARAMETERS] = {10000000, 1000};
     device.cores = 2;
     Variant variant = generate_variant(
         arena, &(VariantRequest){.program = program, .arguments = SIZES, .exact = exact, .device = &device});
