@@ -118,7 +118,7 @@ static void specialize(Arena *arena, void *data)
     /* Members and globals get values that they may not have when it runs, which must only steer choices. */
     long *tuned = NEW_ARRAY(arena, long, program->parameters.count);
     for (int k = 0; k < program->parameters.count; k++)
-        tuned[k] = trial->tuned[k % 4];
+        tuned[k] = trial->tuned[k < program->declared_count ? k : k % SIZE_COUNT];
     VariantRequest request = {program,
                               tuned,
                               trial->function.exact,

@@ -9,9 +9,14 @@
 #define EACH "for (int i = 0; i < n; i++) "
 #define ARRAY(array) .contents = (array), .bytes = sizeof(array)
 #define NUMBER(Type, value) .contents = &(Type){value}, .bytes = sizeof(Type)
-#define SUPPLY(rig, ...) PUSH((rig)->arena, (rig)->arguments.supplied, (Supplied){__VA_ARGS__})
+#define SUPPLY(rig, ...) supply(rig, (Supplied){__VA_ARGS__})
 
 static const float FOUR[] = {1, 2, 3, 4};
+
+static void supply(Rig *rig, Supplied supplied)
+{
+    PUSH(rig->arena, rig->arguments.supplied, supplied);
+}
 
 static const char *refusal(Rig *rig)
 {
