@@ -1,6 +1,7 @@
 #include "ast/print.h"
 
 #include "ast/simplify.h"
+#include "ast/walk.h"
 
 #include <limits.h>
 #include <math.h>
@@ -285,17 +286,37 @@ static const char *schedule_comment(Printer *printer, const Schedule *schedule)
     return text.length && !printer->dialect ? arena_format(text.arena, " /*%s */", text.data + 1) : "";
 }
 
-void print_plain_loop(Printer *printer, const Stmt *loop)
+static void print_loop_header(Printer *printer, const Stmt *loop, const Expr *test)
 {
-    int scope = printer->scope.count;
+    if (test && expr_is_integer(loop->loop.upper, ENDLESS) && !stmt_uses(loop->loop.body, loop->loop.iterator)) {
+        text_add(printer->text, "while (%s) ", print_expr(printer, test));
+        return;
+    }
     const char *lower = print_converted(printer, loop->loop.lower);
     const char *upper = print_at(printer, loop->loop.upper, PRECEDENCE_SUM, true);
     const char *name = print_bind(printer, loop->loop.iterator);
-    text_add(printer->text, "for (long %s = %s; %s < %s; %s", name, lower, name, upper, name);
+    text_add(printer->text, "for (long %s = %s; %s < %s", name, lower, name, upper);
+    if (test)
+        text_add(printer->text, " && %s", print_at(printer, test, operator_info(OP_EQUAL)->precedence, false));
     if (loop->loop.step == 1)
-        text_add(printer->text, "++) ");
+        text_add(printer->text, "; %s++) ", name);
     else
-        text_add(printer->text, " += %ld) ", loop->loop.step);
+        text_add(printer->text, "; %s += %ld) ", name, loop->loop.step);
+}
+
+void print_plain_loop(Printer *printer, const Stmt *loop)
+{
+    Arena *arena = arena_of(printer);
+    int scope = printer->scope.count;
+    const Expr *test = loop_exit_test(loop);
+    if (test && !expr_is_integer(loop->loop.upper, ENDLESS) && !expr_uses_any(test, stmt_assigned(arena, loop)))
+        test = NULL;
+    print_loop_header(printer, loop, test);
+    if (test) {
+        StmtList all = loop->loop.body->block.statements, body = stmts_slice(arena, all, 0, all.count - 1);
+        stmts_splice(arena, &body, all.items[all.count - 1]->branch.then);
+        loop = loop_with_body(arena, loop, stmt_block(arena, body));
+    }
     print_braced(printer, loop->loop.body, schedule_comment(printer, &loop->loop.schedule));
     text_add(printer->text, "\n");
     printer->scope.count = scope;

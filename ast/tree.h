@@ -11,6 +11,9 @@
 
 enum { MAX_RANK = 8 };
 
+/* The upper bound of a loop that only its exit test ends. */
+#define ENDLESS (1L << 62)
+
 typedef struct {
     const char *file;
     int line, column; /* from 1; 0 where there is no source */

@@ -110,7 +110,8 @@ static bool is_well_formed(const Stmt *stmt)
         return is_scalar(stmt->branch.condition, TYPE_BOOL);
     case STMT_FOR:
         return is_scalar(stmt->loop.lower, TYPE_I64) && is_scalar(stmt->loop.upper, TYPE_I64) && stmt->loop.step > 0 &&
-               stmt->loop.iterator->storage == STORAGE_ITERATOR;
+               stmt->loop.iterator->storage == STORAGE_ITERATOR &&
+               (!expr_is_integer(stmt->loop.upper, ENDLESS) || loop_exit_test(stmt));
     default:
         return true;
     }

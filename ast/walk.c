@@ -276,3 +276,31 @@ const Stmt *only_inner_loop(const Stmt *loop)
     StmtList body = loop->loop.body->block.statements;
     return body.count == 1 && body.items[0]->kind == STMT_FOR ? body.items[0] : NULL;
 }
+
+const Expr *loop_exit_test(const Stmt *loop)
+{
+    StmtList body = loop->loop.body->block.statements;
+    const Stmt *last = body.count ? body.items[body.count - 1] : NULL;
+    if (!last || last->kind != STMT_IF || last->branch.otherwise->block.statements.count ||
+        expr_uses(last->branch.condition, loop->loop.iterator))
+        return NULL;
+    for (int k = 0; k < body.count - 1; k++)
+        if (body.items[k]->kind != STMT_DECLARE || body.items[k]->declare.value ||
+            expr_uses(last->branch.condition, body.items[k]->declare.symbol))
+            return NULL;
+    return last->branch.condition;
+}
+
+static bool search_runaway(const Stmt *stmt, void *data)
+{
+    if (stmt->kind == STMT_FOR && expr_is_integer(stmt->loop.upper, ENDLESS) && !loop_exit_test(stmt))
+        *(const Stmt **)data = stmt;
+    return true;
+}
+
+const Stmt *find_runaway_loop(const Stmt *stmt)
+{
+    const Stmt *found = NULL;
+    stmt_visit(stmt, search_runaway, (void *)&found);
+    return found;
+}

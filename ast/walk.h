@@ -68,6 +68,13 @@ const Stmt *stmt_find_loop(const Stmt *stmt, const Symbol *iterator); /* NULL if
 const Stmt *stmt_find_declaration(const Stmt *stmt, const Symbol *symbol); /* likewise */
 const Stmt *only_inner_loop(const Stmt *loop); /* NULL unless its body is one loop and nothing else */
 
+/* The condition, if the body is one `if` with no `else` that does not depend on the iterator, after any declarations
+ * with no value. Once that fails it always will, so the loop is printed to end there. Otherwise NULL. */
+const Expr *loop_exit_test(const Stmt *loop);
+
+/* An ENDLESS loop that has lost its exit test, or NULL. */
+const Stmt *find_runaway_loop(const Stmt *stmt);
+
 /* The statements from `root` down to `stmt`, both included; empty if it is not there. */
 StmtList stmt_path(Arena *arena, const Stmt *root, const Stmt *stmt);
 

@@ -10,6 +10,8 @@ const Expr *typical_trips(Analyzer *analyzer, const Region *region, const Stmt *
 {
     Arena *arena = analyzer->arena;
     long most = 0;
+    if (expr_is_integer(loop->loop.upper, ENDLESS))
+        return expr_index(arena, UNKNOWN_TRIPS);
     if (loop_most_trips(arena, loop, &most))
         return expr_index(arena, most);
     Variation variation = region_variation(arena, region);

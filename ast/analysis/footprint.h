@@ -16,6 +16,7 @@ typedef struct {
     Location location; /* of that element, or else of the first access */
 
     const Expr *rows; /* once an array with a table is inspected, the handle of its rows; offsets are a packed copy's */
+    bool merged;      /* of its packed copy, only the bytes that change are to be stored */
 
     bool exact;       /* the first and last elements are certain to be accessed, so the whole range is valid memory */
     bool overwritten; /* every element of the range is certain to be written, and none is read before it is */

@@ -58,6 +58,23 @@ bool is_natural(const Lowering *lowering, const Expr *expr);
  * into the body. */
 const char *find_range(Lowering *lowering, Loop *loop, const Expr *test, Range *range);
 
+/* exits.c */
+
+/* The ways out of a loop, other than by its condition. */
+typedef struct {
+    Exit on_break, on_return;
+    const Symbol *going; /* 0 once the loop has ended */
+} Leaving;
+
+Leaving leaving_new(Lowering *lowering);
+bool has_exits(const Leaving *leaving);
+
+/* The body, in which each jump out of the loop clears `going` and then jumps to `next`. */
+StmtList redirect_exits(Lowering *lowering, const Leaving *leaving, Exit *next, StmtList body);
+
+/* For any loop. Its body is without `step`; `effects` are those of its condition. */
+void emit_flagged_loop(Lowering *lowering, Loop loop, const Leaving *leaving, StmtList effects, StmtList step);
+
 /* counting.c */
 
 /* Emits the loop as a STMT_FOR and returns NULL; or emits nothing and returns why it is not a counted one. */

@@ -46,7 +46,9 @@ void lower_jump(Lowering *lowering, const Node *node)
     const Frame *frame = lowering->frame;
     Exit *exit = NULL;
     const char *what = "a `goto`";
-    if (node->kind == CXCursor_ContinueStmt) {
+    if (node->kind == CXCursor_GotoStmt) {
+        exit = label_exit(lowering, node);
+    } else if (node->kind == CXCursor_ContinueStmt) {
         exit = frame->on_continue;
         what = "a `continue` of a loop around it";
     } else if (node->kind == CXCursor_BreakStmt) {

@@ -5,16 +5,23 @@
 
 enum { MAX_NESTED_LOOPS = 24 };
 
-static StmtList lower_body(Lowering *lowering, const Node *loop)
+/* `leaving` is NULL if no jump may leave the loop. */
+static StmtList lower_body(Lowering *lowering, const Node *loop, Leaving *leaving)
 {
     Frame outer = *lowering->frame;
     Exit next = exit_new(lowering, "continued");
     *lowering->frame = (Frame){outer.caller, outer.function, .on_continue = &next, .result = outer.result};
+    if (leaving) {
+        lowering->frame->on_break = &leaving->on_break;
+        lowering->frame->on_return = outer.on_return ? &leaving->on_return : NULL;
+    }
     if (++lowering->nested_loops > MAX_NESTED_LOOPS)
         reject(lowering, loop, "more than %d loops are nested", MAX_NESTED_LOOPS);
     StmtList body = lower_branch(lowering, loop_body(loop));
     lowering->nested_loops--;
     *lowering->frame = outer;
+    if (leaving && has_exits(leaving))
+        body = redirect_exits(lowering, leaving, &next, body);
     return resolve_jumps(lowering, loop, &next, body);
 }
 
@@ -96,6 +103,20 @@ static const char *try_counting(Lowering *lowering, Loop loop, StmtList effects)
     return problem;
 }
 
+/* do body while (c)  is  body while (c) body */
+static const char *try_peeling(Lowering *lowering, Loop loop, StmtList effects)
+{
+    if (loop_body(loop.node)->may_loop)
+        return "it is a `do` loop around other loops";
+    StmtList before = lowering->statements;
+    emit_all(lowering, stmt_clone(lowering->arena, stmt_block(lowering->arena, loop.body))->block.statements);
+    loop.first = lowering->statements.count;
+    const char *problem = try_counting(lowering, loop, effects);
+    if (problem)
+        lowering->statements = before;
+    return problem;
+}
+
 /* For a sketch: a loop that runs an unknown number of times. */
 static void emit_uncounted(Lowering *lowering, Loop loop, StmtList effects)
 {
@@ -134,6 +155,7 @@ void lower_loop(Lowering *lowering, const Node *node)
     /* A jump in a statement expression here would belong to this loop or the next one out, as compilers please. */
     Frame frame = *lowering->frame;
     lowering->frame->on_break = lowering->frame->on_continue = lowering->frame->on_return = NULL;
+    lowering->frame->labels = NULL;
     StmtList outer = block_begin(lowering);
     lowering->branches++;
     loop.condition =
@@ -144,17 +166,26 @@ void lower_loop(Lowering *lowering, const Node *node)
 
     int naturals = lowering->naturals.count, dropped_jumps = lowering->dropped_jumps;
     note_natural_counter(lowering, node, effects, step);
-    loop.body = lower_body(lowering, node);
+    /* A loop that the data end runs in order, so it is modelled only for the sake of those around it. Loops inside it
+     * are better off as regions of their own. */
+    bool may_flag = !lowering->sketching && lowering->nested_loops > 0 && !loop_body(node)->may_loop;
+    Leaving leaving = leaving_new(lowering);
+    loop.body = lower_body(lowering, node, may_flag ? &leaving : NULL);
     loop.ends_early = lowering->dropped_jumps > dropped_jumps;
     lowering->naturals.count = naturals;
-    append(lowering->arena, &loop.body, step);
     if (is_refused(lowering))
         return;
 
-    effects = hoist_touches(lowering, effects, loop.body);
-    const char *problem = node->kind == CXCursor_DoStmt ? "it is a `do` loop" : try_counting(lowering, loop, effects);
-    if (problem) {
+    Loop whole = loop;
+    append(lowering->arena, &whole.body, step);
+    effects = hoist_touches(lowering, effects, whole.body);
+    const char *problem = has_exits(&leaving)             ? "it may end early"
+                          : node->kind == CXCursor_DoStmt ? try_peeling(lowering, whole, effects)
+                                                          : try_counting(lowering, whole, effects);
+    if (problem && may_flag) {
+        emit_flagged_loop(lowering, loop, &leaving, effects, step);
+    } else if (problem) {
         reject(lowering, node, "%s", problem);
-        emit_uncounted(lowering, loop, effects);
+        emit_uncounted(lowering, whole, effects);
     }
 }

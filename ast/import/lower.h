@@ -74,12 +74,20 @@ typedef struct {
     int count;
 } Exit;
 
+/* Where a `goto` may go from here. */
+typedef struct Label {
+    struct Label *outer;
+    const Node *node;
+    Exit exit;
+} Label;
+
 /* The function that is being lowered, and the place in it. */
 typedef struct Frame {
     const struct Frame *caller;
     const Function *function;
     Exit *on_continue, *on_break, *on_return; /* NULL where the jump cannot be modelled */
     Meaning *result;
+    Label *labels;
 } Frame;
 
 typedef struct {
@@ -207,6 +215,11 @@ Address field_address(Lowering *lowering, Address address, long grain, long offs
 bool is_null_pointer(const Node *node);
 const Expr *lower_null_test(Lowering *lowering, const Node *pointer);              /* true where it is not null */
 const Expr *lower_pointer_pair(Lowering *lowering, const Node *node, Operator op); /* a comparison or a difference */
+
+/* labels.c */
+
+void lower_block(Lowering *lowering, const Node *block);
+Exit *label_exit(const Lowering *lowering, const Node *jump); /* NULL if that `goto` cannot be modelled */
 
 /* pointers.c */
 

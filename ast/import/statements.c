@@ -51,8 +51,7 @@ static void lower_by_kind(Lowering *lowering, const Node *node)
     case CXCursor_NullStmt:
         break;
     case CXCursor_CompoundStmt:
-        FOR_EACH (child, node->children)
-            lower_statement(lowering, *child);
+        lower_block(lowering, node);
         break;
     case CXCursor_DeclStmt:
         FOR_EACH (child, node->children)

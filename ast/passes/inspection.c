@@ -294,3 +294,27 @@ bool inspect_rows(Pass *pass, const Region *region, Footprint *footprint, const 
     close_rows(arena, footprint, rows, code);
     return true;
 }
+
+const Expr *as_one_row(Arena *arena, const Footprint *footprint, StmtList *code)
+{
+    Location location = footprint->location;
+    const Symbol *array = footprint->array;
+    const Expr *zero = expr_index(arena, 0), *one = expr_index(arena, 1);
+    const Expr *rows = add_result(&(Inspection){arena, .array = array}, "rows", location,
+                                  expr_binary(arena, OP_ROWS_NEW, zero, one), code);
+    const Expr *ends[] = {footprint->begin, fold(arena, OP_SUBTRACT, footprint->end, one)};
+    StmtList notes = {0};
+    for (int k = 0; k < COUNT_OF(ends); k++) {
+        const Expr *operands[] = {ends[k], rows, zero, expr_address(arena, array)};
+        PUSH(arena, notes,
+             stmt_assign(arena, location, rows, expr_operation(arena, OP_ROWS_NOTE, rows->type, 4, operands)));
+    }
+    add_if(
+        arena, location,
+        fold(arena, OP_AND, expr_binary(arena, OP_NOT_EQUAL, rows, zero), fold(arena, OP_LESS_EQUAL, ends[0], ends[1])),
+        notes, code);
+    const Expr *operands[] = {rows, expr_index(arena, scalar_bytes(array->type.scalar)), one};
+    PUSH(arena, *code,
+         stmt_assign(arena, location, rows, expr_operation(arena, OP_ROWS_CLOSE, rows->type, 3, operands)));
+    return rows;
+}

@@ -18,4 +18,7 @@ bool inspect_footprint(Pass *pass, const Region *region, Footprint *footprint, c
 bool inspect_rows(Pass *pass, const Region *region, Footprint *footprint, const Footprint *table, const Expr *valid,
                   SymbolList unsafe, StmtList *code);
 
+/* Appends code that makes a plain array's footprint row 0 of some rows, and gives their handle. */
+const Expr *as_one_row(Arena *arena, const Footprint *footprint, StmtList *code);
+
 #endif

@@ -197,6 +197,31 @@ static bool guard_footprints(Guarding *guarding)
     return true;
 }
 
+static bool has_written_neighbour(FootprintList footprints, const Footprint *footprint)
+{
+    FOR_EACH (other, footprints)
+        if (other != footprint && other->written && other->array->object &&
+            other->array->object == footprint->array->object)
+            return true;
+    return false;
+}
+
+/* A device has a copy of some structs for each type of field. If several are written, each holds stale bytes of the
+ * others, and so goes through a packed copy from which only the changed bytes come back. */
+static void merge_fields(Arena *arena, Outline *outline, Region *region)
+{
+    FOR_EACH (footprint, outline->footprints) {
+        if (!footprint->written || !has_written_neighbour(outline->footprints, footprint))
+            continue;
+        footprint->merged = outline->has_rows = true;
+        if (footprint->rows)
+            continue;
+        footprint->overwritten = false;
+        footprint->rows = as_one_row(arena, footprint, &region->prelude);
+        PUSH(arena, outline->guards, fold_constant(arena, OP_NOT_EQUAL, footprint->rows, 0));
+    }
+}
+
 const Outline *outline_region(Pass *pass, const Region *original, const Region *scheduled, const char *name,
                               bool on_copies)
 {
@@ -213,6 +238,8 @@ const Outline *outline_region(Pass *pass, const Region *original, const Region *
     size_scratch(arena, region, outline->footprints);
     FOR_EACH (footprint, footprints)
         outline->has_rows = outline->has_rows || footprint->rows;
+    if (on_copies)
+        merge_fields(arena, outline, region);
     SymbolList assigned = stmt_assigned(arena, scheduled->body);
     FOR_EACH (symbol, scheduled->outer)
         if (!(*symbol)->rank && symbols_contain(assigned, *symbol))

@@ -91,6 +91,10 @@ const Region *reassociate_across(Pass *pass, const Region *region, const Symbol 
         Reduction reduction;
         if (!dependence.symbol)
             break;
+        const Expr *test = loop_exit_test(loop);
+        if (test && expr_uses_any(test, stmt_assigned(arena, loop)))
+            return refuse(pass, loop->location, "cannot reorder loop `%s`: its own iterations decide when it ends",
+                          iterator->label);
         if (!find_reduction(arena, loop, dependence.symbol, &reduction))
             return refuse(pass, dependence.location,
                           "cannot reorder loop `%s`: %s in another iteration, and not just to accumulate",

@@ -249,11 +249,26 @@ static void vectorize_branch(Vectorizer *vectorizer, const Stmt *branch, ExprLis
                  stmt_rewrite_exprs(arena, stmt_clone(arena, branch), pick_lane, &(Lane){vectorizer, copy, lane}));
 }
 
+/* A loop that the data end goes on while any lane does. */
+static const Stmt *vectorize_body(Vectorizer *vectorizer, const Stmt *loop)
+{
+    Arena *arena = vectorizer->arena;
+    const Expr *test = loop_exit_test(loop), *any = NULL;
+    if (!test || !varies(vectorizer, test) || !expr_uses_any(test, stmt_assigned(arena, loop)))
+        return vectorize_block(vectorizer, loop->loop.body);
+    for (int copy = 0; copy < vectorizer->copies; copy++)
+        for (int lane = 0; lane < vectorizer->lanes; lane++) {
+            const Expr *goes = in_lane(vectorizer, test, copy, lane);
+            any = any ? expr_binary(arena, OP_OR, any, goes) : goes;
+        }
+    return stmt_if(arena, loop->location, any, vectorize_block(vectorizer, loop->loop.body), NULL);
+}
+
 /* An inner loop's partial results become one set for each copy. */
 static const Stmt *vectorize_loop(Vectorizer *vectorizer, const Stmt *loop)
 {
     Arena *arena = vectorizer->arena;
-    Stmt *copy = stmt_copy(arena, loop_with_body(arena, loop, vectorize_block(vectorizer, loop->loop.body)));
+    Stmt *copy = stmt_copy(arena, loop_with_body(arena, loop, vectorize_body(vectorizer, loop)));
     copy->loop.schedule.reductions = (ReductionList){0};
     ExprList targets = {0};
     FOR_EACH (reduction, loop->loop.schedule.reductions)

@@ -4,6 +4,7 @@
 #include "ast/graphviz.h"
 #include "ast/print.h"
 #include "ast/verify.h"
+#include "ast/walk.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -119,6 +120,9 @@ bool begin_step(whet_variant *variant, const char *pass)
 void end_step(whet_variant *variant, const Region *result, const char *pass, const char *format, ...)
 {
     Arena *arena = variant->arena;
+    const Stmt *runaway = result ? find_runaway_loop(result->body) : NULL;
+    if (runaway)
+        result = refuse(&variant->pass, runaway->location, "cannot change this loop: only its data end it");
     const char *fault = result ? verify_region(arena, result) : NULL;
     if (fault)
         result = refuse(&variant->pass, result->location, "a bug in whet: %s made an invalid tree: %s", pass, fault);

@@ -36,7 +36,7 @@ static const struct {
      "define the function in this file or in a header, so that it can be inlined; or call it in a loop of its own"},
 
     /* Jumps. */
-    {"a `break`", "find where to stop in a first loop, and do the work in a second one that runs up to there"},
+    {"a `break`|may end early|decide when it ends", "find where to stop in a first loop, and do the work in a second one that runs up to there"},
     {"a `return`", "keep the result in a variable, and return it in a statement of its own after the loop"},
     {"a `goto`|holds a label", "use `if`, `continue` or a flag in the place of `goto`"},
     {"a `continue`", "move the `continue` out of the statement expression"},
@@ -106,6 +106,8 @@ static const struct {
     /* Dependences. */
     {"must keep their bits",
      "--math relaxed, the default, allows this, unless a note says that floats decide an integer"},
+    {"floats decide when this loop ends", "give the loop a counter with a bound, and `break` once the floats settle"},
+    {"only its data end it", "give the loop an `int` counter with a bound, and leave it with `break`"},
     {"floats decide an integer",
      "move that comparison or conversion to another function, and tune the arithmetic alone"},
     {"too many subscripts to compare", "roll the repeated statements up into a loop, or split this loop in several"},

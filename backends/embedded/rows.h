@@ -14,7 +14,7 @@ typedef struct whet_rows_1 {
     struct whet_rows_1 *next;
     whet_context_1 *context;
     long first_number, count, element_bytes, stride, begin, end;
-    char *packed;
+    char *packed, *before; /* `before` is NULL, or a second copy that shows which bytes change */
     whet_row_1 rows[];
 } whet_rows_1;
 
@@ -168,13 +168,20 @@ static inline void whet_rows_1_copy(long handle, int inwards)
     const whet_rows_1 *rows = (const whet_rows_1 *)handle;
     for (const whet_row_1 *row = rows->rows; row < rows->rows + rows->count; row++) {
         char *own = (char *)row->from;
-        char *packed = rows->packed + (row->number * rows->stride + row->first - rows->begin) * rows->element_bytes;
-        __builtin_memcpy(inwards ? packed : own, inwards ? own : packed, row->to - row->from);
+        long at = (row->number * rows->stride + row->first - rows->begin) * rows->element_bytes;
+        char *packed = rows->packed + at;
+        unsigned long bytes = row->to - row->from;
+        if (inwards || !rows->before)
+            __builtin_memcpy(inwards ? packed : own, inwards ? own : packed, bytes);
+        if (inwards && rows->before)
+            __builtin_memcpy(rows->before + at, own, bytes);
+        for (unsigned long k = 0; !inwards && rows->before && k < bytes; k++)
+            own[k] = packed[k] != rows->before[at + (long)k] ? packed[k] : own[k];
     }
 }
 
 /* Returns 0 for a lack of memory, or if a row's contents are on the device, where they cannot be packed. */
-static inline int whet_rows_1_pack(long handle)
+static inline int whet_rows_1_pack(long handle, int merged)
 {
     whet_rows_1 *rows = (whet_rows_1 *)handle;
     const whet_context_1 *whet = rows->context;
@@ -183,10 +190,12 @@ static inline int whet_rows_1_pack(long handle)
         if (!whet_rows_1_avoid(handle, from, from + (long)whet->resident[r].bytes))
             return 0;
     }
-    rows->packed =
-        (char *)whet_allocate(rows->context, (unsigned long)((rows->end - rows->begin) * rows->element_bytes));
-    if (rows->packed)
+    unsigned long bytes = (unsigned long)((rows->end - rows->begin) * rows->element_bytes);
+    rows->packed = (char *)whet_allocate(rows->context, merged ? 2 * bytes : bytes);
+    if (rows->packed) {
+        rows->before = merged ? rows->packed + bytes : 0;
         whet_rows_1_copy(handle, 1);
+    }
     return rows->packed != 0;
 }
 

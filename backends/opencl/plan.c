@@ -211,19 +211,6 @@ static bool check_schedules(Pass *pass, const Stmt *body)
     return true;
 }
 
-/* Each array gets a buffer of its own, and copying one out would overwrite its neighbours' fields with stale bytes. */
-static bool check_objects(Pass *pass, FootprintList footprints, const Stmt *body)
-{
-    FOR_EACH (a, footprints)
-        FOR_EACH (b, footprints)
-            if (a != b && a->written && a->array->object && a->array->object == b->array->object &&
-                stmt_uses(body, b->array))
-                return refuse(pass, a->location,
-                              "cannot copy `%s` to a device: it is written, and shares its structs with `%s`",
-                              a->array->name, b->array->name);
-    return true;
-}
-
 /* A device has no streaming stores. */
 static const Stmt *stop_streaming(Arena *arena, const Stmt *stmt, void *data)
 {
@@ -238,7 +225,7 @@ static const Stmt *stop_streaming(Arena *arena, const Stmt *stmt, void *data)
 bool plan_region(Pass *pass, const Outline *outline, Plan *plan)
 {
     const Stmt *body = stmt_rewrite(pass->arena, outline->region->body, stop_streaming, NULL);
-    if (!check_schedules(pass, body) || !check_objects(pass, outline->footprints, body))
+    if (!check_schedules(pass, body))
         return false;
     *plan = (Plan){.outline = outline};
     Planner planner = {.pass = pass, .plan = plan};
@@ -247,5 +234,10 @@ bool plan_region(Pass *pass, const Outline *outline, Plan *plan)
         stmt_visit(body, find_cells, &planner);
     }
     plan->host = plan_block(&planner, body);
+    FOR_EACH (kernel, plan->kernels) {
+        const Stmt *runaway = find_runaway_loop((*kernel)->body);
+        if (runaway)
+            return refuse(pass, runaway->location, "cannot run this loop in a work-group: only its data end it");
+    }
     return plan->host != NULL;
 }

@@ -119,8 +119,8 @@ static void print_packing(HostPrinter *host, bool inwards)
         if (!footprint->rows || !symbols_contain(host->plan->buffers, footprint->array))
             continue;
         if (inwards)
-            text_add(printer->text, "if (!whet_rows_1_pack(%s))\n    return 0;\n",
-                     print_expr(printer, footprint->rows));
+            text_add(printer->text, "if (!whet_rows_1_pack(%s, %d))\n    return 0;\n",
+                     print_expr(printer, footprint->rows), footprint->merged);
         else if (footprint->written)
             text_add(printer->text, "whet_rows_1_unpack(%s);\n", print_expr(printer, footprint->rows));
     }

@@ -50,6 +50,8 @@ static const struct {
                 {"inspection", IN_VARIANT, "_first = "},
                 {"rows", IN_VARIANT, "WHET_ROWS_1_OWNER;"},
                 {"held", IN_SOURCE, "struct holder"},
+                {"early_exit", IN_VARIANT, "going"},
+                {"goto", IN_SOURCE, "goto "},
                 {"memset", IN_SOURCE, "memset("},
                 {"memcpy", IN_SOURCE, "memcpy("},
                 {"globals", IN_SOURCE, "globals("}};

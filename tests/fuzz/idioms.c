@@ -1,5 +1,6 @@
 #include "tests/fuzz/idioms.h"
 
+#include "tests/fuzz/jumps.h"
 #include "tests/fuzz/statements.h"
 #include "tests/fuzz/tangles.h"
 
@@ -302,7 +303,9 @@ static const Idiom IDIOMS[] = {{algebra, .relaxed = true},
                                {.write = carried_values},
                                {.write = edge_tests},
                                {.write = shifted_statements},
-                               {carried_values, .relaxed = true}};
+                               {carried_values, .relaxed = true},
+                               {.write = jumps},
+                               {.write = jumps}};
 
 enum { FREE_FORM_TURNS = 5 };
 

@@ -22,6 +22,9 @@ static const struct {
     {"record(", "void record(double *total, double x);\n"},
     {"hidden(", "void *hidden(void *pointer);\n"},
     {"point_rows(", "void *point_rows(const void *block, long rows, long bytes, long order);\n"},
+    {"find(", "static int find(const float *a, int n, long x) { for (int k = 0; k < n; k++) { if (" TRACED(
+                  "a[k]") " > x % 3) return k; "
+                          "if (k > 20) break; } return -1; }\n"},
     {"square(", "static float square(float x) { return x * x; }\n"},
     {"sign(", "static int sign(long x) { if (x < 0) return -1; return x > 0; }\n"},
     {"clamp(", "static float clamp(float x) { if (x < -2) return -2; if (x > 2) return 2; return x; }\n"},

@@ -149,7 +149,7 @@ static void loops_that_may_not_count_are_left_alone(void **state)
     expect_remark(state, "", LOOP "n -= a[i];", "bound");
     expect_remark(state, "", "for (float t = 0; t < n; t++) a[0]++;", "counter");
     expect_remark(state, "", "for (int i = 0; i < n && a[i]; i++) b[i] = 0;", "second condition");
-    expect_remark(state, "", "do a[n] = 0; while (--n);", "`do`");
+    expect_remark(state, "", "do a[n] = 0; while (n /= 2);", "same step");
 }
 
 static void strange_types_are_left_alone(void **state)

@@ -35,6 +35,24 @@ static void grid_of_three_loops_leaves_skipped_elements(void **state)
                            {"j", {SPREAD_ITEMS, .grain = 4, .depth = 2}}, {"k", {SPREAD_ITEMS, .grain = 2}}));
 }
 
+static void fields_of_two_types_both_come_back(void **state)
+{
+    (void)state;
+    assert_right(PLAIN,
+                 "struct pair { float value; short low, high; } *pairs = (struct pair *)out;"
+                 "for (int i = 0; i < n / 2; i++) { pairs[i].value += a[i]; pairs[i].high = (short)(i % 9); }",
+                 SCHEDULES({"i", {SPREAD_ITEMS, .grain = 4}}));
+}
+
+static void rows_are_packed_and_unpacked(void **state)
+{
+    (void)state;
+    assert_right(PLAIN,
+                 "float *rows[m + 1]; for (int k = 0; k < m; k++) rows[k] = out + (m - 1 - k) * n;"
+                 "for (int i = 0; i < m; i++) for (int j = i % 3; j < n; j++) rows[i][j] += a[j];",
+                 SCHEDULES({"i", {SPREAD_GROUPS, .grain = 4}}, {"j", {.spread = SPREAD_ITEMS}}));
+}
+
 static void sum_over_a_grid_feeds_a_later_kernel(void **state)
 {
     (void)state;
@@ -133,6 +151,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(grid_with_lanes_copies_depth_and_a_negative_start),
         cmocka_unit_test(grid_of_three_loops_leaves_skipped_elements),
+        cmocka_unit_test(fields_of_two_types_both_come_back),
+        cmocka_unit_test(rows_are_packed_and_unpacked),
         cmocka_unit_test(sum_over_a_grid_feeds_a_later_kernel),
         cmocka_unit_test(sum_over_two_loops_of_a_grid),
         cmocka_unit_test(sums_of_columns),

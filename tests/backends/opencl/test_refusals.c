@@ -103,15 +103,6 @@ static void what_would_change_exact_bits(void **state)
     assert_refused_on(sloppy, true, SCALE, SCHEDULES({"i", ITEMS}), "need denormals");
 }
 
-static void written_fields_that_interleave(void **state)
-{
-    (void)state;
-    assert_refused(
-        "struct pair { float value; int count; };"
-        "struct pair *pairs = (struct pair *)out; for (int i = 0; i < n; i++) pairs[i].value = (float)pairs[i].count;",
-        SCHEDULES({"i", ITEMS}), "shares its structs");
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -121,7 +112,6 @@ int main(void)
         cmocka_unit_test(launches_that_depend_on_the_device),
         cmocka_unit_test(more_than_the_device_has),
         cmocka_unit_test(what_would_change_exact_bits),
-        cmocka_unit_test(written_fields_that_interleave),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
