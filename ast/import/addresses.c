@@ -151,6 +151,16 @@ static Address decay(Lowering *lowering, const Node *array)
     return address;
 }
 
+/* The start of memory that came as a `void *`. Each type that it is read as makes an array of its own, for the guards.
+ */
+static bool is_untyped(const Lowering *lowering, const Node *pointer, Address address)
+{
+    const Object *object = address.object;
+    return !lowering->sketching && pointee_of(pointer).kind == CXType_Void && object && !object->split &&
+           object->pattern.storage == STORAGE_OUTER && !object->pattern.object && !object->pattern.table &&
+           !object->pattern.record_bytes && !object->pattern.always_readable && expr_is_integer(address.offset, 0);
+}
+
 static Address lower_pointer_cast(Lowering *lowering, const Node *node)
 {
     /* A stop at `void *` on the way changes nothing. */
@@ -168,7 +178,9 @@ static Address lower_pointer_cast(Lowering *lowering, const Node *node)
         return load_pointer(lowering, operand, pointee_of(node));
 
     Address address = operand->sort == SORT_ARRAY ? decay(lowering, operand) : lower_pointer(lowering, operand);
-    if (!types_match(pointee_of(node), pointee_of(operand)) && !keeps_element(lowering, node, operand, address)) {
+    if (!types_match(pointee_of(node), pointee_of(operand)) &&
+        !(is_untyped(lowering, operand, address) && type_sort(pointee_of(node)) == SORT_NUMBER) &&
+        !keeps_element(lowering, node, operand, address)) {
         reject(lowering, node, "a pointer is converted from `%s` to `%s`", type_text(lowering, operand),
                type_text(lowering, node));
         escape(lowering, node, address);

@@ -123,6 +123,7 @@ struct Lowering {
     const Node *statement; /* the run's current one */
     StmtList statements;   /* of the innermost open block */
     StmtList prologue;     /* declarations that go before all others */
+    StmtList epilogue;     /* stores of variables, made after all else if those are assigned */
     int depth;             /* of recursion */
     int branches;          /* conditions, loops and calls around this place */
     Obstacle obstacle;

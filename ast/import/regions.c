@@ -51,6 +51,11 @@ Region *region_from(Lowering *lowering)
     Region *region = NEW(arena, Region);
     StmtList statements = lowering->prologue;
     stmts_splice(arena, &statements, stmt_block(arena, lowering->statements));
+    SymbolList assigned =
+        lowering->epilogue.count ? stmt_assigned(arena, stmt_block(arena, statements)) : (SymbolList){0};
+    FOR_EACH (store, lowering->epilogue)
+        if (symbols_contain(assigned, (*store)->assign.value->symbol))
+            PUSH(arena, statements, *store);
     region->body = stmt_block(arena, statements);
     region->location = location_of(lowering, lowering->run.first);
 

@@ -106,6 +106,28 @@ static void borrow_as_local(Lowering *lowering, const Node *reference, const Sym
     prologue_end(lowering, statements);
 }
 
+static bool counts_a_loop(const Variable *variable)
+{
+    FOR_EACH (assignment, variable->assignments)
+        for (const Node *node = *assignment; clang_isExpression(node->kind); node = node->parent)
+            if (node->parent->kind == CXCursor_ForStmt && node != loop_body(node->parent))
+                return true;
+    return false;
+}
+
+/* A global counter becomes a variable of the region, which is stored back at the end. As with any store, the guards
+ * then see to it that no array overlaps the global. */
+static void mirror(Lowering *lowering, const Node *reference, Meaning *meaning)
+{
+    Arena *arena = lowering->arena;
+    const Expr *memory = load(lowering, reference, start_of(lowering, meaning->address.object), reference->scalar);
+    const Symbol *own = symbol_new(arena, reference->variable->name, STORAGE_LOCAL, memory->type);
+    Location location = location_of(lowering, reference);
+    PUSH(arena, lowering->prologue, stmt_declare(arena, location, own, memory));
+    PUSH(arena, lowering->epilogue, stmt_assign(arena, location, memory, expr_variable(arena, own)));
+    meaning->address.object = scalar_object(lowering, own);
+}
+
 static void borrow_number(Lowering *lowering, const Node *reference, Meaning *meaning)
 {
     const Variable *variable = reference->variable;
@@ -114,6 +136,8 @@ static void borrow_number(Lowering *lowering, const Node *reference, Meaning *me
         Object *object = meaning->address.object = outer_object(lowering, variable->name, variable->type);
         object->pattern.spelling = arena_format(lowering->arena, "&%s", variable->name);
         object->pattern.always_readable = true;
+        if (variable->is_static && scalar_is_integer(reference->scalar) && counts_a_loop(variable))
+            mirror(lowering, reference, meaning);
         return;
     }
 

@@ -36,7 +36,8 @@ static const struct {
      "define the function in this file or in a header, so that it can be inlined; or call it in a loop of its own"},
 
     /* Jumps. */
-    {"a `break`|may end early|decide when it ends", "find where to stop in a first loop, and do the work in a second one that runs up to there"},
+    {"a `break`|may end early|decide when it ends",
+     "find where to stop in a first loop, and do the work in a second one that runs up to there"},
     {"a `return`", "keep the result in a variable, and return it in a statement of its own after the loop"},
     {"a `goto`|holds a label", "use `if`, `continue` or a flag in the place of `goto`"},
     {"a `continue`", "move the `continue` out of the statement expression"},
@@ -126,7 +127,6 @@ static const struct {
     {"no long double|has no doubles", "use `float`, or tune for another device"},
     {"exact results need|differs from the host's", "tune with --math relaxed, or for the CPU"},
     {"only the host has|cannot launch kernels from", "compute the value before the loops, or tune for the CPU"},
-    {"shares its structs with", "keep each field in an array of its own, or tune for the CPU"},
     {"bytes of arrays each|bytes of local memory", "make the local arrays smaller, or tune for the CPU"},
     {"too many for a kernel", "gather the scalars in an array, or split the loop"},
     {"cannot run this on", "tune for the CPU, or for another device"},

@@ -58,6 +58,17 @@ static void a_struct_by_value_reaches_a_helper(void **state)
     assert_text_has(stmt_text(pass->arena, region->body), "a_data[i][j]");
 }
 
+static void global_counters_are_stored_after_their_loops(void **state)
+{
+    Pass *pass = *state;
+    const Region *region =
+        region_of(pass, "long i, j; void f(long n, long m, void *a) {"
+                        " for (i = 0; i < n; i++) for (j = 0; j < m; j++) ((int *)a)[i * m + j] = 1; }");
+    assert_true(is_parallel(pass, region, "i"));
+    assert_text_has(stmt_text(pass->arena, region->body), "j[0] = j_2;");
+    assert_int_equal(outline_region(pass, region, region, "f", false)->guards.count, 3);
+}
+
 static void rows_are_dimensions(void **state)
 {
     Pass *pass = *state;
@@ -115,6 +126,7 @@ int main(void)
         PASS_TEST(a_struct_is_read_only_if_the_loop_runs),
         PASS_TEST(a_struct_that_the_data_may_spare_is_not_read_early),
         PASS_TEST(a_struct_by_value_reaches_a_helper),
+        PASS_TEST(global_counters_are_stored_after_their_loops),
         PASS_TEST(rows_are_dimensions),
         PASS_TEST(an_inspection_visits_only_the_ends_of_a_row),
         PASS_TEST(rows_that_the_output_chooses_are_refused),
