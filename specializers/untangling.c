@@ -78,16 +78,26 @@ static void test_for_distance(whet_variant *variant, const whet_loop *loop)
     whet_version(variant, loop, 2 * whet_lanes(loop));
 }
 
+static bool is_search(const Site *site)
+{
+    whet_attempt(site->variant);
+    whet_split_search(site->variant, site->loop);
+    bool splits = whet_trips(site->loop) > 0;
+    whet_undo(site->variant);
+    return splits;
+}
+
 /* A recurrence hides other work while it waits, so the parts that come free must hold much of the work. */
 static void offer_distribution(Site *site)
 {
     const whet_loop *next = whet_next(site->loop);
     long all = whet_operations(site->loop), freed = 0;
+    bool stuck = site->freedom == IN_ORDER && !site->around && !is_search(site);
     whet_attempt(site->variant);
     whet_distribute(site->variant, site->loop);
     for (const whet_loop *part = site->loop; part && part != next; part = whet_next(part))
         freed += freedom_of(site, part) > site->freedom ? whet_operations(part) : 0;
-    conclude(site, "distribute", freed > 0, site->freedom == IN_ORDER && !site->around && freed >= all / 3);
+    conclude(site, "distribute", freed > 0, stuck && freed >= all / 3);
 }
 
 static void untangle(Site *site)

@@ -9,6 +9,16 @@
 
 enum { LARGEST_LOCAL_TRIPS = 2048 };
 
+/* A bound on the loop's iterations that can be computed before the region, when scratch memory is allocated; or NULL.
+ */
+static const Expr *most_iterations(Arena *arena, const Region *region, const Stmt *loop)
+{
+    Variation variation = region_variation(arena, region);
+    const Expr *distance = fold(arena, OP_SUBTRACT, expr_variable(arena, loop->loop.iterator), loop->loop.lower);
+    const Expr *most = interval_of(&variation, distance, scope_of(arena, region->body, loop->loop.body)).high;
+    return most ? fold_constant(arena, OP_ADD, fold_constant(arena, OP_DIVIDE, most, loop->loop.step), 1) : NULL;
+}
+
 /* Gives each iteration its own element in the place of a variable. Over a tile, the array fits on the stack. */
 static const Expr *own_element(Arena *arena, const Stmt *loop, const Stmt *declaration, Region *region,
                                StmtList *declarations)
@@ -16,8 +26,9 @@ static const Expr *own_element(Arena *arena, const Stmt *loop, const Stmt *decla
     const Symbol *variable = declaration->declare.symbol;
     long trips = 0;
     bool local = loop_most_trips(arena, loop, &trips) && trips > 0 && trips <= LARGEST_LOCAL_TRIPS;
-    const Symbol *array = symbol_array(arena, variable->name, local ? STORAGE_LOCAL : STORAGE_SCRATCH,
-                                       variable->type.scalar, local ? expr_index(arena, trips) : NULL);
+    const Symbol *array =
+        symbol_array(arena, variable->name, local ? STORAGE_LOCAL : STORAGE_SCRATCH, variable->type.scalar,
+                     local ? expr_index(arena, trips) : most_iterations(arena, region, loop));
     if (local)
         PUSH(arena, *declarations, stmt_declare(arena, declaration->location, array, NULL));
     else
@@ -25,15 +36,6 @@ static const Expr *own_element(Arena *arena, const Stmt *loop, const Stmt *decla
 
     const Expr *distance = fold(arena, OP_SUBTRACT, expr_variable(arena, loop->loop.iterator), loop->loop.lower);
     return expr_element_at(arena, array, fold_constant(arena, OP_DIVIDE, distance, loop->loop.step));
-}
-
-/* Scratch memory is allocated before the region runs. */
-static bool has_known_length(Arena *arena, const Region *region, const Stmt *loop)
-{
-    Variation variation = region_variation(arena, region);
-    const Expr *distance = fold(arena, OP_SUBTRACT, expr_variable(arena, loop->loop.iterator), loop->loop.lower);
-    Interval distances = interval_of(&variation, distance, scope_of(arena, region->body, loop->loop.body));
-    return distances.low && distances.high;
 }
 
 /* One of the loops that a loop becomes. All but the one that keeps the iterator get a label of their own. */
@@ -85,7 +87,7 @@ static const Region *split_into(Pass *pass, const Region *region, const Stmt *lo
                 stmt_replace_expr(arena, block, expr_variable(arena, variable), element)->block.statements;
         }
     }
-    if (result->scratch.count > region->scratch.count && !has_known_length(arena, region, loop))
+    if (result->scratch.count > region->scratch.count && !most_iterations(arena, region, loop))
         return refuse(pass, loop->location, "%s: both parts use `%s`, and its length is not known beforehand", failure,
                       result->scratch.items[region->scratch.count]->name);
     FOR_EACH (piece, pieces)

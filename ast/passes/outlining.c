@@ -14,13 +14,20 @@ static bool is_usable(const Footprint *footprint, bool on_copies)
     return !footprint->unbounded && (!on_copies || footprint->exact || footprint->array->storage != STORAGE_OUTER);
 }
 
-/* The passes touch no element that the original does not, so its bounds serve wherever they lost track. */
+/* The passes touch no element that the original does not, so its bounds serve wherever they lost track. An
+ * array that a pass made comes with its length. */
 static bool bound_footprints(Pass *pass, FootprintList before, FootprintList after, bool on_copies)
 {
     FOR_EACH (footprint, after) {
         const Footprint *known = footprint_of(before, footprint->array);
         if (is_usable(footprint, on_copies))
             continue;
+        if (!known && footprint->array->dimensions[0]) {
+            footprint->begin = expr_index(pass->arena, 0);
+            footprint->end = array_length(pass->arena, footprint->array);
+            footprint->unbounded = NULL;
+            continue;
+        }
         if (!known)
             return refuse(pass, footprint->location, "cannot tell beforehand how long `%s` must be",
                           footprint->array->name);

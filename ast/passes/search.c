@@ -30,7 +30,19 @@ static bool notes_the_key(Arena *arena, const Stmt *loop, const Stmt *branch, co
            !symbols_contain(stmt_declared(arena, loop), search->best->symbol);
 }
 
-static bool match_search(Arena *arena, const Stmt *loop, Search *search)
+/* `best = max(key, best)`. As a plain reduction it could give either of 0 and -0; as a search, it gives the first. */
+static bool match_extreme(Arena *arena, const Stmt *loop, const Stmt *stmt, Search *search)
+{
+    const Expr *best = stmt->assign.target, *value = stmt->assign.value;
+    if (best->kind != EXPR_VARIABLE || !scalar_is_float(best->type.scalar) ||
+        (!expr_is(value, OP_MIN) && !expr_is(value, OP_MAX)) || !expr_equal(value->operands[1], best))
+        return false;
+    *search = (Search){with_definitions(arena, loop, stmt, value->operands[0]), best, value->op, true};
+    return search->key && !expr_uses(search->key, best->symbol) &&
+           !symbols_contain(stmt_declared(arena, loop), best->symbol);
+}
+
+static bool match_search(Arena *arena, const Stmt *loop, bool exact, Search *search)
 {
     StmtList body = loop->loop.body->block.statements;
     SymbolList assigned = stmt_assigned(arena, loop);
@@ -39,6 +51,8 @@ static bool match_search(Arena *arena, const Stmt *loop, Search *search)
             expr_uses_any(body.items[k]->declare.value, assigned))
             return false;
     const Stmt *branch = body.count ? body.items[body.count - 1] : loop;
+    if (exact && branch->kind == STMT_ASSIGN)
+        return match_extreme(arena, loop, branch, search);
     if (branch->kind != STMT_IF || branch->branch.otherwise->block.statements.count)
         return false;
     const Expr *test = branch->branch.condition;
@@ -75,7 +89,7 @@ const Region *split_search(Pass *pass, const Region *region, const Symbol *itera
     if (!loop || !require_unscheduled(pass, loop))
         return NULL;
     Search search;
-    if (!match_search(arena, loop, &search))
+    if (!match_search(arena, loop, pass->exact, &search))
         return refuse(pass, loop->location, "cannot split loop `%s`: it does more than search for an extreme",
                       iterator->label);
     bool loose = false;

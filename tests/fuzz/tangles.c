@@ -125,7 +125,7 @@ static const char *carried_statement(const Tangle *tangle)
     Random *random = &writer->random;
     const char *own = at(tangle, "a", tangle->i), *input = at(tangle, WORD(random, "b", "b", "b", "a"), tangle->i);
     const char *fixed = at(tangle, "c", WORD(random, "0", "p", tangle->length));
-    switch (ONE_OF(random, int, 0, 0, 0, 1, 2, 3, 4, 5, 5, 6, 7, 8)) {
+    switch (ONE_OF(random, int, 0, 0, 0, 1, 2, 3, 4, 5, 5, 6, 7, 8, 9)) {
     case 0:
         return FORMAT("%s" OPTIONAL("older = previous;\n") "previous = %s;\n", store(tangle, own, "previous", "older"),
                       input);
@@ -148,6 +148,8 @@ static const char *carried_statement(const Tangle *tangle)
         return FORMAT("if (%s > 1) {\nplace = %s;\n" OPTIONAL("previous = %s;\n") "}\n", input, tangle->i, input);
     case 7:
         return FORMAT("%s = %s;\n%s", chance(random, 50) ? fixed : "previous", own, store(tangle, own, input, "1"));
+    case 8:
+        return FORMAT("if (%s %s previous) previous = %s;\n", input, WORD(random, "<", ">", ">="), input);
     default:
         return FORMAT(CHECKED("%s -= %s") ";\n", fixed, at(tangle, "c", tangle->i));
     }

@@ -126,7 +126,9 @@ static void specialize(Arena *arena, void *data)
                               .forced = trial->device.kind == DEVICE_OPENCL,
                               .answers = trial->answers};
     Variant variant = generate_variant(arena, &request);
-    if (trial->draw)
+    if (!variant.text && !request.answers.count && !request.forced)
+        conclude(trial, WHET_FAILED, arena_format(arena, "the defaults are refused: %s", variant.refusal.message));
+    else if (trial->draw)
         variant = draw_answers(arena, &trial->random, &request, variant);
     trial->answers = request.answers;
     trial->outcome.text = variant.text;

@@ -108,6 +108,15 @@ static void a_search_through_a_table_is_split_along_each_long_row(void **state)
     assert_text(steps_of(pass, request_for(pass, source, 20)), "");
 }
 
+static void a_search_keeps_no_array_of_its_keys(void **state)
+{
+    Pass *pass = *state;
+    const char *source = "int f(int n, const int *a) { int best = 0, at = 0; for (int i = 0; i < n; i++) {"
+                         " int key = a[i] * a[i] - 3 * a[i]; if (key > best) { best = key; at = i; } } return at; }";
+    const char *steps = steps_of(pass, request_for(pass, source, 100000));
+    assert_ptr_equal(strstr(steps, "find the extreme"), steps);
+}
+
 static void independent_recurrences_are_tasks(void **state)
 {
     Pass *pass = *state;
@@ -202,6 +211,7 @@ int main(void)
         PASS_TEST(sums_down_columns_run_along_rows),
         PASS_TEST(rows_that_must_run_in_order_take_a_lane_each),
         PASS_TEST(a_search_through_a_table_is_split_along_each_long_row),
+        PASS_TEST(a_search_keeps_no_array_of_its_keys),
         PASS_TEST(independent_recurrences_are_tasks),
         PASS_TEST(each_site_is_a_choice_of_its_own),
         PASS_TEST(the_same_answers_give_the_same_text),

@@ -129,6 +129,16 @@ static void ranges_and_versions_avoid_dependences(void **state)
     check_examples(*state, EXAMPLES, COUNT_OF(EXAMPLES), true);
 }
 
+static void an_extreme_keeps_the_first_of_two_zeros(void **state)
+{
+    static const Example EXAMPLES[] = {
+        {"float v = b[i] * 0; if (v < s) s = v;", "find the extreme and then its place in loop i;"},
+        {"float v = b[i] * 0; c[i] = v; if (v < s) s = v;", "set apart the recurrences of loop i; find the extreme"},
+        {"s = b[i] > s ? b[i] : s;", "find the extreme and then its place in loop i;"},
+    };
+    check_examples(*state, EXAMPLES, COUNT_OF(EXAMPLES), true);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -136,6 +146,7 @@ int main(void)
         WORKSPACE_TEST(statements_are_reordered_or_set_apart),
         WORKSPACE_TEST(carried_variables_become_private),
         WORKSPACE_TEST(ranges_and_versions_avoid_dependences),
+        WORKSPACE_TEST(an_extreme_keeps_the_first_of_two_zeros),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

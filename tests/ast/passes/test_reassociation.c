@@ -77,6 +77,13 @@ static void a_search_is_two_reductions_and_one_iteration(void **state)
     assert_refused(pass,
                    apply_to_loop(pass, split_search, "if (y[i] * y[i] + 1 > s) { s = y[i] * y[i] + 1; t = x[i]; }"),
                    "round in two ways");
+
+    const char *extreme = "if (y[i] > s) s = y[i];";
+    assert_refused(pass, apply_to_loop(pass, split_search, extreme), "does more than search");
+    pass->exact = true;
+    assert_non_null(apply_to_loop(pass, split_search, extreme));
+    assert_refused(pass, apply_to_loop(pass, split_search, "s = s > y[i] ? s : y[i];"), "does more than search");
+    assert_refused(pass, apply_to_loop(pass, split_search, "if (y[i] - s > s) s = y[i] - s;"), "does more than search");
 }
 
 int main(void)
