@@ -17,5 +17,5 @@ const char *capture_kind(const Parameter *parameter)
 
 Scalar capture_scalar(const Parameter *parameter)
 {
-    return parameter->kind == PARAMETER_SCALAR || numbers_in_element(parameter) ? parameter->scalar : TYPE_U8;
+    return numbers_in_element(parameter) && parameter->scalar != TYPE_F80 ? parameter->scalar : TYPE_U8;
 }

@@ -36,8 +36,8 @@ static unsigned long whet_readable(whet_memory *memory, unsigned long start, uns
 /* `bytes` bytes at `address`, or as many zeros if they cannot be read. */
 static const void *whet_peek(whet_memory *memory, unsigned long address, unsigned long bytes)
 {
-    static const unsigned long zeros = 0;
-    return whet_readable(memory, address, bytes) == bytes ? (const void *)address : &zeros;
+    static const unsigned long zeros[2] = {0, 0};
+    return whet_readable(memory, address, bytes) == bytes ? (const void *)address : zeros;
 }
 
 /* Zeros, apart from the program's heap; or null. */
