@@ -161,8 +161,9 @@ typedef struct {
     const Region *sketch;
 
     /* The sketch is to be run, and not analysed. It reads each number of which there are many from its holder, and puts
-     * the rows of an array with `one_table` ROW_DISTANCE bytes apart. */
-    bool rows_are_apart;
+     * the rows of an array with `one_table` ROW_DISTANCE bytes apart. It has small local arrays, and constant tables
+     * under their `spelling`. A loop with no counter ends by lowering its own upper bound. */
+    bool sketch_is_runnable;
 } Program;
 
 #endif

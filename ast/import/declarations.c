@@ -236,12 +236,18 @@ static void declare_aggregate(Lowering *lowering, const Node *declaration, const
     if (is_scratch) {
         address.sizes = declared_sizes(lowering, declaration, 0, false);
         address.object = scratch_new(lowering, declaration, variable);
-    } else if (!lowering->sketching || variable->addresses.count == 0) {
+    } else if (!lowering->sketching || variable->addresses.count == 0 || can_follow_array(lowering, variable)) {
         address.object = declare_object(lowering, declaration, variable->name, variable->type);
     }
     meaning_new(lowering, variable)->address = address;
-    if (value)
-        initialize_object(lowering, declaration, address.object, value);
+    if (!value)
+        return;
+    bool is_followed = address.object && can_follow_array(lowering, variable);
+    if (is_followed)
+        lowering->obstacle = (Obstacle){0};
+    initialize_object(lowering, declaration, address.object, value);
+    for (int i = 0; is_followed && lowering->obstacle.node && i < address.object->parts.count; i++)
+        store(lowering, declaration, address, unknown(lowering, address.object->parts.items[i].field.scalar, NULL));
 }
 
 static void lower_pointer_declaration(Lowering *lowering, const Node *declaration, const Node *value)

@@ -154,7 +154,7 @@ static Program *import_once(Arena *arena, const ImportRequest *request, const ch
                              .serial = unit.source.serial,
                              .source_length = unit.source.length,
                              .macros = unit.macros,
-                             .rows_are_apart = request->rows_apart};
+                             .sketch_is_runnable = request->runnable_sketch};
         problem = import_function(&unit, program);
         program->lines.movable = program->lines.used && !has_line_directive(&unit.source);
     }

@@ -8,7 +8,7 @@ typedef struct {
     const char *path;
     const char *function; /* NULL: the file's only function; or else the only one but main that is not static */
     StringList flags;     /* the user's compiler flags */
-    bool rows_apart;      /* see Program.rows_are_apart */
+    bool runnable_sketch; /* see Program.sketch_is_runnable */
 } ImportRequest;
 
 /* The arena owns the result. On bad input returns NULL, with a message of one or more lines in `*error`. */

@@ -117,6 +117,22 @@ static const char *try_peeling(Lowering *lowering, Loop loop, StmtList effects)
     return problem;
 }
 
+static void emit_runnable(Lowering *lowering, Loop loop, StmtList effects)
+{
+    Arena *arena = lowering->arena;
+    Location location = location_of(lowering, loop.node);
+    const Expr *turns = expr_variable(
+        arena, emit_declare(lowering, loop.node, "turns", TYPE_I64, expr_index(arena, scalar_maximum(TYPE_I64))));
+    StmtList outer = block_begin(lowering), stop = {0};
+    PUSH(arena, stop, stmt_assign(arena, location, turns, expr_index(arena, 0)));
+    bool tests_last = loop.node->kind == CXCursor_DoStmt;
+    emit_all(lowering, tests_last ? loop.body : (StmtList){0});
+    emit_all(lowering, effects);
+    emit_if(lowering, loop.node, loop.condition, tests_last ? (StmtList){0} : loop.body, stop);
+    const Stmt *body = stmt_block(arena, block_end(lowering, outer));
+    emit(lowering, stmt_for(arena, location, symbol_iterator(arena, "turn"), expr_index(arena, 0), turns, 1, body));
+}
+
 /* For a sketch: a loop that runs an unknown number of times. */
 static void emit_uncounted(Lowering *lowering, Loop loop, StmtList effects)
 {
@@ -186,6 +202,9 @@ void lower_loop(Lowering *lowering, const Node *node)
         emit_flagged_loop(lowering, loop, &leaving, effects, step);
     } else if (problem) {
         reject(lowering, node, "%s", problem);
-        emit_uncounted(lowering, whole, effects);
+        if (is_runnable(lowering) && !loop.ends_early)
+            emit_runnable(lowering, whole, effects);
+        else
+            emit_uncounted(lowering, whole, effects);
     }
 }

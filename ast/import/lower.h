@@ -237,6 +237,11 @@ bool view_struct(Lowering *lowering, const Node *declaration, Address source);
 
 /* members.c */
 
+bool is_runnable(const Lowering *lowering); /* see Program.sketch_is_runnable */
+
+/* Whether this is a runnable sketch, and an array changes only where it is subscripted by its name. */
+bool can_follow_array(const Lowering *lowering, const Variable *variable);
+
 Spot spot_advanced(Spot spot, CXType type, const Expr *count);
 Object *global_object(Lowering *lowering, const Node *reference);                                /* or NULL */
 const Expr *member_number(Lowering *lowering, const Node *node, Address address, Scalar scalar); /* or NULL */

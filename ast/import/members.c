@@ -14,6 +14,27 @@ static const Parameter *parameter_at(const Lowering *lowering, int index)
     return &lowering->program->parameters.items[index];
 }
 
+bool is_runnable(const Lowering *lowering)
+{
+    return lowering->sketching && lowering->program->sketch_is_runnable;
+}
+
+static bool is_subscripted(const Node *node)
+{
+    while ((node->sort == SORT_ARRAY || node->sort == SORT_POINTER) &&
+           (node->parent->implicit || node->parent->kind == CXCursor_ArraySubscriptExpr))
+        node = node->parent;
+    return node->sort == SORT_NUMBER && node->parent->unary != CXUnaryOperator_AddrOf;
+}
+
+bool can_follow_array(const Lowering *lowering, const Variable *variable)
+{
+    bool is_followed = is_runnable(lowering) && variable->sort == SORT_ARRAY;
+    FOR_EACH (reference, variable->references)
+        is_followed = is_followed && (clang_isConstQualifiedType(variable->type) || is_subscripted(*reference));
+    return is_followed;
+}
+
 static long common_divisor(long a, long b)
 {
     return b == 0 ? a : common_divisor(b, a % b);
@@ -132,7 +153,7 @@ const Expr *member_number(Lowering *lowering, const Node *node, Address address,
     Indices members = members_at(lowering, address);
     const Parameter *member = members.count == 1 ? parameter_at(lowering, members.items[0]) : NULL;
     if (!member || member->kind != PARAMETER_SCALAR || member->scalar != scalar ||
-        (member->many && (!member->constant || lowering->program->rows_are_apart)) ||
+        (member->many && (!member->constant || is_runnable(lowering))) ||
         (address.object->uncertain && sole_target(address.object) == address.object))
         return NULL;
     touch_holder(lowering, node, address, scalar);
@@ -177,7 +198,7 @@ static const Expr *row_offset(Lowering *lowering, const Node *node, Address plac
     Arena *arena = lowering->arena;
     bool is_apart = false;
     FOR_EACH (pointer, pointers)
-        is_apart |= lowering->program->rows_are_apart && parameter_at(lowering, *pointer)->one_table;
+        is_apart |= is_runnable(lowering) && parameter_at(lowering, *pointer)->one_table;
     if (!is_apart)
         return expr_index(arena, 0);
     long grain = type_layout(arena, type_element(pointee_of(node))).grain;
@@ -270,6 +291,9 @@ Object *global_object(Lowering *lowering, const Node *reference)
             return NULL;
         return index < 0 ? constant_object(lowering, reference) : number_object(lowering, reference, index);
     }
+    if (index < 0 && !variable->declaration && can_follow_array(lowering, variable) &&
+        !clang_Cursor_isNull(clang_getCursorDefinition(variable->cursor)))
+        return outer_object(lowering, variable->name, variable->type);
     if (index < 0 || parameter_at(lowering, index)->kind != PARAMETER_ARRAY)
         return NULL;
     if (variable->sort == SORT_POINTER)

@@ -2,6 +2,8 @@
  * it, as if it held only that type; a local variable without arrays has a scalar for each number. */
 #include "ast/import/lower.h"
 
+enum { MAX_FOLLOWED_BYTES = 4096 }; /* a recorder keeps it on the stack */
+
 Object *object_new(Lowering *lowering, const char *name, Storage storage)
 {
     Object *object = NEW(lowering->arena, Object);
@@ -73,7 +75,8 @@ Object *declare_object(Lowering *lowering, const Node *node, const char *name, C
 
     Object *object = object_new(lowering, name, STORAGE_LOCAL);
     object->split = type_sort(type) != SORT_ARRAY && !layout.has_array;
-    if (!object->split && lowering->sketching)
+    if (!object->split && lowering->sketching &&
+        (!node->variable || !can_follow_array(lowering, node->variable) || bytes > MAX_FOLLOWED_BYTES))
         return NULL;
     FOR_EACH (member, layout.members) {
         Scalar scalar = member->field.scalar;

@@ -12,7 +12,8 @@ bool capture_records(const Parameter *parameter);
 /* "number", "array", "rows" or "address". */
 const char *capture_kind(const Parameter *parameter);
 
-/* The type of the numbers in its file: its own, or bytes for `long double` and for a struct with several types, pointers or padding. */
+/* The type of the numbers in its file: its own, or bytes for `long double` and for a struct with several types,
+ * pointers or padding. */
 Scalar capture_scalar(const Parameter *parameter);
 
 #endif

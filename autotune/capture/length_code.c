@@ -20,14 +20,28 @@ typedef struct {
     const Symbol *end;
 } Walk;
 
-static const char *print_read(Printer *printer, const Expr *expr)
+/* C for where an element of the caller's lies, or 0. */
+static const char *print_place(Printer *printer, const Expr *expr)
 {
     const Walk *walk = printer->data;
     Arena *arena = printer->text->arena;
+    const Symbol *symbol = expr->symbol;
+    const char *offset =
+        arena_format(arena, "(unsigned long)%s * %d", print_operand(printer, element_offset(arena, expr)),
+                     scalar_bytes(expr->type.scalar));
+    if (symbol->parameter < 0)
+        return arena_format(arena, "whet_table_in_%s_%s() + %s", walk->program->name, symbol->spelling, offset);
+    return arena_format(arena, "whet_locate(whet, %d, %s)", symbol->parameter, offset);
+}
+
+static const char *print_read(Printer *printer, const Expr *expr)
+{
+    Arena *arena = printer->text->arena;
+    const char *type = scalar_name(expr->type.scalar);
+    if (printer->data && expr->kind == EXPR_ELEMENT)
+        return arena_format(arena, "whet_at(%s, %s)", type, print_place(printer, expr));
     const char *offset = expr->kind == EXPR_ELEMENT ? print_expr(printer, element_offset(arena, expr)) : "0";
-    return arena_format(arena, "whet_read%s(%s, %d, %s)",
-                        walk && walk->program->parameters.items[expr->symbol->parameter].many ? "_in_row" : "",
-                        scalar_name(expr->type.scalar), expr->symbol->parameter, offset);
+    return arena_format(arena, "whet_read(%s, %d, %s)", type, expr->symbol->parameter, offset);
 }
 
 static const char *print_safely(Printer *printer, const Expr *expr)
@@ -38,6 +52,9 @@ static const char *print_safely(Printer *printer, const Expr *expr)
         return arena_format(arena, "((long)whet_address(whet, %d))", expr->symbol->parameter);
     if (expr->symbol && expr->symbol->storage == STORAGE_OUTER)
         return print_read(printer, expr);
+    if (expr->symbol && expr->kind == EXPR_ELEMENT)
+        return arena_format(arena, "%s[(unsigned long)%s %% %ld]", print_name(printer, expr->symbol),
+                            print_operand(printer, expr->operands[0]), expr->symbol->dimensions[0]->integer);
     if (expr->kind != EXPR_OPERATION)
         return NULL;
 
@@ -59,8 +76,8 @@ static void print_limited_loop(Printer *printer, const Stmt *stmt)
     int scope = printer->scope.count;
     const char *lower = print_expr(printer, stmt->loop.lower), *upper = print_expr(printer, stmt->loop.upper);
     const char *name = print_bind(printer, stmt->loop.iterator);
-    text_add(printer->text, "for (long %s = %s, whet_end = %s; %s < whet_end && whet->steps-- > 0; %s += %ld) {\n",
-             name, lower, upper, name, name, stmt->loop.step);
+    text_add(printer->text, "for (long %s = %s; %s < (%s) && whet->steps-- > 0; %s += %ld) {\n", name, lower, name,
+             upper, name, stmt->loop.step);
     printer->text->depth++;
     print_statements(printer, stmt->loop.body);
     printer->text->depth--;
@@ -71,12 +88,22 @@ static void print_limited_loop(Printer *printer, const Stmt *stmt)
 static bool print_step(Printer *printer, const Stmt *stmt)
 {
     const Walk *walk = printer->data;
-    bool is_access = stmt->kind == STMT_ASSIGN && stmt->assign.target->symbol == walk->end;
-    if (is_access)
+    const Expr *target = stmt->kind == STMT_ASSIGN ? stmt->assign.target : NULL;
+    if (target && target->symbol == walk->end) {
         text_add(printer->text, "whet_reach(whet, %d, %s);\n", walk->array, print_expr(printer, stmt->assign.value));
-    else if (stmt->kind == STMT_FOR)
+    } else if (target && target->symbol->storage == STORAGE_OUTER) {
+        const char *place = print_place(printer, target), *value = print_expr(printer, stmt->assign.value);
+        text_add(printer->text, "whet_set(%s, %s, %s);\n", scalar_name(target->type.scalar), place, value);
+    } else if (stmt->kind == STMT_DECLARE && stmt->declare.symbol->rank) {
+        const Symbol *array = stmt->declare.symbol;
+        text_add(printer->text, "%s %s[%ld] = {0};\n", scalar_name(array->type.scalar), print_bind(printer, array),
+                 array->dimensions[0]->integer);
+    } else if (stmt->kind == STMT_FOR) {
         print_limited_loop(printer, stmt);
-    return is_access || stmt->kind == STMT_FOR;
+    } else {
+        return false;
+    }
+    return true;
 }
 
 static const Dialect RECORDER = {.expr = print_safely, .stmt = print_step};
@@ -85,7 +112,7 @@ typedef struct {
     Arena *arena;
     const Program *program, *runnable;
     Lengths lengths;
-    SymbolList unforeseeable;
+    SymbolList unforeseeable, unrehearsable;
     const char **extents; /* one a parameter: code, or NULL */
     Text formulas, walks; /* the cases of the two functions */
 } Writer;
@@ -166,6 +193,8 @@ static bool add_array(Writer *writer, int index)
     Reach reach = formula || parameter->single
                       ? (Reach){0}
                       : reach_into(writer->arena, writer->runnable, writer->unforeseeable, index);
+    if (!formula && !inferred && !reach.body && !parameter->declared_length)
+        reach = reach_into(writer->arena, writer->runnable, writer->unrehearsable, index);
     if (reach.body && (reach.is_uneven || !inferred))
         add_walk(writer, index, reach, inferred != NULL);
     const Expr *length = inferred || reach.body ? inferred : parameter->declared_length;
@@ -177,6 +206,22 @@ static bool add_array(Writer *writer, int index)
         text_add(&writer->walks, "case %d:\n    whet_reach(whet, %d, whet_string_length(whet, %d));\n    return 1;\n",
                  index, index, index);
     return formula || reach.body || is_string(parameter);
+}
+
+/* Inside a walk, another variable may have a table's name. */
+static void add_tables(Text *text, const Program *runnable)
+{
+    SymbolList used = stmt_used(text->arena, runnable->sketch->body);
+    FOR_EACH (table, used) {
+        const char *name = (*table)->spelling;
+        if ((*table)->storage != STORAGE_OUTER || (*table)->parameter >= 0 || !(*table)->rank)
+            continue;
+        const char *code = arena_format(
+            text->arena, "static unsigned long whet_table_in_%s_%s(void)\n{\n    return (unsigned long)%s;\n}\n\n",
+            runnable->name, name, name);
+        if (!strstr(text_string(text), code))
+            text_add(text, "%s", code);
+    }
 }
 
 static void add_function(Text *text, const char *name, const Text *cases, const char *otherwise)
@@ -194,7 +239,8 @@ const char *length_code(Arena *arena, const Program *program, const Program *run
                      program,
                      runnable,
                      infer_lengths(arena, program, NULL),
-                     unforeseeable_symbols(arena, runnable),
+                     unforeseeable_symbols(arena, runnable, false),
+                     unforeseeable_symbols(arena, runnable, true),
                      NEW_ARRAY(arena, const char *, program->parameters.count),
                      {.arena = arena, .depth = 1},
                      {.arena = arena, .depth = 1}};
@@ -215,6 +261,7 @@ const char *length_code(Arena *arena, const Program *program, const Program *run
                      at.file, at.line, at.column, parameter->name, writer.lengths.lengths[i].unknown,
                      assignment_text(arena, parameter->name, "LENGTH"), parameter->many ? " and `row`" : "");
     }
+    add_tables(&text, runnable);
     add_function(&text, arena_format(arena, "whet_length_of_%s", program->name), &writer.formulas, "WHET_ALL");
     add_function(&text, arena_format(arena, "whet_walk_%s", program->name), &writer.walks, "0");
     *code = (LengthCode){text_string(&text), writer.lengths.is_size};

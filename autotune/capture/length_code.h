@@ -10,8 +10,8 @@ typedef struct {
     bool *is_size;    /* one a parameter: calls that differ in it count as distinct */
 } LengthCode;
 
-/* `runnable` is the same program with its rows apart. `extents` are as typed: "x=2*n+1". Returns NULL, or a message of
- * one or more lines about bad input. */
+/* `runnable` is the same program with a runnable sketch. `extents` are as typed: "x=2*n+1". Returns NULL, or a message
+ * of one or more lines about bad input. */
 const char *length_code(Arena *arena, const Program *program, const Program *runnable, StringList extents,
                         LengthCode *code);
 

@@ -41,12 +41,12 @@ static bool is_foreseeable(const Slicer *slicer, const Expr *expr)
     return true;
 }
 
-/* Of a condition, the bounds of a loop, or what an assignment or a declaration stores. */
+/* Of a condition, the bounds of a loop, or what is stored and where. */
 static bool has_foreseeable_values(const Slicer *slicer, const Stmt *stmt)
 {
     const Expr *exprs[2];
     int count = stmt_own_exprs(stmt, exprs);
-    for (int i = stmt->kind == STMT_ASSIGN; i < count; i++)
+    for (int i = 0; i < count; i++)
         if (!is_foreseeable(slicer, exprs[i]))
             return false;
     return true;
@@ -74,22 +74,24 @@ static bool spread_doubt(const Stmt *stmt, void *data)
     return true;
 }
 
-static bool keeps_its_contents(const Program *program, SymbolList assigned, const Symbol *symbol)
+static bool can_be_read(const Program *program, const Symbol *symbol)
 {
     if (symbol->parameter < 0)
-        return false;
+        return symbol->rank && symbol->storage != STORAGE_SCRATCH;
     const Parameter *parameter = &program->parameters.items[symbol->parameter];
-    return (!parameter->many || (parameter->one_table && symbol->rank)) &&
-           (!symbol->rank || (!symbols_contain(assigned, symbol) && (!parameter->escapes || parameter->constant)));
+    return symbol->rank ? (!parameter->many || parameter->one_table) && (!parameter->escapes || parameter->constant)
+                        : !parameter->many;
 }
 
-SymbolList unforeseeable_symbols(Arena *arena, const Program *program)
+SymbolList unforeseeable_symbols(Arena *arena, const Program *program, bool rehearsing)
 {
     const Stmt *body = program->sketch->body;
     Slicer slicer = {.arena = arena, .program = program};
     SymbolList used = stmt_used(arena, body), assigned = stmt_assigned(arena, body);
     FOR_EACH (symbol, used)
-        if (((*symbol)->rank || (*symbol)->storage == STORAGE_OUTER) && !keeps_its_contents(program, assigned, *symbol))
+        if (((*symbol)->rank || (*symbol)->storage == STORAGE_OUTER) &&
+            (!can_be_read(program, *symbol) ||
+             (!rehearsing && (*symbol)->storage == STORAGE_OUTER && symbols_contain(assigned, *symbol))))
             PUSH(arena, slicer.unforeseeable, *symbol);
     for (int before = -1; before < slicer.unforeseeable.count;) {
         before = slicer.unforeseeable.count;
@@ -177,7 +179,7 @@ static void add_statement(Slicer *slicer, StmtList *slice, const Stmt *stmt)
         const Symbol *symbol = symbol_set_by(stmt);
         const Expr *zero =
             expr_cast(arena, symbol->type.scalar == TYPE_BOOL ? TYPE_I32 : symbol->type.scalar, expr_index(arena, 0));
-        PUSH(arena, *slice, count ? stmt : stmt_declare(arena, stmt->location, symbol, zero));
+        PUSH(arena, *slice, count || symbol->rank ? stmt : stmt_declare(arena, stmt->location, symbol, zero));
     }
 }
 
@@ -193,7 +195,7 @@ static bool note_use(const Expr *expr, void *data)
 {
     Slicer *slicer = data;
     slicer->is_uneven |= expr->kind == EXPR_ELEMENT;
-    if (expr->kind == EXPR_VARIABLE)
+    if (expr->kind == EXPR_VARIABLE || expr->kind == EXPR_ELEMENT)
         symbols_add(slicer->arena, &slicer->needed, expr->symbol);
     return true;
 }

@@ -13,6 +13,10 @@ static const char SYSTEM[] = {
 #include "autotune/capture/embedded/system.h.inc"
 };
 
+static const char COPIES[] = {
+#include "autotune/capture/embedded/copies.h.inc"
+};
+
 static const char CALL[] = {
 #include "autotune/capture/embedded/call.h.inc"
 };
@@ -264,9 +268,10 @@ const char *recording_write(const RecordingRequest *request, Text *text)
         return error;
 
     Text code = {.arena = arena};
-    text_add(&code,
-             "\n#ifndef WHET_RECORDER\n#define WHET_RECORDER\n#define WHET_ROW_DISTANCE %ldL\n%s\n%s\n%s#endif\n\n%s",
-             ROW_DISTANCE, SYSTEM, CALL, SAVING, lengths.text);
+    text_add(
+        &code,
+        "\n#ifndef WHET_RECORDER\n#define WHET_RECORDER\n#define WHET_ROW_DISTANCE %ldL\n%s\n%s\n%s\n%s#endif\n\n%s",
+        ROW_DISTANCE, SYSTEM, COPIES, CALL, SAVING, lengths.text);
     add_description(&code, request, lengths.is_size);
     add_entry(&code, program);
     add_source(text, program);

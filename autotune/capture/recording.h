@@ -9,7 +9,7 @@ enum { MOST_RECORDED_CALLS = 64, LONGEST_CAPTURE_FOLDER = 3000 };
 
 typedef struct {
     const Program *program;
-    const Program *runnable; /* the same, imported with its rows apart */
+    const Program *runnable; /* the same, imported with a runnable sketch */
     StringList flags;        /* with which it was imported */
     StringList extents;      /* as typed */
     const char *folder;      /* absolute */

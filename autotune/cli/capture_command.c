@@ -59,9 +59,8 @@ static bool import_both(Arena *arena, const CommandLine *line, RecordingRequest 
         .path = line->operand, .function = option_value(line, OPTION_FUNCTION, NULL), .flags = request->flags};
     if (!(request->program = import_program(arena, &import, error)))
         return false;
-    FOR_EACH (parameter, request->program->parameters)
-        import.rows_apart |= parameter->many;
-    request->runnable = import.rows_apart ? import_program(arena, &import, error) : request->program;
+    import.runnable_sketch = true;
+    request->runnable = import_program(arena, &import, error);
     if (request->runnable && strcmp(request->runnable->hash, request->program->hash) != 0)
         *error = arena_format(arena, "%s: changed while whet was reading it", line->operand);
     return request->runnable && !*error;

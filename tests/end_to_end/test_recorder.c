@@ -55,6 +55,49 @@ static void lengths_follow_the_data(void **state)
     assert_int_equal(supplied_named(values, "spare")->bytes, 0);
 }
 
+static void lengths_follow_tables_and_loops_with_no_counter(void **state)
+{
+    record(*state,
+           "static const int far[] = {0, 3, 1};\n"
+           "void f(int n, char *a, char *b, char *c, char *d)\n{ int near[2][2] = {{0, 1}, {2, 0}}, k = 0;\n"
+           "    for (int i = 0; i < n; i++) for (int j = 0; j < 2; j++) a[i + far[j]] = b[i + near[j][0]];\n"
+           "    for (int far = 1; far < n; far *= 3) c[far] = 0;\n"
+           "    do d[k] = 0; while ((k += 2) < n); }\n"
+           "int main(void) { static char a[99], b[99], c[99], d[99]; f(12, a, b, c, d); }\n",
+           "");
+    SuppliedList values = recorded_values(*state, "calls");
+    assert_int_equal(supplied_named(values, "a")->bytes, 15);
+    assert_int_equal(supplied_named(values, "b")->bytes, 14);
+    assert_int_equal(supplied_named(values, "c")->bytes, 10);
+    assert_int_equal(supplied_named(values, "d")->bytes, 11);
+}
+
+static void lengths_follow_what_the_call_will_store(void **state)
+{
+    Ran ran =
+        record(*state,
+               "#include <stdio.h>\nvoid f(int n, float *x, int *key, int *next, int *out)\n"
+               "{ for (int i = 0; i < n; i++) x[i] -= 2, key[i] = x[i] > 0;\n"
+               "  for (int i = 0; i < n; i++) out[next[key[i]]++] = i; }\n"
+               "int main(void) { float x[] = {3, 1, 4}; int key[] = {9, 9, 9}, next[99] = {0, 5}, out[99] = {0};\n"
+               "    f(3, x, key, next, out); printf(\"%g %d %d\", x[0], next[1], out[6]); }\n",
+               "");
+    assert_string_equal(ran.out, "1 7 2");
+    SuppliedList values = recorded_values(*state, "calls");
+    assert_holds(values, "x", float, 3, 1, 4);
+    assert_holds(values, "next", int, 0, 5);
+    assert_holds(values, "out", int, 0, 0, 0, 0, 0, 0, 0);
+}
+
+static void a_table_that_other_code_may_change_is_not_followed(void **state)
+{
+    write_file("program.c", "void fill(int *); void f(char *a, char *b)\n"
+                            "{ int at[1] = {0}, odd[9] = {[5] = 7}; fill(at); a[at[0]] = b[odd[5]]; }\n");
+    Ran ran = run_expecting(*state, 2, CAPTURE);
+    assert_contains(ran.err, "how much of `a`");
+    assert_contains(ran.err, "how much of `b`");
+}
+
 static void repeating_a_loop_does_not_hide_what_follows(void **state)
 {
     record(*state,
@@ -68,8 +111,9 @@ static void repeating_a_loop_does_not_hide_what_follows(void **state)
 
 static void an_extent_gives_a_length_that_the_code_does_not(void **state)
 {
-    const char *source = "void f(int n, int k, int *next, float *x) { for (int i = 0; i < n; i++) x[next[0]++] = 1; }\n"
-                         "int main(void) { int next[] = {1}; float x[9] = {1, 2, 3, 4}; f(2, 0, next, x); }\n";
+    const char *source =
+        "void f(int n, int k, int *next, float *x) { long atol(const char *); while (n--) x[atol(\"0\")] = *next; }\n"
+        "int main(void) { int next[] = {1}; float x[9] = {1, 2, 3, 4}; f(2, 0, next, x); }\n";
     write_file("program.c", source);
     Ran ran = run_expecting(*state, 2, CAPTURE);
     assert_contains(ran.err, "program.c:1:40: cannot tell on entry how much of `x` to record");
@@ -336,6 +380,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WORKSPACE_TEST(numbers_and_arrays_are_saved_as_they_are_on_entry),
         WORKSPACE_TEST(lengths_follow_the_data),
+        WORKSPACE_TEST(lengths_follow_tables_and_loops_with_no_counter),
+        WORKSPACE_TEST(lengths_follow_what_the_call_will_store),
+        WORKSPACE_TEST(a_table_that_other_code_may_change_is_not_followed),
         WORKSPACE_TEST(repeating_a_loop_does_not_hide_what_follows),
         WORKSPACE_TEST(an_extent_gives_a_length_that_the_code_does_not),
         WORKSPACE_TEST(a_string_ends_at_its_terminator),

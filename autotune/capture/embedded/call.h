@@ -3,9 +3,6 @@ enum { WHET_MOST_CALLS = 64 };
 
 #define WHET_ALL 0x7fffffffffffffffL
 
-/* For code that reads what the function may leave alone, or computes with what it finds there. */
-#define WHET_UNCHECKED __attribute__((__no_sanitize__("address", "thread", "undefined")))
-
 typedef enum {
     WHET_NUMBER,  /* a scalar */
     WHET_SIZE,    /* one that tells calls apart */
@@ -113,14 +110,14 @@ static unsigned long whet_row_of(unsigned long *offset)
     return row;
 }
 
-static const void *whet_number_in_row(whet_call *call, int index, unsigned long offset, unsigned long bytes)
+/* Where the byte at such an offset lies; 0 behind a null pointer. */
+static unsigned long whet_locate(whet_call *call, int index, unsigned long offset)
 {
-    unsigned long *element = &whet_table(call, index)->element;
-    const void *number;
-    *element = whet_row_of(&offset);
-    number = whet_number(call, index, offset, bytes);
+    unsigned long *element = &whet_table(call, index)->element, row = whet_row_of(&offset), start;
+    *element = call->function->values[index].many ? row : 0;
+    start = whet_address(call, index);
     *element = 0;
-    return number;
+    return start ? start + offset : 0;
 }
 
 static void whet_reach(whet_call *call, int index, unsigned long end)
@@ -133,14 +130,20 @@ static void whet_reach(whet_call *call, int index, unsigned long end)
         argument->ends[row] = (long)end;
 }
 
-/* The generated code's ways to read a number, to divide where the function may never have, and to compare. */
-#define whet_read(Type, index, offset) whet_read_by(whet_number, Type, index, offset)
-#define whet_read_in_row(Type, index, offset) whet_read_by(whet_number_in_row, Type, index, offset)
-#define whet_read_by(find, Type, index, offset)                                                                        \
-    __extension__({                                                                                                    \
+/* The generated code's ways to read and write a number, to divide where the function may never have, and to compare. */
+#define whet_as(Type, address)                                                                                         \
+    (*(__extension__({                                                                                                 \
         typedef Type __attribute__((__may_alias__, __aligned__(1))) whet_type;                                         \
-        (Type) * (const whet_type *)find(whet, index, (unsigned long)(offset) * sizeof(Type), sizeof(Type));           \
-    })
+        (whet_type *)(unsigned long)(address);                                                                         \
+    })))
+#define whet_read(Type, index, offset)                                                                                 \
+    ((Type)whet_as(Type, whet_number(whet, index, (unsigned long)(offset) * sizeof(Type), sizeof(Type))))
+#define whet_at(Type, place) ((Type)whet_as(Type, whet_recall(&whet->memory, place, sizeof(Type))))
+#define whet_set(Type, place, value)                                                                                   \
+    do {                                                                                                               \
+        Type whet_stored = (value);                                                                                    \
+        whet_as(Type, whet_rehearse(&whet->memory, place, sizeof(Type))) = whet_stored;                                \
+    } while (0)
 #define whet_divisor(b)                                                                                                \
     __extension__({                                                                                                    \
         __auto_type whet_b = (b);                                                                                      \
@@ -191,6 +194,7 @@ static void whet_measure(whet_call *call, int index)
     }
     call->steps = 1L << 32;
     argument->walked = (value->many || argument->start) && call->function->walk(call, index);
+    whet_forget_stores(&call->memory);
     argument->bytes = value->many ? 0 : whet_elements(call, index) * value->element_bytes;
 }
 

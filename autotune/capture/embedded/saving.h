@@ -86,6 +86,7 @@ static int whet_save_values(whet_call *call, long draft, const whet_text *openin
         if (whet_is_array(&values[index]))
             whet_measure(call, index);
     whet_find_overlaps(call);
+    json.error = json.error ? json.error : call->memory.error;
 
     whet_write(&json, opening->bytes, opening->length);
     for (int index = 0; index < call->function->count && !json.error; index++) {

@@ -6,15 +6,21 @@ extern long whet_system(long, ...) __asm__("syscall");
 extern int *whet_errno(void) __asm__("__errno_location");
 extern char *whet_error_text(int) __asm__("strerror");
 
+/* For code that reads what the function may leave alone, or computes with what it finds there. */
+#define WHET_UNCHECKED __attribute__((__no_sanitize__("address", "thread", "undefined")))
+
 /* Linux's values. */
 enum { WHET_EINTR = 4, WHET_EFAULT = 14, WHET_EEXIST = 17, WHET_EFBIG = 27, WHET_EPIPE = 32, WHET_ENOTEMPTY = 39 };
 enum { WHET_SIGPIPE = 13, WHET_SIGXFSZ = 25, WHET_SIG_BLOCK = 0, WHET_SIG_SETMASK = 2 };
 enum { WHET_AT_FDCWD = -100, WHET_AT_REMOVEDIR = 0x200, WHET_READ = 02000000, WHET_CREATE = 02000301 };
-enum { WHET_READ_WRITE = 3, WHET_ANONYMOUS = 0x22 };
+enum { WHET_READ_WRITE = 3, WHET_ANONYMOUS = 0x4022, WHET_ENOMEM = 12 };
 enum { WHET_PAGE = 4096, WHET_PAGES_KEPT = 32, WHET_TEXT = 4096 };
 
 typedef struct {
-    unsigned long pages[WHET_PAGES_KEPT];
+    unsigned long pages[WHET_PAGES_KEPT]; /* known to be readable */
+    struct whet_copies *copies;           /* or null */
+    int error;                            /* there was no room for a copy */
+    unsigned long discarded[2];
 } whet_memory;
 
 /* How many of the bytes from `start` on can be read. The kernel reads a signal mask before it checks what to do with
@@ -40,7 +46,7 @@ static const void *whet_peek(whet_memory *memory, unsigned long address, unsigne
     return whet_readable(memory, address, bytes) == bytes ? (const void *)address : zeros;
 }
 
-/* Zeros, apart from the program's heap; or null. */
+/* Zeros, apart from the program's heap; or null. Only the pages that are touched take memory. */
 static void *whet_map(unsigned long bytes)
 {
     long start = whet_system(SYS_mmap, 0L, bytes, (long)WHET_READ_WRITE, (long)WHET_ANONYMOUS, -1L, 0L);
