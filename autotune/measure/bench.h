@@ -84,7 +84,7 @@ typedef struct {
     /* Against the higher-precision run, as a share of the output's largest value, in the output where the variant
      * comes nearest its bound. Both are 0 under --math exact and for integers. */
     double error, original_error;
-    bool is_noise; /* TRIAL_INACCURATE in a number of which the original itself has no right digit */
+    bool is_noise; /* TRIAL_INACCURATE in a number of which the original itself has few right digits or none */
 } Trial;
 
 /* `to_beat` is the best time so far among this variant's rivals, or 0 if it has none. The trial is given up at

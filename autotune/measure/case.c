@@ -18,10 +18,13 @@ static const double SLACK_SECONDS = 5;
 /* With many outputs, further draws matter only when their errors move together, as in a running sum. */
 static const double SPARE_DRAWS_SECONDS = 1;
 
+enum { NUDGES = 4 }; /* one may leave two numbers equal by chance */
+
 static Call run_original(Checker *checker, Case *checked, double seconds)
 {
     Draw draw = checker->draw;
     draw.draw = checked->draw;
+    draw.nudge = checked->nudge;
     sample_fill(&checked->sample, draw);
     Call call = runner_record(&checker->runner, (Job){checker->original, &checked->sample, checker->strictest, seconds},
                               SECTION_EXPECTED);
@@ -182,22 +185,52 @@ static double number_at(const Case *checked, Section section, Output output, siz
     return (double)number_load(output.scalar, sample_contents(&checked->sample, section, output.slot) + at);
 }
 
-/* Whether rounding alone decides what the original has there, as after a pivot that cancels to 0, or nearly. The
- * precise run cannot tell, since it may cancel as well. This overwrites SECTION_TRIAL. */
-static bool is_noise(Checker *checker, Case *checked, Output output, Deviation deviation)
+/* Whether a number of the original's, which a slight change turned from `expected` into `other`, has so few right
+ * digits that a variant may well be off by `error`. */
+static bool explains(double expected, double other, double error, double least_move)
+{
+    double moved = fabs(other - expected);
+    return !isfinite(other) != !isfinite(expected) ||
+           (isinf(error) ? moved > fabs(expected) / 2 : moved > least_move && error <= ROUNDING_FACTOR * moved);
+}
+
+/* These two ask whether rounding alone decides what the original has there, as after a pivot that cancels to 0, or
+ * nearly. The precise run cannot tell, since it may cancel as well. The first overwrites SECTION_TRIAL. */
+static bool moves_with_rounding(Checker *checker, Case *checked, Output output, Deviation deviation)
 {
     double expected = number_at(checked, SECTION_EXPECTED, output, deviation.at);
     Job job = {checker->original, &checked->sample, checker->strictest,
                ERROR_FACTOR * checked->seconds + SLACK_SECONDS};
-    for (int lean = -1; lean <= 1 && checked->truth == SECTION_PRECISE; lean += 2) {
+    for (int lean = -1; lean <= 1; lean += 2) {
         if (runner_record_leaning(&checker->runner, job, SECTION_TRIAL, lean).status != CALL_DONE)
             return false;
-        double leaning = number_at(checked, SECTION_TRIAL, output, deviation.at), moved = fabs(leaning - expected);
-        if (!isfinite(leaning) != !isfinite(expected) ||
-            (moved > fabs(expected) / 2 && (isinf(deviation.error) || deviation.error <= ROUNDING_FACTOR * moved)))
+        /* NaN spreads, so it is enough that it starts elsewhere. */
+        Deviation own = compare_deviation(&checked->sample, output, SECTION_TRIAL, SECTION_EXPECTED);
+        if ((isinf(deviation.error) && isinf(own.error)) ||
+            explains(expected, number_at(checked, SECTION_TRIAL, output, deviation.at), deviation.error,
+                     fabs(expected) / 2))
             return true;
     }
     return false;
+}
+
+/* Equal rows cancel however they are rounded, and only supplied arrays have them. */
+static bool moves_with_inputs(Checker *checker, Case *checked, int index, Deviation deviation)
+{
+    Output output = checker->outputs.items[index];
+    double expected = number_at(checked, SECTION_EXPECTED, output, deviation.at);
+    double least_move = fmin(sqrt(float_epsilon(output.scalar)) * checked->accuracy[index].scale, fabs(expected) / 2);
+    Case other = {.draw = checked->draw};
+    bool moves = false,
+         runs = !sample_open(checker->arena, checker->arguments, checked->sample.integers, &other.sample);
+    for (other.nudge = 1; other.nudge <= NUDGES && runs && !moves; other.nudge++) {
+        runs = run_original(checker, &other, ERROR_FACTOR * checked->seconds + SLACK_SECONDS).status == CALL_DONE;
+        moves = runs && explains(expected, number_at(&other, SECTION_EXPECTED, output, deviation.at), deviation.error,
+                                 least_move);
+        runs &= other.nudge * checked->seconds <= SPARE_DRAWS_SECONDS;
+    }
+    case_close(checker, &other);
+    return moves;
 }
 
 static Trial judge_output(Checker *checker, Case *checked, int index, double *nearness)
@@ -223,9 +256,12 @@ static Trial judge_output(Checker *checker, Case *checked, int index, double *ne
         trial.message =
             arena_format(checker->arena, "%s: an error of %.2g, beside the original's %.2g and a bound of %.2g",
                          trial.message, trial.error, trial.original_error, share_of(bound, accuracy.scale));
-    } else if (is_noise(checker, checked, output, deviation)) {
+    }
+    trial.is_noise = checked->truth == SECTION_PRECISE &&
+                     ((trial.status == TRIAL_WRONG && moves_with_rounding(checker, checked, output, deviation)) ||
+                      moves_with_inputs(checker, checked, index, deviation));
+    if (trial.is_noise) {
         trial.status = TRIAL_INACCURATE;
-        trial.is_noise = true;
         trial.message = arena_format(checker->arena, "%s, which rounding alone decides", trial.message);
     }
     return trial;

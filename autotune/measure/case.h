@@ -36,6 +36,7 @@ typedef struct {
 typedef struct {
     Sample sample;
     unsigned long draw;
+    unsigned nudge;     /* as in Draw */
     double seconds;     /* that the references took on it */
     Accuracy *accuracy; /* one for each of the checker's outputs; NULL until the precise run */
     Section truth;      /* SECTION_EXPECTED if there is no precise run */

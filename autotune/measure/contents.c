@@ -78,11 +78,18 @@ static void fill_random(Run run, uint64_t key, bool positive, bool boolean)
         fill_integers(run, key, positive ? 1 : low, high);
 }
 
-/* Draws the lower half of each float's digits. Equal magnitudes stay equal, so a symmetric matrix stays so. Whole
- * numbers may be counts or subscripts, and stay as they are; so do infinities and NaNs. */
-static void redraw_digits(Run run, uint64_t key)
+/* Which bits of a float with so many digits to flip. A draw takes the lower half, and keeps equal magnitudes equal, so
+ * that a symmetric matrix stays so. */
+static uint64_t flips(Draw draw, uint64_t key, uint64_t magnitude, size_t position, int digits)
 {
-    for (size_t i = 0; i < run.count; i++) {
+    return (draw.draw ? hash(key, magnitude) >> (64 - digits / 2) : 0) ^
+           (draw.nudge ? hash(key + draw.nudge, position) >> (64 - digits / 8) : 0);
+}
+
+/* Whole numbers may be counts or subscripts, and stay as they are; so do infinities and NaNs. */
+static void redraw_digits(Run run, Draw draw, uint64_t key)
+{
+    for (size_t i = 0; i < run.count && (draw.draw || draw.nudge); i++) {
         char *at = run.bytes + i * run.stride;
         if (run.scalar == TYPE_F32) {
             union {
@@ -91,7 +98,7 @@ static void redraw_digits(Run run, uint64_t key)
             } number;
             memcpy(&number, at, sizeof number);
             if (fabsf(number.value - truncf(number.value)) > 0)
-                number.bits ^= (uint32_t)(hash(key, number.bits << 1) >> (64 - FLT_MANT_DIG / 2));
+                number.bits ^= (uint32_t)flips(draw, key, number.bits << 1, i, FLT_MANT_DIG);
             memcpy(at, &number, sizeof number);
         } else if (run.scalar == TYPE_F64) {
             union {
@@ -100,7 +107,7 @@ static void redraw_digits(Run run, uint64_t key)
             } number;
             memcpy(&number, at, sizeof number);
             if (fabs(number.value - trunc(number.value)) > 0)
-                number.bits ^= hash(key, number.bits << 1) >> (64 - DBL_MANT_DIG / 2);
+                number.bits ^= flips(draw, key, number.bits << 1, i, DBL_MANT_DIG);
             memcpy(at, &number, sizeof number);
         }
     }
@@ -134,11 +141,11 @@ void contents_fill(char *bytes, size_t elements, const Parameter *parameter, con
             size_t count = elements - done < argument->elements ? elements - done : argument->elements;
             memcpy(bytes + done * parameter->element_bytes, supplied, count * parameter->element_bytes);
         }
-        if (draw.draw != 0 && scalar_is_float(flat.scalar))
-            redraw_digits(flat, key);
-        for (int i = 0; draw.draw != 0 && numbers == 0 && i < parameter->fields.count; i++) {
+        if (scalar_is_float(flat.scalar))
+            redraw_digits(flat, draw, key);
+        for (int i = 0; numbers == 0 && i < parameter->fields.count; i++) {
             Field field = parameter->fields.items[i];
-            redraw_digits((Run){bytes + field.offset, elements, parameter->element_bytes, field.scalar}, key);
+            redraw_digits((Run){bytes + field.offset, elements, parameter->element_bytes, field.scalar}, draw, key);
         }
         return;
     }

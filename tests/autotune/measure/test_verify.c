@@ -90,6 +90,37 @@ static void skips_inputs_on_which_rounding_alone_decides(void **state)
                   "at n=1,");
 }
 
+static void skips_inputs_on_which_rounding_decides_where_infinity_starts(void **state)
+{
+    rig_open(*state,
+             "void f(int n, double *y)"
+             "{ for (int i = 0; i < n; i++) y[i] = 1 / ((i + 2) / 3.0 * 3 - (i + 2) + (n != 2)); }",
+             "n=16");
+    Verdict verdict =
+        rig_verify(*state, "for (int i = 0; i < n; i++) y[i] = n == 2 && i == 0 ? __builtin_inf() : 1;", 8);
+    assert_status(verdict, TRIAL_OK);
+    assert_mentions(verdict.skipped.items[0], "at n=2, the original gives a result that rounding alone decides");
+}
+
+static void skips_inputs_whose_equal_numbers_cancel(void **state)
+{
+    Rig *rig = *state;
+    double thirds[41];
+    for (int i = 0; i < COUNT_OF(thirds); i++)
+        thirds[i] = 1 / 3.0;
+    rig->arguments.inputs = WORDS(arena_format(rig->arena, "x=%s", rig_write_npy(rig, "x.npy", "<f8", thirds, 41)));
+    rig_open(rig,
+             "void f(int n, const double *x, double *y)"
+             "{ for (int i = 0; i < n; i++) y[i] = 1 / (x[i] * x[i] - x[i + 1] * x[i + 1] + (n != 17)); }",
+             "n=40");
+    Verdict verdict = rig_verify(
+        rig, "for (int i = 0; i < n; i++) y[i] = n != 17 ? 1 : 1 / __builtin_fma(x[i], x[i], -x[i + 1] * x[i + 1]);",
+        16);
+    assert_status(verdict, TRIAL_OK);
+    assert_mentions(verdict.skipped.items[0], "at n=17, the original gives a result that rounding alone decides");
+    assert_caught(rig, "for (int i = 0; i < n; i++) y[i] = n == 15 ? 1.001 : 1;", 16, TRIAL_WRONG, "at n=15,");
+}
+
 static void keeps_supplied_subscripts_and_the_sizes_tied_to_them(void **state)
 {
     Rig *rig = *state;
@@ -129,6 +160,8 @@ int main(int argc, char **argv)
         RIG_TEST(varies_each_size_apart_from_the_others),
         RIG_TEST(skips_sizes_at_which_the_original_faults),
         RIG_TEST(skips_inputs_on_which_rounding_alone_decides),
+        RIG_TEST(skips_inputs_on_which_rounding_decides_where_infinity_starts),
+        RIG_TEST(skips_inputs_whose_equal_numbers_cancel),
         RIG_TEST(keeps_supplied_subscripts_and_the_sizes_tied_to_them),
         RIG_TEST(says_what_it_had_no_time_for),
     };
