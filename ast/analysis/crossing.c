@@ -6,7 +6,7 @@
 #include "ast/simplify.h"
 #include "ast/walk.h"
 
-enum { MOST_PAIRS = 256, LONG_LOOP = 16, LARGEST_ANSWER = 200 };
+enum { MOST_PAIRS = 256, MOST_FORMULAS = 4, LONG_LOOP = 16, LARGEST_ANSWER = 200 };
 
 typedef struct {
     Model model;
@@ -54,7 +54,22 @@ static const Expr *if_small(const Expr *expr)
     return expr && expr_nodes(expr, LARGEST_ANSWER) <= LARGEST_ANSWER ? expr : NULL;
 }
 
-const Expr *first_dependent_iteration(Analyzer *analyzer, const Stmt *loop)
+typedef struct {
+    Model *model;
+    ExprList formulas;
+} Pieces;
+
+static isl_stat add_piece(isl_set *domain, isl_aff *value, void *data)
+{
+    Pieces *pieces = data;
+    isl_set_free(domain);
+    const Expr *formula = if_small(value_expr(pieces->model, isl_pw_aff_from_aff(value)));
+    if (formula && pieces->formulas.count < MOST_FORMULAS && !exprs_contain(pieces->formulas, formula))
+        PUSH(pieces->model->analyzer->arena, pieces->formulas, formula);
+    return isl_stat_ok;
+}
+
+ExprList first_dependent_iterations(Analyzer *analyzer, const Stmt *loop)
 {
     Setting setting = setting_of(analyzer, loop);
     bool exact = true;
@@ -72,14 +87,14 @@ const Expr *first_dependent_iteration(Analyzer *analyzer, const Stmt *loop)
                 more = isl_set_free(more);
             sinks = isl_set_coalesce(isl_set_union(sinks, more));
         }
-    if (!sinks)
-        return NULL;
-    isl_pw_aff *upper = affine_value(&setting.model, &setting.visit, loop->loop.upper);
-    upper = isl_pw_aff_project_domain_on_params(upper);
-    return if_small(value_expr(&setting.model, isl_pw_aff_union_min(isl_set_dim_min(sinks, 0), upper)));
+    Pieces pieces = {.model = &setting.model};
+    isl_pw_aff *first = isl_pw_aff_coalesce(isl_set_dim_min(sinks, 0));
+    isl_pw_aff_foreach_piece(first, add_piece, &pieces);
+    isl_pw_aff_free(first);
+    return pieces.formulas;
 }
 
-/* The parameters with which the loop is reached, and is long. */
+/* The parameters with which the loop is reached and is long, and the loops inside it run. */
 static isl_set *usual_parameters(Setting *setting, const Scope *scope)
 {
     Arena *arena = setting->model.analyzer->arena;
@@ -96,7 +111,13 @@ static isl_set *usual_parameters(Setting *setting, const Scope *scope)
     }
     bool exact = true;
     Visit visit = visit_of(&setting->model, conditions);
-    return isl_set_params(affine_domain(&setting->model, &visit, &exact));
+    isl_set *usual = isl_set_params(affine_domain(&setting->model, &visit, &exact));
+    StmtList loops = stmt_loops(arena, setting->loop->loop.body);
+    FOR_EACH (inner, loops) {
+        visit = visit_of(&setting->model, scope_of(arena, setting->loop, (*inner)->loop.body));
+        usual = isl_set_intersect(usual, isl_set_params(affine_domain(&setting->model, &visit, &exact)));
+    }
+    return usual;
 }
 
 const Expr *independence_condition(Analyzer *analyzer, const Scope *scope, const Stmt *loop, int iterations)

@@ -6,9 +6,9 @@
 #include "ast/analysis/access.h"
 #include "ast/analysis/analyzer.h"
 
-/* The first iteration that may depend on an earlier one, or else the loop's upper bound. NULL if that cannot be told,
- * or if a dependence has the same distance throughout, so that no cut would remove it. */
-const Expr *first_dependent_iteration(Analyzer *analyzer, const Stmt *loop);
+/* Formulas for the first iteration that depends on an earlier one, each right for some values of the parameters. There
+ * are none if that cannot be told, or if a dependence has one distance throughout, so that no cut would remove it. */
+ExprList first_dependent_iterations(Analyzer *analyzer, const Stmt *loop);
 
 /* A condition under which that many iterations can run in lockstep, or with 0 under which all are independent. NULL if
  * it cannot be told, or could not hold for a long loop in this scope. */

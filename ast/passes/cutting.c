@@ -4,6 +4,7 @@
 #include "ast/analysis/dependence.h"
 #include "ast/passes/magnitude.h"
 #include "ast/passes/transform.h"
+#include "ast/polynomial.h"
 #include "ast/simplify.h"
 #include "ast/walk.h"
 
@@ -19,38 +20,48 @@ static const Region *refuse_for(Pass *pass, const char *action, const Stmt *loop
                   loop->loop.iterator->label, dependence.description);
 }
 
-const Region *cut_at_dependences(Pass *pass, const Region *region, const Symbol *iterator)
-{
-    Arena *arena = pass->arena;
-    const Stmt *original = find_unscheduled_loop(pass, region, iterator);
-    if (!original)
-        return NULL;
-    Dependence dependence = carried_dependence(pass->analyzer, region, original, (SymbolList){0});
-    const Stmt *rest = original;
-    for (int range = 2; range <= MOST_RANGES && dependence.symbol && dependence.symbol->rank; range++) {
-        const Expr *cut = first_dependent_iteration(pass->analyzer, rest);
-        region = cut ? assume_moderate(pass, region, original, cut) : NULL;
-        if (!region)
-            break;
-        Stmt *first = stmt_copy(arena, rest);
-        Stmt *second = stmt_copy(arena, labelled_copy(arena, original, arena_format(arena, "range%d", range)));
-        first->loop.upper = second->loop.lower = cut;
-        region = region_replace(pass, region, rest, stmt_block(arena, (StmtList){(const Stmt *[]){first, second}, 2}));
-        if (carried_dependence(pass->analyzer, region, find_loop(pass, region, first->loop.iterator), (SymbolList){0})
-                .symbol)
-            break;
-        rest = find_loop(pass, region, second->loop.iterator);
-        if (!carried_dependence(pass->analyzer, region, rest, (SymbolList){0}).symbol)
-            return region;
-    }
-    return refuse_for(pass, "cut", original, dependence);
-}
-
 static Dependence obstacle(Pass *pass, const Region *region, const Symbol *iterator, int iterations)
 {
     const Stmt *loop = find_loop(pass, region, iterator);
     return iterations ? lockstep_dependence(pass->analyzer, region, loop, iterations)
                       : carried_dependence(pass->analyzer, region, loop, (SymbolList){0});
+}
+
+/* Cuts the range with this number off `rest`, and so on. `original` lends its labels. NULL if no cuts will do. */
+static const Region *cut_ranges(Pass *pass, const Region *region, const Stmt *original, const Stmt *rest, int range)
+{
+    Arena *arena = pass->arena;
+    ExprList cuts = range < MOST_RANGES ? first_dependent_iterations(pass->analyzer, rest) : (ExprList){0};
+    FOR_EACH (cut, cuts) {
+        long distance = 0;
+        bool on_a_step = rest->loop.step == 1 || (constant_difference(arena, *cut, rest->loop.lower, &distance) &&
+                                                  distance % rest->loop.step == 0);
+        const Region *result = on_a_step ? assume_moderate(pass, region, original, *cut) : NULL;
+        if (!result)
+            continue;
+        Stmt *first = stmt_copy(arena, rest);
+        Stmt *second = stmt_copy(arena, labelled_copy(arena, original, arena_format(arena, "range%d", range + 1)));
+        first->loop.upper = fold(arena, OP_MIN, *cut, rest->loop.upper);
+        second->loop.lower = fold(arena, OP_MAX, *cut, rest->loop.lower);
+        result = region_replace(pass, result, rest, stmt_block(arena, (StmtList){(const Stmt *[]){first, second}, 2}));
+        if (obstacle(pass, result, first->loop.iterator, 0).symbol)
+            continue;
+        if (obstacle(pass, result, second->loop.iterator, 0).symbol)
+            result = cut_ranges(pass, result, original, find_loop(pass, result, second->loop.iterator), range + 1);
+        if (result)
+            return result;
+    }
+    return NULL;
+}
+
+const Region *cut_at_dependences(Pass *pass, const Region *region, const Symbol *iterator)
+{
+    const Stmt *loop = find_unscheduled_loop(pass, region, iterator);
+    if (!loop)
+        return NULL;
+    Dependence dependence = obstacle(pass, region, iterator, 0);
+    region = dependence.symbol && dependence.symbol->rank ? cut_ranges(pass, region, loop, loop, 1) : NULL;
+    return region ? region : refuse_for(pass, "cut", loop, dependence);
 }
 
 const Region *version_loop(Pass *pass, const Region *region, const Symbol *iterator, int iterations)

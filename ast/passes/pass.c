@@ -49,7 +49,7 @@ const Stmt *labelled_copy(Arena *arena, const Stmt *stmt, const char *suffix)
     StmtList loops = stmt_loops(arena, copy);
     FOR_EACH (loop, loops) {
         Symbol *iterator = (Symbol *)(*loop)->loop.iterator; /* not yet shown to anyone */
-        iterator->label = arena_format(arena, "%s.%s", iterator->label, suffix);
+        iterator->label = arena_format(arena, *loop == copy ? "%s.%s" : "%s.in_%s", iterator->label, suffix);
     }
     return copy;
 }

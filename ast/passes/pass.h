@@ -30,7 +30,8 @@ const Stmt *enclosing_block(Pass *pass, const Region *region, const Stmt *stmt);
 /* The loop with this iterator; refuses if an earlier pass removed it. */
 const Stmt *find_loop(Pass *pass, const Region *region, const Symbol *iterator);
 
-/* A copy that can stand beside the original: it shares no statement with it, and its loops' labels end in the suffix.
+/* A copy that can stand beside the original: it shares no statement with it, and its loops' labels end in the suffix:
+ * `i.head`, and `j.in_head` for a loop inside it.
  */
 const Stmt *labelled_copy(Arena *arena, const Stmt *stmt, const char *suffix);
 

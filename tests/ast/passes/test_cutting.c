@@ -17,6 +17,17 @@ static void a_loop_is_cut_where_subscripts_cross(void **state)
                   "for (long i = 43; i < 99; i += 3) { x[i] = x[i] + x[40]; }");
 }
 
+static void the_ranges_have_plain_bounds_wherever_the_cut_falls(void **state)
+{
+    Pass *pass = *state;
+    const Region *region =
+        region_of(pass, "void f(long n, long k, float *x) { for (long i = 0; i < n; i++) x[i] += x[k]; }");
+    assert_region(pass, cut_at_dependences(pass, region, loop_named(pass, region, "i")),
+                  "for (long i = 0; i < min(k, n); i++) { x[i] = x[i] + x[k]; }"
+                  "for (long i = max(k, 0); i < min(k + 1, n); i++) { x[i] = x[i] + x[k]; }"
+                  "for (long i = max(k + 1, max(k, 0)); i < n; i++) { x[i] = x[i] + x[k]; }");
+}
+
 static void but_not_where_dependences_are_everywhere(void **state)
 {
     Pass *pass = *state;
@@ -52,6 +63,10 @@ static void no_test_is_made_that_long_loops_must_fail(void **state)
     Pass *pass = *state;
     assert_refused(pass, apply_to_loop(pass, version_for_independence, "x[i + 1] = x[i];"), "cannot version loop `i`");
     assert_refused(pass, apply_to_loop(pass, version_for_independence, "x[i] = x[k[i]];"), "cannot version loop `i`");
+    const Region *region =
+        region_of(pass, "void f(long n, float *x) { for (long r = 0; r < n; r++) for (long i = r; i < 99; i++)"
+                        " for (long j = 0; j < r; j++) x[j] = x[j] * x[j] + 1; }");
+    assert_refused(pass, version_loop(pass, region, loop_named(pass, region, "i"), 0), "cannot version loop `i`");
 }
 
 static void the_middle_of_a_peeled_loop_tests_nothing(void **state)
@@ -83,6 +98,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         PASS_TEST(a_loop_is_cut_where_subscripts_cross),
+        PASS_TEST(the_ranges_have_plain_bounds_wherever_the_cut_falls),
         PASS_TEST(but_not_where_dependences_are_everywhere),
         PASS_TEST(a_distance_is_tested_at_run_time),
         PASS_TEST(no_test_is_made_that_long_loops_must_fail),
