@@ -113,6 +113,52 @@ static void redraw_digits(Run run, Draw draw, uint64_t key)
     }
 }
 
+static bool is_whole(Run run)
+{
+    for (size_t i = 0; i < run.count; i++) {
+        long double value = number_load(run.scalar, run.bytes + i * run.stride);
+        if (fabsl(value - truncl(value)) > 0)
+            return false;
+    }
+    return true;
+}
+
+/* Small, and away from 0, so that a subscript made from one stays the same, and a matrix stays far from singular. */
+static void add_fractions(Run run, uint64_t key)
+{
+    for (size_t i = 0; i < run.count; i++) {
+        char *at = run.bytes + i * run.stride;
+        long double value = number_load(run.scalar, at);
+        number_store(run.scalar, at, value + copysignl(0x1p-72L * (long double)hash(key, i), value));
+    }
+}
+
+/* The numbers of one field in all elements; or all numbers, if they have one type. Returns false past the last. */
+static bool run_at(char *bytes, size_t elements, const Parameter *parameter, int index, Run *run)
+{
+    size_t numbers = numbers_in_element(parameter);
+    if (index >= (numbers ? 1 : parameter->fields.count))
+        return false;
+    if (numbers) {
+        *run = (Run){bytes, elements * numbers, (size_t)scalar_bytes(parameter->scalar), parameter->scalar};
+        return true;
+    }
+    Field field = parameter->fields.items[index];
+    *run = (Run){bytes + field.offset, elements, parameter->element_bytes, field.scalar};
+    return true;
+}
+
+bool contents_have_whole_floats(const Parameter *parameter, const Argument *argument)
+{
+    Run run;
+    if (parameter->kind != PARAMETER_ARRAY || !argument->contents || argument->elements == 0)
+        return false;
+    for (int i = 0; run_at((char *)argument->contents, argument->elements, parameter, i, &run); i++)
+        if (scalar_is_float(run.scalar) && is_whole(run))
+            return true;
+    return false;
+}
+
 static uint64_t key_of(Draw draw)
 {
     return hash(hash(draw.seed, draw.draw), 0);
@@ -141,11 +187,11 @@ void contents_fill(char *bytes, size_t elements, const Parameter *parameter, con
             size_t count = elements - done < argument->elements ? elements - done : argument->elements;
             memcpy(bytes + done * parameter->element_bytes, supplied, count * parameter->element_bytes);
         }
-        if (scalar_is_float(flat.scalar))
-            redraw_digits(flat, draw, key);
-        for (int i = 0; numbers == 0 && i < parameter->fields.count; i++) {
-            Field field = parameter->fields.items[i];
-            redraw_digits((Run){bytes + field.offset, elements, parameter->element_bytes, field.scalar}, draw, key);
+        Run run;
+        for (int i = 0; run_at(bytes, elements, parameter, i, &run); i++) {
+            if (draw.fractions && scalar_is_float(run.scalar) && is_whole(run))
+                add_fractions(run, hash(hash(key, (uint64_t)position), (uint64_t)i));
+            redraw_digits(run, draw, key);
         }
         return;
     }

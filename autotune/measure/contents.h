@@ -9,6 +9,9 @@
 void contents_fill(char *bytes, size_t elements, const Parameter *parameter, const Argument *argument, Draw draw,
                    int position);
 
+/* Whether Draw.fractions makes a difference to it. */
+bool contents_have_whole_floats(const Parameter *parameter, const Argument *argument);
+
 /* Makes the array's floats random, and leaves its integers alone. */
 void contents_fill_floats(char *bytes, size_t elements, const Parameter *parameter, Draw draw, int position);
 

@@ -24,6 +24,7 @@ void sample_close(Sample *sample);
 typedef struct {
     unsigned long seed;
     unsigned long draw; /* in draw 0, supplied arrays are as given; in others their floats are slightly different */
+    bool fractions;     /* supplied floats that are all whole, as at the start of a run, get small fractions */
     bool positive;      /* random numbers are all above 0 */
     unsigned nudge;     /* unless it is 0, it draws the last bits of supplied floats, so that equal ones differ */
     const char *const *initial; /* one a parameter: the bytes that a global starts with, unless they are all zero */

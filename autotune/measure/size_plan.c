@@ -124,3 +124,12 @@ SizePlan plan_sizes(Arena *arena, const Arguments *arguments, const long *larges
     PUSH(arena, planner.plan, (PlannedSizes){largest, true});
     return planner.plan;
 }
+
+SizePlan plan_briefly(Arena *arena, SizePlan plan)
+{
+    SizePlan brief = {0};
+    for (int i = 0; i < plan.count; i++)
+        if (i == plan.count - 1 || (!plan.items[i].large && plan.items[i + 1].large))
+            PUSH(arena, brief, plan.items[i]);
+    return brief;
+}

@@ -16,4 +16,7 @@ typedef LIST(PlannedSizes) SizePlan;
 SizePlan plan_sizes(Arena *arena, const Arguments *arguments, const long *largest, const int *edges, int edge_count,
                     int repeats);
 
+/* The last cheap sizes of a plan, and its largest. */
+SizePlan plan_briefly(Arena *arena, SizePlan plan);
+
 #endif

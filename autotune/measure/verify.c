@@ -6,6 +6,7 @@
 #include "autotune/measure/bench_state.h"
 
 #include "autotune/measure/clock.h"
+#include "autotune/measure/contents.h"
 #include "autotune/measure/shape.h"
 #include "autotune/measure/size_plan.h"
 
@@ -79,6 +80,8 @@ static void check_fresh(Verification *verification, const long *integers)
 {
     Bench *bench = verification->bench;
     const char *where = shape_text(bench->arena, bench->request.arguments, integers);
+    if (bench->checker.draw.fractions)
+        where = arena_format(bench->arena, "%s, with fractions added to whole numbers", where);
     Case fresh;
     Call call = case_open(&bench->checker, &fresh, integers, ++verification->draws, original_limit(bench));
     if (call.status == CALL_DONE)
@@ -98,6 +101,27 @@ static int fresh_draws(const Checker *checker, const Case *largest)
             fewest = written;
     }
     return (int)(POOLED_OUTPUTS / fewest);
+}
+
+static void check_plan(Verification *verification, SizePlan plan, double seconds_of_large, double end)
+{
+    for (int i = 0; i < plan.count && verification->verdict.status == TRIAL_OK; i++) {
+        bool large = plan.items[i].large;
+        if ((i < ALWAYS_MADE && !large) || clock_seconds() + (large ? seconds_of_large : 0) < end)
+            check_fresh(verification, plan.items[i].integers);
+        else
+            verification->late++;
+    }
+}
+
+/* A program's first call often sees arrays of zeros or ones. Those hide a wrong subscript, and leave nothing to round.
+ */
+static bool has_whole_floats(const Arguments *arguments)
+{
+    for (int i = 0; i < arguments->program->parameters.count; i++)
+        if (contents_have_whole_floats(&arguments->program->parameters.items[i], &arguments->values[i]))
+            return true;
+    return false;
 }
 
 static void list_omissions(Verification *verification)
@@ -129,12 +153,11 @@ Verdict bench_verify(Bench *bench, Candidate candidate, const int *edges, int ed
     const Case *largest = bench->slow ? &bench->smaller : &bench->tuned;
     SizePlan plan = plan_sizes(bench->arena, arguments, largest->sample.integers, edges, edge_count,
                                fresh_draws(&bench->checker, largest));
-    for (int i = 0; i < plan.count && verification.verdict.status == TRIAL_OK; i++) {
-        bool large = plan.items[i].large;
-        if ((i < ALWAYS_MADE && !large) || clock_seconds() + (large ? largest->seconds : 0) < end)
-            check_fresh(&verification, plan.items[i].integers);
-        else
-            verification.late++;
+    check_plan(&verification, plan, largest->seconds, end);
+    if (has_whole_floats(arguments)) {
+        bench->checker.draw.fractions = true;
+        check_plan(&verification, plan_briefly(bench->arena, plan), largest->seconds, end);
+        bench->checker.draw.fractions = false;
     }
     if (verification.verdict.status == TRIAL_OK)
         check_placements(&verification, &bench->tuned, shape_text(bench->arena, arguments, arguments->integers),

@@ -112,6 +112,28 @@ static void takes_members_from_their_holder(void **state)
     assert_wrong(rig, "return v->n + v->data[1];", "returned 6 where the original returns 10");
 }
 
+static void zeros_and_ones_do_not_hide_a_fault(void **state)
+{
+    Rig *rig = *state;
+    static const float zeros[4];
+    static const struct {
+        int kind;
+        double mass;
+    } bodies[] = {{0, 1}, {1, 1}, {2, 1}, {3, 1}};
+    SUPPLY(rig, "v", ARRAY(zeros));
+    SUPPLY(rig, "b", ARRAY(bodies));
+    rig_open(rig,
+             "struct body { int kind; double mass; };\n"
+             "void f(int n, const float *v, const struct body *b, double *y) {" EACH "y[i] = v[i] + b[i].mass; }",
+             "n=4");
+    assert_status(rig_verify(rig, EACH "y[i] = b[i].mass + v[i];", 2), TRIAL_OK);
+    static const char *const faults[] = {EACH "y[i] = v[0] + b[i].mass;", EACH "y[i] = v[i] + b[0].mass;"};
+    for (int i = 0; i < COUNT_OF(faults); i++) {
+        assert_status(rig_measure(rig, faults[i]), TRIAL_OK);
+        assert_mentions(rig_verify(rig, faults[i], 2).message, "with fractions added to whole numbers, it left `y[");
+    }
+}
+
 static void refuses_a_recording_that_does_not_fit(void **state)
 {
     Rig *rig = *state;
@@ -149,6 +171,7 @@ int main(int argc, char **argv)
         RIG_TEST(points_into_a_global),
         RIG_TEST(gives_rows_their_own_lengths),
         RIG_TEST(takes_members_from_their_holder),
+        RIG_TEST(zeros_and_ones_do_not_hide_a_fault),
         RIG_TEST(refuses_a_recording_that_does_not_fit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
