@@ -57,16 +57,24 @@ static bool makes_system_call(const Unit *unit, const Function *function)
     return false;
 }
 
+/* One that only the user declares may well be their own, in another file: `accept`, `connect`, `link`. */
+static bool is_the_systems(const Unit *unit, CXCursor function)
+{
+    CXCursor definition = clang_getCursorDefinition(function);
+    if (!clang_Cursor_isNull(definition))
+        return cursor_is_in_system_header(definition);
+    return cursor_is_in_system_header(function) || cursor_is_in_system_header(clang_getCanonicalCursor(function)) ||
+           !strncmp(cursor_name(unit->arena, function), "__", 2);
+}
+
 static void search(const Unit *unit, const Node *node, bool system_call, Program *program)
 {
     const char *name = NULL;
     CXCursor target = node->kind == CXCursor_DeclRefExpr && !node->variable ? clang_getCursorReferenced(node->cursor)
                                                                             : clang_getNullCursor();
     if (target.kind == CXCursor_FunctionDecl) {
-        CXCursor definition = clang_getCursorDefinition(target);
         const char *called = io_plain_name(unit->arena, cursor_name(unit->arena, target));
-        if ((clang_Cursor_isNull(definition) || cursor_is_in_system_header(definition)) &&
-            reaches_outside(unit, node, io_use_of(called)))
+        if (is_the_systems(unit, target) && reaches_outside(unit, node, io_use_of(called)))
             name = called;
     } else if (node->kind == CXCursor_GCCAsmStmt && system_call) {
         name = "asm";

@@ -69,11 +69,25 @@ static void printing_and_other_functions_are_harmless(void **state)
     assert_true(file_exists("precious"));
 }
 
+static void a_name_that_the_user_declares_is_judged_by_what_it_links_to(void **state)
+{
+    Workspace *workspace = *state;
+    write_kernel(workspace, "int mkdir(const char *, unsigned);", "mkdir(\"made\", 0777);");
+    assert_refused(workspace, "", "`mkdir`");
+    assert_false(file_exists("made"));
+
+    write_kernel(workspace, "int accept(float chance);", "x[0] = (float)accept(0.5f);");
+    write_file("chance.c", "int accept(float chance) { return chance > 0.25f; }\n");
+    run_expecting(workspace, 0, "gcc -c -fPIC chance.c");
+    run_expecting(workspace, 0, TUNE " --link chance.o");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         WORKSPACE_TEST(calls_are_refused_with_their_place),
         WORKSPACE_TEST(linked_code_is_looked_into),
+        WORKSPACE_TEST(a_name_that_the_user_declares_is_judged_by_what_it_links_to),
         WORKSPACE_TEST(printing_and_other_functions_are_harmless),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
