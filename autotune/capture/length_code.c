@@ -67,7 +67,7 @@ static const char *print_safely(Printer *printer, const Expr *expr)
     if (!picks && !divides)
         return NULL;
     const char *a = print_operand(printer, expr->operands[0]), *b = print_operand(printer, expr->operands[1]);
-    return picks ? arena_format(arena, "whet_pick(%s, %s, %s)", a, expr->op == OP_MIN ? "<" : ">", b)
+    return picks ? arena_format(arena, "whet_either(%s, %s, %s)", a, expr->op == OP_MIN ? "<" : ">", b)
                  : arena_format(arena, "((%s)(%s %s whet_divisor(%s)))", scalar_name(scalar), a, info->spelling, b);
 }
 

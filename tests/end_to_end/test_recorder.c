@@ -362,6 +362,18 @@ static void a_second_function_can_be_recorded_with_the_first(void **state)
     assert_string_equal(list_folder(workspace, "calls"), "f.1 g.1 ");
 }
 
+static void the_recorder_compiles_beside_a_variant(void **state)
+{
+    Workspace *workspace = *state;
+    write_file("program.c", SCALE);
+    run_expecting(workspace, 0, CAPTURE);
+    write_file("both.c", "#include <whet/variant.h>\n#include \"backends/embedded/common.h\"\n"
+                         "#include \"backends/embedded/rows.h\"\n"
+                         "#include \"backends/openmp/embedded/support.h\"\n#include \"recording.c\"\n");
+    assert_false(symlink(workspace->repository, "whet"));
+    run_expecting(workspace, 0, "gcc -Werror -Iwhet -Iwhet/include -c both.c");
+}
+
 static void wrong_usage_is_named(void **state)
 {
     write_file("program.c", SCALE);
@@ -398,6 +410,7 @@ int main(void)
         WORKSPACE_TEST(the_program_sees_no_difference),
         WORKSPACE_TEST(the_program_goes_on_if_nothing_can_be_saved),
         WORKSPACE_TEST(a_second_function_can_be_recorded_with_the_first),
+        WORKSPACE_TEST(the_recorder_compiles_beside_a_variant),
         WORKSPACE_TEST(wrong_usage_is_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -149,7 +149,7 @@ static void whet_reach(whet_call *call, int index, unsigned long end)
         __auto_type whet_b = (b);                                                                                      \
         whet_b ? whet_b : 1;                                                                                           \
     })
-#define whet_pick(a, order, b)                                                                                         \
+#define whet_either(a, order, b)                                                                                       \
     __extension__({                                                                                                    \
         __auto_type whet_first = (a);                                                                                  \
         __auto_type whet_second = (b);                                                                                 \
