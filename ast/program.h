@@ -137,6 +137,7 @@ typedef struct {
     struct {
         bool used, used_inside; /* anywhere; in the definition */
         bool movable;           /* neither the regions nor the hash depend on its value */
+        const char *fixed_hash; /* the hash with the value as it is, which older configs hold */
         LIST(LineStart) starts; /* of the definition's lines */
     } lines;
 

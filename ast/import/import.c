@@ -156,6 +156,7 @@ static Program *import_once(Arena *arena, const ImportRequest *request, const ch
                              .macros = unit.macros,
                              .sketch_is_runnable = request->runnable_sketch};
         problem = import_function(&unit, program);
+        program->lines.fixed_hash = program->hash;
         program->lines.movable = program->lines.used && !has_line_directive(&unit.source);
     }
     unit_close(&unit);

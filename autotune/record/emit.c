@@ -139,9 +139,8 @@ static bool emit_function(Emitter *emitter, const Entry *latest, const char **er
         return false;
     }
 
-    const char *hash = written_hash(arena, program);
     FOR_EACH (entry, emitter->entries) {
-        if (strcmp(entry->function, latest->function) != 0 || strcmp(entry->hash, hash) != 0 ||
+        if (strcmp(entry->function, latest->function) != 0 || !is_written_as(arena, program, entry->hash) ||
             !entry_same_flags(entry, latest))
             continue;
         const Entry *best = fastest_like(arena, emitter->entries, entry);

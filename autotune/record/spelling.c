@@ -89,6 +89,15 @@ const char *written_hash(Arena *arena, const Program *program)
     return arena_format(arena, "%s-%s", program->hash, digest_of(arena, code, strlen(code)));
 }
 
+bool is_written_as(Arena *arena, const Program *program, const char *hash)
+{
+    const char *own = written_hash(arena, program);
+    /* An older entry has no #line directives, so it serves only if they would all lie outside the function. */
+    return !strcmp(hash, own) ||
+           (program->lines.used && !program->lines.used_inside &&
+            !strcmp(hash, arena_format(arena, "%s%s", program->lines.fixed_hash, strchr(own, '-'))));
+}
+
 StringList comments_missing_from(Arena *arena, const Program *program, const char *variant)
 {
     StringList comments = take_apart(arena, program).comments, missing = {0};

@@ -9,6 +9,9 @@
  * it must never change. */
 const char *written_hash(Arena *arena, const Program *program);
 
+/* Whether an entry with this hash may take the function's place. */
+bool is_written_as(Arena *arena, const Program *program, const char *hash);
+
 /* The comments in the definition that `variant` does not hold, in any layout. */
 StringList comments_missing_from(Arena *arena, const Program *program, const char *variant);
 

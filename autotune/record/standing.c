@@ -36,7 +36,7 @@ Standing follow_source(Arena *arena, Entry *entry)
     const char *error = NULL;
     ImportRequest request = {.path = entry->source, .function = entry->function, .flags = entry->flags};
     const Program *program = import_program(arena, &request, &error);
-    if (!program || strcmp(written_hash(arena, program), entry->hash) != 0)
+    if (!program || !is_written_as(arena, program, entry->hash))
         return STANDING_CHANGED;
 
     if (entry->lacks_loops && entry->notes.count)
