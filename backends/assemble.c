@@ -86,7 +86,11 @@ static void add_region(Text *text, const Assembly *assembly, const Outline *outl
     FOR_EACH (symbol, outline->results)
         text_add(text, "%s whet_%s_out = %s;\n", scalar_name((*symbol)->type.scalar), (*symbol)->spelling,
                  (*symbol)->spelling);
-    text_add(text, "if (!%s) {\n    whet_count_fallback(whet_context);\n", region_call(text->arena, outline));
+    const char *prefix = variant_prefix(text->arena, assembly->program), *call = region_call(text->arena, outline);
+    if (assembly->code.lock)
+        text_add(text, "%s_begin_turn(whet_context);\nif (!%s_end_turn(whet_context, %s)) {\n", prefix, prefix, call);
+    else
+        text_add(text, "if (!%s) {\n    whet_count_fallback(whet_context);\n", call);
     add_fallback(text, assembly->program, region->span);
     FOR_EACH (symbol, outline->results)
         text_add(text, "    whet_%s_out = %s;\n", (*symbol)->spelling, (*symbol)->spelling);
@@ -115,6 +119,18 @@ static const char *extension(const Program *program)
         if (program->parameters.items[k].kind == PARAMETER_ADDRESS)
             return "__extension__ ";
     return "";
+}
+
+/* The drop-in function's callers share a context. They hold its lock only within regions, since the user's own code may
+ * wait for another caller, call the function again, or never return. */
+static void add_turns(Text *text, const char *lock, const char *prefix)
+{
+    text_add(text, "static whet_context_1 %s_shared;\n\n", prefix);
+    text_add(text, "static void %s_begin_turn(whet_context_1 *whet)\n{\n", prefix);
+    text_add(text, "    if (whet == &%s_shared)\n        %s(whet, 1);\n}\n\n", prefix, lock);
+    text_add(text, "static int %s_end_turn(whet_context_1 *whet, int whet_done)\n{\n", prefix);
+    text_add(text, "    if (!whet_done)\n        whet_count_fallback(whet);\n");
+    text_add(text, "    if (whet == &%s_shared)\n        %s(whet, 0);\n    return whet_done;\n}\n\n", prefix, lock);
 }
 
 static void add_body(Text *text, const Assembly *assembly, const char *prefix)
@@ -197,16 +213,14 @@ static void add_drop_in(Text *text, const Assembly *assembly, const char *prefix
         text_add(text, "%s whet_result = %s;\n", result_type(text->arena, program),
                  program->result.kind == PARAMETER_SCALAR ? "0" : "{0}");
 
-    const char *run = arena_format(text->arena, "%s_run(&whet, whet_arguments, %s);\n", prefix,
+    const char *context = lock ? arena_format(text->arena, "&%s_shared", prefix) : "&whet";
+    const char *run = arena_format(text->arena, "%s_run(%s, whet_arguments, %s);\n", prefix, context,
                                    program->return_type ? "(void *)&whet_result" : "0");
-    /* A call from inside the body comes between regions, so it can share the context. */
     if (lock)
-        text_add(
-            text,
-            "static whet_context_1 whet;\nstatic int whet_prepared;\nstatic __thread int whet_depth;\n"
-            "if (!whet_depth++)\n    %s(&whet, 1);\nif (!whet_prepared)\n    %s_prepare(&whet);\nwhet_prepared = 1;\n%s"
-            "if (!--whet_depth)\n    %s(&whet, 0);\n",
-            lock, prefix, run, lock);
+        text_add(text,
+                 "static int whet_prepared;\n%s(%s, 1);\nif (!whet_prepared)\n    %s_prepare(%s);\nwhet_prepared = 1;\n"
+                 "%s(%s, 0);\n%s",
+                 lock, context, prefix, context, lock, context, run);
     else
         text_add(text, "whet_context_1 whet = {0};\n%s_prepare(&whet);\n%s%s_release(&whet);\n", prefix, run, prefix);
     if (program->return_type)
@@ -272,6 +286,8 @@ const char *assemble_variant(Arena *arena, const Assembly *assembly)
     text_add(&text, "%s", assembly->verbatim ? "" : options);
     add_support(&text, assembly);
     text_add(&text, "%s", assembly->verbatim || assembly->exact ? "" : restore);
+    if (assembly->code.lock)
+        add_turns(&text, assembly->code.lock, prefix);
     add_body(&text, assembly, prefix);
     add_interface(&text, assembly, prefix);
     add_drop_in(&text, assembly, prefix);

@@ -18,7 +18,7 @@ typedef struct {
     const char *release; /* names a `static void (whet_context_1 *)`; or NULL */
 
     /* Names a `static void (whet_context_1 *, int lock)` that takes or drops a lock; or NULL. With one, the drop-in
-     * function keeps a prepared context from call to call, and holds the lock while it uses it. */
+     * function keeps a prepared context from call to call, and holds the lock while a region runs. */
     const char *lock;
 
     bool foreign_headers; /* the text includes headers that the user's macros could break */

@@ -2,6 +2,7 @@
 #include "ast/text.h"
 #include "tests/support/workspace.h"
 
+#include <string.h>
 #include <sys/stat.h>
 
 #define ON_DEVICE " --set n=999 --device opencl --evaluations 1"
@@ -44,6 +45,41 @@ static void line_numbers_keep_their_values(void **state)
 
     write_file("kernel.c", replaced(arena, source, "    y[0] =", "    /* One more. */\n    y[0] ="));
     assert_contains(expect_output(workspace, "-12 -18 7 14 27 2673 37\n"), "`checked`");
+}
+
+static void an_entry_without_line_marks_serves_where_none_is_needed(void **state)
+{
+    Workspace *workspace = *state;
+    write_file("kernel.c", "#include <stdio.h>\nstatic void note(void) { printf(\"%d\\n\", __LINE__); }\n"
+                           "void f(int n, int *x) { note(); for (int i = 0; i < n; i++) x[i] *= 2; }\n"
+                           "int main(void) { int x[] = {1, 2}; f(2, x); return x[1] != 4; }\n");
+    run_expecting(workspace, 0, "whet tune kernel.c" ON_DEVICE);
+    char *config = arena_format(workspace->arena, "%s", read_file(workspace, "config.json"));
+    static const char earlier[] = "\"hash\": \"fee1d5d8192bbee7";
+    memcpy(strstr(config, "\"hash\": "), earlier, sizeof earlier - 1);
+    write_file("config.json", config);
+    assert_string_equal(expect_output(workspace, "2\n"), "");
+    assert_contains(read_file(workspace, "tuned.c"), "whet_f_run");
+
+    write_file("kernel.c", arena_format(workspace->arena, "\n%s", read_file(workspace, "kernel.c")));
+    assert_contains(expect_output(workspace, "3\n"), "has changed");
+}
+
+static void callers_of_a_device_variant_may_wait_for_each_other(void **state)
+{
+    Workspace *workspace = *state;
+    write_file("kernel.c",
+               "#include <pthread.h>\n#include <stdio.h>\n#include <unistd.h>\n"
+               "static pthread_barrier_t both;\nstatic int halves[2][99];\n"
+               "void f(int n, int *mine, const int *theirs, int together)\n{\n"
+               "    for (int i = 0; i < n; i++) mine[i] = i;\n    if (together) pthread_barrier_wait(&both);\n"
+               "    for (int i = 0; i < n; i++) mine[n + i] = 2 * theirs[i];\n}\n"
+               "static void *other(void *unused) { f(40, halves[1], halves[0], 1); return unused; }\n"
+               "int main(void) { pthread_t thread; alarm(60); pthread_barrier_init(&both, 0, 2);\n"
+               "    pthread_create(&thread, 0, other, 0); f(40, halves[0], halves[1], 1); pthread_join(thread, 0);\n"
+               "    printf(\"%d %d\\n\", halves[0][79], halves[1][78]); }\n");
+    run_expecting(workspace, 0, "whet tune kernel.c --set together=0" ON_DEVICE);
+    assert_string_equal(expect_output(workspace, "78 76\n"), "");
 }
 
 static void a_reserved_name_is_pointed_out(void **state)
@@ -142,6 +178,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         WORKSPACE_TEST(line_numbers_keep_their_values),
+        WORKSPACE_TEST(an_entry_without_line_marks_serves_where_none_is_needed),
+        WORKSPACE_TEST(callers_of_a_device_variant_may_wait_for_each_other),
         WORKSPACE_TEST(a_reserved_name_is_pointed_out),
         WORKSPACE_TEST(other_names_and_the_rest_of_an_emitted_file_can_be_tuned),
         WORKSPACE_TEST(line_ends_and_odd_names_change_nothing),
