@@ -27,7 +27,7 @@ typedef struct {
     int regions_before; /* how many regions come before it in the function */
 } LeftAlone;
 
-/* A run of whole statements with at least one loop, entered at the top and left at the bottom. */
+/* A run of whole statements with at least one loop, entered at the top and left at the bottom, where it may return. */
 typedef struct {
     Span span; /* may be wrapped in braces; the only names that it declares for later code are `declared_as` ones */
     Location location;

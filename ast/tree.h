@@ -48,6 +48,7 @@ typedef struct Symbol {
                               * if the region's function works it out */
     int parameter;           /* the function's parameter whose value on entry this still has, or -1 */
     const char *declared_as; /* the type of a scalar that the region's text declares and later code uses */
+    bool is_returned;        /* a scalar that the function returns when the region ends */
     const void *object;      /* arrays with the same non-NULL object are differently typed fields of one array of
                               * structs: they start at one address and never touch the same bytes */
     bool always_readable;    /* it stands for one number or struct that is a global, or whose address is taken */

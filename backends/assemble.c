@@ -85,7 +85,7 @@ static void add_region(Text *text, const Assembly *assembly, const Outline *outl
     text_add(text, "{\n");
     FOR_EACH (symbol, outline->results)
         text_add(text, "%s whet_%s_out = %s;\n", scalar_name((*symbol)->type.scalar), (*symbol)->spelling,
-                 (*symbol)->spelling);
+                 (*symbol)->is_returned ? "0" : (*symbol)->spelling);
     const char *prefix = variant_prefix(text->arena, assembly->program), *call = region_call(text->arena, outline);
     if (assembly->code.lock)
         text_add(text, "%s_begin_turn(whet_context);\nif (!%s_end_turn(whet_context, %s)) {\n", prefix, prefix, call);
@@ -93,10 +93,15 @@ static void add_region(Text *text, const Assembly *assembly, const Outline *outl
         text_add(text, "if (!%s) {\n    whet_count_fallback(whet_context);\n", call);
     add_fallback(text, assembly->program, region->span);
     FOR_EACH (symbol, outline->results)
-        text_add(text, "    whet_%s_out = %s;\n", (*symbol)->spelling, (*symbol)->spelling);
+        if (!(*symbol)->is_returned)
+            text_add(text, "    whet_%s_out = %s;\n", (*symbol)->spelling, (*symbol)->spelling);
     text_add(text, "}\n");
     FOR_EACH (symbol, outline->results)
-        text_add(text, "%s = whet_%s_out;\n", (*symbol)->spelling, (*symbol)->spelling);
+        if (!(*symbol)->is_returned)
+            text_add(text, "%s = whet_%s_out;\n", (*symbol)->spelling, (*symbol)->spelling);
+    FOR_EACH (symbol, outline->results)
+        if ((*symbol)->is_returned)
+            text_add(text, "return whet_%s_out;\n", (*symbol)->spelling);
     text_add(text, "}");
     text->depth = 0;
 }

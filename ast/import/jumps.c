@@ -41,8 +41,31 @@ static bool is_backward(const Node *jump)
     return label_precedes(jump->function->body, jump, clang_getCursorLocation(clang_getCursorReferenced(jump->cursor)));
 }
 
+/* As in `return sum(n, a);`. */
+static bool ends_region(const Lowering *lowering, const Node *jump)
+{
+    return !lowering->sketching && jump == lowering->run.last && jump->kind == CXCursor_ReturnStmt && jump->may_loop &&
+           node_child(jump, 0)->sort == SORT_NUMBER;
+}
+
+static void lower_final_return(Lowering *lowering, const Node *jump)
+{
+    int loops_before = lowering->counted_loops;
+    const Expr *value = lower_value(lowering, node_child(jump, 0));
+    if (lowering->counted_loops == loops_before) /* it would only give the region more reasons to decline */
+        reject(lowering, jump, "it holds a `return`");
+    Symbol *result = symbol_new(lowering->arena, "result", STORAGE_OUTER, value->type);
+    result->spelling = "return"; /* the name of no variable */
+    result->is_returned = true;
+    emit_assign(lowering, jump, expr_variable(lowering->arena, result), value);
+}
+
 void lower_jump(Lowering *lowering, const Node *node)
 {
+    if (ends_region(lowering, node)) {
+        lower_final_return(lowering, node);
+        return;
+    }
     const Frame *frame = lowering->frame;
     Exit *exit = NULL;
     const char *what = "a `goto`";

@@ -203,6 +203,18 @@ static void a_helpers_loop_is_not_blamed_for_what_is_around_it(void **state)
                   "the rest of `h` is left alone: it calls `k`");
 }
 
+static void a_return_is_in_a_region_only_for_a_loop(void **state)
+{
+    const char *helpers = "static int h(int n, int *a) { int s = 0; " LOOP "s += a[i]; return s; }"
+                          "static int twice(int x) { return 2 * x; }";
+    const Program *program = import_body(state, helpers, LOOP "a[i]++; return h(n, a);");
+    assert_int_equal(program->regions.count, 1);
+    assert_int_equal(program->left_alone.count, 0);
+    assert_int_equal(program->source[program->regions.items[0]->span.end - 2], ')');
+    program = import_body(state, helpers, LOOP "a[i]++; return twice(n);");
+    assert_int_equal(program->source[program->regions.items[0]->span.end - 2], '+');
+}
+
 static void hundreds_of_loops_are_divided_among_regions(void **state)
 {
     Arena *arena = ((Workspace *)*state)->arena;
@@ -264,6 +276,7 @@ int main(void)
         WORKSPACE_TEST(variables_out_of_reach_are_left_alone),
         WORKSPACE_TEST(deep_nests_are_left_alone_from_the_outside),
         WORKSPACE_TEST(a_helpers_loop_is_not_blamed_for_what_is_around_it),
+        WORKSPACE_TEST(a_return_is_in_a_region_only_for_a_loop),
         WORKSPACE_TEST(hundreds_of_loops_are_divided_among_regions),
         WORKSPACE_TEST(helpers_that_multiply_are_left_alone),
         WORKSPACE_TEST(the_suite_gives_well_formed_trees),

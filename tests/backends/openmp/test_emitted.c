@@ -88,6 +88,13 @@ static void inner_loops_may_end_when_the_data_say(void **state)
     build_and_run(workspace, "-O2 -fopenmp");
 }
 
+static void a_loop_may_stand_in_a_return(void **state)
+{
+    Workspace *workspace = *state;
+    assert_contains(emit(workspace, "returned_sum.c", cpu_device(workspace->arena), false), "omp parallel");
+    build_and_run(workspace, "-O2 -fopenmp");
+}
+
 static void unsigned_subscripts_may_wrap(void **state)
 {
     Workspace *workspace = *state;
@@ -148,6 +155,7 @@ int main(void)
         WORKSPACE_TEST(rows_may_lie_anywhere_but_on_each_other),
         WORKSPACE_TEST(a_struct_may_hold_the_pointers_and_sizes),
         WORKSPACE_TEST(inner_loops_may_end_when_the_data_say),
+        WORKSPACE_TEST(a_loop_may_stand_in_a_return),
         WORKSPACE_TEST(unsigned_subscripts_may_wrap),
         WORKSPACE_TEST(the_files_own_names_and_types_keep_their_meaning),
         WORKSPACE_TEST(a_function_may_call_itself),
