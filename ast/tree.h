@@ -52,6 +52,7 @@ typedef struct Symbol {
     const void *object;      /* arrays with the same non-NULL object are differently typed fields of one array of
                               * structs: they start at one address and never touch the same bytes */
     bool always_readable;    /* it stands for one number or struct that is a global, or whose address is taken */
+    bool mirrored;           /* a variable stands in for it, so the tree does not show when the text accesses it */
     long record_bytes;       /* of the struct that it starts with, or 0. Once any field is accessed, all can be read */
 
     /* An array that is reached through a pointer in memory has one of these. */

@@ -232,7 +232,7 @@ bool works_in_place(Analyzer *analyzer, const Region *region, const Symbol *inpu
             return false;
 
     /* The tree reads these once and early. The text may read them after a store, as it does a loop's bound. */
-    if (stmt_uses(stmt_block(analyzer->arena, region->prelude), input))
+    if (input->mirrored || output->mirrored || stmt_uses(stmt_block(analyzer->arena, region->prelude), input))
         return false;
     AccessList accesses = region_accesses(analyzer->arena, region);
     if ((long)accesses_to(analyzer->arena, accesses, input).count *

@@ -115,6 +115,23 @@ static bool ends_by_counting(Lowering *lowering, Loop loop)
            !range.counter.wraps && range.counter.step->kind == EXPR_CONSTANT;
 }
 
+/* A counter with no closed form keeps its update. Outside the flag's test, that would make the loop run to its bound. */
+static const Stmt *step_only_while_going(Arena *arena, const Stmt *loop, void *data)
+{
+    const Saving *saving = data;
+    StmtList body = loop->kind == STMT_FOR ? loop->loop.body->block.statements : (StmtList){0};
+    if (body.count < 2 || body.items[0]->kind != STMT_IF || !expr_uses(body.items[0]->branch.condition, saving->going))
+        return loop;
+    const Stmt *test = body.items[0];
+    const Stmt *updates = stmt_if(arena, test->location, test->branch.condition,
+                                  stmt_block(arena, (StmtList){body.items + 1, body.count - 1}), NULL);
+    StmtList turn = {0};
+    stmts_splice(arena, &turn, test->branch.then);
+    PUSH(arena, turn, updates);
+    return loop_with_body(arena, loop,
+                          stmt_if(arena, test->location, test->branch.condition, stmt_block(arena, turn), NULL));
+}
+
 /* The counters run on to the bound, which keeps subscripts affine. What they were at the stop is put back afterwards.
  */
 static bool emit_counted(Lowering *lowering, Loop loop, const Leaving *leaving, StmtList step)
@@ -142,6 +159,8 @@ static bool emit_counted(Lowering *lowering, Loop loop, const Leaving *leaving, 
         lowering->statements = before;
         return false;
     }
+    for (int k = loop.first; k < lowering->statements.count; k++)
+        lowering->statements.items[k] = stmt_rewrite(arena, lowering->statements.items[k], step_only_while_going, &saving);
     if (restores.count)
         emit_if(lowering, loop.node, is_set(lowering, leaving->going), (StmtList){0}, restores);
     return true;

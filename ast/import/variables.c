@@ -120,6 +120,7 @@ static bool counts_a_loop(const Variable *variable)
 static void mirror(Lowering *lowering, const Node *reference, Meaning *meaning)
 {
     Arena *arena = lowering->arena;
+    meaning->address.object->pattern.mirrored = true;
     const Expr *memory = load(lowering, reference, start_of(lowering, meaning->address.object), reference->scalar);
     const Symbol *own = symbol_new(arena, reference->variable->name, STORAGE_LOCAL, memory->type);
     Location location = location_of(lowering, reference);
