@@ -308,9 +308,7 @@ void print_plain_loop(Printer *printer, const Stmt *loop)
 {
     Arena *arena = arena_of(printer);
     int scope = printer->scope.count;
-    const Expr *test = loop_exit_test(loop);
-    if (test && !expr_is_integer(loop->loop.upper, ENDLESS) && !expr_uses_any(test, stmt_assigned(arena, loop)))
-        test = NULL;
+    const Expr *test = loop_ends_itself(arena, loop) ? loop_exit_test(loop) : NULL;
     print_loop_header(printer, loop, test);
     if (test) {
         StmtList all = loop->loop.body->block.statements, body = stmts_slice(arena, all, 0, all.count - 1);

@@ -291,16 +291,23 @@ const Expr *loop_exit_test(const Stmt *loop)
     return last->branch.condition;
 }
 
-static bool search_runaway(const Stmt *stmt, void *data)
+bool loop_ends_itself(Arena *arena, const Stmt *loop)
 {
-    if (stmt->kind == STMT_FOR && expr_is_integer(stmt->loop.upper, ENDLESS) && !loop_exit_test(stmt))
-        *(const Stmt **)data = stmt;
-    return true;
+    const Expr *test = loop_exit_test(loop);
+    return test && (expr_is_integer(loop->loop.upper, ENDLESS) || expr_uses_any(test, stmt_assigned(arena, loop)));
 }
 
-const Stmt *find_runaway_loop(const Stmt *stmt)
+const Stmt *find_runaway_loop(Arena *arena, const Stmt *before, const Stmt *after)
 {
-    const Stmt *found = NULL;
-    stmt_visit(stmt, search_runaway, (void *)&found);
-    return found;
+    SymbolList ending = {0};
+    StmtList loops = stmt_loops(arena, before);
+    FOR_EACH (loop, loops)
+        if (loop_ends_itself(arena, *loop))
+            PUSH(arena, ending, (*loop)->loop.iterator);
+    loops = stmt_loops(arena, after);
+    FOR_EACH (loop, loops)
+        if ((expr_is_integer((*loop)->loop.upper, ENDLESS) || symbols_contain(ending, (*loop)->loop.iterator)) &&
+            !loop_ends_itself(arena, *loop))
+            return *loop;
+    return NULL;
 }

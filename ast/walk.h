@@ -72,8 +72,11 @@ const Stmt *only_inner_loop(const Stmt *loop); /* NULL unless its body is one lo
  * with no value. Once that fails it always will, so the loop is printed to end there. Otherwise NULL. */
 const Expr *loop_exit_test(const Stmt *loop);
 
-/* An ENDLESS loop that has lost its exit test, or NULL. */
-const Stmt *find_runaway_loop(const Stmt *stmt);
+/* Whether its own iterations can make that test fail. Its bound may then be far beyond anything that it reaches. */
+bool loop_ends_itself(Arena *arena, const Stmt *loop);
+
+/* A loop of `after` that ended itself in `before`, or is ENDLESS, and would now run to its bound; or NULL. */
+const Stmt *find_runaway_loop(Arena *arena, const Stmt *before, const Stmt *after);
 
 /* The statements from `root` down to `stmt`, both included; empty if it is not there. */
 StmtList stmt_path(Arena *arena, const Stmt *root, const Stmt *stmt);

@@ -57,7 +57,7 @@ static const Region *cut_ranges(Pass *pass, const Region *region, const Stmt *or
 const Region *cut_at_dependences(Pass *pass, const Region *region, const Symbol *iterator)
 {
     const Stmt *loop = find_unscheduled_loop(pass, region, iterator);
-    if (!loop)
+    if (!loop || !require_full_count(pass, loop))
         return NULL;
     Dependence dependence = obstacle(pass, region, iterator, 0);
     region = dependence.symbol && dependence.symbol->rank ? cut_ranges(pass, region, loop, loop, 1) : NULL;

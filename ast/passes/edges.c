@@ -85,7 +85,7 @@ const Region *peel_edges(Pass *pass, const Region *region, const Symbol *iterato
 {
     Arena *arena = pass->arena;
     const Stmt *loop = find_unscheduled_loop(pass, region, iterator);
-    if (!loop)
+    if (!loop || !require_full_count(pass, loop))
         return NULL;
     Middle middle = {pass, region, loop, region_variation(arena, &(Region){.body = loop}), {0}, {0}};
     const Stmt *body = stmt_rewrite_exprs(arena, loop->loop.body, in_middle, &middle);

@@ -81,6 +81,14 @@ bool require_unscheduled(Pass *pass, const Stmt *stmt)
     return !scheduled;
 }
 
+bool require_full_count(Pass *pass, const Stmt *loop)
+{
+    bool ends_itself = loop_ends_itself(pass->arena, loop);
+    if (ends_itself)
+        refuse(pass, loop->location, "cannot divide loop `%s`: its data end it", loop->loop.iterator->label);
+    return !ends_itself;
+}
+
 const Stmt *find_unscheduled_loop(Pass *pass, const Region *region, const Symbol *iterator)
 {
     const Stmt *loop = find_loop(pass, region, iterator);

@@ -45,6 +45,9 @@ const Stmt *if_loop_runs(Arena *arena, const Stmt *loop, const Stmt *stmt);
  * after refusing if anything in `stmt` has one. */
 bool require_unscheduled(Pass *pass, const Stmt *stmt);
 
+/* The later parts of a loop that ends itself would idle on to its bound. Returns false after refusing such a loop. */
+bool require_full_count(Pass *pass, const Stmt *loop);
+
 /* The loop with this iterator; refuses if it is gone, or if anything in or around it has a schedule. */
 const Stmt *find_unscheduled_loop(Pass *pass, const Region *region, const Symbol *iterator);
 

@@ -91,8 +91,7 @@ const Region *reassociate_across(Pass *pass, const Region *region, const Symbol 
         Reduction reduction;
         if (!dependence.symbol)
             break;
-        const Expr *test = loop_exit_test(loop);
-        if (test && expr_uses_any(test, stmt_assigned(arena, loop)))
+        if (loop_ends_itself(arena, loop))
             return refuse(pass, loop->location, "cannot reorder loop `%s`: its own iterations decide when it ends",
                           iterator->label);
         if (!find_reduction(arena, loop, dependence.symbol, &reduction))

@@ -29,7 +29,7 @@ const Region *split_loop(Pass *pass, const Region *region, const Symbol *iterato
 {
     Arena *arena = pass->arena;
     const Stmt *loop = find_loop(pass, region, iterator);
-    if (!loop || !require_unscheduled(pass, loop))
+    if (!loop || !require_unscheduled(pass, loop) || !require_full_count(pass, loop))
         return NULL;
     if (size < 1)
         return refuse(pass, loop->location, "cannot split loop `%s` into tiles of %d", iterator->label, size);

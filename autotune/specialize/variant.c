@@ -120,9 +120,9 @@ bool begin_step(whet_variant *variant, const char *pass)
 void end_step(whet_variant *variant, const Region *result, const char *pass, const char *format, ...)
 {
     Arena *arena = variant->arena;
-    const Stmt *runaway = result ? find_runaway_loop(result->body) : NULL;
+    const Stmt *runaway = result && variant->region ? find_runaway_loop(arena, variant->region->body, result->body) : NULL;
     if (runaway)
-        result = refuse(&variant->pass, runaway->location, "cannot change this loop: only its data end it");
+        result = refuse(&variant->pass, runaway->location, "cannot change this loop: its data end it");
     const char *fault = result ? verify_region(arena, result) : NULL;
     if (fault)
         result = refuse(&variant->pass, result->location, "a bug in whet: %s made an invalid tree: %s", pass, fault);

@@ -235,9 +235,9 @@ bool plan_region(Pass *pass, const Outline *outline, Plan *plan)
     }
     plan->host = plan_block(&planner, body);
     FOR_EACH (kernel, plan->kernels) {
-        const Stmt *runaway = find_runaway_loop((*kernel)->body);
+        const Stmt *runaway = find_runaway_loop(pass->arena, body, (*kernel)->body);
         if (runaway)
-            return refuse(pass, runaway->location, "cannot run this loop in a work-group: only its data end it");
+            return refuse(pass, runaway->location, "cannot run this loop in a work-group: its data end it");
     }
     return plan->host != NULL;
 }
