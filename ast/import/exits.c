@@ -115,7 +115,7 @@ static bool ends_by_counting(Lowering *lowering, Loop loop)
            !range.counter.wraps && range.counter.step->kind == EXPR_CONSTANT;
 }
 
-/* A counter with no closed form keeps its update. Outside the flag's test, that would make the loop run to its bound. */
+/* A counter with no closed form keeps its update. Outside the flag's test, the loop would run to its bound. */
 static const Stmt *step_only_while_going(Arena *arena, const Stmt *loop, void *data)
 {
     const Saving *saving = data;
@@ -160,7 +160,8 @@ static bool emit_counted(Lowering *lowering, Loop loop, const Leaving *leaving, 
         return false;
     }
     for (int k = loop.first; k < lowering->statements.count; k++)
-        lowering->statements.items[k] = stmt_rewrite(arena, lowering->statements.items[k], step_only_while_going, &saving);
+        lowering->statements.items[k] =
+            stmt_rewrite(arena, lowering->statements.items[k], step_only_while_going, &saving);
     if (restores.count)
         emit_if(lowering, loop.node, is_set(lowering, leaving->going), (StmtList){0}, restores);
     return true;

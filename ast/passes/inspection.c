@@ -227,7 +227,7 @@ static void add_if(Arena *arena, Location location, const Expr *condition, StmtL
 }
 
 bool inspect_footprint(Pass *pass, const Region *region, Footprint *footprint, const Expr *valid, SymbolList unsafe,
-                       StmtList *code)
+                       Watch *watch, StmtList *code)
 {
     Arena *arena = pass->arena;
     Location location = footprint->location;
@@ -237,7 +237,7 @@ bool inspect_footprint(Pass *pass, const Region *region, Footprint *footprint, c
     StmtList notes = {0};
     if (!add_notes(pass, &inspection, private_copy(arena, region), unsafe, &notes))
         return false;
-    add_if(arena, location, valid, notes, code);
+    add_if(arena, location, valid, watch_reads(arena, watch, stmt_block(arena, notes), code)->block.statements, code);
 
     const Expr *any = expr_binary(arena, OP_LESS_EQUAL, first, last), *zero = expr_index(arena, 0);
     footprint->begin = expr_select(arena, any, first, zero);
@@ -270,7 +270,7 @@ static void close_rows(Arena *arena, Footprint *footprint, const Expr *rows, Stm
 
 /* Each way to a row gets loops of its own, so that those along the row shrink to their ends. */
 bool inspect_rows(Pass *pass, const Region *region, Footprint *footprint, const Footprint *table, const Expr *valid,
-                  SymbolList unsafe, StmtList *code)
+                  SymbolList unsafe, Watch *watch, StmtList *code)
 {
     Arena *arena = pass->arena;
     Location location = footprint->location;
@@ -290,6 +290,7 @@ bool inspect_rows(Pass *pass, const Region *region, Footprint *footprint, const 
         if (!add_notes(pass, &inspection, body, unsafe, &notes))
             return false;
     }
+    notes = watch_reads(arena, watch, stmt_block(arena, notes), code)->block.statements;
     add_if(arena, location, expr_binary(arena, OP_NOT_EQUAL, rows, none), notes, code);
     close_rows(arena, footprint, rows, code);
     return true;

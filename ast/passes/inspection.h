@@ -6,17 +6,18 @@
 
 #include "ast/analysis/footprint.h"
 #include "ast/passes/pass.h"
+#include "ast/passes/watch.h"
 
 /* Appends the inspection to `code`, and gives the footprint the exact bounds that it computes. Returns false after
  * refusing, if those depend on an array that the region writes, or on an `unsafe` one. Where `valid` does not hold, the
- * inspection reads nothing and the bounds are empty. */
+ * inspection reads nothing and the bounds are empty. They hold only if `watch` stays clear. */
 bool inspect_footprint(Pass *pass, const Region *region, Footprint *footprint, const Expr *valid, SymbolList unsafe,
-                       StmtList *code);
+                       Watch *watch, StmtList *code);
 
 /* The same for an array with a table, whose own footprint must be bounded. It also sets the array's pitch, and
  * `footprint->rows`, which at the call is 0 unless the inspection was made. */
 bool inspect_rows(Pass *pass, const Region *region, Footprint *footprint, const Footprint *table, const Expr *valid,
-                  SymbolList unsafe, StmtList *code);
+                  SymbolList unsafe, Watch *watch, StmtList *code);
 
 /* Appends code that makes a plain array's footprint row 0 of some rows, and gives their handle. */
 const Expr *as_one_row(Arena *arena, const Footprint *footprint, StmtList *code);

@@ -144,6 +144,27 @@ static void guard_overlap(Guarding *guarding, const Footprint *footprint)
     }
 }
 
+/* Arrays whose overlaps are not known yet, and along which stale values could lead an inspection anywhere. */
+static Watch watch_unguarded(const Guarding *guarding)
+{
+    Arena *arena = guarding->pass->arena;
+    bool searches = false;
+    StmtList loops = stmt_loops(arena, guarding->original->body);
+    FOR_EACH (loop, loops)
+        searches = searches || loop_ends_itself(arena, *loop);
+    Watch watch = {0};
+    FOR_EACH (footprint, guarding->footprints) {
+        if (footprint->array->storage != STORAGE_OUTER)
+            continue;
+        bool is_guarded = is_usable(footprint, guarding->on_copies);
+        if (is_guarded && footprint->written)
+            PUSH(arena, watch.written, *footprint);
+        if (!is_guarded && (footprint->unbounded || searches))
+            PUSH(arena, watch.arrays, footprint->array);
+    }
+    return watch;
+}
+
 /* An inspection follows the tree's subscripts, so it runs only if the guards so far hold. */
 static bool inspect(Guarding *guarding, const Symbol *array, SymbolList unsafe)
 {
@@ -157,10 +178,14 @@ static bool inspect(Guarding *guarding, const Symbol *array, SymbolList unsafe)
     FOR_EACH (guard, guarding->outline->guards)
         valid = fold(arena, OP_AND, valid, *guard);
     StmtList *code = &guarding->region->prelude;
+    Watch watch = watch_unguarded(guarding);
     if (array->table ? !inspect_rows(guarding->pass, guarding->original, footprint,
-                                     footprint_of(guarding->footprints, array->table), valid, unsafe, code)
-                     : !inspect_footprint(guarding->pass, guarding->original, footprint, valid, unsafe, code))
+                                     footprint_of(guarding->footprints, array->table), valid, unsafe, &watch, code)
+                     : !inspect_footprint(guarding->pass, guarding->original, footprint, valid, unsafe, &watch, code))
         return false;
+    if (watch.clear)
+        PUSH(arena, guarding->outline->guards,
+             fold_constant(arena, OP_NOT_EQUAL, expr_variable(arena, watch.clear), 0));
     guard_overlap(guarding, footprint);
     return true;
 }

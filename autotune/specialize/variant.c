@@ -120,7 +120,8 @@ bool begin_step(whet_variant *variant, const char *pass)
 void end_step(whet_variant *variant, const Region *result, const char *pass, const char *format, ...)
 {
     Arena *arena = variant->arena;
-    const Stmt *runaway = result && variant->region ? find_runaway_loop(arena, variant->region->body, result->body) : NULL;
+    const Stmt *runaway =
+        result && variant->region ? find_runaway_loop(arena, variant->region->body, result->body) : NULL;
     if (runaway)
         result = refuse(&variant->pass, runaway->location, "cannot change this loop: its data end it");
     const char *fault = result ? verify_region(arena, result) : NULL;

@@ -14,6 +14,7 @@ typedef struct whet_rows_1 {
     struct whet_rows_1 *next;
     whet_context_1 *context;
     long first_number, count, element_bytes, stride, begin, end;
+    long widest;           /* in bytes */
     char *packed, *before; /* `before` is NULL, or a second copy that shows which bytes change */
     whet_row_1 rows[];
 } whet_rows_1;
@@ -111,6 +112,7 @@ static inline long whet_rows_1_close(long handle, long element_bytes, long unit)
         row.from += (unsigned long)row.first * (unsigned long)element_bytes;
         low = row.first < low ? row.first : low;
         high = row.last > high ? row.last : high;
+        rows->widest = (long)(row.to - row.from) > rows->widest ? (long)(row.to - row.from) : rows->widest;
         rows->rows[kept++] = row;
     }
     rows->count = kept;
@@ -157,10 +159,20 @@ static inline long whet_rows_1_apart(long first, long second)
 static inline long whet_rows_1_avoid(long handle, long from, long to)
 {
     const whet_rows_1 *rows = (const whet_rows_1 *)handle;
-    for (long k = 0; rows && from < to && k < rows->count; k++)
-        if ((long)rows->rows[k].from < to && from < (long)rows->rows[k].to)
+    if (!rows || from >= to)
+        return rows != 0;
+    long k = 0; /* the first row that starts near enough to reach `from` */
+    for (long end = rows->count; k < end;) {
+        long middle = k + (end - k) / 2;
+        if ((long)rows->rows[middle].from + rows->widest <= from)
+            k = middle + 1;
+        else
+            end = middle;
+    }
+    for (; k < rows->count && (long)rows->rows[k].from < to; k++)
+        if (from < (long)rows->rows[k].to)
             return 0;
-    return rows != 0;
+    return 1;
 }
 
 static inline void whet_rows_1_copy(long handle, int inwards)

@@ -94,6 +94,17 @@ static void a_limit_that_means_none_does_not_overflow_a_bound(void **state)
     assert_refused(pass, apply_to_loop(pass, peel_edges, "if (i <= 0x7ffffffffffffff0) x[i] = 1;"), "cannot peel");
 }
 
+static void a_loop_that_ends_itself_stays_whole(void **state)
+{
+    Pass *pass = *state;
+    const Region *region = region_of(pass, "void f(int n, int m, int far, float *x) { for (int i = 0; i < n; i++)"
+                                           " for (int k = 0; k < far; k++) { if (k == m) break; x[i * m + k] = 1; } }");
+    const Symbol *k = loop_named(pass, region, "k");
+    assert_refused(pass, peel_edges(pass, region, k), "its data end it");
+    assert_refused(pass, cut_at_dependences(pass, region, k), "its data end it");
+    assert_refused(pass, split_loop(pass, region, k, 8, symbol_iterator(pass->arena, "tile")), "its data end it");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -103,6 +114,7 @@ int main(void)
         PASS_TEST(a_distance_is_tested_at_run_time),
         PASS_TEST(no_test_is_made_that_long_loops_must_fail),
         PASS_TEST(the_middle_of_a_peeled_loop_tests_nothing),
+        PASS_TEST(a_loop_that_ends_itself_stays_whole),
         PASS_TEST(a_limit_that_means_none_does_not_overflow_a_bound),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

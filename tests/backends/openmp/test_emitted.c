@@ -95,6 +95,27 @@ static void a_loop_may_stand_in_a_return(void **state)
     build_and_run(workspace, "-O2 -fopenmp");
 }
 
+static void a_loop_that_the_data_end_never_idles_on_to_its_bound(void **state)
+{
+    Workspace *workspace = *state;
+    emit(workspace, "far_bounds.c", cpu_device(workspace->arena), false);
+    build_and_run(workspace, "-O0 -fopenmp");
+}
+
+static void a_search_may_end_at_what_an_alias_has_stored(void **state)
+{
+    Workspace *workspace = *state;
+    emit(workspace, "sentinels.c", cpu_device(workspace->arena), false);
+    build_and_run(workspace, "-O2 -fopenmp");
+}
+
+static void a_pointer_may_lead_to_a_global_counter(void **state)
+{
+    Workspace *workspace = *state;
+    emit(workspace, "global_counters.c", cpu_device(workspace->arena), false);
+    build_and_run(workspace, "-O2 -fopenmp");
+}
+
 static void unsigned_subscripts_may_wrap(void **state)
 {
     Workspace *workspace = *state;
@@ -156,6 +177,9 @@ int main(void)
         WORKSPACE_TEST(a_struct_may_hold_the_pointers_and_sizes),
         WORKSPACE_TEST(inner_loops_may_end_when_the_data_say),
         WORKSPACE_TEST(a_loop_may_stand_in_a_return),
+        WORKSPACE_TEST(a_loop_that_the_data_end_never_idles_on_to_its_bound),
+        WORKSPACE_TEST(a_search_may_end_at_what_an_alias_has_stored),
+        WORKSPACE_TEST(a_pointer_may_lead_to_a_global_counter),
         WORKSPACE_TEST(unsigned_subscripts_may_wrap),
         WORKSPACE_TEST(the_files_own_names_and_types_keep_their_meaning),
         WORKSPACE_TEST(a_function_may_call_itself),

@@ -1,0 +1,113 @@
+#include "ast/passes/watch.h"
+
+#include "ast/analysis/access.h"
+#include "ast/simplify.h"
+#include "ast/walk.h"
+
+static const Expr *byte_address(Arena *arena, const Symbol *array, const Expr *start, const Expr *offset)
+{
+    return fold(arena, OP_ADD, start, fold_constant(arena, OP_MULTIPLY, offset, scalar_bytes(array->type.scalar)));
+}
+
+/* Whether the region leaves the element's bytes alone. */
+static const Expr *is_unwritten(Arena *arena, const Watch *watch, const Expr *element)
+{
+    const Symbol *array = element->symbol;
+    const Expr *start = array->table ? expr_row_pointer(arena, element) : expr_address(arena, array);
+    const Expr *from = byte_address(arena, array, start, offset_in_row(arena, element));
+    const Expr *to = byte_address(arena, array, from, expr_index(arena, 1)), *all = expr_integer(arena, TYPE_BOOL, 1);
+    FOR_EACH (written, watch->written) {
+        const Symbol *other = written->array;
+        if (array->object && array->object == other->object)
+            continue;
+        const Expr *apart;
+        if (written->rows) {
+            apart = expr_operation(arena, OP_ROWS_AVOID, from->type, 3, (const Expr *[]){written->rows, from, to});
+            apart = fold_constant(arena, OP_NOT_EQUAL, apart, 0);
+        } else {
+            const Expr *base = expr_address(arena, other);
+            apart = fold(arena, OP_OR, fold(arena, OP_LESS_EQUAL, to, byte_address(arena, other, base, written->begin)),
+                         fold(arena, OP_LESS_EQUAL, byte_address(arena, other, base, written->end), from));
+        }
+        all = fold(arena, OP_AND, all, apart);
+    }
+    return all;
+}
+
+static const Expr *is_clear(Arena *arena, const Watch *watch)
+{
+    return fold_constant(arena, OP_NOT_EQUAL, expr_variable(arena, watch->clear), 0);
+}
+
+/* Subscripts and conditions come before the reads that depend on them. */
+static void test_reads(Arena *arena, const Watch *watch, const Stmt *stmt, StmtList *out)
+{
+    const Expr *exprs[2];
+    for (int k = 0, count = stmt_own_exprs(stmt, exprs); k < count; k++) {
+        AccessList reads = stmt_accesses(arena, stmt_if(arena, stmt->location, exprs[k], NULL, NULL), NULL);
+        FOR_EACH (read, reads) {
+            if (!symbols_contain(watch->arrays, read->element->symbol))
+                continue;
+            const Stmt *test = stmt_assign(arena, stmt->location, expr_variable(arena, watch->clear),
+                                           expr_cast(arena, TYPE_I64, is_unwritten(arena, watch, read->element)));
+            for (const Scope *scope = read->scope; scope; scope = scope->parent)
+                test = stmt_if(arena, stmt->location, scope->condition, test, NULL);
+            PUSH(arena, *out, stmt_if(arena, stmt->location, is_clear(arena, watch), test, NULL));
+        }
+    }
+}
+
+static const Stmt *watch_block(Arena *arena, const Watch *watch, const Stmt *block);
+
+/* A loop that ends itself must also end when the inspection stops. */
+static const Stmt *watch_body(Arena *arena, const Watch *watch, const Stmt *loop)
+{
+    const Stmt *body = watch_block(arena, watch, loop->loop.body);
+    if (!loop_ends_itself(arena, loop) || expr_uses_any(loop_exit_test(loop), watch->arrays))
+        return body;
+    return stmt_if(arena, loop->location, expr_binary(arena, OP_AND, is_clear(arena, watch), loop_exit_test(loop)),
+                   body, NULL);
+}
+
+static const Stmt *watch_block(Arena *arena, const Watch *watch, const Stmt *block)
+{
+    StmtList statements = {0};
+    FOR_EACH (stmt, block->block.statements) {
+        test_reads(arena, watch, *stmt, &statements);
+        Stmt *copy = stmt_copy(arena, *stmt);
+        const Stmt *watched = copy;
+        if (copy->kind == STMT_DECLARE) {
+            const Expr *value = copy->declare.value;
+            PUSH(arena, statements,
+                 stmt_declare(arena, copy->location, copy->declare.symbol,
+                              value ? expr_select(arena, is_clear(arena, watch), value,
+                                                  expr_cast(arena, value->type.scalar, expr_index(arena, 0)))
+                                    : NULL));
+            continue;
+        }
+        if (copy->kind == STMT_IF) {
+            copy->branch.then = watch_block(arena, watch, copy->branch.then);
+            copy->branch.otherwise = watch_block(arena, watch, copy->branch.otherwise);
+        } else if (copy->kind == STMT_FOR) {
+            watched = loop_with_body(arena, copy, watch_body(arena, watch, copy));
+        } else if (copy->kind == STMT_BLOCK) {
+            watched = watch_block(arena, watch, copy);
+        }
+        PUSH(arena, statements, stmt_if(arena, copy->location, is_clear(arena, watch), watched, NULL));
+    }
+    return stmt_block(arena, statements);
+}
+
+const Stmt *watch_reads(Arena *arena, Watch *watch, const Stmt *inspection, StmtList *code)
+{
+    bool needed = false;
+    FOR_EACH (array, watch->arrays)
+        needed = needed || accesses_to(arena, stmt_accesses(arena, inspection, NULL), *array).count;
+    if (!needed || !watch->written.count)
+        return inspection;
+    if (!watch->clear) {
+        watch->clear = symbol_new(arena, "clear", STORAGE_LOCAL, scalar_type(TYPE_I64));
+        PUSH(arena, *code, stmt_declare(arena, inspection->location, watch->clear, expr_index(arena, 1)));
+    }
+    return watch_block(arena, watch, inspection);
+}

@@ -1,0 +1,18 @@
+/* An inspection may have to read an array before its overlaps are known: `while (text[k]) k++`. It makes no stores, so
+ * if the region plants the sentinel through an alias, it would run on past the end. It therefore tests each such read,
+ * and stops at the first that lies where the region writes. */
+#ifndef WHET_AST_PASSES_WATCH_H
+#define WHET_AST_PASSES_WATCH_H
+
+#include "ast/analysis/footprint.h"
+
+typedef struct {
+    SymbolList arrays;     /* those whose reads are tested */
+    FootprintList written; /* with their bounds or rows */
+    const Symbol *clear;   /* stays 1 unless the inspection stops; NULL until a read needs it */
+} Watch;
+
+/* The inspection with its tests. Appends the declaration of `clear` to `code` when it is first needed. */
+const Stmt *watch_reads(Arena *arena, Watch *watch, const Stmt *inspection, StmtList *code);
+
+#endif
