@@ -39,7 +39,7 @@ static const char *print_read(Printer *printer, const Expr *expr)
     Arena *arena = printer->text->arena;
     const char *type = scalar_name(expr->type.scalar);
     if (printer->data && expr->kind == EXPR_ELEMENT)
-        return arena_format(arena, "whet_at(%s, %s)", type, print_place(printer, expr));
+        return arena_format(arena, "whet_held(%s, %s)", type, print_place(printer, expr));
     const char *offset = expr->kind == EXPR_ELEMENT ? print_expr(printer, element_offset(arena, expr)) : "0";
     return arena_format(arena, "whet_read(%s, %d, %s)", type, expr->symbol->parameter, offset);
 }

@@ -138,7 +138,7 @@ static void whet_reach(whet_call *call, int index, unsigned long end)
     })))
 #define whet_read(Type, index, offset)                                                                                 \
     ((Type)whet_as(Type, whet_number(whet, index, (unsigned long)(offset) * sizeof(Type), sizeof(Type))))
-#define whet_at(Type, place) ((Type)whet_as(Type, whet_recall(&whet->memory, place, sizeof(Type))))
+#define whet_held(Type, place) ((Type)whet_as(Type, whet_recall(&whet->memory, place, sizeof(Type))))
 #define whet_set(Type, place, value)                                                                                   \
     do {                                                                                                               \
         Type whet_stored = (value);                                                                                    \
