@@ -61,5 +61,10 @@ const char *with_holders(Writer *writer, VariableList arguments, const char *bod
         macros = FORMAT("%s#define %s (%smy_%s)\n", macros, each->name, way, each->name);
         after = FORMAT("%s#undef %s\n", after, each->name);
     }
-    return FORMAT("%s%s%s%s", before, macros, body, after);
+    /* Without tables, the body means the same on the arguments themselves. */
+    bool tables = false;
+    FOR_EACH (array, arguments)
+        tables = tables || array->tables;
+    return tables ? FORMAT("%s%s%s%s", before, macros, body, after)
+                  : FORMAT(OPTIONAL("%s%s") "%s" OPTIONAL("%s"), before, macros, body, after);
 }
