@@ -34,6 +34,12 @@ struct Bench {
     int agreements, disagreements; /* of other variants with it */
 };
 
+/* Adds to the baseline's notes. */
+void bench_note(Bench *bench, const char *text);
+
+/* Notes each way in which the checks of a bench that has just opened prove less than usual. */
+void bench_note_caveats(Bench *bench);
+
 /* Builds the text, or finds it built. Returns NULL after setting the trial's status and message. */
 const Library *bench_build(Bench *bench, Candidate candidate, bool serial, Trial *failure);
 

@@ -37,11 +37,6 @@ static bool fail(const Opening *opening, BenchFault fault, const char *message)
     return false;
 }
 
-static void note(Bench *bench, const char *text)
-{
-    PUSH(bench->arena, bench->baseline.notes, text);
-}
-
 static const char *function_name(const Bench *bench)
 {
     return bench->request.arguments->program->name;
@@ -181,8 +176,8 @@ static Call try_positive_inputs(Bench *bench, Call first)
     bench->checker.draw.positive = true;
     Call second = open_tuned(bench);
     if (second.status == CALL_DONE && (crashed || !gives_nan(bench))) {
-        note(bench, arena_format(bench->arena, "random inputs are positive, since on others the original %s",
-                                 crashed ? first.message : "gives NaN"));
+        bench_note(bench, arena_format(bench->arena, "random inputs are positive, since on others the original %s",
+                                       crashed ? first.message : "gives NaN"));
         return second;
     }
     bench->checker.draw.positive = false;
@@ -201,7 +196,7 @@ static Call try_aligned_arrays(Bench *bench, Call first)
         return first;
     }
     bench->natural = PLACE_AT_START;
-    note(bench, "arrays start at a page, since the original crashes on less aligned ones");
+    bench_note(bench, "arrays start at a page, since the original crashes on less aligned ones");
     return second;
 }
 
@@ -290,10 +285,11 @@ static bool calibrate(const Opening *opening)
     if (call.status == CALL_INTERRUPTED)
         return fail(opening, BENCH_INTERRUPTED, call.message);
     if (call.status != CALL_DONE)
-        note(bench, arena_format(bench->arena,
-                                 "the higher-precision run %s, so variants must stay within %d ulp of the original; "
-                                 "--tolerance allows more",
-                                 call.message, bench->checker.ulps));
+        bench_note(bench,
+                   arena_format(bench->arena,
+                                "the higher-precision run %s, so variants must stay within %d ulp of the original; "
+                                "--tolerance allows more",
+                                call.message, bench->checker.ulps));
     return true;
 }
 
@@ -342,31 +338,6 @@ static bool time_original(const Opening *opening)
            fail_original(opening, ", built with its OpenMP pragmas and your flags,", call);
 }
 
-static bool has_effect(const Case *checked)
-{
-    const Layout *layout = checked->sample.layout;
-    for (int i = 0; i < layout->slot_count; i++)
-        if (layout->slots[i].written)
-            return true;
-    return checked->sample.arguments->program->return_type != NULL;
-}
-
-static void note_what_is_unchecked(Bench *bench)
-{
-    const Arguments *arguments = bench->request.arguments;
-    FOR_EACH (text, arguments->program->unchecked)
-        note(bench, *text);
-    for (int i = 0; i < arguments->program->parameters.count; i++) {
-        const Parameter *size = &arguments->program->parameters.items[i];
-        if (size->initial && size->constant && arguments->values[i].is_size && !arguments->values[i].given &&
-            arguments->integers[i] == 0)
-            note(bench, arena_format(bench->arena, "the size `%s` is 0, since `main` does not run; add --set %s",
-                                     size->name, assignment_text(bench->arena, size->name, "VALUE")));
-    }
-    if (!has_effect(bench->slow ? &bench->smaller : &bench->tuned))
-        note(bench, "the function changes none of these arguments and returns nothing, so there is no result to check");
-}
-
 static bool note_library_call(const Expr *expr, void *data)
 {
     if (expr->kind == EXPR_OPERATION && (operator_info(expr->op)->inexact || expr->op == OP_SQRT))
@@ -412,13 +383,6 @@ Bench *bench_open(Arena *arena, const BenchRequest *request, BenchError *error)
         bench_close(bench);
         return NULL;
     }
-    note_what_is_unchecked(bench);
-    if (bench->slow)
-        note(bench, arena_format(arena,
-                                 "the original is slow, so variants are checked against it at %s, and at the tuned "
-                                 "sizes %s",
-                                 shape_text(arena, request->arguments, bench->smaller.sample.integers),
-                                 bench->tuned.accuracy ? "within an estimate of its error"
-                                                       : "against the first variant that passes there"));
+    bench_note_caveats(bench);
     return bench;
 }

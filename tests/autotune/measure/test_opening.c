@@ -137,6 +137,29 @@ static void says_when_there_is_no_result_to_check(void **state)
     assert_mentions(only_note(*state), "no result to check");
 }
 
+static void open_with_offset(Rig *rig, const char *offset)
+{
+    PUSH(rig->arena, rig->arguments.sets, offset);
+    rig->precise = "for (int i = 0; i < n; i++) y[i] = (x[i] + (double)offset) - offset;";
+    rig_open(rig,
+             "void f(int n, float offset, const float *x, float *y)"
+             "{ for (int i = 0; i < n; i++) y[i] = (x[i] + offset) - offset; }",
+             "n=100");
+}
+
+static void says_when_the_original_is_mostly_rounding_error(void **state)
+{
+    open_with_offset(*state, "offset=4194304");
+    assert_mentions(only_note(*state), "own rounding error in `y` is 0.2");
+}
+
+static void says_nothing_of_a_small_rounding_error(void **state)
+{
+    Rig *rig = *state;
+    open_with_offset(rig, "offset=1024");
+    assert_int_equal(bench_baseline(rig->bench).notes.count, 0);
+}
+
 static void gives_the_users_line_where_only_the_compiler_refuses(void **state)
 {
     Rig *rig = *state;
@@ -198,6 +221,8 @@ int main(int argc, char **argv)
         RIG_TEST(draws_positive_integers_for_a_divisor),
         RIG_TEST(aligns_arrays_for_an_original_that_needs_it),
         RIG_TEST(says_when_there_is_no_result_to_check),
+        RIG_TEST(says_when_the_original_is_mostly_rounding_error),
+        RIG_TEST(says_nothing_of_a_small_rounding_error),
         RIG_TEST(gives_the_users_line_where_only_the_compiler_refuses),
         RIG_TEST(stops_on_an_interrupt),
         RIG_TEST(checks_against_a_stand_in_where_the_original_is_slow),
