@@ -1,7 +1,7 @@
 #include "ast/passes/inspection.h"
 
+#include "ast/passes/slice.h"
 #include "ast/polynomial.h"
-#include "ast/print.h"
 #include "ast/simplify.h"
 #include "ast/walk.h"
 
@@ -12,13 +12,16 @@ typedef struct {
     SymbolList results;  /* the first and last offsets; or the handle of the rows */
     SymbolList assigned; /* by the code that is inspected */
     const Expr *pointer; /* for rows: only the accesses that follow this are noted */
+    bool addresses;      /* are noted instead of offsets */
 } Inspection;
 
 static const Stmt *note_access(const Inspection *inspection, const Access *access)
 {
     Arena *arena = inspection->arena;
     Location location = access->stmt->location;
-    const Expr *offset = offset_in_row(arena, access->element), *pointer = inspection->pointer;
+    const Expr *pointer = inspection->pointer;
+    const Expr *offset =
+        inspection->addresses ? element_address(arena, access->element) : offset_in_row(arena, access->element);
     StmtList statements = {0};
     for (int k = 0; k < inspection->results.count; k++) {
         const Expr *result = expr_variable(arena, inspection->results.items[k]);
@@ -28,25 +31,18 @@ static const Stmt *note_access(const Inspection *inspection, const Access *acces
                     : expr_binary(arena, k ? OP_MAX : OP_MIN, offset, result);
         PUSH(arena, statements, stmt_assign(arena, location, result, value));
     }
-    const Stmt *note = stmt_block(arena, statements);
-    for (const Scope *scope = access->scope; scope; scope = scope->parent)
-        note = stmt_if(arena, location, scope->condition, note, NULL);
-    return note;
+    return under_conditions(arena, access, stmt_block(arena, statements));
 }
 
 /* Those in the statement's own expressions that are to be noted. */
 static AccessList own_accesses(const Inspection *inspection, const Stmt *stmt)
 {
     Arena *arena = inspection->arena;
-    const Expr *exprs[2];
-    AccessList own = {0};
-    for (int k = 0, count = stmt_own_exprs(stmt, exprs); k < count; k++) {
-        AccessList accesses = stmt_accesses(arena, stmt_if(arena, stmt->location, exprs[k], NULL, NULL), NULL);
-        FOR_EACH (access, accesses)
-            if (access->element->symbol == inspection->array &&
-                (!inspection->pointer || expr_equal(expr_row_pointer(arena, access->element), inspection->pointer)))
-                PUSH(arena, own, *access);
-    }
+    AccessList accesses = stmt_own_accesses(arena, stmt), own = {0};
+    FOR_EACH (access, accesses)
+        if (access->element->symbol == inspection->array &&
+            (!inspection->pointer || expr_equal(expr_row_pointer(arena, access->element), inspection->pointer)))
+            PUSH(arena, own, *access);
     return own;
 }
 
@@ -86,41 +82,6 @@ static const Stmt *note_instead_of_storing(const Inspection *inspection, const S
             PUSH(arena, statements, copy);
     }
     return stmt_block(arena, statements);
-}
-
-typedef struct {
-    Arena *arena;
-    SymbolList needed;
-} Slice;
-
-static bool note_use(const Expr *expr, void *data)
-{
-    Slice *slice = data;
-    if (expr->symbol)
-        symbols_add(slice->arena, &slice->needed, expr->symbol);
-    return true;
-}
-
-static const Stmt *keep_needed(Arena *arena, const Stmt *stmt, void *data)
-{
-    (void)arena;
-    const Slice *slice = data;
-    const Symbol *set = stmt->kind == STMT_DECLARE  ? stmt->declare.symbol
-                        : stmt->kind == STMT_ASSIGN ? stmt->assign.target->symbol
-                                                    : NULL;
-    return !set || symbols_contain(slice->needed, set) ? stmt : NULL;
-}
-
-/* Drops all that the results do not depend on. */
-static const Stmt *slice_for(Arena *arena, const Stmt *body, SymbolList results)
-{
-    for (Slice slice = {arena, results};;) {
-        int before = slice.needed.count;
-        const Stmt *kept = simplify_stmt(arena, stmt_rewrite(arena, body, keep_needed, &slice));
-        stmt_visit_exprs(kept, note_use, &slice);
-        if (slice.needed.count == before)
-            return kept;
-    }
 }
 
 typedef struct {
@@ -170,41 +131,14 @@ static const Stmt *keep_ends(Arena *arena, const Stmt *loop, void *data)
                    NULL);
 }
 
-/* The prelude and the body, with copies of the outer variables that the body assigns. */
-static const Stmt *private_copy(Arena *arena, const Region *region)
-{
-    SymbolList assigned = stmt_assigned(arena, region->body);
-    StmtList statements = {0};
-    const Stmt *body = region->body;
-    FOR_EACH (variable, region->outer) {
-        if ((*variable)->rank || !symbols_contain(assigned, *variable))
-            continue;
-        const Symbol *own = symbol_new(arena, (*variable)->name, STORAGE_LOCAL, (*variable)->type);
-        PUSH(arena, statements, stmt_declare(arena, region->location, own, expr_variable(arena, *variable)));
-        body = stmt_rename(arena, body, *variable, own);
-    }
-    FOR_EACH (definition, region->prelude)
-        PUSH(arena, statements,
-             stmt_declare(arena, region->location, symbol_copy(arena, (*definition)->declare.symbol),
-                          (*definition)->declare.value));
-    stmts_splice(arena, &statements, body);
-    return stmt_block(arena, statements);
-}
-
 /* Appends the code that makes the notes. Returns false after refusing. */
 static bool add_notes(Pass *pass, Inspection *inspection, const Stmt *body, SymbolList unsafe, StmtList *code)
 {
     Arena *arena = pass->arena;
     inspection->assigned = stmt_assigned(arena, body);
     body = slice_for(arena, note_instead_of_storing(inspection, body, (ExprList){0}), inspection->results);
-    AccessList reads = stmt_accesses(arena, body, NULL);
-    FOR_EACH (read, reads)
-        if (read->element->symbol->storage != STORAGE_OUTER || symbols_contain(unsafe, read->element->symbol) ||
-            symbols_contain(inspection->assigned, read->element->symbol))
-            return refuse(
-                pass, read->stmt->location,
-                "cannot tell beforehand how much of `%s` is used: that depends on `%s`, which this code may change",
-                inspection->array->name, expr_text(arena, read->element));
+    if (!check_slice(pass, body, inspection->array, inspection->assigned, unsafe))
+        return false;
     stmts_splice(arena, code, stmt_clone(arena, stmt_rewrite(arena, body, keep_ends, inspection)));
     return true;
 }
@@ -218,12 +152,6 @@ static const Expr *add_result(Inspection *inspection, const char *suffix, Locati
     PUSH(arena, inspection->results, result);
     PUSH(arena, *code, stmt_declare(arena, location, result, value));
     return expr_variable(arena, result);
-}
-
-static void add_if(Arena *arena, Location location, const Expr *condition, StmtList statements, StmtList *code)
-{
-    const Stmt *block = stmt_block(arena, statements);
-    stmts_splice(arena, code, expr_is_integer(condition, 1) ? block : stmt_if(arena, location, condition, block, NULL));
 }
 
 bool inspect_footprint(Pass *pass, const Region *region, Footprint *footprint, const Expr *valid, SymbolList unsafe,
@@ -245,6 +173,15 @@ bool inspect_footprint(Pass *pass, const Region *region, Footprint *footprint, c
     footprint->unbounded = NULL;
     footprint->exact = true;
     return true;
+}
+
+AccessList inspection_reads(Arena *arena, const Region *region, const Symbol *array)
+{
+    const Stmt *body = private_copy(arena, region);
+    Inspection inspection = {arena, array, .assigned = stmt_assigned(arena, body), .addresses = true};
+    PUSH(arena, inspection.results, symbol_new(arena, "lowest", STORAGE_LOCAL, scalar_type(TYPE_I64)));
+    body = slice_for(arena, note_instead_of_storing(&inspection, body, (ExprList){0}), inspection.results);
+    return stmt_accesses(arena, body, NULL);
 }
 
 static void close_rows(Arena *arena, Footprint *footprint, const Expr *rows, StmtList *code)

@@ -2,6 +2,7 @@
 
 #include "ast/analysis/dependence.h"
 #include "ast/passes/inspection.h"
+#include "ast/passes/rehearsal.h"
 #include "ast/simplify.h"
 #include "ast/walk.h"
 
@@ -148,10 +149,6 @@ static void guard_overlap(Guarding *guarding, const Footprint *footprint)
 static Watch watch_unguarded(const Guarding *guarding)
 {
     Arena *arena = guarding->pass->arena;
-    bool searches = false;
-    StmtList loops = stmt_loops(arena, guarding->original->body);
-    FOR_EACH (loop, loops)
-        searches = searches || loop_ends_itself(arena, *loop);
     Watch watch = {0};
     FOR_EACH (footprint, guarding->footprints) {
         if (footprint->array->storage != STORAGE_OUTER)
@@ -159,33 +156,66 @@ static Watch watch_unguarded(const Guarding *guarding)
         bool is_guarded = is_usable(footprint, guarding->on_copies);
         if (is_guarded && footprint->written)
             PUSH(arena, watch.written, *footprint);
-        if (!is_guarded && (footprint->unbounded || searches))
+        if (!is_guarded)
             PUSH(arena, watch.arrays, footprint->array);
     }
     return watch;
 }
 
-/* An inspection follows the tree's subscripts, so it runs only if the guards so far hold. */
-static bool inspect(Guarding *guarding, const Symbol *array, SymbolList unsafe)
+/* An inspection follows the tree's subscripts, so it runs only if this holds. */
+static const Expr *guards_so_far(const Guarding *guarding)
 {
     Arena *arena = guarding->pass->arena;
+    const Expr *all = expr_integer(arena, TYPE_BOOL, 1);
+    FOR_EACH (guard, guarding->outline->guards)
+        all = fold(arena, OP_AND, all, *guard);
+    return all;
+}
+
+static void guard_watch(Guarding *guarding, const Watch *watch)
+{
+    Arena *arena = guarding->pass->arena;
+    if (watch->clear)
+        PUSH(arena, guarding->outline->guards,
+             fold_constant(arena, OP_NOT_EQUAL, expr_variable(arena, watch->clear), 0));
+}
+
+static bool guard_unknown_stores(Guarding *guarding)
+{
+    Arena *arena = guarding->pass->arena;
+    SymbolList unknown = {0};
+    FootprintList known = {0};
+    FOR_EACH (footprint, guarding->footprints) {
+        if (footprint->array->storage != STORAGE_OUTER)
+            continue;
+        if (is_usable(footprint, guarding->on_copies))
+            PUSH(arena, known, *footprint);
+        else if (footprint->written)
+            PUSH(arena, unknown, footprint->array);
+    }
+    Watch watch = watch_unguarded(guarding);
+    if (!rehearse_stores(guarding->pass, guarding->original, unknown, known, guards_so_far(guarding), &watch,
+                         &guarding->region->prelude))
+        return false;
+    guard_watch(guarding, &watch);
+    return true;
+}
+
+static bool inspect(Guarding *guarding, const Symbol *array, SymbolList unsafe)
+{
     Footprint *footprint = (Footprint *)footprint_of(guarding->footprints, array);
     if (!footprint || is_usable(footprint, guarding->on_copies))
         return true;
     if (array->table && !inspect(guarding, array->table, unsafe))
         return false;
-    const Expr *valid = expr_integer(arena, TYPE_BOOL, 1);
-    FOR_EACH (guard, guarding->outline->guards)
-        valid = fold(arena, OP_AND, valid, *guard);
+    const Expr *valid = guards_so_far(guarding);
     StmtList *code = &guarding->region->prelude;
     Watch watch = watch_unguarded(guarding);
     if (array->table ? !inspect_rows(guarding->pass, guarding->original, footprint,
                                      footprint_of(guarding->footprints, array->table), valid, unsafe, &watch, code)
                      : !inspect_footprint(guarding->pass, guarding->original, footprint, valid, unsafe, &watch, code))
         return false;
-    if (watch.clear)
-        PUSH(arena, guarding->outline->guards,
-             fold_constant(arena, OP_NOT_EQUAL, expr_variable(arena, watch.clear), 0));
+    guard_watch(guarding, &watch);
     guard_overlap(guarding, footprint);
     return true;
 }
@@ -218,6 +248,8 @@ static bool guard_footprints(Guarding *guarding)
     FOR_EACH (footprint, guarding->footprints)
         if (is_usable(footprint, guarding->on_copies))
             guard_overlap(guarding, footprint);
+    if (!guard_unknown_stores(guarding))
+        return false;
     SymbolList unsafe = unsafe_to_follow(guarding);
     AccessList accesses = region_accesses(guarding->pass->arena, guarding->original);
     FOR_EACH (access, accesses)

@@ -1,6 +1,6 @@
 #include "ast/passes/watch.h"
 
-#include "ast/analysis/access.h"
+#include "ast/passes/slice.h"
 #include "ast/simplify.h"
 #include "ast/walk.h"
 
@@ -9,25 +9,31 @@ static const Expr *byte_address(Arena *arena, const Symbol *array, const Expr *s
     return fold(arena, OP_ADD, start, fold_constant(arena, OP_MULTIPLY, offset, scalar_bytes(array->type.scalar)));
 }
 
-/* Whether the region leaves the element's bytes alone. */
-static const Expr *is_unwritten(Arena *arena, const Watch *watch, const Expr *element)
+const Expr *element_address(Arena *arena, const Expr *element)
 {
     const Symbol *array = element->symbol;
     const Expr *start = array->table ? expr_row_pointer(arena, element) : expr_address(arena, array);
-    const Expr *from = byte_address(arena, array, start, offset_in_row(arena, element));
+    return byte_address(arena, array, start, offset_in_row(arena, element));
+}
+
+static const Expr *lies_outside(Arena *arena, const Expr *element, FootprintList footprints)
+{
+    const Symbol *array = element->symbol;
+    const Expr *from = element_address(arena, element);
     const Expr *to = byte_address(arena, array, from, expr_index(arena, 1)), *all = expr_integer(arena, TYPE_BOOL, 1);
-    FOR_EACH (written, watch->written) {
-        const Symbol *other = written->array;
+    FOR_EACH (footprint, footprints) {
+        const Symbol *other = footprint->array;
         if (array->object && array->object == other->object)
             continue;
         const Expr *apart;
-        if (written->rows) {
-            apart = expr_operation(arena, OP_ROWS_AVOID, from->type, 3, (const Expr *[]){written->rows, from, to});
+        if (footprint->rows) {
+            apart = expr_operation(arena, OP_ROWS_AVOID, from->type, 3, (const Expr *[]){footprint->rows, from, to});
             apart = fold_constant(arena, OP_NOT_EQUAL, apart, 0);
         } else {
             const Expr *base = expr_address(arena, other);
-            apart = fold(arena, OP_OR, fold(arena, OP_LESS_EQUAL, to, byte_address(arena, other, base, written->begin)),
-                         fold(arena, OP_LESS_EQUAL, byte_address(arena, other, base, written->end), from));
+            apart =
+                fold(arena, OP_OR, fold(arena, OP_LESS_EQUAL, to, byte_address(arena, other, base, footprint->begin)),
+                     fold(arena, OP_LESS_EQUAL, byte_address(arena, other, base, footprint->end), from));
         }
         all = fold(arena, OP_AND, all, apart);
     }
@@ -39,25 +45,23 @@ static const Expr *is_clear(Arena *arena, const Watch *watch)
     return fold_constant(arena, OP_NOT_EQUAL, expr_variable(arena, watch->clear), 0);
 }
 
+const Stmt *watch_test(Arena *arena, const Watch *watch, const Access *access, FootprintList avoided)
+{
+    return stmt_assign(arena, access->stmt->location, expr_variable(arena, watch->clear),
+                       expr_cast(arena, TYPE_I64, lies_outside(arena, access->element, avoided)));
+}
+
 /* Subscripts and conditions come before the reads that depend on them. */
 static void test_reads(Arena *arena, const Watch *watch, const Stmt *stmt, StmtList *out)
 {
-    const Expr *exprs[2];
-    for (int k = 0, count = stmt_own_exprs(stmt, exprs); k < count; k++) {
-        AccessList reads = stmt_accesses(arena, stmt_if(arena, stmt->location, exprs[k], NULL, NULL), NULL);
-        FOR_EACH (read, reads) {
-            if (!symbols_contain(watch->arrays, read->element->symbol))
-                continue;
-            const Stmt *test = stmt_assign(arena, stmt->location, expr_variable(arena, watch->clear),
-                                           expr_cast(arena, TYPE_I64, is_unwritten(arena, watch, read->element)));
-            for (const Scope *scope = read->scope; scope; scope = scope->parent)
-                test = stmt_if(arena, stmt->location, scope->condition, test, NULL);
-            PUSH(arena, *out, stmt_if(arena, stmt->location, is_clear(arena, watch), test, NULL));
-        }
+    AccessList reads = stmt_own_accesses(arena, stmt);
+    FOR_EACH (read, reads) {
+        if (!symbols_contain(watch->arrays, read->element->symbol))
+            continue;
+        const Stmt *test = under_conditions(arena, read, watch_test(arena, watch, read, watch->written));
+        PUSH(arena, *out, stmt_if(arena, stmt->location, is_clear(arena, watch), test, NULL));
     }
 }
-
-static const Stmt *watch_block(Arena *arena, const Watch *watch, const Stmt *block);
 
 /* A loop that ends itself must also end when the inspection stops. */
 static const Stmt *watch_body(Arena *arena, const Watch *watch, const Stmt *loop)
@@ -69,7 +73,7 @@ static const Stmt *watch_body(Arena *arena, const Watch *watch, const Stmt *loop
                    body, NULL);
 }
 
-static const Stmt *watch_block(Arena *arena, const Watch *watch, const Stmt *block)
+const Stmt *watch_block(Arena *arena, const Watch *watch, const Stmt *block)
 {
     StmtList statements = {0};
     FOR_EACH (stmt, block->block.statements) {

@@ -15,4 +15,13 @@ typedef struct {
 /* The inspection with its tests. Appends the declaration of `clear` to `code` when it is first needed. */
 const Stmt *watch_reads(Arena *arena, Watch *watch, const Stmt *inspection, StmtList *code);
 
+/* The address of an element's first byte. */
+const Expr *element_address(Arena *arena, const Expr *element);
+
+/* Sets `clear` to whether the access lies outside all of `avoided`. */
+const Stmt *watch_test(Arena *arena, const Watch *watch, const Access *access, FootprintList avoided);
+
+/* As watch_reads, where `clear` is declared. No statement runs once it is 0. */
+const Stmt *watch_block(Arena *arena, const Watch *watch, const Stmt *block);
+
 #endif

@@ -1,7 +1,10 @@
 /* Builds the default variant of each program in inputs/ with both compilers, and runs it. */
 #include "ast/import/import.h"
 #include "autotune/specialize/generate.h"
+#include "tests/support/device_run.h"
 #include "tests/support/workspace.h"
+
+#include <string.h>
 
 static const char *input_path(const Workspace *workspace, const char *name)
 {
@@ -18,10 +21,14 @@ static const char *emit(Workspace *workspace, const char *name, Device device, b
     assert_non_null(program);
     static const long SIZES[MAX_PARAMETERS] = {10000000, 1000};
     device.cores = 2;
-    Variant variant = generate_variant(
-        arena, &(VariantRequest){.program = program, .arguments = SIZES, .exact = exact, .device = &device});
+    Variant variant = generate_variant(arena, &(VariantRequest){.program = program,
+                                                                .arguments = SIZES,
+                                                                .exact = exact,
+                                                                .device = &device,
+                                                                .forced = device.kind == DEVICE_OPENCL});
     assert_int_equal(variant.outlined, 1);
     write_file("check.h", read_file(workspace, input_path(workspace, "check.h")));
+    write_file("gap.h", read_file(workspace, input_path(workspace, "gap.h")));
     write_file("tuned.c", arena_format(arena, "%.*s%s%s", (int)program->definition.begin, program->source, variant.text,
                                        program->source + program->definition.end));
     return variant.text;
@@ -109,6 +116,36 @@ static void a_search_may_end_at_what_an_alias_has_stored(void **state)
     build_and_run(workspace, "-O2 -fopenmp");
 }
 
+static void a_scatter_may_change_what_steers_a_read(void **state)
+{
+    Workspace *workspace = *state;
+    emit(workspace, "steering_scatter.c", cpu_device(workspace->arena), false);
+    build_and_run(workspace, "-O2 -fopenmp");
+}
+
+static void a_store_to_a_row_may_change_what_steers_a_read(void **state)
+{
+    Workspace *workspace = *state;
+    emit(workspace, "steering_rows.c", cpu_device(workspace->arena), false);
+    build_and_run(workspace, "-O2 -fopenmp");
+}
+
+static void stores_that_no_read_steers_are_not_rehearsed(void **state)
+{
+    Workspace *workspace = *state;
+    Device device = cpu_device(workspace->arena);
+    assert_non_null(strstr(emit(workspace, "steering_rows.c", device, false), "long clear"));
+    assert_null(strstr(emit(workspace, "clamped_rows.c", device, false), "long clear"));
+    build_and_run(workspace, "-O2 -fopenmp");
+}
+
+static void a_store_may_change_what_steers_a_copy_to_a_device(void **state)
+{
+    Workspace *workspace = *state;
+    emit(workspace, "steering_copies.c", test_device(workspace->arena), false);
+    build_and_run(workspace, "-O2 -Wl,--no-as-needed -lOpenCL");
+}
+
 static void a_pointer_may_lead_to_a_global_counter(void **state)
 {
     Workspace *workspace = *state;
@@ -179,6 +216,10 @@ int main(void)
         WORKSPACE_TEST(a_loop_may_stand_in_a_return),
         WORKSPACE_TEST(a_loop_that_the_data_end_never_idles_on_to_its_bound),
         WORKSPACE_TEST(a_search_may_end_at_what_an_alias_has_stored),
+        WORKSPACE_TEST(a_scatter_may_change_what_steers_a_read),
+        WORKSPACE_TEST(a_store_to_a_row_may_change_what_steers_a_read),
+        WORKSPACE_TEST(stores_that_no_read_steers_are_not_rehearsed),
+        WORKSPACE_TEST(a_store_may_change_what_steers_a_copy_to_a_device),
         WORKSPACE_TEST(a_pointer_may_lead_to_a_global_counter),
         WORKSPACE_TEST(unsigned_subscripts_may_wrap),
         WORKSPACE_TEST(the_files_own_names_and_types_keep_their_meaning),

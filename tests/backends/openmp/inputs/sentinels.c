@@ -1,7 +1,4 @@
-#include "check.h"
-
-#include <sys/mman.h>
-#include <unistd.h>
+#include "gap.h"
 
 /* Given the same memory twice, each search ends only because of the store before it. */
 void f(int n, int m, int *marked, const int *text, int **marked_rows, int **rows, int *lengths)
@@ -16,14 +13,6 @@ void f(int n, int m, int *marked, const int *text, int **marked_rows, int **rows
             l++;
         lengths[i] = 100 * k + l;
     }
-}
-
-static int *before_a_gap(int count)
-{
-    size_t page = (size_t)sysconf(_SC_PAGESIZE);
-    char *pages = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    CHECK(pages != MAP_FAILED && mprotect(pages + page, page, PROT_NONE) == 0);
-    return (int *)(pages + page) - count;
 }
 
 int main(void)
