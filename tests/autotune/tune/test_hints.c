@@ -61,7 +61,7 @@ static void every_obstacle_at_import_has_a_hint(void **state)
 static void every_refusal_to_outline_has_a_hint(void **state)
 {
     Arena *arena = ((Workspace *)*state)->arena;
-    static const char *const files[] = {"ast/passes/outlining.c", "ast/passes/inspection.c",
+    static const char *const files[] = {"ast/passes/outlining.c", "ast/passes/slice.c",
                                         "backends/opencl/device_limits.c"};
     for (int index = 0; index < COUNT_OF(files); index++)
         assert_true(count_hinted(arena, files[index], "refuse(") > 0);
