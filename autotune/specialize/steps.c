@@ -1,11 +1,8 @@
 /* The passes of whet/specializer.h: each runs one pass, and says in a line what it did. */
+#include "autotune/specialize/steps.h"
+
 #include "ast/passes/transform.h"
 #include "ast/walk.h"
-#include "autotune/specialize/variant.h"
-
-static const char DISTRIBUTION[] = "distribution", REASSOCIATION[] = "reassociation", FUSION[] = "fusion",
-                  PARALLELIZATION[] = "parallelization", INTERCHANGE[] = "interchange", SPLIT[] = "split",
-                  STAGE[] = "stage", PRIVATIZATION[] = "privatization", REORDER[] = "reorder", VERSION[] = "version";
 
 StringList pass_names(Arena *arena)
 {
@@ -18,18 +15,18 @@ StringList pass_names(Arena *arena)
     return names;
 }
 
-static const Symbol *iterator_of(const whet_loop *loop)
+const Symbol *iterator_of(const whet_loop *loop)
 {
     return loop ? loop->iterator : NULL;
 }
 
-static const char *label_of(const whet_loop *loop)
+const char *label_of(const whet_loop *loop)
 {
     return loop ? loop->iterator->label : "";
 }
 
-static void on_loop(whet_variant *variant, const whet_loop *loop, const char *name,
-                    const Region *(*pass)(Pass *, const Region *, const Symbol *), const char *action)
+void on_loop(whet_variant *variant, const whet_loop *loop, const char *name,
+             const Region *(*pass)(Pass *, const Region *, const Symbol *), const char *action)
 {
     if (begin_step(variant, name))
         end_step(variant, pass(&variant->pass, variant->region, iterator_of(loop)), name, "%s loop %s", action,
@@ -45,7 +42,7 @@ static void on_pair(whet_variant *variant, const whet_loop *first, const whet_lo
                  "%s loop %s %s loop %s", action, label_of(first), link, label_of(second));
 }
 
-static bool begin_on_array(whet_variant *variant, const whet_array *array, const char *name)
+bool begin_on_array(whet_variant *variant, const whet_array *array, const char *name)
 {
     if (variant->region && !array)
         variant->region = refuse(&variant->pass, variant->region->location, "%s was given no array", name);
