@@ -42,6 +42,8 @@ typedef enum {
     OP_VECTOR,     /* one scalar operand a lane */
     OP_LANE,       /* a vector variable, and a constant lane number; may be assigned to */
     OP_THREADS,    /* no operands: how many threads a parallel loop would get here, as TYPE_I64 */
+    OP_THREAD,     /* no operands: the number of this thread in its team, from 0, as TYPE_I64 */
+    OP_PREFETCH,   /* starts to fetch an element, which need not exist; only as the value of an unused variable */
     OP_UNKNOWN,    /* some value that whet cannot model, computed from the operands; only in a sketch */
     OP_RSQRT,      /* 1 / sqrt(a), to a few ulp */
 

@@ -23,7 +23,8 @@ typedef struct Expr Expr;
 typedef struct Stmt Stmt;
 
 typedef enum {
-    STORAGE_LOCAL,    /* declared by a STMT_DECLARE; an array has constant dimensions */
+    STORAGE_LOCAL,    /* declared by a STMT_DECLARE. An array has constant dimensions; on the CPU they may also be
+                       * anything that can be computed before the region */
     STORAGE_ITERATOR, /* declared by its loop; TYPE_I64, and never assigned */
     STORAGE_OUTER,    /* belongs to the code around the region */
     STORAGE_SCRATCH,  /* an array that lives as long as the region, and starts with no contents */
@@ -105,12 +106,14 @@ typedef enum {
 /* How a loop is to run. The parallelization pass checks and sets this; lowering turns it into plain nodes. */
 typedef struct {
     Spread spread;
-    int grain;      /* SPREAD_THREADS: ranges a thread. On a device: work-items a group, along this loop */
-    int depth;      /* SPREAD_ITEMS on the grid: how many steps of the loop a work-item takes; 0 counts as 1 */
-    int lanes;      /* iterations in one vector; 0 and 1 mean none */
-    int copies;     /* vectors, or plain iterations, that run in lockstep; 0 counts as 1 */
-    bool apart;     /* each copy goes through its own part of the loop, rather than beside the others */
-    bool streaming; /* vector stores to arrays that the loop does not read bypass the cache */
+    int grain;        /* SPREAD_THREADS: ranges a thread, or 0 to share those of the perfect loop around it. On a
+                       * device: work-items a group, along this loop */
+    int depth;        /* SPREAD_ITEMS on the grid: how many steps of the loop a work-item takes; 0 counts as 1 */
+    int lanes;        /* iterations in one vector; 0 and 1 mean none */
+    int copies;       /* vectors, or plain iterations, that run in lockstep; 0 counts as 1 */
+    bool apart;       /* each copy goes through its own part of the loop, rather than beside the others */
+    bool streaming;   /* vector stores to arrays that the loop does not read bypass the cache */
+    bool prefetching; /* it fetches what the loops beside it will need next */
     ReductionList reductions; /* set by the reassociation pass */
 } Schedule;
 

@@ -37,7 +37,8 @@ static bool operation_is_typed(const Expr *expr)
     if (info->arity >= 0 && info->arity != expr->count)
         return false;
     if (!expr->count)
-        return expr->op == OP_UNKNOWN || (expr->op == OP_THREADS && is_scalar(expr, TYPE_I64));
+        return expr->op == OP_UNKNOWN ||
+               ((expr->op == OP_THREADS || expr->op == OP_THREAD) && is_scalar(expr, TYPE_I64));
 
     Type first = expr->operands[0]->type;
     if (operator_is_comparison(expr->op))

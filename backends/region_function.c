@@ -16,7 +16,7 @@ static const char *host_expr(Printer *printer, const Expr *expr)
     Arena *arena = printer->text->arena;
     if (expr->kind != EXPR_OPERATION)
         return NULL;
-    if (expr->op == OP_MIN || expr->op == OP_MAX || expr->op == OP_THREADS ||
+    if (expr->op == OP_MIN || expr->op == OP_MAX || expr->op == OP_THREADS || expr->op == OP_THREAD ||
         (expr->op >= OP_ROWS_NEW && expr->op <= OP_ROWS_AVOID))
         return arena_format(arena, "whet_%s(%s)", operator_info(expr->op)->spelling, print_arguments(printer, expr));
     if (expr->op == OP_RSQRT || operator_info(expr->op)->form == FORM_MATH)

@@ -18,6 +18,9 @@ void offer_threads(whet_variant *variant, const whet_device *device, const whet_
 /* Offers vectors to an innermost loop, and streaming stores, which are the default if `large`. */
 void offer_lanes(whet_variant *variant, const whet_loop *loop, bool large);
 
+/* Offers vectors to the loops from `loop` inwards, along their rows or across them. */
+void offer_vectors(whet_variant *variant, const whet_loop *loop, bool large);
+
 /* Whether what a nest touches would not stay in the caches until it is next used. */
 bool outgrows_caches(const whet_device *device, const whet_loop *nest);
 

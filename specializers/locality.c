@@ -1,5 +1,5 @@
 /* A nest that walks down the columns of a table touches a new cache line at every step. Swap its loops. */
-#include <whet/specializer.h>
+#include "specializers/products.h"
 
 static int far_arrays(const whet_loop *loop, const whet_loop *inner)
 {
@@ -20,7 +20,7 @@ static void specialize(whet_variant *variant, const whet_region *region)
         const whet_loop *outer = whet_parent(*inner);
         if (!outer || !whet_is_innermost(*inner) || far_arrays(outer, *inner) >= far_arrays(*inner, *inner))
             continue;
-        bool long_columns = whet_trips(*inner) >= 16;
+        bool long_columns = whet_trips(*inner) >= 16 && !would_be_product(variant, whet_device_of(region), *inner);
         whet_attempt(variant);
         whet_isolate(variant, outer, *inner);
         whet_interchange(variant, outer);

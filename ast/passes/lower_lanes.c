@@ -1,13 +1,15 @@
 #include "ast/passes/lower_lanes.h"
 
 #include "ast/analysis/access.h"
+#include "ast/analysis/cost.h"
 #include "ast/analysis/reduction.h"
 #include "ast/passes/vectorize.h"
+#include "ast/polynomial.h"
 #include "ast/simplify.h"
 #include "ast/symbol_set.h"
 #include "ast/walk.h"
 
-enum { CACHE_LINE = 64 };
+enum { CACHE_LINE = 64, NARROWEST_BYTES = 16, LARGEST_REPEATED_BODY = 300 };
 
 static bool varies(const Expr *expr, const SymbolSet *varying)
 {
@@ -117,6 +119,31 @@ static const Expr *combine_all(Arena *arena, const Reduction *reduction, const E
                              combine_all(arena, reduction, parts + half, count - half));
 }
 
+static ExprList lanes_of(Arena *arena, const Expr *vector)
+{
+    ExprList lanes = {0};
+    for (int lane = 0; lane < vector->type.lanes; lane++)
+        PUSH(arena, lanes, vector->type.lanes > 1 ? expr_lane(arena, vector, lane) : vector);
+    return lanes;
+}
+
+/* Folds one half of a wide vector onto the other, which costs far less than taking out each lane. */
+static const Expr *fold_halves(Arena *arena, const Reduction *reduction, const Expr *vector, Location location,
+                               StmtList *statements)
+{
+    while (vector->type.lanes > 2 && vector->type.lanes * scalar_bytes(vector->type.scalar) > NARROWEST_BYTES) {
+        Type type = {vector->type.scalar, vector->type.lanes / 2};
+        ExprList lanes = lanes_of(arena, vector);
+        const Expr *low = expr_operation(arena, OP_VECTOR, type, type.lanes, lanes.items),
+                   *high = expr_operation(arena, OP_VECTOR, type, type.lanes, lanes.items + type.lanes);
+        const Symbol *half =
+            symbol_new(arena, arena_format(arena, "%s_half", reduction->symbol->name), STORAGE_LOCAL, type);
+        PUSH(arena, *statements, stmt_declare(arena, location, half, reduction_combine(arena, reduction, low, high)));
+        vector = expr_variable(arena, half);
+    }
+    return vector;
+}
+
 /* Declares the vectors of one partial result before the loop, and folds them into the target after it. */
 static void add_partials(Vectorizer *vectorizer, const Reduction *reduction, const Symbol *partial, Location location,
                          StmtList *before, StmtList *after)
@@ -124,7 +151,7 @@ static void add_partials(Vectorizer *vectorizer, const Reduction *reduction, con
     Arena *arena = vectorizer->arena;
     SymbolList copies = widen_variable(vectorizer, partial);
     const Expr *total = expr_variable(arena, copies.items[0]);
-    ExprList vectors = {0}, lanes = {0};
+    ExprList vectors = {0};
     FOR_EACH (copy, copies) {
         PUSH(arena, *before,
              stmt_declare(arena, location, *copy,
@@ -135,8 +162,7 @@ static void add_partials(Vectorizer *vectorizer, const Reduction *reduction, con
     if (vectors.count > 1)
         PUSH(arena, *after,
              stmt_assign(arena, location, total, combine_all(arena, reduction, vectors.items, vectors.count)));
-    for (int lane = 0; lane < vectorizer->lanes; lane++)
-        PUSH(arena, lanes, vectorizer->lanes > 1 ? expr_lane(arena, total, lane) : total);
+    ExprList lanes = lanes_of(arena, fold_halves(arena, reduction, total, location, after));
     total = combine_all(arena, reduction, lanes.items, lanes.count);
     PUSH(
         arena, *after,
@@ -157,7 +183,8 @@ Lockstep lockstep_loop(Arena *arena, const Stmt *loop)
     if (vectorizer.streaming.count) {
         lower = declare_index(arena, &result.before, loop, "aligned",
                               aligned_start(arena, loop, vectorizer.streaming.items[0]));
-        PUSH(arena, result.before, plain_copy(arena, loop, loop->loop.lower, lower));
+        result.head = plain_copy(arena, loop, loop->loop.lower, lower);
+        PUSH(arena, result.before, result.head);
     }
     /* Copies that are apart stay as aligned as the first. */
     long vector = loop->loop.step * vectorizer.lanes, step = schedule->apart ? vector : vector * vectorizer.copies;
@@ -207,22 +234,88 @@ static bool is_ready(const Stmt *loop)
     return schedule->spread == SPREAD_NONE && (schedule->lanes > 1 || schedule->copies > 1);
 }
 
-/* Outer loops go first, since the vectorizer takes only scalars. */
-const Stmt *lower_lanes(Arena *arena, const Stmt *stmt)
+static bool count_node(const Expr *expr, void *data)
 {
-    if (stmt->kind == STMT_FOR && is_ready(stmt)) {
-        Lockstep parts = lockstep_loop(arena, stmt);
-        StmtList statements = parts.before;
-        PUSH(arena, statements, parts.main);
-        stmts_splice(arena, &statements, stmt_block(arena, parts.after));
-        PUSH(arena, statements, parts.rest);
-        return lower_lanes(arena, stmt_block(arena, statements));
+    ++*(int *)data;
+    return expr->kind != EXPR_ELEMENT;
+}
+
+/* The schedule for the iterations that `loop`'s own leaves over: one vector at a time, and then the narrowest ones. */
+static Schedule narrower(const Stmt *loop, bool one_vector)
+{
+    const Schedule *schedule = &loop->loop.schedule;
+    int nodes = 0, narrowest = NARROWEST_BYTES / widest_value(loop);
+    stmt_visit_exprs(loop->loop.body, count_node, &nodes);
+    if (nodes > LARGEST_REPEATED_BODY || schedule->lanes < 2)
+        return (Schedule){0};
+    int lanes = one_vector ? schedule->lanes : narrowest < schedule->lanes ? narrowest : 0;
+    return lanes > 1 ? (Schedule){.lanes = lanes, .reductions = schedule->reductions} : (Schedule){0};
+}
+
+static const Stmt *rescheduled(Arena *arena, const Stmt *loop, Schedule schedule)
+{
+    Stmt *copy = stmt_copy(arena, loop);
+    copy->loop.schedule = schedule;
+    /* Partial results take time to fold even if no iteration runs. */
+    return schedule.reductions.count ? if_loop_runs(arena, loop, copy) : copy;
+}
+
+static bool fills_its_vectors(Arena *arena, const Stmt *loop)
+{
+    const Schedule *schedule = &loop->loop.schedule;
+    Polynomial span = polynomial_of(arena, fold(arena, OP_SUBTRACT, loop->loop.upper, loop->loop.lower));
+    bool fills = schedule->lanes > 1 && !schedule->streaming;
+    FOR_EACH (term, span)
+        fills = fills && term->coefficient % (schedule->lanes * loop->loop.step) == 0;
+    return fills;
+}
+
+/* A `repeated` loop may be short, so that its first and last few iterations matter. */
+static const Stmt *lower_loop(Arena *arena, const Stmt *loop, bool repeated)
+{
+    const Schedule *schedule = &loop->loop.schedule;
+    Lockstep parts = lockstep_loop(arena, loop);
+    StmtList statements = {0};
+    FOR_EACH (stmt, parts.before)
+        PUSH(arena, statements,
+             repeated && *stmt == parts.head ? rescheduled(arena, *stmt, narrower(loop, false)) : *stmt);
+    PUSH(arena, statements, parts.main);
+    stmts_splice(arena, &statements, stmt_block(arena, parts.after));
+    if (!fills_its_vectors(arena, loop)) {
+        PUSH(arena, statements,
+             repeated ? rescheduled(arena, parts.rest, narrower(loop, schedule->copies > 1)) : parts.rest);
+    } else if (schedule->copies > 1) {
+        Stmt *rest = stmt_copy(arena, parts.rest);
+        rest->loop.schedule = (Schedule){.lanes = schedule->lanes, .reductions = schedule->reductions};
+        Lockstep last = lockstep_loop(arena, rest);
+        stmts_splice(arena, &statements, stmt_block(arena, last.before));
+        PUSH(arena, statements, last.main);
+        stmts_splice(arena, &statements, stmt_block(arena, last.after));
     }
+    return stmt_block(arena, statements);
+}
+
+/* Outer loops go first, since the vectorizer takes only scalars. */
+static const Stmt *lower_within(Arena *arena, const Stmt *stmt, bool on_host, bool nested)
+{
+    if (stmt->kind == STMT_FOR && is_ready(stmt))
+        return lower_within(arena, lower_loop(arena, stmt, on_host && nested), on_host, nested);
+    bool repeats = stmt->kind == STMT_FOR && stmt->loop.schedule.spread == SPREAD_NONE;
     StmtList loops = stmt_outer_loops(arena, stmt->kind == STMT_FOR ? stmt->loop.body : stmt);
     FOR_EACH (loop, loops) {
         /* Replacing one loop may copy the blocks inside another. */
         const Stmt *current = stmt_find_loop(stmt, (*loop)->loop.iterator);
-        stmt = stmt_replace(arena, stmt, current, lower_lanes(arena, current));
+        stmt = stmt_replace(arena, stmt, current, lower_within(arena, current, on_host, nested || repeats));
     }
     return stmt;
+}
+
+const Stmt *lower_lanes(Arena *arena, const Stmt *stmt)
+{
+    return lower_within(arena, stmt, false, false);
+}
+
+const Stmt *lower_host_lanes(Arena *arena, const Stmt *stmt)
+{
+    return lower_within(arena, stmt, true, false);
 }

@@ -11,6 +11,7 @@ typedef struct {
                        * but for the partial results */
     StmtList after;   /* folds the partial results into the reductions' targets */
     const Stmt *rest; /* a plain loop over the last iterations, too few for `main` */
+    const Stmt *head; /* the loop among `before` that runs up to alignment, or NULL */
 } Lockstep;
 
 /* The iterator, and the variables whose values may differ between iterations that run in lockstep. */
@@ -24,5 +25,8 @@ Lockstep lockstep_loop(Arena *arena, const Stmt *loop);
 
 /* Lowers every loop in `stmt` that has lanes or copies and is not spread. */
 const Stmt *lower_lanes(Arena *arena, const Stmt *stmt);
+
+/* The same, but a loop inside another does its first and last few iterations in narrower vectors. */
+const Stmt *lower_host_lanes(Arena *arena, const Stmt *stmt);
 
 #endif

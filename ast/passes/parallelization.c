@@ -1,6 +1,7 @@
 /* Checks that a loop may run in parallel, and says how in its schedule. Lowering comes later, so that every check sees
  * the plain loops. */
 #include "ast/analysis/dependence.h"
+#include "ast/passes/lower_host.h"
 #include "ast/passes/lower_lanes.h"
 #include "ast/passes/transform.h"
 #include "ast/walk.h"
@@ -41,7 +42,7 @@ static const Stmt *misplaced(const Stmt *stmt, Surroundings around)
     const Stmt *found = NULL;
     if (stmt->kind == STMT_FOR) {
         const Schedule *schedule = &stmt->loop.schedule;
-        if ((schedule->spread == SPREAD_THREADS && around.threads) ||
+        if ((schedule->spread == SPREAD_THREADS && schedule->grain && around.threads) ||
             (schedule->spread != SPREAD_NONE && around.lockstep) || (loop_is_scheduled(stmt) && around.vectors))
             return stmt;
         around.threads |= schedule->spread == SPREAD_THREADS;
@@ -95,6 +96,33 @@ const Region *spread_loop(Pass *pass, const Region *region, const Symbol *iterat
     return with_schedule(pass, region, loop, schedule);
 }
 
+/* The innermost loop around this one, or NULL. */
+static const Stmt *parent_of(Pass *pass, const Region *region, const Stmt *loop)
+{
+    StmtList around = scope_loops(pass->arena, scope_of(pass->arena, region->body, loop));
+    return around.count ? around.items[around.count - 1] : NULL;
+}
+
+const Region *share_threads(Pass *pass, const Region *region, const Symbol *iterator)
+{
+    Arena *arena = pass->arena;
+    const Stmt *loop = independent_loop(pass, region, iterator), *outer = loop ? parent_of(pass, region, loop) : NULL;
+    if (!loop)
+        return NULL;
+    const char *failure = arena_format(arena, "cannot give loop `%s` a share of the threads", iterator->label);
+    if (!outer || only_inner_loop(outer) != loop || outer->loop.schedule.spread != SPREAD_THREADS ||
+        outer->loop.schedule.reductions.count || loop_is_scheduled(loop))
+        return refuse(pass, loop->location,
+                      "%s: it must be all the body of a loop that has them, with no other schedule on either", failure);
+    const Expr *bounds = expr_binary(arena, OP_LESS, loop->loop.lower, loop->loop.upper);
+    const Stmt *first = outer;
+    while (!first->loop.schedule.grain)
+        first = parent_of(pass, region, first);
+    if (expr_uses_any(bounds, stmt_changed(arena, first)) || expr_may_fault(bounds, (ExprList){0}))
+        return refuse(pass, loop->location, "%s: its bounds cannot be computed outside the loop around it", failure);
+    return with_schedule(pass, region, loop, (Schedule){.spread = SPREAD_THREADS});
+}
+
 const Region *use_lanes(Pass *pass, const Region *region, const Symbol *iterator, int lanes, int copies)
 {
     const Stmt *loop = find_loop(pass, region, iterator);
@@ -104,6 +132,8 @@ const Region *use_lanes(Pass *pass, const Region *region, const Symbol *iterator
     if (lanes < 1 || lanes > MOST_LANES || (lanes & (lanes - 1)) || copies < 1 || copies > MOST_COPIES)
         return refuse(pass, loop->location, "%s: lanes are a power of two up to %d, and copies at most %d", failure,
                       MOST_LANES, MOST_COPIES);
+    if (loop->loop.schedule.spread == SPREAD_THREADS && !loop->loop.schedule.grain)
+        return refuse(pass, loop->location, "%s: it shares the threads of the loop around it", failure);
     if (!keeps_dependences(pass, region, loop, lanes * copies))
         return NULL;
     Schedule schedule = loop->loop.schedule;
@@ -151,6 +181,20 @@ const Region *stream_stores(Pass *pass, const Region *region, const Symbol *iter
                       iterator->label);
     Schedule schedule = loop->loop.schedule;
     schedule.streaming = true;
+    return with_schedule(pass, region, loop, schedule);
+}
+
+const Region *fetch_ahead(Pass *pass, const Region *region, const Symbol *iterator)
+{
+    const Stmt *loop = find_loop(pass, region, iterator), *rows = loop ? parent_of(pass, region, loop) : NULL;
+    if (!loop)
+        return NULL;
+    if (!rows || loop->loop.schedule.lanes < 2 || loop->loop.step != 1 || stmt_loops(pass->arena, loop).count > 1 ||
+        !elements_ahead(pass->arena, rows, loop).count)
+        return refuse(pass, loop->location, "cannot fetch ahead in loop `%s`: it does not go along rows in vectors",
+                      iterator->label);
+    Schedule schedule = loop->loop.schedule;
+    schedule.prefetching = true;
     return with_schedule(pass, region, loop, schedule);
 }
 

@@ -44,12 +44,27 @@ const Region *split_loop(Pass *pass, const Region *region, const Symbol *iterato
 const Region *stage_array(Pass *pass, const Region *region, const Symbol *iterator, const Symbol *array,
                           const Symbol **copy);
 
+/* sinking.c, accumulators.c and multiply_add.c */
+const Region *sink_definitions(Pass *pass, const Region *region, const Symbol *iterator);
+const Region *promote_accumulators(Pass *pass, const Region *region, const Symbol *iterator);
+const Region *share_factors(Pass *pass, const Region *region, const Symbol *iterator);
+
+/* blocking.c. Sets `*blocks` to the iterator of the loop over blocks of rows. */
+typedef struct {
+    int rows, groups, lanes, vectors, depth;
+} BlockShape;
+
+const Region *block_contraction(Pass *pass, const Region *region, const Symbol *rows, const Symbol *columns,
+                                BlockShape shape, const Symbol **blocks);
+
 /* parallelization.c */
 const Region *spread_loop(Pass *pass, const Region *region, const Symbol *iterator, Spread spread, int grain,
                           int depth);
+const Region *share_threads(Pass *pass, const Region *region, const Symbol *iterator);
 const Region *use_lanes(Pass *pass, const Region *region, const Symbol *iterator, int lanes, int copies);
 const Region *set_copies_apart(Pass *pass, const Region *region, const Symbol *iterator);
 const Region *stream_stores(Pass *pass, const Region *region, const Symbol *iterator);
+const Region *fetch_ahead(Pass *pass, const Region *region, const Symbol *iterator);
 const Region *use_tasks(Pass *pass, const Region *region, const Symbol *first_iterator, const Symbol *second_iterator);
 
 #endif

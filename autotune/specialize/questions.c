@@ -38,6 +38,11 @@ long whet_cache_bytes(const whet_device *device, int level)
     return level >= 1 && level <= COUNT_OF(device->cache_bytes) ? device->cache_bytes[level - 1] : 0;
 }
 
+int whet_vector_bytes(const whet_device *device)
+{
+    return device->vector_bytes;
+}
+
 int whet_largest_group(const whet_device *device)
 {
     return device->largest_group;

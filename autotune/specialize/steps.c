@@ -49,6 +49,13 @@ bool begin_on_array(whet_variant *variant, const whet_array *array, const char *
     return array && begin_step(variant, name);
 }
 
+bool require_cpu(whet_variant *variant, const char *action)
+{
+    if (variant->region && variant->request->device->kind != DEVICE_CPU)
+        variant->region = refuse(&variant->pass, variant->region->location, "cannot %s on an OpenCL device", action);
+    return variant->region != NULL;
+}
+
 void whet_factor(whet_variant *variant, const whet_loop *loop)
 {
     on_loop(variant, loop, DISTRIBUTION, factor_terms, "factor common terms in");
@@ -199,6 +206,11 @@ void whet_use_threads(whet_variant *variant, const whet_loop *loop, int ranges)
            ranges == 1 ? "threads" : arena_format(variant->arena, "threads, in %d ranges for each", ranges));
 }
 
+void whet_share_threads(whet_variant *variant, const whet_loop *loop)
+{
+    on_loop(variant, loop, PARALLELIZATION, share_threads, "share those threads with");
+}
+
 void whet_use_groups(whet_variant *variant, const whet_loop *loop, int items)
 {
     spread(variant, loop, SPREAD_GROUPS, items, 0, arena_format(variant->arena, "work-groups of %d", items));
@@ -229,6 +241,12 @@ void whet_set_copies_apart(whet_variant *variant, const whet_loop *loop)
 void whet_stream_stores(whet_variant *variant, const whet_loop *loop)
 {
     on_loop(variant, loop, PARALLELIZATION, stream_stores, "bypass the cache with the stores of");
+}
+
+void whet_fetch_ahead(whet_variant *variant, const whet_loop *loop)
+{
+    if (require_cpu(variant, "fetch ahead"))
+        on_loop(variant, loop, PARALLELIZATION, fetch_ahead, "fetch what comes next during");
 }
 
 void whet_use_tasks(whet_variant *variant, const whet_loop *first, const whet_loop *second)

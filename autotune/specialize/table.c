@@ -5,9 +5,11 @@
 #define EACH_SPECIALIZER(X)                                                                                            \
     X(locality)                                                                                                        \
     X(merging)                                                                                                         \
+    X(arrangement)                                                                                                     \
     X(untangling)                                                                                                      \
     X(algebra)                                                                                                         \
     X(tasks)                                                                                                           \
+    X(contraction)                                                                                                     \
     X(transposition)                                                                                                   \
     X(elementwise)                                                                                                     \
     X(reduction)                                                                                                       \

@@ -2,6 +2,7 @@
  *
  * What a thread runs is a function of its own. Compilers outline parallel regions themselves, but lose `restrict` and
  * sometimes the target's instructions on the way. */
+#include "ast/passes/lower_host.h"
 #include "ast/passes/lower_lanes.h"
 #include "ast/passes/lower_threads.h"
 #include "ast/simplify.h"
@@ -118,6 +119,21 @@ static void write_tasks(Printer *printer, const Stmt *block)
     text_add(printer->text, "}\n");
 }
 
+/* The few iterations that run in narrower vectors, or none, fetch nothing. */
+static void write_prefetch(Printer *printer, const Expr *element)
+{
+    if (element->kind == EXPR_ELEMENT && element->type.lanes * scalar_bytes(element->type.scalar) > 16)
+        text_add(printer->text, "__builtin_prefetch%s;\n", print_pointer(printer, element));
+}
+
+/* Vectors should not straddle cache lines. */
+static void write_local_array(Printer *printer, const Symbol *array)
+{
+    const Expr *length = array_length(printer->text->arena, array);
+    text_add(printer->text, "%s %s[%ld]%s;\n", print_type(printer, array->type), print_bind(printer, array),
+             length->integer, length->integer * scalar_bytes(array->type.scalar) > 64 ? " whet_aligned_to_line" : "");
+}
+
 static bool write_stmt(Printer *printer, const Stmt *stmt)
 {
     Unit *unit = printer->data;
@@ -131,6 +147,10 @@ static bool write_stmt(Printer *printer, const Stmt *stmt)
         write_threads(printer, stmt);
     else if (stmt->kind == STMT_BLOCK && stmt->block.tasks)
         write_tasks(printer, stmt);
+    else if (stmt->kind == STMT_DECLARE && stmt->declare.value && expr_is(stmt->declare.value, OP_PREFETCH))
+        write_prefetch(printer, stmt->declare.value->operands[0]);
+    else if (stmt->kind == STMT_DECLARE && stmt->declare.symbol->rank)
+        write_local_array(printer, stmt->declare.symbol);
     else if (stmt->kind == STMT_BARRIER)
         text_add(printer->text, "whet_fence();\n");
     else
@@ -209,9 +229,11 @@ static const Outline *lowered(Pass *pass, const Outline *outline)
                    (*loop)->loop.iterator->label);
             return NULL;
         }
-    const Region *region = lower_threads(pass, outline);
     Outline *copy = arena_copy(pass->arena, outline, sizeof *outline);
-    copy->region = region_with_body(pass, region, lower_lanes(pass->arena, region->body));
+    copy->region = region_with_body(
+        pass, outline->region, lower_shared_threads(pass->arena, lower_prefetches(pass->arena, outline->region->body)));
+    const Region *region = lower_buffers(pass, lower_threads(pass, copy));
+    copy->region = region_with_body(pass, region, lower_host_lanes(pass->arena, region->body));
     const char *fault = verify_region(pass->arena, copy->region);
     if (fault)
         refuse(pass, region->location, "a bug in whet: lowering made an invalid tree: %s", fault);

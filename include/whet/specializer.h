@@ -62,6 +62,7 @@ bool whet_is_opencl(const whet_device *device);
 bool whet_is_gpu(const whet_device *device);
 int whet_cores(const whet_device *device);
 long whet_cache_bytes(const whet_device *device, int level); /* 1 to 3; 0 if there is no such cache */
+int whet_vector_bytes(const whet_device *device);
 int whet_largest_group(const whet_device *device);
 
 /* Loops. Lists end with a null handle. */
@@ -187,10 +188,39 @@ void whet_reorder_statements(whet_variant *variant, const whet_loop *loop);
  * innermost loop of the copy. */
 whet_loop *whet_stage(whet_variant *variant, const whet_loop *loop, const whet_array *array);
 
+/* Contractions. */
+
+/* Has the loops inside `loop` compute for themselves the variables that it only defines for them. */
+void whet_sink(whet_variant *variant, const whet_loop *loop);
+
+/* Keeps in a variable each fixed element that the loop, or one inside it, is sure to set. */
+void whet_promote_accumulators(whet_variant *variant, const whet_loop *loop);
+
+/* In each sum of products inside `rows`, multiplies first the factors that are the same for all rows. */
+void whet_share_factors(whet_variant *variant, const whet_loop *rows);
+
+/* Whether these are parallel loops of one perfect nest, whose body has one loop; and that loop sets only variables, and
+ * reads no element that moves with both. The bounds of `columns` may move by one with each row. */
+bool whet_is_contraction(const whet_loop *rows, const whet_loop *columns);
+
+typedef struct {
+    int rows, groups;   /* a block has so many groups of so many rows */
+    int lanes, vectors; /* a panel has so many vectors of so many columns */
+    int depth;          /* iterations of the inner loop that a panel holds at a time; 0 for all */
+} whet_block_shape;
+
+/* Runs a contraction by blocks of rows and panels of columns, and packs what each panel reads. `rows` then runs over a
+ * group and `columns` over whole vectors, with only the inner loop's work in them. Returns the loop over the blocks,
+ * whose body is the one over the panels. The nest's other loops end up around it. CPU only. */
+whet_loop *whet_block(whet_variant *variant, const whet_loop *rows, const whet_loop *columns, whet_block_shape shape);
+
 /* Parallelization. Each needs a loop that is parallel, or reassociated across. */
 
 /* Each thread takes `ranges` ranges of iterations; above 1 they are handed out as threads become free. */
 void whet_use_threads(whet_variant *variant, const whet_loop *loop, int ranges);
+
+/* The threads of the perfect loop around `loop` take ranges of both loops' iterations. */
+void whet_share_threads(whet_variant *variant, const whet_loop *loop);
 
 /* Runs `copies` vectors of `lanes` iterations in lockstep. With one lane, this is unroll-and-jam. The loop need not be
  * parallel if they are within whet_lockstep_limit. */
@@ -202,6 +232,10 @@ void whet_set_copies_apart(whet_variant *variant, const whet_loop *loop);
 
 /* The stores of a loop with lanes bypass the cache, where they are contiguous and the loop does not read the array. */
 void whet_stream_stores(whet_variant *variant, const whet_loop *loop);
+
+/* A loop with lanes along a row fetches what the loops after it need of this row, and the rest of the next. CPU only.
+ */
+void whet_fetch_ahead(whet_variant *variant, const whet_loop *loop);
 
 /* Runs two neighbouring, independent loops at the same time. `first` may already be such a task. */
 void whet_use_tasks(whet_variant *variant, const whet_loop *first, const whet_loop *second);

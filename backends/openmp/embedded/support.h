@@ -64,3 +64,17 @@ int omp_get_max_threads(void);
     })
 
 #endif
+
+/* Variants from older releases bring the block above without these, and may stand earlier in the file. */
+#ifndef WHET_OPENMP_BUFFERS_1
+#define WHET_OPENMP_BUFFERS_1
+
+#ifdef _OPENMP
+int omp_get_thread_num(void);
+#define whet_thread() ((long)omp_get_thread_num())
+#else
+#define whet_thread() 0L
+#endif
+#define whet_aligned_to_line __attribute__((__aligned__(64)))
+
+#endif

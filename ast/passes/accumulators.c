@@ -1,0 +1,84 @@
+/* `c[i][j] += ...` in an inner loop becomes a variable, which lanes and copies can then keep in registers. */
+#include "ast/analysis/access.h"
+#include "ast/passes/transform.h"
+#include "ast/simplify.h"
+#include "ast/walk.h"
+
+/* The condition under which the store is made at all, if it can be tested before the loop; or NULL. */
+static const Expr *condition_of(Arena *arena, const Access *store, SymbolList changed)
+{
+    const Expr *runs = expr_integer(arena, TYPE_BOOL, 1);
+    for (const Scope *scope = store->scope; scope; scope = scope->parent) {
+        if (!scope->loop)
+            return NULL;
+        runs = fold(arena, OP_AND, fold(arena, OP_LESS, scope->loop->loop.lower, scope->loop->loop.upper), runs);
+    }
+    return expr_uses_any(runs, changed) || expr_may_fault(runs, (ExprList){0}) ? NULL : runs;
+}
+
+static bool is_fixed(Arena *arena, AccessList accesses, const Expr *element, SymbolList changed)
+{
+    AccessList own = accesses_to(arena, accesses, element->symbol);
+    FOR_EACH (access, own)
+        if (!expr_equal(access->element, element))
+            return false;
+    for (int k = 0; k < element->count; k++)
+        if (expr_uses_any(element->operands[k], changed))
+            return false;
+    return true;
+}
+
+/* Among the statements before the loop, a store to the element that nothing else sees before the loop does; or -1. */
+static int first_store(Arena *arena, StmtList before, const Expr *element)
+{
+    for (int k = before.count; k-- > 0;) {
+        const Stmt *stmt = before.items[k];
+        SymbolList changed = stmt_changed(arena, stmt);
+        if (stmt->kind == STMT_ASSIGN && expr_equal(stmt->assign.target, element))
+            return k;
+        if (stmt_uses(stmt, element->symbol) || expr_uses_any(element, changed))
+            break;
+    }
+    return -1;
+}
+
+const Region *promote_accumulators(Pass *pass, const Region *region, const Symbol *iterator)
+{
+    Arena *arena = pass->arena;
+    const Stmt *loop = find_unscheduled_loop(pass, region, iterator), *promoted = loop;
+    if (!loop)
+        return NULL;
+    const Stmt *block = enclosing_block(pass, region, loop);
+    StmtList old = block->block.statements, stores = {0};
+    int position = stmts_index(old, loop);
+    StmtList statements = stmts_slice(arena, old, 0, position);
+    AccessList accesses = stmt_accesses(arena, loop, NULL);
+    SymbolList changed = stmt_changed(arena, loop), declared = stmt_declared(arena, loop);
+    FOR_EACH (store, accesses) {
+        const Expr *element = store->element, *runs = store->write ? condition_of(arena, store, changed) : NULL;
+        if (!runs || !stmt_has_expr(promoted, element) || symbols_contain(declared, element->symbol) ||
+            !is_fixed(arena, accesses, element, changed))
+            continue;
+        Location location = store->stmt->location;
+        Scalar scalar = element->type.scalar;
+        const Symbol *own =
+            symbol_new(arena, arena_format(arena, "%s_element", element->symbol->name), STORAGE_LOCAL, element->type);
+        const Stmt *put_back = stmt_assign(arena, location, element, expr_variable(arena, own));
+        int first = first_store(arena, statements, element);
+        if (first >= 0) {
+            statements.items[first] = stmt_declare(arena, location, own, statements.items[first]->assign.value);
+        } else {
+            const Expr *zero = scalar_is_float(scalar) ? expr_real(arena, scalar, 0) : expr_integer(arena, scalar, 0);
+            PUSH(arena, statements, stmt_declare(arena, location, own, expr_select(arena, runs, element, zero)));
+            put_back = stmt_if(arena, location, runs, put_back, NULL);
+        }
+        PUSH(arena, stores, put_back);
+        promoted = stmt_replace_expr(arena, promoted, element, expr_variable(arena, own));
+    }
+    if (!stores.count)
+        return refuse(pass, loop->location, "loop `%s` has no fixed element that it is sure to set", iterator->label);
+    PUSH(arena, statements, promoted);
+    stmts_splice(arena, &statements, stmt_block(arena, stores));
+    stmts_splice(arena, &statements, stmt_block(arena, stmts_slice(arena, old, position + 1, old.count)));
+    return region_replace(pass, region, block, simplify_stmt(arena, stmt_block(arena, statements)));
+}

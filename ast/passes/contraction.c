@@ -1,0 +1,203 @@
+#include "ast/passes/contraction.h"
+
+#include "ast/analysis/dependence.h"
+#include "ast/analysis/interval.h"
+#include "ast/polynomial.h"
+#include "ast/print.h"
+#include "ast/simplify.h"
+#include "ast/walk.h"
+
+#include <stdlib.h>
+
+/* A panel has a dimension for each loop, and one for the columns. */
+enum { DEEPEST = MAX_RANK - 1 };
+
+typedef struct {
+    Pass *pass;
+    const Region *region;
+    Contraction *found;
+    const char *failure;
+} Survey;
+
+bool slope_of(Arena *arena, const Expr *bound, const Symbol *rows, long *slope)
+{
+    const Expr *coefficient = coefficient_of(arena, bound, rows);
+    if (!coefficient || coefficient->kind != EXPR_CONSTANT)
+        return false;
+    *slope = coefficient->integer;
+    return labs(*slope) <= 1;
+}
+
+const Expr *most_trips(Arena *arena, const Region *region, const Stmt *loop)
+{
+    Variation variation = region_variation(arena, region);
+    const Expr *most = interval_of(&variation, loop_trips(arena, loop), scope_of(arena, region->body, loop)).high;
+    return most ? fold_constant(arena, OP_MAX, most, 0) : NULL;
+}
+
+static bool refuse_bounds(const Survey *survey, const Stmt *loop)
+{
+    return refuse(survey->pass, loop->location, "%s: the bounds of loop `%s` cannot be computed outside them",
+                  survey->failure, loop->loop.iterator->label);
+}
+
+/* Whether the loop's bounds can be computed anywhere that these symbols do not matter. */
+static bool is_bounded_without(Arena *arena, const Stmt *loop, SymbolList symbols)
+{
+    const Expr *bounds = expr_binary(arena, OP_LESS, loop->loop.lower, loop->loop.upper);
+    return !expr_uses_any(bounds, symbols) && !expr_may_fault(bounds, (ExprList){0}) && !loop_ends_itself(arena, loop);
+}
+
+static bool has_simple_edges(Arena *arena, const Contraction *found)
+{
+    const Symbol *rows = found->rows->loop.iterator;
+    long left = 0, right = 0;
+    return slope_of(arena, found->columns->loop.lower, rows, &left) &&
+           slope_of(arena, found->columns->loop.upper, rows, &right) && labs(right - left) <= 1;
+}
+
+/* Goes down the perfect nest, and returns its last loop; or NULL after refusing. */
+static const Stmt *survey_nest(const Survey *survey)
+{
+    Arena *arena = survey->pass->arena;
+    Contraction *found = survey->found;
+    SymbolList pair = {0};
+    PUSH(arena, pair, found->rows->loop.iterator);
+    PUSH(arena, pair, found->columns->loop.iterator);
+    const Stmt *last = NULL;
+    int met = 0;
+    for (const Stmt *loop = found->top; loop; loop = only_inner_loop(loop)) {
+        bool columns = loop == found->columns, paired = columns || loop == found->rows;
+        if (!is_bounded_without(arena, loop, columns ? (SymbolList){0} : pair) || (paired && loop->loop.step != 1) ||
+            (columns && !has_simple_edges(arena, found))) {
+            refuse_bounds(survey, loop);
+            return NULL;
+        }
+        if (!paired)
+            PUSH(arena, found->others, loop);
+        met += paired;
+        last = loop;
+    }
+    if (met < 2)
+        refuse(survey->pass, found->top->location, "%s: they are not two loops of one perfect nest", survey->failure);
+    return met < 2 ? NULL : last;
+}
+
+static bool survey_body(const Survey *survey, const Stmt *body)
+{
+    Arena *arena = survey->pass->arena;
+    Contraction *found = survey->found;
+    StmtList statements = body->block.statements, loops = stmt_outer_loops(arena, body);
+    int position = loops.count == 1 ? stmts_index(statements, loops.items[0]) : -1;
+    if (position < 0)
+        return refuse(survey->pass, found->top->location, "%s: their body must have exactly one loop", survey->failure);
+    found->before = stmts_slice(arena, statements, 0, position);
+    found->depth = statements.items[position];
+    found->after = stmts_slice(arena, statements, position + 1, statements.count);
+
+    SymbolList declared = stmt_declared(arena, body);
+    FOR_EACH (symbol, declared) {
+        if ((*symbol)->rank)
+            return refuse(survey->pass, found->top->location, "%s: each iteration has its own array `%s`",
+                          survey->failure, (*symbol)->name);
+        if ((*symbol)->storage != STORAGE_ITERATOR)
+            PUSH(arena, found->variables, *symbol);
+    }
+    /* The loops that move outwards may be in the bounds; none of those that stay inside may. */
+    PUSH(arena, declared, found->rows->loop.iterator);
+    PUSH(arena, declared, found->columns->loop.iterator);
+    loops = stmt_loops(arena, found->depth);
+    FOR_EACH (loop, loops)
+        if (loops.count > DEEPEST || (*loop)->loop.step != 1 || !is_bounded_without(arena, *loop, declared) ||
+            !most_trips(arena, survey->region, *loop))
+            return refuse_bounds(survey, *loop);
+    return true;
+}
+
+static bool is_conditional(const Scope *scope)
+{
+    return scope && (!scope->loop || is_conditional(scope->parent));
+}
+
+static bool is_always_read(AccessList accesses, const Access *access)
+{
+    const Scope *scope = access->scope;
+    while (scope && !scope->loop)
+        scope = scope->parent;
+    FOR_EACH (other, accesses)
+        if (other->scope == scope && !is_conditional(scope) && expr_equal(other->element, access->element))
+            return true;
+    return false;
+}
+
+/* What keeps an access in the inner loop from being made early, or for a column that does not exist; or NULL. */
+static const char *obstacle_in(const Contraction *found, AccessList accesses, SymbolList written, const Access *access)
+{
+    const Expr *element = access->element;
+    if (symbols_contain(written, element->symbol))
+        return "is in an array that they write";
+    if (expr_uses_any(element, found->variables))
+        return "has a subscript that they compute";
+    if (expr_uses(element, found->rows->loop.iterator) && expr_uses(element, found->columns->loop.iterator))
+        return "moves with both";
+    return is_always_read(accesses, access) ? NULL : "is read only under a condition";
+}
+
+typedef struct {
+    ExprList safe;
+    const Stmt *divider;
+} Divisions;
+
+static bool find_divider(const Stmt *stmt, void *data)
+{
+    Divisions *divisions = data;
+    const Expr *exprs[2];
+    for (int k = 0, count = stmt_own_exprs(stmt, exprs); k < count; k++)
+        if (expr_may_fault(exprs[k], divisions->safe))
+            divisions->divider = stmt;
+    return true;
+}
+
+static bool survey_accesses(const Survey *survey)
+{
+    Arena *arena = survey->pass->arena;
+    const Contraction *found = survey->found;
+    AccessList accesses = stmt_accesses(arena, found->depth, NULL);
+    SymbolList written = stmt_assigned(arena, found->top);
+    Divisions divisions = {0};
+    FOR_EACH (access, accesses) {
+        const char *obstacle = obstacle_in(found, accesses, written, access);
+        if (obstacle)
+            return refuse(survey->pass, access->stmt->location, "%s: `%s` %s", survey->failure,
+                          expr_text(arena, access->element), obstacle);
+        PUSH(arena, divisions.safe, access->element);
+    }
+    stmt_visit(found->depth, find_divider, &divisions);
+    if (divisions.divider)
+        refuse(survey->pass, divisions.divider->location, "%s: idle lanes might divide integers by zero",
+               survey->failure);
+    return !divisions.divider;
+}
+
+static bool survey_dependences(const Survey *survey)
+{
+    for (const Stmt *loop = survey->found->top; loop; loop = only_inner_loop(loop)) {
+        Dependence dependence = carried_dependence(survey->pass->analyzer, survey->region, loop, (SymbolList){0});
+        if (dependence.symbol)
+            return refuse(survey->pass, dependence.location, "%s: %s in another iteration", survey->failure,
+                          dependence.description);
+    }
+    return true;
+}
+
+bool find_contraction(Pass *pass, const Region *region, const Symbol *rows, const Symbol *columns, Contraction *found)
+{
+    *found = (Contraction){.rows = find_loop(pass, region, rows), .columns = find_loop(pass, region, columns)};
+    if (!found->rows || !found->columns)
+        return false;
+    found->top = stmt_find_loop(found->rows, columns) ? found->rows : found->columns;
+    Survey survey = {pass, region, found,
+                     arena_format(pass->arena, "cannot block loops `%s` and `%s`", rows->label, columns->label)};
+    const Stmt *last = require_unscheduled(pass, found->top) ? survey_nest(&survey) : NULL;
+    return last && survey_body(&survey, last->loop.body) && survey_accesses(&survey) && survey_dependences(&survey);
+}

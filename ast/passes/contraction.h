@@ -1,0 +1,29 @@
+/* Recognises a contraction: independent iterations over rows and columns, each with a loop that reads some elements by
+ * row alone and the others by column alone. What that loop computes from them does not matter. */
+#ifndef WHET_AST_PASSES_CONTRACTION_H
+#define WHET_AST_PASSES_CONTRACTION_H
+
+#include "ast/passes/pass.h"
+
+typedef struct {
+    const Stmt *top;            /* the outer of the next two */
+    const Stmt *rows, *columns; /* the bounds of the columns may move by one with each row */
+    StmtList others;            /* the other loops of the perfect nest from `top` inwards */
+
+    /* The body of that nest. `depth` assigns only variables, and touches the same elements whatever their values. */
+    StmtList before;
+    const Stmt *depth;
+    StmtList after;
+    SymbolList variables; /* all that the body declares, but for iterators */
+} Contraction;
+
+/* Returns false after refusing. */
+bool find_contraction(Pass *pass, const Region *region, const Symbol *rows, const Symbol *columns, Contraction *found);
+
+/* How much a bound of the columns grows with each row, if that is -1, 0 or 1. */
+bool slope_of(Arena *arena, const Expr *bound, const Symbol *rows, long *slope);
+
+/* The most iterations of a loop of the region, as an expression that can be computed before it; or NULL. */
+const Expr *most_trips(Arena *arena, const Region *region, const Stmt *loop);
+
+#endif

@@ -1,0 +1,19 @@
+/* The smaller steps of lowering for the CPU. They go around lower_threads, in this order. */
+#ifndef WHET_AST_PASSES_LOWER_HOST_H
+#define WHET_AST_PASSES_LOWER_HOST_H
+
+#include "ast/passes/pass.h"
+
+/* Before it: loops that share their threads become one loop. */
+const Stmt *lower_shared_threads(Arena *arena, const Stmt *stmt);
+
+/* Before it: each loop that fetches ahead gets a declaration with OP_PREFETCH for each element to fetch. */
+const Stmt *lower_prefetches(Arena *arena, const Stmt *stmt);
+
+/* The elements that `loop` can fetch for the other loops in `rows`, in terms of its own iterator. */
+ExprList elements_ahead(Arena *arena, const Stmt *rows, const Stmt *loop);
+
+/* After it: local arrays that are too large for a stack become scratch, with a part for each thread. */
+const Region *lower_buffers(Pass *pass, const Region *region);
+
+#endif

@@ -1,0 +1,70 @@
+/* Loops that go over a row one after another leave memory idle while they work from the cache. One of them can fetch
+ * what comes next: the arrays of the later loops in this row, and its own and those of the earlier ones in the next. */
+#include "ast/analysis/access.h"
+#include "ast/passes/lower_host.h"
+#include "ast/passes/vectorize.h"
+#include "ast/simplify.h"
+#include "ast/walk.h"
+
+/* Whether the address can be computed anywhere among the rows' statements, and moves along `loop` and with each row. */
+static bool is_streamed(Arena *arena, const Stmt *rows, const Stmt *loop, const Access *access)
+{
+    const Expr *element = access->element, *offset = element_offset(arena, element);
+    SymbolList changed = stmt_changed(arena, rows->loop.body);
+    return !element->symbol->table && element->symbol->storage != STORAGE_LOCAL &&
+           !expr_may_fault(offset, (ExprList){0}) && expr_uses(offset, rows->loop.iterator) &&
+           is_contiguous(arena, element, loop->loop.iterator, loop->loop.step, changed) &&
+           (!access->write || !loop->loop.schedule.streaming);
+}
+
+ExprList elements_ahead(Arena *arena, const Stmt *rows, const Stmt *loop)
+{
+    const Expr *row = expr_variable(arena, rows->loop.iterator);
+    ExprList elements = {0};
+    SymbolList seen = {0};
+    bool later = false;
+    FOR_EACH (other, rows->loop.body->block.statements) {
+        AccessList accesses = (*other)->kind == STMT_FOR ? stmt_accesses(arena, *other, NULL) : (AccessList){0};
+        FOR_EACH (access, accesses) {
+            if (symbols_contain(seen, access->element->symbol) || !is_streamed(arena, rows, *other, access))
+                continue;
+            PUSH(arena, seen, access->element->symbol);
+            const Expr *element = expr_replace(arena, access->element, expr_variable(arena, (*other)->loop.iterator),
+                                               expr_variable(arena, loop->loop.iterator));
+            if (!later)
+                element = expr_replace(arena, element, row, fold_constant(arena, OP_ADD, row, rows->loop.step));
+            PUSH(arena, elements, simplify(arena, element));
+        }
+        later = later || *other == loop;
+    }
+    return later ? elements : (ExprList){0};
+}
+
+static const Stmt *with_prefetches(Arena *arena, const Stmt *rows, const Stmt *loop)
+{
+    ExprList elements = elements_ahead(arena, rows, loop);
+    StmtList statements = {0};
+    FOR_EACH (element, elements)
+        PUSH(arena, statements,
+             stmt_declare(arena, loop->location, symbol_new(arena, "ahead", STORAGE_LOCAL, (*element)->type),
+                          expr_unary(arena, OP_PREFETCH, *element)));
+    stmts_splice(arena, &statements, loop->loop.body);
+    return loop_with_body(arena, loop, stmt_block(arena, statements));
+}
+
+static const Stmt *lower_rows(Arena *arena, const Stmt *stmt, void *data)
+{
+    (void)data;
+    if (stmt->kind != STMT_FOR)
+        return stmt;
+    const Stmt *lowered = stmt;
+    FOR_EACH (loop, stmt->loop.body->block.statements)
+        if ((*loop)->kind == STMT_FOR && (*loop)->loop.schedule.prefetching)
+            lowered = stmt_replace(arena, lowered, *loop, with_prefetches(arena, stmt, *loop));
+    return lowered;
+}
+
+const Stmt *lower_prefetches(Arena *arena, const Stmt *stmt)
+{
+    return stmt_rewrite(arena, stmt, lower_rows, NULL);
+}

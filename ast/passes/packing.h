@@ -1,0 +1,28 @@
+/* Copies what a contraction reads by column into panels, where each step of its inner loops finds whole vectors side by
+ * side. Arithmetic that is the same for all rows is done on the way, once. Private to blocking. */
+#ifndef WHET_AST_PASSES_PACKING_H
+#define WHET_AST_PASSES_PACKING_H
+
+#include "ast/passes/contraction.h"
+
+/* The columns of one panel. Those from `begin` to `end` exist; the others up to `padded_end` are filled with zeros. */
+typedef struct {
+    const Expr *first, *begin, *end, *padded_end;
+    const Expr *is_ragged; /* there are such others */
+    int width;             /* the most from `first` to `padded_end` */
+} PanelColumns;
+
+typedef struct {
+    StmtList statements; /* declare and fill the panels */
+    const Stmt *depth;   /* reads them */
+} Packed;
+
+/* `depth` is the contraction's inner loop, or a piece of it, and has at most `trips` iterations. */
+Packed pack_panels(Arena *arena, const Region *region, const Contraction *contraction, const Stmt *depth,
+                   const Expr *trips, PanelColumns columns);
+
+/* A loop like `model`, with a new iterator in the place of its own, whose label ends in the suffix. */
+const Stmt *loop_like(Arena *arena, const Stmt *model, const Expr *lower, const Expr *upper, const Stmt *body,
+                      const char *suffix);
+
+#endif
