@@ -8,6 +8,7 @@ enum {
     MOST_STEPS = 200, /* after which each order is only completed */
     EVERY_DIMENSION = 8,
     FITS_IN_CACHE = 4096, /* elements */
+    MOST_ELEMENTS = 1 << 27,
     LONG_SUM = 32,
 };
 
@@ -64,7 +65,7 @@ static void extend(Search *search, const Order *order)
             longer.elements += (double)elements;
             longer.cost = iterations_in(whet_nests(search->region)) - search->elsewhere + longer.elements;
         }
-        if (longer.cost < order->cost) {
+        if (longer.cost < order->cost && longer.elements <= MOST_ELEMENTS) {
             extend(search, &longer);
             extended = true;
         }
@@ -93,12 +94,55 @@ static double elements_with(whet_variant *variant, const Loops *order, int dimen
 
 /* With two dimensions each sum is a product of matrices, which loads far less than one of a matrix and a vector. That
  * is worth more memory, unless the sums are short. A device needs all its work in one grid. */
-static int usual_dimensions(const Search *search, const Order *order)
+static int choose_dimensions(const Search *search, const whet_loop *site, const Order *order)
 {
-    if (whet_is_opencl(whet_device_of(search->region)))
-        return EVERY_DIMENSION;
-    double elements = elements_with(search->variant, &order->loops, 2);
-    return elements <= FITS_IN_CACHE || elements * LONG_SUM <= order->cost ? 2 : 1;
+    static const int DIMENSIONS[] = {2, 3, EVERY_DIMENSION};
+    bool on_device = whet_is_opencl(whet_device_of(search->region));
+    int values[4] = {1}, count = 1, preferred = 1;
+    double previous = order->elements;
+    for (unsigned k = 0; k < sizeof DIMENSIONS / sizeof *DIMENSIONS; k++) {
+        double elements = elements_with(search->variant, &order->loops, DIMENSIONS[k]);
+        if (elements <= previous || elements > MOST_ELEMENTS)
+            continue;
+        values[count++] = DIMENSIONS[k];
+        previous = elements;
+        if (on_device || (DIMENSIONS[k] == 2 && (elements <= FITS_IN_CACHE || elements * LONG_SUM <= order->cost)))
+            preferred = DIMENSIONS[k];
+    }
+    return whet_choose(search->variant, whet_at(site, "dimensions"), (whet_values){values, count}, preferred);
+}
+
+static double iterations_of(const whet_loop *innermost)
+{
+    double product = 1;
+    for (const whet_loop *loop = innermost; loop; loop = whet_parent(loop))
+        product *= (double)whet_trips(loop);
+    return product;
+}
+
+static bool is_among(const whet_loop *loop, whet_loop *const *loops)
+{
+    while (*loops && *loops != loop)
+        loops++;
+    return *loops;
+}
+
+/* The factors of a transform are often cosines, which each of its sums would compute again for every row. */
+static void offer_tables(const Search *search, whet_loop *const *old_loops)
+{
+    for (whet_loop *const *loop = whet_loops(search->region); *loop; loop++) {
+        bool concerned = !is_among(*loop, old_loops);
+        for (int k = 0; k < search->nest.count; k++)
+            concerned = concerned || *loop == search->nest.loops[k];
+        if (!concerned || !whet_is_innermost(*loop))
+            continue;
+        whet_attempt(search->variant);
+        long elements = whet_tabulate(search->variant, *loop);
+        if (elements > MOST_ELEMENTS)
+            whet_undo(search->variant);
+        else
+            whet_offer(search->variant, whet_at(*loop, "tabulate"), 2 * (double)elements <= iterations_of(*loop));
+    }
 }
 
 static bool can_start(const Search *search)
@@ -125,9 +169,7 @@ static void offer_orders(whet_variant *variant, const whet_region *region, const
     Search search = {variant, region, .nest = loops_around(innermost)};
     if (search.nest.count < 2 || !can_start(&search))
         return;
-    Order written = {.cost = 1};
-    for (const whet_loop *loop = innermost; loop; loop = whet_parent(loop))
-        written.cost *= (double)whet_trips(loop);
+    Order written = {.cost = iterations_of(innermost)};
     search.elsewhere = iterations_in(whet_nests(region)) - written.cost;
     extend(&search, &written);
     if (!search.count)
@@ -138,11 +180,12 @@ static void offer_orders(whet_variant *variant, const whet_region *region, const
     if (!place)
         return;
     const Order *order = &search.best[place - 1];
-    int dimensions = whet_choose(variant, whet_at(innermost, "dimensions"), WHET_VALUES(1, 2, 3, EVERY_DIMENSION),
-                                 usual_dimensions(&search, order));
+    int dimensions = choose_dimensions(&search, innermost, order);
+    whet_loop *const *old_loops = whet_loops(region);
     whet_attempt(variant);
     follow(variant, &order->loops, dimensions);
-    whet_keep(variant);
+    if (whet_keep(variant))
+        offer_tables(&search, old_loops);
 }
 
 static bool applies(const whet_region *region)

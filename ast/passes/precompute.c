@@ -5,19 +5,24 @@
 #include "ast/simplify.h"
 #include "ast/walk.h"
 
-enum { LARGEST_LOCAL = 64 << 10, ALL_LOCALS = 128 << 10, CACHE_LINE = 64 };
+#include <stdlib.h>
+#include <string.h>
+
+enum { LARGEST_LOCAL = 64 << 10, ALL_LOCALS = 128 << 10, CACHE_LINE = 64, LONGEST_STRIDE = 4 };
 
 /* One loop of the new nest, with the iterator of the loop that it is a copy of. */
 typedef struct {
     const Stmt *loop;
     const Expr *bounds[2];
     const Expr *first, *extent; /* of all the values that the iterator takes in the region */
+    const Expr *position;       /* its value where the result is used */
 } Axis;
 
 typedef LIST(Axis) AxisList;
 
 typedef struct {
-    const Stmt *root; /* the loop before which the new nest stands */
+    const Stmt *root;  /* the loop before which the new nest stands */
+    const Expr *value; /* as the new nest computes it */
     AxisList kept, summed;
     ExprList assumptions;
     int skipped; /* loops of the root that the new nest does without */
@@ -83,17 +88,87 @@ static bool measure_axis(Pass *pass, const Region *region, const Variation *vari
     if (!range.low || !range.high || expr_may_fault(axis->bounds[0], (ExprList){0}) ||
         expr_may_fault(axis->bounds[1], (ExprList){0}))
         return false;
+    axis->position = expr_variable(arena, loop->loop.iterator);
     axis->first = range.low;
     axis->extent = fold_constant(arena, OP_ADD, fold(arena, OP_SUBTRACT, range.high, range.low), 1);
     return estimate(pass->analyzer, axis->extent) > 0;
 }
 
-static bool inputs_stay(Arena *arena, const Placement *placement, const Expr *value)
+static bool share_a_subscript(const Expr *expr, const Symbol *a, const Symbol *b)
+{
+    for (int k = 0; k < expr->count; k++)
+        if (expr->kind == EXPR_ELEMENT ? expr_uses(expr->operands[k], a) && expr_uses(expr->operands[k], b)
+                                       : share_a_subscript(expr->operands[k], a, b))
+            return true;
+    return false;
+}
+
+static const Expr *simplify_subscripts(Arena *arena, const Expr *expr, void *data)
+{
+    (void)data;
+    return expr->kind == EXPR_ELEMENT ? simplify(arena, expr) : expr;
+}
+
+static bool is_plain(const Variation *variation, const Placement *placement, const Axis *axis)
+{
+    const Symbol *iterator = axis->loop->loop.iterator;
+    return axis->loop->loop.step == 1 && is_parameter(variation, axis->bounds[0]) &&
+           is_parameter(variation, axis->bounds[1]) && !bounds_using(placement->kept, iterator) &&
+           !bounds_using(placement->summed, iterator);
+}
+
+/* As in a filter, the value may depend on two loops only through `x + stride * y`. If the ranges of `x` leave no gaps,
+ * makes it run over all those sums. */
+static bool absorb_axis(Pass *pass, Placement *placement, Axis *x, const Axis *y, long stride)
+{
+    Arena *arena = pass->arena;
+    const Expr *own = expr_variable(arena, x->loop->loop.iterator);
+    const Expr *shift = fold_constant(arena, OP_MULTIPLY, expr_variable(arena, y->loop->loop.iterator), stride);
+    const Expr *value =
+        expr_rewrite(arena, expr_replace(arena, placement->value, own, fold(arena, OP_SUBTRACT, own, shift)),
+                     simplify_subscripts, NULL);
+    const Expr *length = fold(arena, OP_SUBTRACT, x->bounds[1], x->bounds[0]);
+    if (expr_uses(value, y->loop->loop.iterator) || estimate(pass->analyzer, length) <= labs(stride))
+        return false;
+    PUSH(arena, placement->assumptions, fold(arena, OP_LESS, expr_index(arena, labs(stride) - 1), length));
+    PUSH(arena, placement->assumptions, fold(arena, OP_LESS, y->bounds[0], y->bounds[1]));
+    const Expr *ends[] = {y->bounds[0], fold_constant(arena, OP_SUBTRACT, y->bounds[1], 1)};
+    for (int k = 0; k < 2; k++)
+        x->bounds[k] =
+            fold(arena, OP_ADD, x->bounds[k], fold_constant(arena, OP_MULTIPLY, ends[stride > 0 ? k : 1 - k], stride));
+    x->first = x->bounds[0];
+    x->extent = fold(arena, OP_SUBTRACT, x->bounds[1], x->bounds[0]);
+    x->position = fold(arena, OP_ADD, x->position, fold_constant(arena, OP_MULTIPLY, y->position, stride));
+    placement->value = value;
+    return true;
+}
+
+/* Returns whether two kept axes became one. */
+static bool merge_axes(Pass *pass, const Variation *variation, Placement *placement)
+{
+    AxisList *kept = &placement->kept;
+    for (int k = kept->count - 1; k >= 0; k--)
+        FOR_EACH (y, *kept) {
+            Axis *x = &kept->items[k];
+            if (x == y || !share_a_subscript(placement->value, x->loop->loop.iterator, y->loop->loop.iterator) ||
+                !is_plain(variation, placement, x) || !is_plain(variation, placement, y))
+                continue;
+            for (long stride = -LONGEST_STRIDE; stride <= LONGEST_STRIDE; stride++)
+                if (stride && absorb_axis(pass, placement, x, y, stride)) {
+                    memmove(y, y + 1, sizeof *y * (size_t)(y_end - y - 1));
+                    kept->count--;
+                    return true;
+                }
+        }
+    return false;
+}
+
+static bool inputs_stay(Arena *arena, const Placement *placement)
 {
     SymbolList changed = stmt_changed(arena, placement->root);
     FOR_EACH (symbol, changed)
         if ((*symbol)->storage != STORAGE_ITERATOR &&
-            (expr_uses(value, *symbol) || bounds_using(placement->kept, *symbol) ||
+            (expr_uses(placement->value, *symbol) || bounds_using(placement->kept, *symbol) ||
              bounds_using(placement->summed, *symbol)))
             return false;
     return true;
@@ -105,7 +180,7 @@ static bool place_at(Pass *pass, const Region *region, const Nest *nest, const E
 {
     Arena *arena = pass->arena;
     Variation variation = region_variation(arena, region);
-    *placement = (Placement){.root = stmt_find_loop(region->body, nest->loops.items[level]->loop.iterator)};
+    *placement = (Placement){stmt_find_loop(region->body, nest->loops.items[level]->loop.iterator), .value = value};
     for (int k = nest->loops.count - 1; k >= level; k--) {
         const Stmt *loop = nest->loops.items[k];
         const Symbol *iterator = loop->loop.iterator;
@@ -130,7 +205,9 @@ static bool place_at(Pass *pass, const Region *region, const Nest *nest, const E
             placement->skipped++;
         }
     }
-    return inputs_stay(arena, placement, value);
+    while (merge_axes(pass, &variation, placement))
+        placement->skipped++;
+    return inputs_stay(arena, placement);
 }
 
 static Placement find_placement(Pass *pass, const Region *region, const Nest *nest, const Expr *value)
@@ -156,12 +233,13 @@ static int elements_along(const Expr *expr, const Symbol *iterator)
 }
 
 /* Outermost first, and last the loop that runs along most arrays, so that lanes can take it. */
-static AxisList in_layout_order(Arena *arena, AxisList axes, const Wanted *wanted)
+static AxisList in_layout_order(Arena *arena, const Placement *placement, const Wanted *wanted)
 {
+    AxisList axes = placement->kept;
     int last = 0, most = -1;
     for (int k = 0; k < axes.count; k++) {
         const Symbol *iterator = axes.items[k].loop->loop.iterator;
-        int score = 2 * elements_along(wanted->value, iterator) + elements_along(wanted->user, iterator);
+        int score = 2 * elements_along(placement->value, iterator) + elements_along(wanted->user, iterator);
         if (score > most && !bounds_using(axes, iterator)) {
             most = score;
             last = k;
@@ -198,7 +276,7 @@ static bool size_locally(Pass *pass, Symbol *array, AxisList axes, double room)
         }
         array->dimensions[k] = expr_index(pass->arena, extent);
     }
-    return array_bytes(array) <= LARGEST_LOCAL;
+    return true;
 }
 
 /* On the stack, an array leaves the loops around it parallel. */
@@ -211,7 +289,10 @@ static bool make_local(Pass *pass, Region *region, Symbol *array, AxisList axes)
     FOR_EACH (symbol, declared)
         taken += (*symbol)->rank ? array_bytes(*symbol) : 0;
     for (int choice = 0; choice < COUNT_OF(ROOMS); choice++) {
-        if (!size_locally(pass, array, axes, ROOMS[choice]) || taken + array_bytes(array) > ALL_LOCALS)
+        /* Room to spare must not crowd out the arrays that come later. */
+        double most = choice + 1 < COUNT_OF(ROOMS) ? LARGEST_LOCAL / 2.0 : LARGEST_LOCAL;
+        if (!size_locally(pass, array, axes, ROOMS[choice]) || array_bytes(array) > most ||
+            taken + array_bytes(array) > ALL_LOCALS)
             continue;
         for (int k = 0; k < axes.count; k++)
             add_assumption(arena, region, fold(arena, OP_LESS_EQUAL, axes.items[k].extent, array->dimensions[k]));
@@ -220,24 +301,29 @@ static bool make_local(Pass *pass, Region *region, Symbol *array, AxisList axes)
     return false;
 }
 
-static const Expr *new_element(Pass *pass, Region *region, const Wanted *wanted, AxisList axes, bool local)
+static const Symbol *new_array(Pass *pass, Region *region, const Wanted *wanted, AxisList axes, bool local)
 {
-    Arena *arena = pass->arena;
-    Symbol *array = symbol_new(arena, wanted->name, STORAGE_LOCAL, wanted->value->type);
+    Symbol *array = symbol_new(pass->arena, wanted->name, STORAGE_LOCAL, wanted->value->type);
     array->rank = axes.count;
-    if (!axes.count)
-        return expr_variable(arena, array);
-    if (!local || !make_local(pass, region, array, axes)) {
-        array->storage = STORAGE_SCRATCH;
-        for (int k = 0; k < axes.count; k++)
-            array->dimensions[k] = axes.items[k].extent;
-        PUSH(arena, region->scratch, array);
-    }
-    const Expr *subscripts[MAX_RANK];
+    if (!axes.count || (local && make_local(pass, region, array, axes)))
+        return array;
+    array->storage = STORAGE_SCRATCH;
     for (int k = 0; k < axes.count; k++)
-        subscripts[k] =
-            fold(arena, OP_SUBTRACT, expr_variable(arena, axes.items[k].loop->loop.iterator), axes.items[k].first);
-    return expr_element(arena, array, subscripts);
+        array->dimensions[k] = axes.items[k].extent;
+    PUSH(pass->arena, region->scratch, array);
+    return array;
+}
+
+/* The element that the new nest is `filling`, or else that the old one reads. */
+static const Expr *element_of(Arena *arena, const Symbol *array, AxisList axes, bool filling)
+{
+    const Expr *subscripts[MAX_RANK] = {0};
+    for (int k = 0; k < axes.count; k++) {
+        const Axis *axis = &axes.items[k];
+        const Expr *position = filling ? expr_variable(arena, axis->loop->loop.iterator) : axis->position;
+        subscripts[k] = fold(arena, OP_SUBTRACT, position, axis->first);
+    }
+    return axes.count ? expr_element(arena, array, subscripts) : expr_variable(arena, array);
 }
 
 static const Stmt *loop_along(Arena *arena, const Axis *axis, const char *label, const Stmt *body)
@@ -250,13 +336,16 @@ static const Stmt *loop_along(Arena *arena, const Axis *axis, const char *label,
 }
 
 /* Computes one result. */
-static const Stmt *sum_into(Arena *arena, const Placement *placement, const Wanted *wanted, const Expr *result)
+static const Stmt *compute_into(Arena *arena, const Placement *placement, const Wanted *wanted, const Expr *result)
 {
     Location location = placement->root->location;
     Scalar scalar = result->type.scalar;
+    if (!placement->summed.count)
+        return result->count ? stmt_assign(arena, location, result, placement->value)
+                             : stmt_declare(arena, location, result->symbol, placement->value);
     const Expr *sum =
         result->count ? expr_variable(arena, symbol_new(arena, "sum", STORAGE_LOCAL, result->type)) : result;
-    const Stmt *adding = stmt_assign(arena, location, sum, expr_binary(arena, OP_ADD, sum, wanted->value));
+    const Stmt *adding = stmt_assign(arena, location, sum, expr_binary(arena, OP_ADD, sum, placement->value));
     FOR_EACH (axis, placement->summed)
         adding = loop_along(arena, axis, wanted->label, adding);
     StmtList statements = {0};
@@ -278,18 +367,19 @@ Precomputed precompute(Pass *pass, Region *region, const Nest *nest, const Wante
     FOR_EACH (assumption, placement.assumptions)
         add_assumption(arena, region, *assumption);
 
-    AxisList axes = in_layout_order(arena, placement.kept, wanted);
+    AxisList axes = in_layout_order(arena, &placement, wanted);
     bool inside = placement.root->loop.iterator != nest->loops.items[0]->loop.iterator;
-    Precomputed done = {new_element(pass, region, wanted, axes, inside && !nest->shared), placement.skipped > 0, 1};
-    const Stmt *filling = sum_into(arena, &placement, wanted, done.result);
+    const Symbol *array = new_array(pass, region, wanted, axes, inside && !nest->shared);
+    Precomputed done = {element_of(arena, array, axes, false), placement.skipped > 0, 1};
+    const Stmt *filling = compute_into(arena, &placement, wanted, element_of(arena, array, axes, true));
     for (int k = axes.count - 1; k >= 0; k--) {
         filling = loop_along(arena, &axes.items[k], wanted->label, filling);
         done.elements *= (double)estimate(pass->analyzer, axes.items[k].extent);
     }
 
     StmtList statements = {0};
-    if (axes.count && done.result->symbol->storage == STORAGE_LOCAL)
-        PUSH(arena, statements, stmt_declare(arena, placement.root->location, done.result->symbol, NULL));
+    if (axes.count && array->storage == STORAGE_LOCAL)
+        PUSH(arena, statements, stmt_declare(arena, placement.root->location, array, NULL));
     stmts_splice(arena, &statements, filling);
     PUSH(arena, statements, placement.root);
     region->body = stmt_replace(arena, region->body, placement.root, stmt_block(arena, statements));

@@ -16,13 +16,14 @@ typedef struct {
 
 typedef struct {
     const Expr *value; /* spelt out, and evaluated in every iteration of the innermost loop */
-    const Expr *user;  /* an element. All else being equal, the array runs along the same loop */
+    const Expr *user;  /* the statement's target. All else being equal, the array runs along the same loop */
     const char *name;  /* of the array */
     const char *label; /* what the labels of the new loops end in */
 } Wanted;
 
 typedef struct {
-    const Expr *result; /* for use in the innermost loop; NULL if the value cannot be computed before the sum */
+    const Expr *result; /* for use in the innermost loop; NULL if the value cannot be computed before the loops that are
+                           summed, or the innermost */
     bool saves;         /* some loop no longer repeats the work */
     double elements;    /* of the array, at the tuned sizes */
 } Precomputed;
