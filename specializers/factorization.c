@@ -7,10 +7,9 @@ enum {
     OFFERED = 4,
     MOST_STEPS = 200, /* after which each order is only completed */
     EVERY_DIMENSION = 8,
-    FITS_IN_CACHE = 4096, /* elements */
-    MOST_ELEMENTS = 1 << 27,
-    LONG_SUM = 32,
 };
+
+static const double FITS_IN_CACHE = 4096, MOST_ELEMENTS = 1 << 27, LONG_SUM = 32; /* in elements */
 
 typedef struct {
     const whet_loop *loops[DEEPEST];
@@ -137,11 +136,11 @@ static void offer_tables(const Search *search, whet_loop *const *old_loops)
         if (!concerned || !whet_is_innermost(*loop))
             continue;
         whet_attempt(search->variant);
-        long elements = whet_tabulate(search->variant, *loop);
+        double elements = (double)whet_tabulate(search->variant, *loop);
         if (elements > MOST_ELEMENTS)
             whet_undo(search->variant);
         else
-            whet_offer(search->variant, whet_at(*loop, "tabulate"), 2 * (double)elements <= iterations_of(*loop));
+            whet_offer(search->variant, whet_at(*loop, "tabulate"), 2 * elements <= iterations_of(*loop));
     }
 }
 

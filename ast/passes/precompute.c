@@ -8,7 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LARGEST_LOCAL = 64 << 10, ALL_LOCALS = 128 << 10, CACHE_LINE = 64, LONGEST_STRIDE = 4 };
+enum { CACHE_LINE = 64, LONGEST_STRIDE = 4 };
+
+static const double LARGEST_LOCAL = 64 << 10, ALL_LOCALS = 128 << 10; /* in bytes */
 
 /* One loop of the new nest, with the iterator of the loop that it is a copy of. */
 typedef struct {
@@ -268,7 +270,7 @@ static bool size_locally(Pass *pass, Symbol *array, AxisList axes, double room)
 {
     for (int k = 0; k < axes.count; k++) {
         long extent = 0, line = CACHE_LINE / scalar_bytes(array->type.scalar);
-        if (!tuned_value(pass->analyzer, axes.items[k].extent, &extent) || extent > LARGEST_LOCAL)
+        if (!tuned_value(pass->analyzer, axes.items[k].extent, &extent) || (double)extent > LARGEST_LOCAL)
             return false;
         if (axes.items[k].extent->kind != EXPR_CONSTANT) {
             extent = (long)((double)extent * room) + 1;
