@@ -278,8 +278,11 @@ const char *assemble_variant(Arena *arena, const Assembly *assembly)
 {
     Text text = {.arena = arena};
     const char *prefix = variant_prefix(arena, assembly->program);
+    /* gcc 12 may address an array from a null base, take that for a crash, and then drop the call of the function. */
     const char *options = arena_format(
-        arena, "#ifndef __clang__\n#pragma GCC push_options\n#pragma GCC optimize(\"fp-contract=%s\")\n#endif\n",
+        arena,
+        "#ifndef __clang__\n#pragma GCC push_options\n#pragma GCC optimize(\"no-delete-null-pointer-checks\")\n"
+        "#pragma GCC optimize(\"fp-contract=%s\")\n#endif\n",
         assembly->exact ? "off" : "fast");
     const char *restore = "#ifndef __clang__\n#pragma GCC pop_options\n#endif\n";
     text_add(&text, "/* %s, as tuned by whet. Edit the source and tune again, rather than editing this. */\n",

@@ -38,8 +38,9 @@ static bool offer_across(whet_variant *variant, const whet_loop *rows)
     bool better = worst_stride(rows, false) > WHET_CONTIGUOUS && worst_stride(rows, true) < WHET_FAR;
     for (whet_loop *const *inner = whet_inner_loops(rows); *inner; inner++)
         better = better || !(can_spread(*inner) || has_lanes(*inner)) || whet_trips(*inner) < whet_lanes(rows);
+    int usual = whet_trips(rows) < 2L * whet_lanes(rows) ? 1 : 2;
     int vectors = whet_is_parallel(rows)
-                      ? whet_choose(variant, whet_at(rows, "across"), WHET_VALUES(0, 1, 2, 3, 4), better ? 2 : 0)
+                      ? whet_choose(variant, whet_at(rows, "across"), WHET_VALUES(0, 1, 2, 3, 4), better ? usual : 0)
                       : 0;
     if (!vectors)
         return false;

@@ -3,6 +3,7 @@
 #include "autotune/specialize/generate.h"
 
 #define EACH_SPECIALIZER(X)                                                                                            \
+    X(factorization)                                                                                                   \
     X(locality)                                                                                                        \
     X(merging)                                                                                                         \
     X(untangling)                                                                                                      \

@@ -122,6 +122,16 @@ void whet_isolate(whet_variant *variant, const whet_loop *loop, const whet_loop 
  * pass between the parts become arrays. `loop` then names the first part. */
 void whet_distribute(whet_variant *variant, const whet_loop *loop);
 
+/* Takes `loop` out of a nest that sums products. The factors that it changes are summed over it beforehand, and over
+ * any loop that changes only them, into an array that spans the other loops that they use. That is done as far inside
+ * the nest as repeats no work, or further out until the array has `dimensions`. Returns how many elements the new
+ * arrays have at the tuned sizes; 0 after a refusal. */
+long whet_sum_first(whet_variant *variant, const whet_loop *loop, int dimensions);
+
+/* Where other loops repeat the calls of <math.h> that are directly in `loop`, makes them beforehand and keeps the
+ * results in arrays. Returns the same. */
+long whet_tabulate(whet_variant *variant, const whet_loop *loop);
+
 /* Reassociation. */
 
 /* Reshapes the chains of + and * directly in the loop into balanced trees, with the terms that do not change first. */

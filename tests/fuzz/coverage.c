@@ -17,6 +17,8 @@ static const struct {
 } FEATURES[] = {{"factor", IN_STEPS, "factor common"},
                 {"expand", IN_STEPS, "expand products"},
                 {"factor_out", IN_STEPS, "fixed factors"},
+                {"sum_first", IN_STEPS, "sum first"},
+                {"tabulate", IN_STEPS, "make tables"},
                 {"isolate", IN_STEPS, "distribute"},
                 {"balance", IN_STEPS, "balance"},
                 {"partial_results", IN_STEPS, "partial results"},

@@ -1,5 +1,6 @@
 #include "tests/fuzz/idioms.h"
 
+#include "tests/fuzz/contractions.h"
 #include "tests/fuzz/jumps.h"
 #include "tests/fuzz/statements.h"
 #include "tests/fuzz/tangles.h"
@@ -305,7 +306,9 @@ static const Idiom IDIOMS[] = {{algebra, .relaxed = true},
                                {.write = shifted_statements},
                                {carried_values, .relaxed = true},
                                {.write = jumps},
-                               {.write = jumps}};
+                               {.write = jumps},
+                               {summed_products, .relaxed = true},
+                               {.write = summed_products}};
 
 enum { FREE_FORM_TURNS = 5 };
 
