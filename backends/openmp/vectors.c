@@ -188,6 +188,35 @@ static const char *vector_call(Vectors *vectors, Printer *printer, const Expr *e
     return portable_call(vectors, expr, operands);
 }
 
+/* An OP_VECTOR of one vector's lanes and one constant, as a shuffle; or NULL. Left to itself, gcc takes the vector
+ * apart if it has just been loaded. */
+static const char *shuffle_text(Vectors *vectors, Printer *printer, const Expr *expr)
+{
+    Arena *arena = vectors->definitions.arena;
+    const Expr *source = NULL, *filler = NULL;
+    Text places = {.arena = arena};
+    for (int k = 0; k < expr->count; k++) {
+        const Expr *lane = expr->operands[k];
+        bool moved = expr_is(lane, OP_LANE) && type_equal(lane->operands[0]->type, expr->type);
+        const Expr *from = moved ? lane->operands[0] : lane, **same = moved ? &source : &filler;
+        if ((!moved && lane->kind != EXPR_CONSTANT) || (*same && !expr_equal(*same, from)))
+            return NULL;
+        *same = from;
+        text_add(&places, ", %ld", moved ? lane->operands[1]->integer : expr->count + k);
+    }
+    if (!source || !filler)
+        return NULL;
+    if (claim(vectors, "whet_shuffle_1"))
+        text_add(
+            &vectors->definitions,
+            "#ifdef __clang__\n#define whet_shuffle_1(mask, a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)\n"
+            "#else\n#define whet_shuffle_1(mask, a, b, ...) __builtin_shuffle(a, b, (mask){__VA_ARGS__})\n#endif\n");
+    const char *mask = vector_type(vectors, (Type){scalar_mask(expr->type.scalar), expr->count});
+    const char *moved = print_expr(printer, source);
+    const char *filled = print_expr(printer, expr_operation(arena, OP_BROADCAST, expr->type, 1, &filler));
+    return arena_format(arena, "whet_shuffle_1(%s, %s, %s%s)", mask, moved, filled, places.data);
+}
+
 const char *vector_expr(Vectors *vectors, Printer *printer, const Expr *expr)
 {
     Arena *arena = vectors->definitions.arena;
@@ -203,8 +232,10 @@ const char *vector_expr(Vectors *vectors, Printer *printer, const Expr *expr)
         return arena_format(
             arena, scalar_bytes(expr->type.scalar) < 4 ? "whet_all(%1$s, (%3$s)(%2$s))" : "whet_all(%1$s, %2$s)",
             vector, print_arguments(printer, expr), scalar_name(expr->type.scalar));
-    case OP_VECTOR:
-        return arena_format(arena, "((%s){%s})", vector, print_arguments(printer, expr));
+    case OP_VECTOR: {
+        const char *shuffle = shuffle_text(vectors, printer, expr);
+        return shuffle ? shuffle : arena_format(arena, "((%s){%s})", vector, print_arguments(printer, expr));
+    }
     case OP_CAST:
     case OP_EXACT_CAST:
         return arena_format(arena, "__builtin_convertvector(%s, %s)", print_arguments(printer, expr), vector);
