@@ -1,0 +1,12 @@
+/* Iterations that update the same bin wait for each other, through memory. With several sets of bins that they take in
+ * turn, a run of equal keys costs no more than any other. */
+#ifndef WHET_AST_PASSES_BINS_H
+#define WHET_AST_PASSES_BINS_H
+
+#include "ast/passes/pass.h"
+
+/* See whet_copy_bins. `tiles` is a new iterator, for the loop over the tiles. */
+const Region *copy_bins(Pass *pass, const Region *region, const Symbol *iterator, int size, int copies,
+                        const Symbol *tiles);
+
+#endif

@@ -1,0 +1,76 @@
+/* The questions and passes of whet/specializer.h for scans, histograms and sparse rows. */
+#include "ast/analysis/access.h"
+#include "ast/passes/bins.h"
+#include "ast/passes/definitions.h"
+#include "ast/passes/scanning.h"
+#include "ast/passes/transform.h"
+#include "ast/walk.h"
+#include "autotune/specialize/steps.h"
+
+bool whet_is_scan(const whet_loop *loop)
+{
+    if (!whet_is_innermost(loop) || is_left_out(loop->variant, REASSOCIATION))
+        return false;
+    Pass pass = loop->variant->pass;
+    const Region *region = loop->variant->region, *carrying = carry_elements(&pass, region, loop->iterator);
+    return scan_in_lanes(&pass, carrying ? carrying : region, loop->iterator, 2) && !whet_is_reduction(loop);
+}
+
+bool whet_has_bins(const whet_loop *loop)
+{
+    if (!whet_is_reduction(loop))
+        return false;
+    Pass pass = loop->variant->pass;
+    const Region *region = reassociate_across(&pass, loop->variant->region, loop->iterator);
+    FOR_EACH (reduction, stmt_find_loop(region->body, loop->iterator)->loop.schedule.reductions)
+        if (!reduction->target)
+            return true;
+    return false;
+}
+
+bool whet_is_ragged(const whet_loop *loop)
+{
+    const whet_loop *rows = whet_parent(loop);
+    if (!rows)
+        return false;
+    Arena *arena = loop->variant->arena;
+    const Stmt *around = stmt_find_loop(loop->variant->region->body, rows->iterator),
+               *stmt = stmt_find_loop(around, loop->iterator);
+    const Expr *runs =
+        with_definitions(arena, around, stmt, expr_binary(arena, OP_LESS, stmt->loop.lower, stmt->loop.upper));
+    return runs && expr_uses(runs, rows->iterator) &&
+           stmt_accesses(arena, stmt_if(arena, stmt->location, runs, NULL, NULL), NULL).count;
+}
+
+void whet_carry_elements(whet_variant *variant, const whet_loop *loop)
+{
+    on_loop(variant, loop, PRIVATIZATION, carry_elements, "hand on stored elements in variables during");
+}
+
+whet_loop *whet_split_scan(whet_variant *variant, const whet_loop *loop, int size, int blocks)
+{
+    const Symbol *summing = NULL;
+    if (begin_step(variant, REASSOCIATION))
+        end_step(variant, split_scan(&variant->pass, variant->region, iterator_of(loop), size, blocks, &summing),
+                 REASSOCIATION, "scan loop %s in rounds of %d blocks of %d", label_of(loop), blocks, size);
+    return variant->region ? loop_handle(variant, summing) : NULL;
+}
+
+void whet_scan_in_lanes(whet_variant *variant, const whet_loop *loop, int lanes)
+{
+    if (begin_step(variant, REASSOCIATION) && begin_step(variant, PARALLELIZATION))
+        end_step(variant, scan_in_lanes(&variant->pass, variant->region, iterator_of(loop), lanes), PARALLELIZATION,
+                 "scan loop %s within vectors of %d lanes", label_of(loop), lanes);
+}
+
+whet_loop *whet_copy_bins(whet_variant *variant, const whet_loop *loop, int size, int copies)
+{
+    if (!begin_step(variant, REASSOCIATION) || !begin_step(variant, PRIVATIZATION))
+        return NULL;
+    Symbol *tiles =
+        symbol_iterator(variant->arena, arena_format(variant->arena, "%s_tile", loop ? loop->iterator->name : ""));
+    tiles->label = whet_at(loop, "tiles");
+    end_step(variant, copy_bins(&variant->pass, variant->region, iterator_of(loop), size, copies, tiles), PRIVATIZATION,
+             "give loop %s %d set%s of bins for each tile of %d", label_of(loop), copies, copies == 1 ? "" : "s", size);
+    return variant->region ? loop_handle(variant, tiles) : NULL;
+}
