@@ -95,6 +95,10 @@ static bool note_widths(const Stmt *stmt, void *data)
     const Expr *exprs[2];
     for (int k = 0, count = stmt_own_exprs(stmt, exprs); k < count && stmt->kind != STMT_FOR; k++)
         expr_visit(exprs[k], note_width, data);
+    /* An extreme of places is no subscript, and compilers compare a vector that outgrows a register lane by lane. */
+    const Expr *value = stmt->kind == STMT_ASSIGN ? stmt->assign.value : NULL;
+    if (value && (expr_is(value, OP_MIN) || expr_is(value, OP_MAX)) && scalar_bytes(value->type.scalar) > *(int *)data)
+        *(int *)data = scalar_bytes(value->type.scalar);
     return true;
 }
 

@@ -77,6 +77,41 @@ static Interval sum_interval(const Variation *variation, const Expr *expr, const
     return sum;
 }
 
+typedef struct {
+    const Variation *variation;
+    const Symbol *symbol;
+    Interval values;
+    int count;
+} Places;
+
+static bool note_place(const Stmt *stmt, void *data)
+{
+    Places *places = data;
+    const Variation *variation = places->variation;
+    const Expr *value = stmt->kind == STMT_DECLARE && stmt->declare.symbol == places->symbol ? stmt->declare.value
+                        : stmt->kind == STMT_ASSIGN && stmt->assign.target->symbol == places->symbol
+                            ? stmt->assign.value
+                            : NULL;
+    if (!value)
+        return true;
+    const Expr *bare = expr_is(value, OP_EXACT_CAST) ? value->operands[0] : value;
+    bool is_counter = bare->kind == EXPR_VARIABLE && bare->symbol->storage == STORAGE_ITERATOR;
+    Interval next = {0};
+    if (is_counter || expr_is_integer(bare, 0))
+        next = interval_of(variation, value, scope_of(variation->arena, variation->body, stmt));
+    places->values = places->count++ ? hull(variation->arena, places->values, next) : next;
+    return true;
+}
+
+/* A variable that only ever holds 0 or the value of a loop's counter, as the place in a search does. */
+static Interval place_interval(const Variation *variation, const Symbol *symbol)
+{
+    Places places = {variation, symbol, {0}, 0};
+    if (symbol->declared_as || stmt_find_declaration(variation->body, symbol))
+        stmt_visit(variation->body, note_place, &places);
+    return places.values;
+}
+
 static Interval variable_interval(const Variation *variation, const Symbol *symbol, const Scope *scope)
 {
     for (const Scope *outer = scope; outer; outer = outer->parent)
@@ -85,12 +120,14 @@ static Interval variable_interval(const Variation *variation, const Symbol *symb
             return (Interval){interval_of(variation, outer->loop->loop.lower, outer->parent).low,
                               interval_of(variation, last, outer->parent).high};
         }
-    const Stmt *declaration = NULL;
     int followed = 0;
     Variation deeper = *variation;
     deeper.followed = variation->followed ? variation->followed : &followed;
-    if (!symbols_contain(variation->assigned, symbol) && ++*deeper.followed <= MOST_DEFINITIONS)
-        declaration = stmt_find_declaration(variation->body, symbol);
+    if (++*deeper.followed > MOST_DEFINITIONS)
+        return (Interval){0};
+    if (symbols_contain(variation->assigned, symbol))
+        return place_interval(&deeper, symbol);
+    const Stmt *declaration = stmt_find_declaration(variation->body, symbol);
     bool defined = declaration && declaration->kind == STMT_DECLARE && declaration->declare.value;
     return defined ? interval_of(&deeper, declaration->declare.value, scope) : (Interval){0};
 }

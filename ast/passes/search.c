@@ -66,6 +66,61 @@ static bool match_search(Arena *arena, const Stmt *loop, bool exact, Search *sea
     return false;
 }
 
+static const Expr *plain_subscripts(Arena *arena, const Expr *expr, void *data)
+{
+    (void)data;
+    if ((expr_is(expr, OP_CAST) || expr_is(expr, OP_EXACT_CAST)) && expr_is(expr->operands[0], OP_EXACT_CAST) &&
+        type_equal(expr->type, expr->operands[0]->operands[0]->type))
+        return expr->operands[0]->operands[0];
+    return expr->kind == EXPR_ELEMENT && !expr->symbol->table
+               ? element_at_offset(arena, expr->symbol, simplify(arena, element_offset(arena, expr)))
+               : expr;
+}
+
+/* Whether `held`, with what the branch gives to the one variable in it, would be `key`. */
+static bool becomes_key(Arena *arena, const Stmt *loop, const Stmt *branch, const Expr *held, const Expr *key)
+{
+    const Stmt *note = NULL;
+    int notes = 0;
+    FOR_EACH (stmt, branch->branch.then->block.statements)
+        if ((*stmt)->kind == STMT_ASSIGN && expr_uses(held, (*stmt)->assign.target->symbol)) {
+            note = *stmt;
+            notes++;
+        }
+    key = with_definitions(arena, loop, branch, key);
+    if (notes != 1 || !key || expr_uses_any(held, stmt_declared(arena, loop)))
+        return false;
+    held = expr_replace(arena, held, note->assign.target, note->assign.value);
+    return expr_equal(expr_rewrite(arena, held, plain_subscripts, NULL),
+                      expr_rewrite(arena, key, plain_subscripts, NULL));
+}
+
+/* `if (x[i] > x[at]) at = i` reads the best key again each time. This gives the loop with that key in a variable, and
+ * sets
+ * `*start` to its declaration. It is right only if the result is a search, which then changes nothing else. */
+static const Stmt *with_best_in_variable(Arena *arena, const Stmt *loop, const Stmt **start)
+{
+    StmtList body = loop->loop.body->block.statements;
+    const Stmt *branch = body.count ? body.items[body.count - 1] : loop;
+    if (branch->kind != STMT_IF || !operator_is_comparison(branch->branch.condition->op))
+        return loop;
+    const Expr *test = branch->branch.condition;
+    for (int side = 0; side < 2; side++) {
+        const Expr *key = test->operands[side], *held = test->operands[1 - side];
+        if (held->kind == EXPR_VARIABLE || !becomes_key(arena, loop, branch, held, key))
+            continue;
+        const Expr *best = expr_variable(arena, symbol_new(arena, "extreme", STORAGE_LOCAL, held->type));
+        StmtList then = branch->branch.then->block.statements;
+        PUSH(arena, then, stmt_assign(arena, branch->location, best, key));
+        *start = stmt_declare(arena, loop->location, best->symbol, held);
+        return stmt_replace(arena, loop, branch,
+                            stmt_if(arena, branch->location,
+                                    expr_binary(arena, test->op, side ? best : key, side ? key : best),
+                                    stmt_block(arena, then), branch->branch.otherwise));
+    }
+    return loop;
+}
+
 static bool find_loose_rounding(const Expr *expr, void *data)
 {
     *(bool *)data |= expr->kind == EXPR_OPERATION && scalar_is_float(expr->type.scalar) &&
@@ -85,9 +140,10 @@ static const Stmt *reduction_loop(Arena *arena, const Stmt *loop, const Expr *ta
 const Region *split_search(Pass *pass, const Region *region, const Symbol *iterator)
 {
     Arena *arena = pass->arena;
-    const Stmt *loop = find_loop(pass, region, iterator);
-    if (!loop || !require_unscheduled(pass, loop))
+    const Stmt *original = find_loop(pass, region, iterator), *start = NULL;
+    if (!original || !require_unscheduled(pass, original))
         return NULL;
+    const Stmt *loop = with_best_in_variable(arena, original, &start);
     Search search;
     if (!match_search(arena, loop, pass->exact, &search))
         return refuse(pass, loop->location, "cannot split loop `%s`: it does more than search for an extreme",
@@ -111,6 +167,7 @@ const Region *split_search(Pass *pass, const Region *region, const Symbol *itera
     again->label = arena_format(arena, "%s.place", iterator->label);
 
     StmtList statements = {0};
+    stmts_splice(arena, &statements, start);
     PUSH(arena, statements, stmt_declare(arena, location, extreme->symbol, search.best));
     PUSH(arena, statements, reduction_loop(arena, loop, extreme, search.extreme, search.key));
     PUSH(arena, statements, stmt_declare(arena, location, place->symbol, nowhere));
@@ -120,5 +177,6 @@ const Region *split_search(Pass *pass, const Region *region, const Symbol *itera
     PUSH(arena, statements,
          stmt_if(arena, location, expr_binary(arena, OP_NOT_EQUAL, place, nowhere),
                  stmt_replace_expr(arena, loop->loop.body, index, place), NULL));
-    return region_replace(pass, region, loop, stmt_block(arena, statements));
+    const Stmt *parts = stmt_block(arena, statements);
+    return region_replace(pass, region, original, start ? if_loop_runs(arena, loop, parts) : parts);
 }
