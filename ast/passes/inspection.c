@@ -47,8 +47,9 @@ static AccessList own_accesses(const Inspection *inspection, const Stmt *stmt)
 }
 
 /* An element that the block is certain to touch needs no note under a condition, which might be one on the data. */
-static const Stmt *note_instead_of_storing(const Inspection *inspection, const Stmt *block, ExprList covered)
+static const Stmt *note_instead_of_storing(const void *data, const Stmt *block, ExprList covered)
 {
+    const Inspection *inspection = data;
     Arena *arena = inspection->arena;
     ExprList noted = covered;
     FOR_EACH (stmt, block->block.statements) {
@@ -69,17 +70,7 @@ static const Stmt *note_instead_of_storing(const Inspection *inspection, const S
                 PUSH(arena, noted, access->element);
             stmts_splice(arena, &statements, note_access(inspection, access));
         }
-        Stmt *copy = stmt_copy(arena, *stmt);
-        if (copy->kind == STMT_IF) {
-            copy->branch.then = note_instead_of_storing(inspection, copy->branch.then, covered);
-            copy->branch.otherwise = note_instead_of_storing(inspection, copy->branch.otherwise, covered);
-        } else if (copy->kind == STMT_FOR) {
-            copy->loop.body = note_instead_of_storing(inspection, copy->loop.body, covered);
-        }
-        if (copy->kind == STMT_BLOCK)
-            PUSH(arena, statements, note_instead_of_storing(inspection, copy, covered));
-        else if (copy->kind != STMT_ASSIGN || copy->assign.target->kind != EXPR_ELEMENT)
-            PUSH(arena, statements, copy);
+        add_without_stores(arena, *stmt, note_instead_of_storing, inspection, covered, &statements);
     }
     return stmt_block(arena, statements);
 }

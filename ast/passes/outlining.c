@@ -180,6 +180,15 @@ static void guard_watch(Guarding *guarding, const Watch *watch)
              fold_constant(arena, OP_NOT_EQUAL, expr_variable(arena, watch->clear), 0));
 }
 
+static SymbolList tables_of(const Guarding *guarding)
+{
+    SymbolList tables = {0};
+    FOR_EACH (footprint, guarding->footprints)
+        if (footprint->array->table)
+            symbols_add(guarding->pass->arena, &tables, footprint->array->table);
+    return tables;
+}
+
 static bool guard_unknown_stores(Guarding *guarding)
 {
     Arena *arena = guarding->pass->arena;
@@ -193,9 +202,11 @@ static bool guard_unknown_stores(Guarding *guarding)
         else if (footprint->written)
             PUSH(arena, unknown, footprint->array);
     }
+    if (!unknown.count)
+        return true;
     Watch watch = watch_unguarded(guarding);
-    if (!rehearse_stores(guarding->pass, guarding->original, unknown, known, guards_so_far(guarding), &watch,
-                         &guarding->region->prelude))
+    if (!rehearse_stores(guarding->pass, guarding->original, unknown, known, tables_of(guarding),
+                         guards_so_far(guarding), &watch, &guarding->region->prelude))
         return false;
     guard_watch(guarding, &watch);
     return true;
@@ -225,15 +236,11 @@ static bool inspect(Guarding *guarding, const Symbol *array, SymbolList unsafe)
 static SymbolList unsafe_to_follow(const Guarding *guarding)
 {
     Arena *arena = guarding->pass->arena;
-    SymbolList tables = {0}, unsafe = {0};
+    SymbolList tables = tables_of(guarding), unsafe = {0};
     bool any_type = false;
-    FOR_EACH (footprint, guarding->footprints) {
-        const Symbol *array = footprint->array;
-        if (array->table)
-            symbols_add(arena, &tables, array->table);
+    FOR_EACH (footprint, guarding->footprints)
         if (footprint->written && !is_usable(footprint, guarding->on_copies))
-            any_type = any_type || !array->table || scalar_is_integer(array->type.scalar);
-    }
+            any_type = any_type || !footprint->array->table || scalar_is_integer(footprint->array->type.scalar);
     FOR_EACH (footprint, guarding->footprints)
         if (!is_usable(footprint, guarding->on_copies) && !symbols_contain(tables, footprint->array) &&
             (any_type || scalar_is_float(footprint->array->type.scalar)))

@@ -7,7 +7,7 @@
 
 typedef struct {
     Arena *arena;
-    const Watch *watch;
+    const Symbol *clear;
     SymbolList unknown, assigned;
     FootprintList avoided; /* while it is empty, addresses stand for the tests, which shows what those will read */
 } Rehearsal;
@@ -16,15 +16,16 @@ static const Stmt *test_of(const Rehearsal *rehearsal, const Access *access)
 {
     Arena *arena = rehearsal->arena;
     if (rehearsal->avoided.count)
-        return watch_test(arena, rehearsal->watch, access, rehearsal->avoided);
-    return stmt_assign(arena, access->stmt->location, expr_variable(arena, rehearsal->watch->clear),
+        return watch_test(arena, rehearsal->clear, access, rehearsal->avoided);
+    return stmt_assign(arena, access->stmt->location, expr_variable(arena, rehearsal->clear),
                        element_address(arena, access->element));
 }
 
 /* Reads of the written arrays are tested too. A store to an element that was read then needs no test, nor its
  * condition. */
-static const Stmt *test_instead_of_storing(const Rehearsal *rehearsal, const Stmt *block, ExprList tested)
+static const Stmt *test_instead_of_storing(const void *data, const Stmt *block, ExprList tested)
 {
+    const Rehearsal *rehearsal = data;
     Arena *arena = rehearsal->arena;
     StmtList statements = {0};
     FOR_EACH (stmt, block->block.statements) {
@@ -36,17 +37,7 @@ static const Stmt *test_instead_of_storing(const Rehearsal *rehearsal, const Stm
             if (!access->scope && !expr_uses_any(element_offset(arena, access->element), rehearsal->assigned))
                 PUSH(arena, tested, access->element);
         }
-        Stmt *copy = stmt_copy(arena, *stmt);
-        if (copy->kind == STMT_IF) {
-            copy->branch.then = test_instead_of_storing(rehearsal, copy->branch.then, tested);
-            copy->branch.otherwise = test_instead_of_storing(rehearsal, copy->branch.otherwise, tested);
-        } else if (copy->kind == STMT_FOR) {
-            copy->loop.body = test_instead_of_storing(rehearsal, copy->loop.body, tested);
-        }
-        if (copy->kind == STMT_BLOCK)
-            PUSH(arena, statements, test_instead_of_storing(rehearsal, copy, tested));
-        else if (copy->kind != STMT_ASSIGN || copy->assign.target->kind != EXPR_ELEMENT)
-            PUSH(arena, statements, copy);
+        add_without_stores(arena, *stmt, test_instead_of_storing, rehearsal, tested, &statements);
     }
     return stmt_block(arena, statements);
 }
@@ -54,18 +45,8 @@ static const Stmt *test_instead_of_storing(const Rehearsal *rehearsal, const Stm
 static const Stmt *tests_in(const Rehearsal *rehearsal, const Stmt *body)
 {
     SymbolList results = {0};
-    PUSH(rehearsal->arena, results, rehearsal->watch->clear);
+    PUSH(rehearsal->arena, results, rehearsal->clear);
     return slice_for(rehearsal->arena, test_instead_of_storing(rehearsal, body, (ExprList){0}), results);
-}
-
-static SymbolList tables_of(Arena *arena, const Region *region)
-{
-    SymbolList tables = {0};
-    AccessList accesses = region_accesses(arena, region);
-    FOR_EACH (access, accesses)
-        if (access->element->symbol->table)
-            symbols_add(arena, &tables, access->element->symbol->table);
-    return tables;
 }
 
 /* All of an exact footprint may be read, whatever steers the read. For tables, see the assumptions in
@@ -81,11 +62,10 @@ static bool may_stray(Arena *arena, const Region *region, const Symbol *array, F
     return false;
 }
 
-bool rehearse_stores(Pass *pass, const Region *region, SymbolList unknown, FootprintList known, const Expr *valid,
-                     Watch *watch, StmtList *code)
+bool rehearse_stores(Pass *pass, const Region *region, SymbolList unknown, FootprintList known, SymbolList tables,
+                     const Expr *valid, Watch *watch, StmtList *code)
 {
     Arena *arena = pass->arena;
-    SymbolList tables = tables_of(arena, region);
     const Symbol *straying = NULL;
     FOR_EACH (array, unknown)
         if (!straying && may_stray(arena, region, *array, known, tables))
@@ -93,10 +73,9 @@ bool rehearse_stores(Pass *pass, const Region *region, SymbolList unknown, Footp
     if (!straying)
         return true;
 
-    Watch own = *watch;
-    own.clear = symbol_new(arena, "clear", STORAGE_LOCAL, scalar_type(TYPE_I64));
+    const Symbol *clear = symbol_new(arena, "clear", STORAGE_LOCAL, scalar_type(TYPE_I64));
     const Stmt *body = private_copy(arena, region);
-    Rehearsal rehearsal = {arena, &own, unknown, .assigned = stmt_assigned(arena, body)};
+    Rehearsal rehearsal = {arena, clear, unknown, .assigned = stmt_assigned(arena, body)};
     const Stmt *addresses = tests_in(&rehearsal, body);
     if (!check_slice(pass, addresses, straying, rehearsal.assigned, (SymbolList){0}))
         return false;
@@ -107,9 +86,9 @@ bool rehearse_stores(Pass *pass, const Region *region, SymbolList unknown, Footp
     if (!rehearsal.avoided.count)
         return true;
 
-    const Stmt *tests = watch_block(arena, &own, stmt_clone(arena, tests_in(&rehearsal, body)));
-    PUSH(arena, *code, stmt_declare(arena, region->location, own.clear, expr_index(arena, 1)));
+    watch->clear = clear;
+    const Stmt *tests = watch_block(arena, watch, stmt_clone(arena, tests_in(&rehearsal, body)));
+    PUSH(arena, *code, stmt_declare(arena, region->location, clear, expr_index(arena, 1)));
     add_if(arena, region->location, valid, tests->block.statements, code);
-    *watch = own;
     return true;
 }

@@ -7,10 +7,10 @@
 #include "ast/passes/pass.h"
 #include "ast/passes/watch.h"
 
-/* `unknown` are the written arrays that are yet to be inspected, and `known` the footprints that are guarded. If a
- * rehearsal is needed, this appends one that runs where `valid` holds, and sets `watch->clear`. Returns false after
- * refusing. */
-bool rehearse_stores(Pass *pass, const Region *region, SymbolList unknown, FootprintList known, const Expr *valid,
-                     Watch *watch, StmtList *code);
+/* `unknown` are the written arrays that are yet to be inspected, `known` the footprints that are guarded, and `tables`
+ * the arrays that hold rows' pointers. If a rehearsal is needed, this appends one that runs where `valid` holds, and
+ * sets `watch->clear`. Returns false after refusing. */
+bool rehearse_stores(Pass *pass, const Region *region, SymbolList unknown, FootprintList known, SymbolList tables,
+                     const Expr *valid, Watch *watch, StmtList *code);
 
 #endif

@@ -24,38 +24,43 @@ const Stmt *private_copy(Arena *arena, const Region *region)
     return stmt_block(arena, statements);
 }
 
-typedef struct {
-    Arena *arena;
-    SymbolList needed;
-} Slice;
-
-static bool note_use(const Expr *expr, void *data)
-{
-    Slice *slice = data;
-    if (expr->symbol)
-        symbols_add(slice->arena, &slice->needed, expr->symbol);
-    return true;
-}
-
 static const Stmt *keep_needed(Arena *arena, const Stmt *stmt, void *data)
 {
     (void)arena;
-    const Slice *slice = data;
+    const SymbolList *needed = data;
     const Symbol *set = stmt->kind == STMT_DECLARE  ? stmt->declare.symbol
                         : stmt->kind == STMT_ASSIGN ? stmt->assign.target->symbol
                                                     : NULL;
-    return !set || symbols_contain(slice->needed, set) ? stmt : NULL;
+    return !set || symbols_contain(*needed, set) ? stmt : NULL;
 }
 
 const Stmt *slice_for(Arena *arena, const Stmt *body, SymbolList results)
 {
-    for (Slice slice = {arena, results};;) {
-        int before = slice.needed.count;
-        const Stmt *kept = simplify_stmt(arena, stmt_rewrite(arena, body, keep_needed, &slice));
-        stmt_visit_exprs(kept, note_use, &slice);
-        if (slice.needed.count == before)
+    for (SymbolList needed = results;;) {
+        int before = needed.count;
+        const Stmt *kept = simplify_stmt(arena, stmt_rewrite(arena, body, keep_needed, &needed));
+        SymbolList used = stmt_used(arena, kept);
+        FOR_EACH (symbol, used)
+            symbols_add(arena, &needed, *symbol);
+        if (needed.count == before)
             return kept;
     }
+}
+
+void add_without_stores(Arena *arena, const Stmt *stmt, StoreRemover remove, const void *data, ExprList settled,
+                        StmtList *code)
+{
+    Stmt *copy = stmt_copy(arena, stmt);
+    if (copy->kind == STMT_IF) {
+        copy->branch.then = remove(data, copy->branch.then, settled);
+        copy->branch.otherwise = remove(data, copy->branch.otherwise, settled);
+    } else if (copy->kind == STMT_FOR) {
+        copy->loop.body = remove(data, copy->loop.body, settled);
+    }
+    if (copy->kind == STMT_BLOCK)
+        PUSH(arena, *code, remove(data, copy, settled));
+    else if (copy->kind != STMT_ASSIGN || copy->assign.target->kind != EXPR_ELEMENT)
+        PUSH(arena, *code, copy);
 }
 
 bool check_slice(Pass *pass, const Stmt *slice, const Symbol *array, SymbolList assigned, SymbolList unsafe)

@@ -12,6 +12,13 @@ const Stmt *private_copy(Arena *arena, const Region *region);
 /* Drops all that the results do not depend on. */
 const Stmt *slice_for(Arena *arena, const Stmt *body, SymbolList results);
 
+/* Gives a block with something else in the place of its accesses, but for those to the `settled` elements. */
+typedef const Stmt *(*StoreRemover)(const void *data, const Stmt *block, ExprList settled);
+
+/* Appends the statement unless it is a store. The blocks in it go through `remove`. */
+void add_without_stores(Arena *arena, const Stmt *stmt, StoreRemover remove, const void *data, ExprList settled,
+                        StmtList *code);
+
 /* A slice makes no stores. So this refuses one for `array` that reads a local array, or an `assigned` or `unsafe` one.
  */
 bool check_slice(Pass *pass, const Stmt *slice, const Symbol *array, SymbolList assigned, SymbolList unsafe);

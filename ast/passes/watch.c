@@ -45,9 +45,9 @@ static const Expr *is_clear(Arena *arena, const Watch *watch)
     return fold_constant(arena, OP_NOT_EQUAL, expr_variable(arena, watch->clear), 0);
 }
 
-const Stmt *watch_test(Arena *arena, const Watch *watch, const Access *access, FootprintList avoided)
+const Stmt *watch_test(Arena *arena, const Symbol *clear, const Access *access, FootprintList avoided)
 {
-    return stmt_assign(arena, access->stmt->location, expr_variable(arena, watch->clear),
+    return stmt_assign(arena, access->stmt->location, expr_variable(arena, clear),
                        expr_cast(arena, TYPE_I64, lies_outside(arena, access->element, avoided)));
 }
 
@@ -58,7 +58,7 @@ static void test_reads(Arena *arena, const Watch *watch, const Stmt *stmt, StmtL
     FOR_EACH (read, reads) {
         if (!symbols_contain(watch->arrays, read->element->symbol))
             continue;
-        const Stmt *test = under_conditions(arena, read, watch_test(arena, watch, read, watch->written));
+        const Stmt *test = under_conditions(arena, read, watch_test(arena, watch->clear, read, watch->written));
         PUSH(arena, *out, stmt_if(arena, stmt->location, is_clear(arena, watch), test, NULL));
     }
 }

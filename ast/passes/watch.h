@@ -19,7 +19,7 @@ const Stmt *watch_reads(Arena *arena, Watch *watch, const Stmt *inspection, Stmt
 const Expr *element_address(Arena *arena, const Expr *element);
 
 /* Sets `clear` to whether the access lies outside all of `avoided`. */
-const Stmt *watch_test(Arena *arena, const Watch *watch, const Access *access, FootprintList avoided);
+const Stmt *watch_test(Arena *arena, const Symbol *clear, const Access *access, FootprintList avoided);
 
 /* As watch_reads, where `clear` is declared. No statement runs once it is 0. */
 const Stmt *watch_block(Arena *arena, const Watch *watch, const Stmt *block);
