@@ -12,7 +12,7 @@ typedef struct {
     SymbolList results;  /* the first and last offsets; or the handle of the rows */
     SymbolList assigned; /* by the code that is inspected */
     const Expr *pointer; /* for rows: only the accesses that follow this are noted */
-    bool addresses;      /* are noted instead of offsets */
+    bool sketched;       /* all rows are noted at once, by their offsets in a packed copy */
 } Inspection;
 
 static const Stmt *note_access(const Inspection *inspection, const Access *access)
@@ -21,7 +21,7 @@ static const Stmt *note_access(const Inspection *inspection, const Access *acces
     Location location = access->stmt->location;
     const Expr *pointer = inspection->pointer;
     const Expr *offset =
-        inspection->addresses ? element_address(arena, access->element) : offset_in_row(arena, access->element);
+        inspection->sketched ? element_offset(arena, access->element) : offset_in_row(arena, access->element);
     StmtList statements = {0};
     for (int k = 0; k < inspection->results.count; k++) {
         const Expr *result = expr_variable(arena, inspection->results.items[k]);
@@ -106,7 +106,7 @@ static const Stmt *keep_ends(Arena *arena, const Stmt *loop, void *data)
         return loop;
     Steadiness check = {data, loop->loop.iterator, true};
     stmt_visit(loop->loop.body, check_steadiness, &check);
-    if (!check.steady)
+    if (!check.steady || (expr_is_integer(loop->loop.upper, ENDLESS) && stmt_uses(loop->loop.body, check.iterator)))
         return loop;
     const Expr *lower = loop->loop.lower, *runs = fold(arena, OP_LESS, lower, loop->loop.upper);
     if (!stmt_uses(loop->loop.body, check.iterator))
@@ -160,19 +160,20 @@ bool inspect_footprint(Pass *pass, const Region *region, Footprint *footprint, c
 
     const Expr *any = expr_binary(arena, OP_LESS_EQUAL, first, last), *zero = expr_index(arena, 0);
     footprint->begin = expr_select(arena, any, first, zero);
+    last = fold_constant(arena, OP_MIN, last, scalar_maximum(TYPE_I64) - 1); /* it may be stale */
     footprint->end = expr_select(arena, any, fold_constant(arena, OP_ADD, last, 1), zero);
     footprint->unbounded = NULL;
     footprint->exact = true;
     return true;
 }
 
-AccessList inspection_reads(Arena *arena, const Region *region, const Symbol *array)
+const Stmt *inspection_sketch(Arena *arena, const Region *region, const Symbol *array)
 {
     const Stmt *body = private_copy(arena, region);
-    Inspection inspection = {arena, array, .assigned = stmt_assigned(arena, body), .addresses = true};
+    Inspection inspection = {arena, array, .assigned = stmt_assigned(arena, body), .sketched = true};
     PUSH(arena, inspection.results, symbol_new(arena, "lowest", STORAGE_LOCAL, scalar_type(TYPE_I64)));
     body = slice_for(arena, note_instead_of_storing(&inspection, body, (ExprList){0}), inspection.results);
-    return stmt_accesses(arena, body, NULL);
+    return stmt_rewrite(arena, body, keep_ends, &inspection);
 }
 
 static void close_rows(Arena *arena, Footprint *footprint, const Expr *rows, StmtList *code)

@@ -19,8 +19,8 @@ bool inspect_footprint(Pass *pass, const Region *region, Footprint *footprint, c
 bool inspect_rows(Pass *pass, const Region *region, Footprint *footprint, const Footprint *table, const Expr *valid,
                   SymbolList unsafe, Watch *watch, StmtList *code);
 
-/* What the inspections of an array and of its table would read. */
-AccessList inspection_reads(Arena *arena, const Region *region, const Symbol *array);
+/* Not to be run: it has the loops of an array's inspection, reads what that does, and assigns one result. */
+const Stmt *inspection_sketch(Arena *arena, const Region *region, const Symbol *array);
 
 /* Appends code that makes a plain array's footprint row 0 of some rows, and gives their handle. */
 const Expr *as_one_row(Arena *arena, const Footprint *footprint, StmtList *code);

@@ -64,9 +64,7 @@ static const Expr *extent_end(Arena *arena, Region *region, Extent *extent, int 
 {
     const Symbol *array = extent->footprint->array;
     if (!extent->ends[which]) {
-        const Expr *offset = which ? extent->footprint->end : extent->footprint->begin;
-        const Expr *address = fold(arena, OP_ADD, expr_address(arena, array),
-                                   fold_constant(arena, OP_MULTIPLY, offset, scalar_bytes(array->type.scalar)));
+        const Expr *address = footprint_address(arena, extent->footprint, which);
         const Symbol *name = symbol_new(arena, arena_format(arena, which ? "%s_to" : "%s_from", array->name),
                                         STORAGE_LOCAL, address->type);
         PUSH(arena, region->prelude, stmt_declare(arena, region->location, name, address));
@@ -149,7 +147,7 @@ static void guard_overlap(Guarding *guarding, const Footprint *footprint)
 static Watch watch_unguarded(const Guarding *guarding)
 {
     Arena *arena = guarding->pass->arena;
-    Watch watch = {0};
+    Watch watch = {.prelude = guarding->original->prelude};
     FOR_EACH (footprint, guarding->footprints) {
         if (footprint->array->storage != STORAGE_OUTER)
             continue;

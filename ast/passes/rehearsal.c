@@ -7,8 +7,10 @@
 
 typedef struct {
     Arena *arena;
+    const Region *region;
     const Symbol *clear;
-    SymbolList unknown, assigned;
+    SymbolList unknown, tables, assigned;
+    FootprintList known;
     FootprintList avoided; /* while it is empty, addresses stand for the tests, which shows what those will read */
 } Rehearsal;
 
@@ -49,45 +51,136 @@ static const Stmt *tests_in(const Rehearsal *rehearsal, const Stmt *body)
     return slice_for(rehearsal->arena, test_instead_of_storing(rehearsal, body, (ExprList){0}), results);
 }
 
-/* All of an exact footprint may be read, whatever steers the read. For tables, see the assumptions in
+/* C lets a store of a float change an integer only if that is a byte. For tables, see the assumptions in
  * docs/c-support.md. */
-static bool may_stray(Arena *arena, const Region *region, const Symbol *array, FootprintList known, SymbolList tables)
+static bool may_be_stale(const Rehearsal *rehearsal, const Symbol *array)
 {
-    AccessList reads = inspection_reads(arena, region, array);
-    FOR_EACH (read, reads) {
-        const Footprint *footprint = footprint_of(known, read->element->symbol);
-        if (!symbols_contain(tables, read->element->symbol) && !(footprint && footprint->exact))
+    Scalar scalar = array->type.scalar;
+    bool reached = scalar_is_float(scalar) || scalar_bytes(scalar) == 1;
+    FOR_EACH (written, rehearsal->unknown)
+        reached = reached || !scalar_is_float((*written)->type.scalar);
+    return reached && !symbols_contain(rehearsal->tables, array);
+}
+
+static bool any_may_be_stale(const Rehearsal *rehearsal, const Stmt *code)
+{
+    AccessList reads = stmt_accesses(rehearsal->arena, code, NULL);
+    FOR_EACH (read, reads)
+        if (may_be_stale(rehearsal, read->element->symbol))
             return true;
-    }
     return false;
+}
+
+typedef struct {
+    ExprList elements;
+    bool found;
+} DivisionSearch;
+
+static bool find_division(const Expr *expr, void *data)
+{
+    DivisionSearch *search = data;
+    search->found = search->found || expr_may_fault(expr, search->elements);
+    return !search->found;
+}
+
+/* Whether it divides by a variable, or has a loop whose length the data decide. */
+static bool may_trap_or_hang(Arena *arena, const Stmt *sketch)
+{
+    AccessList reads = stmt_accesses(arena, sketch, NULL);
+    SymbolList data = {0}, changed = stmt_changed(arena, sketch);
+    DivisionSearch search = {0};
+    FOR_EACH (read, reads) {
+        PUSH(arena, search.elements, read->element);
+        symbols_add(arena, &data, read->element->symbol);
+    }
+    FOR_EACH (variable, changed)
+        if ((*variable)->storage != STORAGE_ITERATOR)
+            PUSH(arena, data, *variable);
+    StmtList loops = stmt_loops(arena, sketch);
+    FOR_EACH (loop, loops)
+        if (loop_ends_itself(arena, *loop) || expr_uses_any((*loop)->loop.lower, data) ||
+            expr_uses_any((*loop)->loop.upper, data))
+            return true;
+    stmt_visit_exprs(sketch, find_division, &search);
+    return search.found;
+}
+
+/* Whether stale values could make an array's inspection fault, or run on. All of an exact footprint may be read,
+ * whatever steers the read, unless the sizes are stale themselves. A lone read has no other to steer it. */
+static bool may_stray(const Rehearsal *rehearsal, const Symbol *array, const Stmt *sketch)
+{
+    Arena *arena = rehearsal->arena;
+    AccessList reads = stmt_accesses(arena, sketch, NULL);
+    ExprList elements = {0};
+    bool exact = true;
+    FOR_EACH (read, reads) {
+        if (symbols_contain(rehearsal->tables, read->element->symbol) || exprs_contain(elements, read->element))
+            continue;
+        const Footprint *footprint = footprint_of(rehearsal->known, read->element->symbol);
+        exact = exact && footprint && footprint->exact;
+        PUSH(arena, elements, read->element);
+    }
+    bool lone = elements.count == 1 && stmt_assigned(arena, sketch).count == 1;
+    if (!exact && !lone)
+        return true;
+    if (any_may_be_stale(rehearsal, prelude_for(arena, rehearsal->region->prelude, sketch)))
+        return elements.count || !array->table || may_trap_or_hang(arena, sketch);
+    return any_may_be_stale(rehearsal, sketch) && may_trap_or_hang(arena, sketch);
+}
+
+/* Sketches the inspections that are to run before the stores' ranges are known. Gives an array whose inspection may
+ * stray, or NULL. */
+static const Symbol *sketch_inspections(const Rehearsal *rehearsal, StmtList *sketches)
+{
+    const Symbol *straying = NULL;
+    FOR_EACH (written, rehearsal->unknown)
+        for (const Symbol *array = *written; array && !footprint_of(rehearsal->known, array); array = array->table) {
+            const Stmt *sketch = inspection_sketch(rehearsal->arena, rehearsal->region, array);
+            PUSH(rehearsal->arena, *sketches, sketch);
+            if (!straying && may_stray(rehearsal, array, sketch))
+                straying = *written;
+        }
+    return straying;
+}
+
+/* The stores are to avoid all that the sketches read. Refuses if they could change something of unknown range. */
+static bool choose_avoided(Pass *pass, Rehearsal *rehearsal, StmtList sketches, const Symbol *straying)
+{
+    Arena *arena = pass->arena;
+    PUSH(arena, sketches, prelude_for(arena, rehearsal->region->prelude, stmt_block(arena, sketches)));
+    const Stmt *all = stmt_block(arena, sketches);
+    AccessList reads = stmt_accesses(arena, all, NULL);
+    SymbolList unsafe = {0};
+    FOR_EACH (read, reads) {
+        const Symbol *array = read->element->symbol;
+        const Footprint *footprint = footprint_of(rehearsal->known, array);
+        if (!footprint && may_be_stale(rehearsal, array))
+            symbols_add(arena, &unsafe, array);
+        if (footprint && !symbols_contain(rehearsal->tables, array) && !footprint_of(rehearsal->avoided, array))
+            PUSH(arena, rehearsal->avoided, *footprint);
+    }
+    return check_slice(pass, all, straying, rehearsal->assigned, unsafe);
 }
 
 bool rehearse_stores(Pass *pass, const Region *region, SymbolList unknown, FootprintList known, SymbolList tables,
                      const Expr *valid, Watch *watch, StmtList *code)
 {
     Arena *arena = pass->arena;
-    const Symbol *straying = NULL;
-    FOR_EACH (array, unknown)
-        if (!straying && may_stray(arena, region, *array, known, tables))
-            straying = *array;
-    if (!straying)
-        return true;
-
     const Symbol *clear = symbol_new(arena, "clear", STORAGE_LOCAL, scalar_type(TYPE_I64));
     const Stmt *body = private_copy(arena, region);
-    Rehearsal rehearsal = {arena, clear, unknown, .assigned = stmt_assigned(arena, body)};
-    const Stmt *addresses = tests_in(&rehearsal, body);
-    if (!check_slice(pass, addresses, straying, rehearsal.assigned, (SymbolList){0}))
+    Rehearsal rehearsal = {arena, region, clear, unknown, tables, stmt_assigned(arena, body), .known = known};
+    StmtList sketches = {0};
+    const Symbol *straying = sketch_inspections(&rehearsal, &sketches);
+    if (!straying)
+        return true;
+    PUSH(arena, sketches, tests_in(&rehearsal, body));
+    if (!choose_avoided(pass, &rehearsal, sketches, straying))
         return false;
-    AccessList reads = stmt_accesses(arena, addresses, NULL);
-    FOR_EACH (footprint, known)
-        if (!symbols_contain(tables, footprint->array) && accesses_to(arena, reads, footprint->array).count)
-            PUSH(arena, rehearsal.avoided, *footprint);
     if (!rehearsal.avoided.count)
         return true;
 
     watch->clear = clear;
-    const Stmt *tests = watch_block(arena, watch, stmt_clone(arena, tests_in(&rehearsal, body)));
+    const Stmt *tests = watch_slice(arena, watch, stmt_clone(arena, tests_in(&rehearsal, body)));
     PUSH(arena, *code, stmt_declare(arena, region->location, clear, expr_index(arena, 1)));
     add_if(arena, region->location, valid, tests->block.statements, code);
     return true;

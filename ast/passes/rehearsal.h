@@ -1,6 +1,7 @@
 /* The inspection of a scatter cannot know beforehand what that scatter overwrites, so a stale value might steer it to
- * memory that the original never reads. A rehearsal comes first: it goes through the stores in their order, and stops
- * at the first that could change what an inspection reads. Up to there, no value is stale. */
+ * memory that the original never reads, a division by zero, or a loop with no end. A rehearsal comes first: it goes
+ * through the stores in their order, and stops at the first that could change what an inspection reads. Up to there, no
+ * value is stale. */
 #ifndef WHET_AST_PASSES_REHEARSAL_H
 #define WHET_AST_PASSES_REHEARSAL_H
 

@@ -47,6 +47,17 @@ const Stmt *slice_for(Arena *arena, const Stmt *body, SymbolList results)
     }
 }
 
+const Stmt *prelude_for(Arena *arena, StmtList prelude, const Stmt *slice)
+{
+    SymbolList used = stmt_used(arena, slice), needed = used;
+    FOR_EACH (array, used)
+        for (int k = 1; k < (*array)->rank; k++)
+            FOR_EACH (definition, prelude)
+                if (expr_uses((*array)->dimensions[k], (*definition)->declare.symbol))
+                    symbols_add(arena, &needed, (*definition)->declare.symbol);
+    return slice_for(arena, stmt_block(arena, prelude), needed);
+}
+
 void add_without_stores(Arena *arena, const Stmt *stmt, StoreRemover remove, const void *data, ExprList settled,
                         StmtList *code)
 {

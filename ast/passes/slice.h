@@ -12,6 +12,9 @@ const Stmt *private_copy(Arena *arena, const Region *region);
 /* Drops all that the results do not depend on. */
 const Stmt *slice_for(Arena *arena, const Stmt *body, SymbolList results);
 
+/* The part of the prelude that a slice rests on. What that reads is read once, and a store may yet change it. */
+const Stmt *prelude_for(Arena *arena, StmtList prelude, const Stmt *slice);
+
 /* Gives a block with something else in the place of its accesses, but for those to the `settled` elements. */
 typedef const Stmt *(*StoreRemover)(const void *data, const Stmt *block, ExprList settled);
 

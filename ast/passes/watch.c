@@ -4,6 +4,9 @@
 #include "ast/simplify.h"
 #include "ast/walk.h"
 
+/* More elements than any array has, and too few for an address to overflow. */
+#define FARTHEST (1L << 56)
+
 static const Expr *byte_address(Arena *arena, const Symbol *array, const Expr *start, const Expr *offset)
 {
     return fold(arena, OP_ADD, start, fold_constant(arena, OP_MULTIPLY, offset, scalar_bytes(array->type.scalar)));
@@ -14,6 +17,23 @@ const Expr *element_address(Arena *arena, const Expr *element)
     const Symbol *array = element->symbol;
     const Expr *start = array->table ? expr_row_pointer(arena, element) : expr_address(arena, array);
     return byte_address(arena, array, start, offset_in_row(arena, element));
+}
+
+static bool find_local(const Expr *expr, void *data)
+{
+    *(bool *)data |= expr->symbol && expr->symbol->storage == STORAGE_LOCAL;
+    return true;
+}
+
+/* A bound that is never reached, or that comes from a stale value, may be any number. */
+const Expr *footprint_address(Arena *arena, const Footprint *footprint, bool end)
+{
+    const Expr *offset = end ? footprint->end : footprint->begin;
+    bool doubtful = !footprint->exact;
+    expr_visit(offset, find_local, &doubtful);
+    if (doubtful)
+        offset = end ? fold_constant(arena, OP_MIN, offset, FARTHEST) : fold_constant(arena, OP_MAX, offset, -FARTHEST);
+    return byte_address(arena, footprint->array, expr_address(arena, footprint->array), offset);
 }
 
 static const Expr *lies_outside(Arena *arena, const Expr *element, FootprintList footprints)
@@ -30,10 +50,8 @@ static const Expr *lies_outside(Arena *arena, const Expr *element, FootprintList
             apart = expr_operation(arena, OP_ROWS_AVOID, from->type, 3, (const Expr *[]){footprint->rows, from, to});
             apart = fold_constant(arena, OP_NOT_EQUAL, apart, 0);
         } else {
-            const Expr *base = expr_address(arena, other);
-            apart =
-                fold(arena, OP_OR, fold(arena, OP_LESS_EQUAL, to, byte_address(arena, other, base, footprint->begin)),
-                     fold(arena, OP_LESS_EQUAL, byte_address(arena, other, base, footprint->end), from));
+            apart = fold(arena, OP_OR, fold(arena, OP_LESS_EQUAL, to, footprint_address(arena, footprint, false)),
+                         fold(arena, OP_LESS_EQUAL, footprint_address(arena, footprint, true), from));
         }
         all = fold(arena, OP_AND, all, apart);
     }
@@ -63,17 +81,18 @@ static void test_reads(Arena *arena, const Watch *watch, const Stmt *stmt, StmtL
     }
 }
 
-/* A loop that ends itself must also end when the inspection stops. */
+static const Stmt *watch_block(Arena *arena, const Watch *watch, const Stmt *block);
+
+/* A loop must end when the inspection stops, since its bound may be stale, or one that it was never to reach. */
 static const Stmt *watch_body(Arena *arena, const Watch *watch, const Stmt *loop)
 {
-    const Stmt *body = watch_block(arena, watch, loop->loop.body);
-    if (!loop_ends_itself(arena, loop) || expr_uses_any(loop_exit_test(loop), watch->arrays))
-        return body;
-    return stmt_if(arena, loop->location, expr_binary(arena, OP_AND, is_clear(arena, watch), loop_exit_test(loop)),
-                   body, NULL);
+    const Expr *going = is_clear(arena, watch);
+    if (loop_ends_itself(arena, loop) && !expr_uses_any(loop_exit_test(loop), watch->arrays))
+        going = expr_binary(arena, OP_AND, going, loop_exit_test(loop));
+    return stmt_if(arena, loop->location, going, watch_block(arena, watch, loop->loop.body), NULL);
 }
 
-const Stmt *watch_block(Arena *arena, const Watch *watch, const Stmt *block)
+static const Stmt *watch_block(Arena *arena, const Watch *watch, const Stmt *block)
 {
     StmtList statements = {0};
     FOR_EACH (stmt, block->block.statements) {
@@ -102,16 +121,27 @@ const Stmt *watch_block(Arena *arena, const Watch *watch, const Stmt *block)
     return stmt_block(arena, statements);
 }
 
+const Stmt *watch_slice(Arena *arena, const Watch *watch, const Stmt *slice)
+{
+    StmtList statements = {0}, early = prelude_for(arena, watch->prelude, slice)->block.statements;
+    FOR_EACH (definition, early)
+        test_reads(arena, watch, *definition, &statements);
+    stmts_splice(arena, &statements, watch_block(arena, watch, slice));
+    return stmt_block(arena, statements);
+}
+
 const Stmt *watch_reads(Arena *arena, Watch *watch, const Stmt *inspection, StmtList *code)
 {
+    const Stmt *early = prelude_for(arena, watch->prelude, inspection);
+    AccessList reads = stmt_accesses(arena, inspection, NULL);
     bool needed = false;
     FOR_EACH (array, watch->arrays)
-        needed = needed || accesses_to(arena, stmt_accesses(arena, inspection, NULL), *array).count;
+        needed = needed || accesses_to(arena, reads, *array).count || stmt_uses(early, *array);
     if (!needed || !watch->written.count)
         return inspection;
     if (!watch->clear) {
         watch->clear = symbol_new(arena, "clear", STORAGE_LOCAL, scalar_type(TYPE_I64));
         PUSH(arena, *code, stmt_declare(arena, inspection->location, watch->clear, expr_index(arena, 1)));
     }
-    return watch_block(arena, watch, inspection);
+    return watch_slice(arena, watch, inspection);
 }

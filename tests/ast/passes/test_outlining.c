@@ -116,6 +116,47 @@ static void a_scatter_is_not_inspected_through_two_levels(void **state)
     assert_refused(pass, outline_region(pass, region, region, "f", false), "that depends on `p[");
 }
 
+static const Outline *outline_of(Pass *pass, const char *function)
+{
+    const Region *region = region_of(pass, function);
+    return outline_region(pass, region, region, "f", false);
+}
+
+static void a_rehearsal_follows_nothing_that_it_cannot_keep_the_stores_from(void **state)
+{
+    Pass *pass = *state;
+    const char *function =
+        "void f(long n, int *next, int *at, int *on, int *y) { for (long i = 0; i < n; i++) {"
+        " if (next[next[i]]) y[at[i]] = 1; y[at[i]] = 0; if (on[i] && on[i + n]) y[at[i] + 1] = 0; } }";
+    assert_refused(pass, outline_of(pass, function), "that depends on `next[");
+}
+
+static void rows_of_floats_may_change_bytes_but_no_other_integers(void **state)
+{
+    Pass *pass = *state;
+    static const char FUNCTION[] = "void f(long n, %s *mask, int *at, int *on, float **rows) {"
+                                   " for (long i = 0; i < n; i++) if (!mask[at[i]] || on[i]) rows[i][0] = 0; }";
+    assert_non_null(outline_of(pass, arena_format(pass->arena, FUNCTION, "short")));
+    assert_refused(pass, outline_of(pass, arena_format(pass->arena, FUNCTION, "char")), "that depends on `mask[");
+}
+
+static void the_usual_rows_and_scatters_need_no_rehearsal(void **state)
+{
+    Pass *pass = *state;
+    static const char *const BODIES[] = {"for (long j = 0; j < n; j++) if (mask[i][j]) rows[i][j] = 0;",
+                                         "for (long j = 0; j < at[i]; j++) counts[i][j] = 0;",
+                                         "for (long j = 0; j < *m; j++) counts[i][j] = 0;", "y[at[i] / 4] += 1;"};
+    for (int k = 0; k < COUNT_OF(BODIES); k++) {
+        const char *function = arena_format(pass->arena,
+                                            "void f(long n, int *m, int *at, char **mask, float **rows, int **counts,"
+                                            " int *y) { for (long i = 0; i < n; i++) %s }",
+                                            BODIES[k]);
+        const Outline *outline = outline_of(pass, function);
+        assert_non_null(outline);
+        assert_null(strstr(prelude_text(pass, outline), "clear"));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -129,6 +170,9 @@ int main(void)
         PASS_TEST(an_indirect_subscript_is_inspected),
         PASS_TEST(a_range_that_depends_on_results_cannot_be_known),
         PASS_TEST(a_scatter_is_not_inspected_through_two_levels),
+        PASS_TEST(a_rehearsal_follows_nothing_that_it_cannot_keep_the_stores_from),
+        PASS_TEST(rows_of_floats_may_change_bytes_but_no_other_integers),
+        PASS_TEST(the_usual_rows_and_scatters_need_no_rehearsal),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

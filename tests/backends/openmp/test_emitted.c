@@ -130,6 +130,48 @@ static void a_store_to_a_row_may_change_what_steers_a_read(void **state)
     build_and_run(workspace, "-O2 -fopenmp");
 }
 
+static void a_scatter_may_change_a_divisor_of_its_subscript(void **state)
+{
+    Workspace *workspace = *state;
+    emit(workspace, "steering_divisor.c", cpu_device(workspace->arena), false);
+    build_and_run(workspace, "-O2 -fopenmp");
+}
+
+static void a_scatter_may_be_what_ends_its_search(void **state)
+{
+    Workspace *workspace = *state;
+    emit(workspace, "steering_search.c", cpu_device(workspace->arena), false);
+    build_and_run(workspace, "-O2 -fopenmp");
+}
+
+static void a_scatter_may_change_its_own_count(void **state)
+{
+    Workspace *workspace = *state;
+    emit(workspace, "steering_count.c", cpu_device(workspace->arena), false);
+    build_and_run(workspace, "-O2 -fopenmp");
+}
+
+static void a_store_may_change_a_count_in_an_array_of_unknown_range(void **state)
+{
+    Workspace *workspace = *state;
+    emit(workspace, "steering_header.c", cpu_device(workspace->arena), false);
+    build_and_run(workspace, "-O2 -fopenmp");
+}
+
+static void a_store_to_a_row_may_change_how_much_of_its_table_is_read(void **state)
+{
+    Workspace *workspace = *state;
+    emit(workspace, "steering_table.c", cpu_device(workspace->arena), false);
+    build_and_run(workspace, "-O2 -fopenmp");
+}
+
+static void a_range_that_wraps_around_memory_still_overlaps(void **state)
+{
+    Workspace *workspace = *state;
+    emit(workspace, "far_ranges.c", cpu_device(workspace->arena), false);
+    build_and_run(workspace, "-O2 -fopenmp");
+}
+
 static void stores_that_no_read_steers_are_not_rehearsed(void **state)
 {
     Workspace *workspace = *state;
@@ -218,6 +260,12 @@ int main(void)
         WORKSPACE_TEST(a_search_may_end_at_what_an_alias_has_stored),
         WORKSPACE_TEST(a_scatter_may_change_what_steers_a_read),
         WORKSPACE_TEST(a_store_to_a_row_may_change_what_steers_a_read),
+        WORKSPACE_TEST(a_scatter_may_change_a_divisor_of_its_subscript),
+        WORKSPACE_TEST(a_scatter_may_be_what_ends_its_search),
+        WORKSPACE_TEST(a_scatter_may_change_its_own_count),
+        WORKSPACE_TEST(a_store_may_change_a_count_in_an_array_of_unknown_range),
+        WORKSPACE_TEST(a_store_to_a_row_may_change_how_much_of_its_table_is_read),
+        WORKSPACE_TEST(a_range_that_wraps_around_memory_still_overlaps),
         WORKSPACE_TEST(stores_that_no_read_steers_are_not_rehearsed),
         WORKSPACE_TEST(a_store_may_change_what_steers_a_copy_to_a_device),
         WORKSPACE_TEST(a_pointer_may_lead_to_a_global_counter),
