@@ -11,11 +11,20 @@ static void offer(whet_variant *variant, const whet_loop *loop, void (*pass)(whe
     whet_offer(variant, whet_at(loop, name), preferred);
 }
 
-/* Whether there is no other way to speed up a search: independent rows can take a thread or a lane each. */
+static bool reads_along(const whet_loop *loop)
+{
+    for (whet_array *const *array = whet_arrays(loop); *array; array++)
+        if (whet_stride_of(loop, *array) > WHET_CONTIGUOUS)
+            return false;
+    return true;
+}
+
+/* Whether there is no better way to speed up a search: independent rows can take a lane each, but then gather. */
 static bool searches_alone(const whet_region *region, const whet_loop *loop)
 {
     const whet_loop *rows = whet_parent(loop);
-    return !rows || (!whet_is_opencl(whet_device_of(region)) && whet_trips(loop) >= LONG_ROW && !can_spread(rows));
+    return !rows || (!whet_is_opencl(whet_device_of(region)) && whet_trips(loop) >= LONG_ROW &&
+                     (!can_spread(rows) || (whet_trips(loop) >= 2L * LONG_ROW && reads_along(loop))));
 }
 
 static bool applies(const whet_region *region)

@@ -7,6 +7,9 @@
 /* A definition may use the one before it twice, so both the work and the answer can double with each. */
 enum { MOST_DEFINITIONS = 32, LARGEST_BOUND = 1000 };
 
+/* A test against a constant beyond this is no test of a subscript. */
+enum { FARTHEST_LIMIT = 1 << 24 };
+
 Variation region_variation(Arena *arena, const Region *region)
 {
     return (Variation){arena, region->body, stmt_changed(arena, region->body), stmt_assigned(arena, region->body),
@@ -185,6 +188,52 @@ static Interval operation_interval(const Variation *variation, const Expr *expr,
     return (Interval){0};
 }
 
+static const Expr *without_widening(const Expr *expr)
+{
+    while (expr_is(expr, OP_EXACT_CAST) ||
+           (expr_is(expr, OP_CAST) && scalar_is_integer(expr->type.scalar) &&
+            scalar_is_integer(expr->operands[0]->type.scalar) && scalar_fits(expr->operands[0]->type.scalar, expr->type.scalar)))
+        expr = expr->operands[0];
+    return expr;
+}
+
+/* Fills in an open end from a condition that compares `expr` with a parameter, and that is known to hold or to fail. */
+static void narrow_by(const Variation *variation, const Expr *expr, const Expr *condition, bool holds, Interval *interval)
+{
+    if (expr_is(condition, OP_NOT) || expr_is(condition, holds ? OP_AND : OP_OR)) {
+        for (int k = 0; k < condition->count; k++)
+            narrow_by(variation, expr, condition->operands[k], holds != (condition->op == OP_NOT), interval);
+        return;
+    }
+    bool less = expr_is(condition, OP_LESS) || expr_is(condition, OP_LESS_EQUAL);
+    if (!less && !expr_is(condition, OP_GREATER) && !expr_is(condition, OP_GREATER_EQUAL))
+        return;
+    bool strict = (condition->op == OP_LESS || condition->op == OP_GREATER) == holds;
+    for (int side = 0; side < 2; side++) {
+        const Expr *limit = condition->operands[1 - side];
+        if (!expr_equal(without_widening(condition->operands[side]), expr) || !is_parameter(variation, limit) ||
+            (limit->kind != EXPR_CONSTANT && scalar_bytes(without_widening(limit)->type.scalar) > 4) ||
+ (limit->kind == EXPR_CONSTANT && (limit->integer > FARTHEST_LIMIT || limit->integer < -FARTHEST_LIMIT)))
+            continue;
+        bool from_above = (less == holds) == (side == 0);
+        const Expr **end = from_above ? &interval->high : &interval->low;
+        limit = simplify(variation->arena, expr_cast(variation->arena, TYPE_I64, limit));
+        *end = *end ? *end : fold_constant(variation->arena, from_above ? OP_SUBTRACT : OP_ADD, limit, strict);
+    }
+}
+
+/* A key that is tested before it is used, as in `if (bin >= 0 && bin < bins)`. */
+static Interval tested_interval(const Variation *variation, const Expr *expr, const Scope *scope, Interval interval)
+{
+    if ((interval.low && interval.high) || !scalar_is_integer(expr->type.scalar) || expr->type.scalar == TYPE_U64 ||
+        expr_uses_any(expr, variation->assigned))
+        return interval;
+    for (; scope; scope = scope->parent)
+        if (scope->condition)
+            narrow_by(variation, expr, scope->condition, true, &interval);
+    return interval;
+}
+
 Interval interval_of(const Variation *variation, const Expr *expr, const Scope *scope)
 {
     Arena *arena = variation->arena;
@@ -208,7 +257,7 @@ Interval interval_of(const Variation *variation, const Expr *expr, const Scope *
         interval.low = expr_index(arena, scalar_minimum(scalar));
     if (!interval.high && narrow)
         interval.high = expr_index(arena, scalar_maximum(scalar));
-    return interval;
+    return tested_interval(variation, expr, scope, interval);
 }
 
 const Expr *interval_condition(const Variation *variation, const Expr *expr, const Scope *scope, Interval range)

@@ -2,7 +2,7 @@
 
 #include "ast/analysis/access.h"
 #include "ast/analysis/reduction.h"
-#include "ast/passes/vectorize.h"
+#include "ast/passes/vector_scan.h"
 #include "ast/simplify.h"
 #include "ast/symbol_set.h"
 #include "ast/walk.h"
@@ -197,7 +197,7 @@ Lockstep lockstep_loop(Arena *arena, const Stmt *loop)
         PUSH(arena, vectorizer.safe, access->element);
     result.main = stmt_for(arena, loop->location, loop->loop.iterator, lower,
                            schedule->apart ? fold(arena, OP_ADD, lower, share) : end, step,
-                           vectorize_block(&vectorizer, redirected->loop.body));
+                           vectorize_with_scans(&vectorizer, redirected));
     return result;
 }
 

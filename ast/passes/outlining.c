@@ -1,6 +1,7 @@
 #include "ast/passes/outlining.h"
 
 #include "ast/analysis/dependence.h"
+#include "ast/passes/fast_inspection.h"
 #include "ast/passes/inspection.h"
 #include "ast/passes/rehearsal.h"
 #include "ast/simplify.h"
@@ -309,6 +310,8 @@ const Outline *outline_region(Pass *pass, const Region *original, const Region *
         outline->has_rows = outline->has_rows || footprint->rows;
     if (on_copies)
         merge_fields(arena, outline, region);
+    else
+        region->prelude = fast_prelude(arena, region);
     SymbolList assigned = stmt_assigned(arena, scheduled->body);
     FOR_EACH (symbol, scheduled->outer)
         if (!(*symbol)->rank && symbols_contain(assigned, *symbol))

@@ -76,17 +76,24 @@ const Region *carry_elements(Pass *pass, const Region *region, const Symbol *ite
 }
 
 typedef struct {
+    Arena *arena;
     const Scan *scan;
-    const Stmt *store; /* one that comes before the scan's update, to an array that its term reads */
+    StmtList stores;   /* so far, to arrays that the term reads */
+    const Stmt *store; /* one of those whose array is used again, up to the scan's update */
     bool updated;
 } EarlyStore;
 
 static bool find_early_store(const Stmt *stmt, void *data)
 {
     EarlyStore *search = data;
+    const Expr *exprs[2];
+    for (int k = 0, count = stmt_own_exprs(stmt, exprs); k < count && !search->updated; k++)
+        FOR_EACH (store, search->stores)
+            if (expr_uses(exprs[k], (*store)->assign.target->symbol))
+                search->store = *store;
     search->updated = search->updated || stmt == search->scan->update;
-    if (!search->updated && stmt->kind == STMT_ASSIGN && expr_uses(search->scan->term, stmt->assign.target->symbol))
-        search->store = stmt;
+    if (stmt->kind == STMT_ASSIGN && expr_uses(search->scan->term, stmt->assign.target->symbol))
+        PUSH(search->arena, search->stores, stmt);
     return true;
 }
 
@@ -112,7 +119,7 @@ static ScanList require_scans(Pass *pass, const Region *region, const Stmt *loop
                    name);
             return (ScanList){0};
         }
-        EarlyStore search = {.scan = &scan};
+        EarlyStore search = {arena, .scan = &scan};
         stmt_visit(loop, find_early_store, &search);
         const Stmt *store = search.store;
         if (store)

@@ -8,6 +8,9 @@
     X(untangling)                                                                                                      \
     X(algebra)                                                                                                         \
     X(tasks)                                                                                                           \
+    X(scan)                                                                                                            \
+    X(histogram)                                                                                                       \
+    X(sparse)                                                                                                          \
     X(transposition)                                                                                                   \
     X(elementwise)                                                                                                     \
     X(reduction)                                                                                                       \

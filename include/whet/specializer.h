@@ -79,6 +79,16 @@ bool whet_is_uneven(const whet_loop *loop);    /* the bounds of a loop inside it
 bool whet_is_parallel(const whet_loop *loop);  /* its iterations are independent */
 bool whet_is_reduction(const whet_loop *loop); /* they would be, but for what they accumulate */
 
+/* Whether an innermost loop would be parallel but for running sums, products or extremes, in variables or in the
+ * elements that whet_carry_elements takes. */
+bool whet_is_scan(const whet_loop *loop);
+
+/* Whether the loop is a reduction, and one of the things it accumulates into is an element that varies. */
+bool whet_has_bins(const whet_loop *loop);
+
+/* Whether its bounds are read from memory anew for each run, as those of a sparse row are. */
+bool whet_is_ragged(const whet_loop *loop);
+
 /* How many iterations of an innermost loop can run in lockstep without reversing a dependence: a power of two, up to
  * 1024. A dependence holds if it runs forward in the loop's text, or reaches further than that. */
 int whet_lockstep_limit(const whet_loop *loop);
@@ -139,7 +149,23 @@ void whet_refine_roots(whet_variant *variant, const whet_loop *loop);
 /* Computes a variable that grows by a fixed amount, as in `t += step`, from the number of steps. */
 void whet_close_sums(whet_variant *variant, const whet_loop *loop);
 
+/* Divides a loop with running sums, products or extremes into rounds of `blocks` blocks of `size` iterations. A round
+ * totals each block, works out where each starts, and then runs them. `loop` then runs over one block. Returns the loop
+ * that totals one. The loops directly around those two are parallel. */
+whet_loop *whet_split_scan(whet_variant *variant, const whet_loop *loop, int size, int blocks);
+
+/* Runs an innermost loop of that kind in vectors of `lanes` iterations. This schedules it. */
+void whet_scan_in_lanes(whet_variant *variant, const whet_loop *loop, int lanes);
+
 /* Privatization. */
+
+/* Keeps in a variable each element that an iteration stores and the next reads, as in `y[i] = y[i - 1] + x[i]`. */
+void whet_carry_elements(whet_variant *variant, const whet_loop *loop);
+
+/* Cuts a loop that accumulates into a few bins, as in `counts[byte[i]]++`, into tiles of `size` iterations, each with
+ * `copies` sets of bins that innermost iterations take in turn. Returns the loop over the tiles; `loop` runs over one.
+ */
+whet_loop *whet_copy_bins(whet_variant *variant, const whet_loop *loop, int size, int copies);
 
 /* Keeps in a variable each element that all iterations set, and that the loop reaches in no other way. */
 void whet_promote_elements(whet_variant *variant, const whet_loop *loop);

@@ -1,5 +1,6 @@
 #include "tests/fuzz/idioms.h"
 
+#include "tests/fuzz/irregular.h"
 #include "tests/fuzz/jumps.h"
 #include "tests/fuzz/statements.h"
 #include "tests/fuzz/tangles.h"
@@ -305,7 +306,13 @@ static const Idiom IDIOMS[] = {{algebra, .relaxed = true},
                                {.write = shifted_statements},
                                {carried_values, .relaxed = true},
                                {.write = jumps},
-                               {.write = jumps}};
+                               {.write = jumps},
+                               {running_totals, .large = true},
+                               {running_totals, .large = true, .relaxed = true},
+                               {bins, .large = true},
+{bins, .large = true, .relaxed = true},
+                               {sparse_rows, .large = true},
+                               {.write = place_search}};
 
 enum { FREE_FORM_TURNS = 5 };
 

@@ -74,7 +74,7 @@ const char *running_totals(Writer *writer)
         body = FORMAT("%s%s", store, update);
         break;
     case 2:
-        body = FORMAT("%s term = %s;\n%s%s", type, term, store, folded(writer, "total", "total", "term"));
+        body = FORMAT("%s term = %s;\n%s%s", type, WORD(random, term, at(&line, "a", "")), store, folded(writer, "total", "total", "term"));
         break;
     case 3:
         body = chance(random, 50) ? FORMAT("%s%s", count, show) : FORMAT("%s%s", show, count);
@@ -88,19 +88,30 @@ const char *running_totals(Writer *writer)
                       chance(random, 50) ? TRACED("out[5]") " = total;\n" TRACED("out[6]") " = counter;\n" : "");
 }
 
+/* A test that may keep `key` within a range. */
+static const char *range_test(Writer *writer, const char *key)
+{
+    Random *random = &writer->random;
+    const char *low = WORD(random, "0", "1", "2"), *high = WORD(random, "3", "9", "(int)p");
+    if (chance(random, 50))
+        return FORMAT("if (%s %s %s %s %s %s %s) ", key, WORD(random, ">", ">="), low, WORD(random, "&&", "&&", "||"), key,
+                      WORD(random, "<", "<="), high);
+    return FORMAT("if (!(%s %s %s || %s %s %s)) ", low, WORD(random, ">", ">="), key, key, WORD(random, ">", ">="), high);
+}
+
 const char *bins(Writer *writer)
 {
     Random *random = &writer->random;
     Line line = open_line(writer);
     const char *key = FORMAT(TRACED("index[%s]"), line.i), *body = "";
-    for (int k = below(random, 2); k >= 0; k--) {
-        const char *bin =
-            FORMAT(WORD(random, "%s & 15", "(%s & 7) + 2", "(unsigned char)%s", "%s %% 5 + 4", "%s"), key);
-        const char *target = FORMAT(TRACED("%s[%s]"), WORD(random, "a", "a", "c"), bin);
-        const char *test =
-            chance(random, 25) ? FORMAT("if (%s > 0) ", WORD(random, at(&line, "b", ""), key, target)) : "";
-        body = FORMAT("%s" OPTIONAL("%s%s"), body, test,
-                      folded(writer, target, target, WORD(random, "1", at(&line, "b", ""))));
+    for (int k = chance(random, 25); k >= 0; k--) {
+        const char *bin = FORMAT(WORD(random, "%s & 15", "(%s & 7) + 2L", "(unsigned char)%s", "%s %% 5 + 4L", "%s", "%s"), key);
+        const char *target = FORMAT(TRACED("%s[%s]"), k ? "c" : "a", bin), *term = WORD(random, "1", at(&line, "b", ""));
+        const char *test = chance(random, 40)   ? range_test(writer, key)
+                           : chance(random, 25) ? FORMAT("if (%s > 0) ", WORD(random, at(&line, "b", ""), target))
+                                                : "";
+        const char *update = chance(random, 50) ? FORMAT(CHECKED("%s += %s") ";\n", target, term) : folded(writer, target, target, term);
+        body = FORMAT("%s" OPTIONAL("%s%s"), body, test, update);
     }
     if (chance(random, 25))
         body = FORMAT("%s" OPTIONAL(CHECKED("counter += %s") ";\n"), body, key);

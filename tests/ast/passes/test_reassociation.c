@@ -1,5 +1,6 @@
 /* Reshaping chains, and partial results across a loop. */
 #include "ast/passes/transform.h"
+#include "ast/print.h"
 #include "tests/support/rewriting.h"
 
 static void a_chain_starts_with_what_is_fixed_and_ends_with_what_is_carried(void **state)
@@ -86,6 +87,29 @@ static void a_search_is_two_reductions_and_one_iteration(void **state)
     assert_refused(pass, apply_to_loop(pass, split_search, "if (y[i] - s > s) s = y[i] - s;"), "does more than search");
 }
 
+static const Region *split_place_search(Pass *pass, const char *body)
+{
+    const Region *region = region_of(pass, arena_format(pass->arena,
+                                                        "int f(int n, float *x) { int at = 0;"
+                                                        " for (int i = 0; i < n; i++) { %s } return at; }",
+                                                        body));
+    return split_search(pass, region, loop_named(pass, region, "i"));
+}
+
+static void a_search_may_keep_only_the_place(void **state)
+{
+    Pass *pass = *state;
+    const Region *region = split_place_search(pass, "if (x[i] > x[at]) at = i;");
+    assert_non_null(region);
+    assert_text_has(stmt_text(pass->arena, region->body),
+                    "if (0 < (long)n) { float extreme = x[(long)at]; float extreme_key = extreme;");
+    static const char *const OTHERS[] = {"if (x[i] > x[at + 1]) at = i;", "if (x[i] > x[at]) at = i + 1;",
+                                         "if (x[i] > x[at]) { at = i; x[i] = 0; }", "if (x[i] > x[at]) at = (short)i;",
+                                         "if (x[i] + i > x[at] + i) at = i;"};
+    for (int k = 0; k < COUNT_OF(OTHERS); k++)
+        assert_refused(pass, split_place_search(pass, OTHERS[k]), "does more than search");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -96,6 +120,7 @@ int main(void)
         PASS_TEST(exact_math_allows_only_integer_reductions),
         PASS_TEST(reciprocal_roots_are_estimated_in_float_alone),
         PASS_TEST(a_search_is_two_reductions_and_one_iteration),
+        PASS_TEST(a_search_may_keep_only_the_place),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
