@@ -7,6 +7,9 @@
 /* A definition may use the one before it twice, so both the work and the answer can double with each. */
 enum { MOST_DEFINITIONS = 32, LARGEST_BOUND = 1000 };
 
+/* A test against a constant beyond this is no test of a subscript. */
+enum { FARTHEST_LIMIT = 1 << 24 };
+
 Variation region_variation(Arena *arena, const Region *region)
 {
     return (Variation){arena, region->body, stmt_changed(arena, region->body), stmt_assigned(arena, region->body),
@@ -77,6 +80,41 @@ static Interval sum_interval(const Variation *variation, const Expr *expr, const
     return sum;
 }
 
+typedef struct {
+    const Variation *variation;
+    const Symbol *symbol;
+    Interval values;
+    int count;
+} Places;
+
+static bool note_place(const Stmt *stmt, void *data)
+{
+    Places *places = data;
+    const Variation *variation = places->variation;
+    const Expr *value = stmt->kind == STMT_DECLARE && stmt->declare.symbol == places->symbol ? stmt->declare.value
+                        : stmt->kind == STMT_ASSIGN && stmt->assign.target->symbol == places->symbol
+                            ? stmt->assign.value
+                            : NULL;
+    if (!value)
+        return true;
+    const Expr *bare = expr_is(value, OP_EXACT_CAST) ? value->operands[0] : value;
+    bool is_counter = bare->kind == EXPR_VARIABLE && bare->symbol->storage == STORAGE_ITERATOR;
+    Interval next = {0};
+    if (is_counter || expr_is_integer(bare, 0))
+        next = interval_of(variation, value, scope_of(variation->arena, variation->body, stmt));
+    places->values = places->count++ ? hull(variation->arena, places->values, next) : next;
+    return true;
+}
+
+/* A variable that only ever holds 0 or the value of a loop's counter, as the place in a search does. */
+static Interval place_interval(const Variation *variation, const Symbol *symbol)
+{
+    Places places = {variation, symbol, {0}, 0};
+    if (symbol->declared_as || stmt_find_declaration(variation->body, symbol))
+        stmt_visit(variation->body, note_place, &places);
+    return places.values;
+}
+
 static Interval variable_interval(const Variation *variation, const Symbol *symbol, const Scope *scope)
 {
     for (const Scope *outer = scope; outer; outer = outer->parent)
@@ -85,12 +123,14 @@ static Interval variable_interval(const Variation *variation, const Symbol *symb
             return (Interval){interval_of(variation, outer->loop->loop.lower, outer->parent).low,
                               interval_of(variation, last, outer->parent).high};
         }
-    const Stmt *declaration = NULL;
     int followed = 0;
     Variation deeper = *variation;
     deeper.followed = variation->followed ? variation->followed : &followed;
-    if (!symbols_contain(variation->assigned, symbol) && ++*deeper.followed <= MOST_DEFINITIONS)
-        declaration = stmt_find_declaration(variation->body, symbol);
+    if (++*deeper.followed > MOST_DEFINITIONS)
+        return (Interval){0};
+    if (symbols_contain(variation->assigned, symbol))
+        return place_interval(&deeper, symbol);
+    const Stmt *declaration = stmt_find_declaration(variation->body, symbol);
     bool defined = declaration && declaration->kind == STMT_DECLARE && declaration->declare.value;
     return defined ? interval_of(&deeper, declaration->declare.value, scope) : (Interval){0};
 }
@@ -148,6 +188,52 @@ static Interval operation_interval(const Variation *variation, const Expr *expr,
     return (Interval){0};
 }
 
+static const Expr *without_widening(const Expr *expr)
+{
+    while (expr_is(expr, OP_EXACT_CAST) ||
+           (expr_is(expr, OP_CAST) && scalar_is_integer(expr->type.scalar) &&
+            scalar_is_integer(expr->operands[0]->type.scalar) && scalar_fits(expr->operands[0]->type.scalar, expr->type.scalar)))
+        expr = expr->operands[0];
+    return expr;
+}
+
+/* Fills in an open end from a condition that compares `expr` with a parameter, and that is known to hold or to fail. */
+static void narrow_by(const Variation *variation, const Expr *expr, const Expr *condition, bool holds, Interval *interval)
+{
+    if (expr_is(condition, OP_NOT) || expr_is(condition, holds ? OP_AND : OP_OR)) {
+        for (int k = 0; k < condition->count; k++)
+            narrow_by(variation, expr, condition->operands[k], holds != (condition->op == OP_NOT), interval);
+        return;
+    }
+    bool less = expr_is(condition, OP_LESS) || expr_is(condition, OP_LESS_EQUAL);
+    if (!less && !expr_is(condition, OP_GREATER) && !expr_is(condition, OP_GREATER_EQUAL))
+        return;
+    bool strict = (condition->op == OP_LESS || condition->op == OP_GREATER) == holds;
+    for (int side = 0; side < 2; side++) {
+        const Expr *limit = condition->operands[1 - side];
+        if (!expr_equal(without_widening(condition->operands[side]), expr) || !is_parameter(variation, limit) ||
+            (limit->kind != EXPR_CONSTANT && scalar_bytes(without_widening(limit)->type.scalar) > 4) ||
+ (limit->kind == EXPR_CONSTANT && (limit->integer > FARTHEST_LIMIT || limit->integer < -FARTHEST_LIMIT)))
+            continue;
+        bool from_above = (less == holds) == (side == 0);
+        const Expr **end = from_above ? &interval->high : &interval->low;
+        limit = simplify(variation->arena, expr_cast(variation->arena, TYPE_I64, limit));
+        *end = *end ? *end : fold_constant(variation->arena, from_above ? OP_SUBTRACT : OP_ADD, limit, strict);
+    }
+}
+
+/* A key that is tested before it is used, as in `if (bin >= 0 && bin < bins)`. */
+static Interval tested_interval(const Variation *variation, const Expr *expr, const Scope *scope, Interval interval)
+{
+    if ((interval.low && interval.high) || !scalar_is_integer(expr->type.scalar) || expr->type.scalar == TYPE_U64 ||
+        expr_uses_any(expr, variation->assigned))
+        return interval;
+    for (; scope; scope = scope->parent)
+        if (scope->condition)
+            narrow_by(variation, expr, scope->condition, true, &interval);
+    return interval;
+}
+
 Interval interval_of(const Variation *variation, const Expr *expr, const Scope *scope)
 {
     Arena *arena = variation->arena;
@@ -171,7 +257,7 @@ Interval interval_of(const Variation *variation, const Expr *expr, const Scope *
         interval.low = expr_index(arena, scalar_minimum(scalar));
     if (!interval.high && narrow)
         interval.high = expr_index(arena, scalar_maximum(scalar));
-    return interval;
+    return tested_interval(variation, expr, scope, interval);
 }
 
 const Expr *interval_condition(const Variation *variation, const Expr *expr, const Scope *scope, Interval range)

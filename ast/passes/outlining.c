@@ -1,6 +1,7 @@
 #include "ast/passes/outlining.h"
 
 #include "ast/analysis/dependence.h"
+#include "ast/passes/fast_inspection.h"
 #include "ast/passes/inspection.h"
 #include "ast/passes/rehearsal.h"
 #include "ast/simplify.h"
@@ -64,9 +65,7 @@ static const Expr *extent_end(Arena *arena, Region *region, Extent *extent, int 
 {
     const Symbol *array = extent->footprint->array;
     if (!extent->ends[which]) {
-        const Expr *offset = which ? extent->footprint->end : extent->footprint->begin;
-        const Expr *address = fold(arena, OP_ADD, expr_address(arena, array),
-                                   fold_constant(arena, OP_MULTIPLY, offset, scalar_bytes(array->type.scalar)));
+        const Expr *address = footprint_address(arena, extent->footprint, which);
         const Symbol *name = symbol_new(arena, arena_format(arena, which ? "%s_to" : "%s_from", array->name),
                                         STORAGE_LOCAL, address->type);
         PUSH(arena, region->prelude, stmt_declare(arena, region->location, name, address));
@@ -149,7 +148,7 @@ static void guard_overlap(Guarding *guarding, const Footprint *footprint)
 static Watch watch_unguarded(const Guarding *guarding)
 {
     Arena *arena = guarding->pass->arena;
-    Watch watch = {0};
+    Watch watch = {.prelude = guarding->original->prelude};
     FOR_EACH (footprint, guarding->footprints) {
         if (footprint->array->storage != STORAGE_OUTER)
             continue;
@@ -180,6 +179,15 @@ static void guard_watch(Guarding *guarding, const Watch *watch)
              fold_constant(arena, OP_NOT_EQUAL, expr_variable(arena, watch->clear), 0));
 }
 
+static SymbolList tables_of(const Guarding *guarding)
+{
+    SymbolList tables = {0};
+    FOR_EACH (footprint, guarding->footprints)
+        if (footprint->array->table)
+            symbols_add(guarding->pass->arena, &tables, footprint->array->table);
+    return tables;
+}
+
 static bool guard_unknown_stores(Guarding *guarding)
 {
     Arena *arena = guarding->pass->arena;
@@ -193,9 +201,11 @@ static bool guard_unknown_stores(Guarding *guarding)
         else if (footprint->written)
             PUSH(arena, unknown, footprint->array);
     }
+    if (!unknown.count)
+        return true;
     Watch watch = watch_unguarded(guarding);
-    if (!rehearse_stores(guarding->pass, guarding->original, unknown, known, guards_so_far(guarding), &watch,
-                         &guarding->region->prelude))
+    if (!rehearse_stores(guarding->pass, guarding->original, unknown, known, tables_of(guarding),
+                         guards_so_far(guarding), &watch, &guarding->region->prelude))
         return false;
     guard_watch(guarding, &watch);
     return true;
@@ -225,15 +235,11 @@ static bool inspect(Guarding *guarding, const Symbol *array, SymbolList unsafe)
 static SymbolList unsafe_to_follow(const Guarding *guarding)
 {
     Arena *arena = guarding->pass->arena;
-    SymbolList tables = {0}, unsafe = {0};
+    SymbolList tables = tables_of(guarding), unsafe = {0};
     bool any_type = false;
-    FOR_EACH (footprint, guarding->footprints) {
-        const Symbol *array = footprint->array;
-        if (array->table)
-            symbols_add(arena, &tables, array->table);
+    FOR_EACH (footprint, guarding->footprints)
         if (footprint->written && !is_usable(footprint, guarding->on_copies))
-            any_type = any_type || !array->table || scalar_is_integer(array->type.scalar);
-    }
+            any_type = any_type || !footprint->array->table || scalar_is_integer(footprint->array->type.scalar);
     FOR_EACH (footprint, guarding->footprints)
         if (!is_usable(footprint, guarding->on_copies) && !symbols_contain(tables, footprint->array) &&
             (any_type || scalar_is_float(footprint->array->type.scalar)))
@@ -304,6 +310,8 @@ const Outline *outline_region(Pass *pass, const Region *original, const Region *
         outline->has_rows = outline->has_rows || footprint->rows;
     if (on_copies)
         merge_fields(arena, outline, region);
+    else
+        region->prelude = fast_prelude(arena, region);
     SymbolList assigned = stmt_assigned(arena, scheduled->body);
     FOR_EACH (symbol, scheduled->outer)
         if (!(*symbol)->rank && symbols_contain(assigned, *symbol))

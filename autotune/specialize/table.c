@@ -11,6 +11,9 @@
     X(algebra)                                                                                                         \
     X(tasks)                                                                                                           \
     X(contraction)                                                                                                     \
+    X(scan)                                                                                                            \
+    X(histogram)                                                                                                       \
+    X(sparse)                                                                                                          \
     X(transposition)                                                                                                   \
     X(elementwise)                                                                                                     \
     X(reduction)                                                                                                       \

@@ -1,6 +1,7 @@
 #include "tests/fuzz/idioms.h"
 
 #include "tests/fuzz/contractions.h"
+#include "tests/fuzz/irregular.h"
 #include "tests/fuzz/jumps.h"
 #include "tests/fuzz/statements.h"
 #include "tests/fuzz/tangles.h"
@@ -308,7 +309,13 @@ static const Idiom IDIOMS[] = {{algebra, .relaxed = true},
                                {.write = jumps},
                                {.write = jumps},
                                {summed_products, .relaxed = true},
-                               {.write = summed_products}};
+                               {.write = summed_products},
+                               {running_totals, .large = true},
+                               {running_totals, .large = true, .relaxed = true},
+                               {bins, .large = true},
+{bins, .large = true, .relaxed = true},
+                               {sparse_rows, .large = true},
+                               {.write = place_search}};
 
 enum { FREE_FORM_TURNS = 5 };
 
