@@ -57,12 +57,58 @@ static isl_pw_aff *select_value(Model *model, const Visit *visit, const Expr *ex
                                 isl_pw_aff_subtract_domain(affine_value(model, visit, expr->operands[2]), condition));
 }
 
+/* `a & 3` is a remainder, and `a ^ 1` is `a + 1 - 2 * (a & 1)`. */
+static isl_pw_aff *bitwise_value(Model *model, const Visit *visit, const Expr *expr)
+{
+    Arena *arena = model->analyzer->arena;
+    const Expr *a = expr->operands[0], *b = expr->operands[1];
+    if (expr->op == OP_BIT_AND && (expr_is_integer(b, 1) || expr_is_integer(b, 3)))
+        return isl_pw_aff_mod_val(affine_value(model, visit, a),
+                                  isl_val_int_from_si(model->analyzer->isl, b->integer + 1));
+    if (expr->op != OP_BIT_XOR || !expr_is_integer(b, 1))
+        return NULL;
+    const Expr *even = fold_constant(arena, OP_MULTIPLY, expr_binary(arena, OP_BIT_AND, a, b), 2);
+    return affine_value(model, visit, expr_binary(arena, OP_SUBTRACT, expr_binary(arena, OP_ADD, a, b), even));
+}
+
+/* Normalization leaves bitwise operations on `int` narrow. Returns the same value computed in TYPE_I64, or NULL. */
+static const Expr *widened_parity(Arena *arena, const Expr *expr)
+{
+    if (expr->type.scalar != TYPE_I32)
+        return NULL;
+    if (expr->kind == EXPR_CONSTANT)
+        return expr_index(arena, expr->integer);
+    if (expr_is(expr, OP_EXACT_CAST) && expr->operands[0]->type.scalar == TYPE_I64)
+        return expr->operands[0];
+    if (expr_is(expr, OP_CAST) && expr->operands[0]->type.scalar == TYPE_BOOL)
+        return expr_cast(arena, TYPE_I64, expr->operands[0]);
+    if (!expr_is(expr, OP_BIT_AND) && !expr_is(expr, OP_BIT_XOR) && !expr_is(expr, OP_ADD) &&
+        !expr_is(expr, OP_SUBTRACT) && !expr_is(expr, OP_REMAINDER))
+        return NULL;
+    const Expr *a = widened_parity(arena, expr->operands[0]), *b = widened_parity(arena, expr->operands[1]);
+    return a && b ? expr_binary(arena, expr->op, a, b) : NULL;
+}
+
+static isl_pw_aff *cast_value(Model *model, const Visit *visit, const Expr *operand)
+{
+    Arena *arena = model->analyzer->arena;
+    const Expr *wide = operand->type.scalar == TYPE_BOOL
+                           ? expr_select(arena, operand, expr_index(arena, 1), expr_index(arena, 0))
+                           : widened_parity(arena, operand);
+    return wide ? affine_value(model, visit, wide) : NULL;
+}
+
 static isl_pw_aff *operation_value(Model *model, const Visit *visit, const Expr *expr)
 {
     if (expr->op == OP_SELECT)
         return select_value(model, visit, expr);
     if (expr->op == OP_NEGATE)
         return isl_pw_aff_neg(affine_value(model, visit, expr->operands[0]));
+    if (expr->op == OP_CAST || expr->op == OP_BIT_AND || expr->op == OP_BIT_XOR) {
+        if (is_parameter(&model->variation, expr))
+            return NULL;
+        return expr->op == OP_CAST ? cast_value(model, visit, expr->operands[0]) : bitwise_value(model, visit, expr);
+    }
     if (expr->count != 2)
         return NULL;
 

@@ -12,12 +12,19 @@ static isl_set *same_element(Model *model, isl_set *pairs, const Visit visits[2]
     return pairs;
 }
 
+void visit_both(Model *model, const Access *a, const Access *b, Visit visits[2])
+{
+    visits[0] = visit_of(model, a->scope);
+    visits[1] = visit_of(model, b->scope);
+    visits[1].first = visits[0].dimensions;
+    visits[0].dimensions = visits[1].dimensions = visits[0].dimensions + visits[1].dimensions;
+}
+
 isl_set *meetings(Model *model, const Access *a, const Access *b, DirectionList directions)
 {
     Arena *arena = model->analyzer->arena;
-    Visit visits[] = {visit_of(model, a->scope), visit_of(model, b->scope)};
-    visits[1].first = visits[0].dimensions;
-    visits[0].dimensions = visits[1].dimensions = visits[0].dimensions + visits[1].dimensions;
+    Visit visits[2];
+    visit_both(model, a, b, visits);
 
     bool exact = true;
     isl_set *pairs =

@@ -13,7 +13,10 @@ typedef struct {
 
 typedef LIST(Direction) DirectionList;
 
-/* The iterators around `a`, and then those around `b`. The caller owns it. */
+/* One space for the iterators around `a`, and then those around `b`. */
+void visit_both(Model *model, const Access *a, const Access *b, Visit visits[2]);
+
+/* In that space. The caller owns it. */
 isl_set *meetings(Model *model, const Access *a, const Access *b, DirectionList directions);
 
 bool may_meet(Model *model, const Access *a, const Access *b, DirectionList directions);

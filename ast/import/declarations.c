@@ -1,5 +1,5 @@
 /* Lowers the declarations inside a run. A pointer leaves only its offset behind, so it must stay within one array. */
-#include "ast/import/lower.h"
+#include "ast/import/rotation.h"
 
 enum { MAX_INITIALIZED = 1024 };
 
@@ -252,6 +252,8 @@ static void declare_aggregate(Lowering *lowering, const Node *declaration, const
 
 static void lower_pointer_declaration(Lowering *lowering, const Node *declaration, const Node *value)
 {
+    if (rotate_pointer(lowering, declaration))
+        return;
     if (!value || is_null_pointer(value)) {
         declare_pointer(lowering, declaration, NULL);
         return;

@@ -1,6 +1,6 @@
 /* Lowers assignments, and expressions whose value is not used. C leaves it undefined to change a variable that the same
  * expression also uses with no order between the two, so a change may be emitted ahead of the rest. */
-#include "ast/import/lower.h"
+#include "ast/import/rotation.h"
 
 static Scalar promoted(Scalar scalar)
 {
@@ -69,6 +69,8 @@ Address lower_pointer_assignment(Lowering *lowering, const Node *node, bool is_u
     }
 
     Meaning *pointer = meaning_of(lowering, target);
+    if (rotate_pointer(lowering, node))
+        return pointer->address;
     if (node->binary == CXBinaryOperator_Assign) {
         Object *scratch = lower_allocation(lowering, target->variable, node_child(node, 1));
         assign_pointer(lowering, node, pointer,

@@ -1,5 +1,6 @@
 /* Lowers `for`, `while` and `do` to one form, `while (condition) body`, with a condition that has no side effects. */
 #include "ast/import/counting.h"
+#include "ast/import/rotation.h"
 #include "ast/import/spans.h"
 #include "ast/walk.h"
 
@@ -23,6 +24,14 @@ static StmtList lower_body(Lowering *lowering, const Node *loop, Leaving *leavin
     if (leaving && has_exits(leaving))
         body = redirect_exits(lowering, leaving, &next, body);
     return resolve_jumps(lowering, loop, &next, body);
+}
+
+static StmtList lower_turns(Lowering *lowering, const Rotation *rotation)
+{
+    StmtList bodies[LONGEST_PERIOD];
+    for (int turn = 0; turn < rotation->period; turn++)
+        bodies[turn] = lower_body(lowering, rotation->loop, NULL);
+    return in_turns(lowering, rotation, bodies);
 }
 
 /* `do ... while (0)`, as macros use it, is a block that `break` and `continue` both leave. */
@@ -186,7 +195,8 @@ void lower_loop(Lowering *lowering, const Node *node)
      * are better off as regions of their own. */
     bool may_flag = !lowering->sketching && lowering->nested_loops > 0 && !loop_body(node)->may_loop;
     Leaving leaving = leaving_new(lowering);
-    loop.body = lower_body(lowering, node, may_flag ? &leaving : NULL);
+    const Rotation *rotation = begin_rotation(lowering, node);
+    loop.body = rotation ? lower_turns(lowering, rotation) : lower_body(lowering, node, may_flag ? &leaving : NULL);
     loop.ends_early = lowering->dropped_jumps > dropped_jumps;
     lowering->naturals.count = naturals;
     if (is_refused(lowering))
@@ -207,4 +217,6 @@ void lower_loop(Lowering *lowering, const Node *node)
         else
             emit_uncounted(lowering, whole, effects);
     }
+    if (rotation)
+        end_rotation(lowering, rotation, loop.first);
 }

@@ -133,8 +133,9 @@ struct Lowering {
     LIST(const Object *) scratch;
     LIST(BoundArray) bound_arrays; /* arrays that loop bounds read */
     LIST(View) views;
-    SymbolList held_rows; /* variables that keep a row's subscript, and are never assigned */
-    SymbolList naturals;  /* counters that are not negative here */
+    SymbolList held_rows;      /* variables that keep a row's subscript, and are never assigned */
+    SymbolList naturals;       /* counters that are not negative here */
+    struct Rotation *rotation; /* of the innermost loop around this place that swaps pointers */
     int nested_loops, counted_loops, dropped_jumps;
 
     const Program *program; /* sketch: with its parameters listed */

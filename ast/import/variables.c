@@ -1,5 +1,5 @@
 /* Says what a name stands for. A variable that is declared outside the run gets its symbol when it is first used. */
-#include "ast/import/lower.h"
+#include "ast/import/rotation.h"
 
 Meaning *meaning_new(Lowering *lowering, Variable *variable)
 {
@@ -169,7 +169,7 @@ static void borrow_pointer(Lowering *lowering, const Node *reference, Meaning *m
         lowering->arrays[parameter] = object;
 
     Address start = start_of(lowering, object);
-    bool changes = any_inside(run, variable->assignments);
+    bool changes = any_inside(run, variable->assignments) && !is_handed_on(lowering, variable);
     if (changes && !lowering->sketching && is_live_after(run, variable)) {
         reject(lowering, reference, "the pointer `%s` is changed and used afterwards", variable->name);
     } else if (changes) {

@@ -1,0 +1,58 @@
+/* The stencil calls of whet/specializer.h. */
+#include "ast/passes/bands.h"
+#include "ast/passes/sweeps.h"
+#include "ast/passes/transform.h"
+#include "ast/walk.h"
+#include "autotune/specialize/steps.h"
+
+_Static_assert((int)WHET_MOST_AXES == (int)MOST_AXES, "the public header must have room for every axis");
+
+whet_stencil whet_stencil_of(const whet_loop *time)
+{
+    whet_stencil stencil = {0};
+    if (!time || !time->variant->region || is_left_out(time->variant, SKEW))
+        return stencil;
+    Pass pass = time->variant->pass;
+    const Sweeps *sweeps = find_sweeps(&pass, time->variant->region, time->iterator);
+    for (; sweeps && stencil.rank < sweeps->rank; stencil.rank++) {
+        const long *slopes = sweeps->slopes[stencil.rank];
+        const Stmt *axis = sweeps->sweeps.items[sweeps->deepest].loops[stencil.rank];
+        stencil.axes[stencil.rank] = loop_handle(time->variant, axis->loop.iterator);
+        stencil.slopes[stencil.rank] = (int)(slopes[BEHIND] > slopes[AHEAD] ? slopes[BEHIND] : slopes[AHEAD]);
+    }
+    return stencil;
+}
+
+/* Both passes put their bands on threads. */
+static bool begin_banded_step(whet_variant *variant, const char *pass)
+{
+    return begin_step(variant, PARALLELIZATION) && begin_step(variant, pass);
+}
+
+void whet_tile_in_time(whet_variant *variant, const whet_loop *time, int steps, const int *tiles, int bands)
+{
+    if (begin_banded_step(variant, SKEW))
+        end_step(variant, tile_in_time(&variant->pass, variant->region, iterator_of(time), steps, tiles, bands), SKEW,
+                 "take leaning tiles through %d steps of loop %s, on threads", steps, label_of(time));
+}
+
+whet_loop *whet_compute_per_tile(whet_variant *variant, const whet_loop *first, const whet_loop *last, int rows,
+                                 int bands)
+{
+    if (!begin_banded_step(variant, FUSION))
+        return NULL;
+    const Stmt *loop = find_loop(&variant->pass, variant->region, iterator_of(last));
+    const Symbol *band = loop ? derived_iterator(variant->arena, loop, "band") : NULL;
+    end_step(
+        variant,
+        loop ? compute_per_tile(&variant->pass, variant->region, iterator_of(first), last->iterator, rows, bands, band)
+             : NULL,
+        FUSION, "compute from loop %s on for every %d rows of loop %s, on threads", label_of(first), rows,
+        label_of(last));
+    return variant->region ? loop_handle(variant, band) : NULL;
+}
+
+void whet_overlap_ends(whet_variant *variant, const whet_loop *loop)
+{
+    on_loop(variant, loop, PARALLELIZATION, overlap_ends, "overlap the first and last vectors of");
+}

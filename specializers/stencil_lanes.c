@@ -1,0 +1,32 @@
+#include "specializers/stencil_lanes.h"
+
+#include "specializers/cpu.h"
+
+enum { WIDEST_WINDOW = 11, DENSE_OPERATIONS = 32 };
+
+static bool has_only_windows(const whet_loop *loop)
+{
+    for (whet_loop *const *inner = whet_inner_loops(loop); *inner; inner++)
+        if (whet_trips(*inner) > WIDEST_WINDOW || !has_only_windows(*inner))
+            return false;
+    return true;
+}
+
+void offer_row_lanes(whet_variant *variant, const whet_loop *nest, bool large)
+{
+    if (whet_is_innermost(nest) || (whet_trips(nest) > WIDEST_WINDOW && has_only_windows(nest) &&
+                                    !whet_is_uneven(nest) && whet_is_parallel(nest))) {
+        offer_lanes(variant, nest, large);
+        whet_attempt(variant);
+        whet_overlap_ends(variant, nest);
+        whet_offer(variant, whet_at(nest, "overlap"), true);
+        return;
+    }
+    for (whet_loop *const *inner = whet_inner_loops(nest); *inner; inner++)
+        offer_row_lanes(variant, *inner, large);
+}
+
+bool is_dense(const whet_loop *nest)
+{
+    return whet_operations(nest) / DENSE_OPERATIONS > whet_bytes(nest);
+}
