@@ -47,7 +47,7 @@ static const whet_loop *offer_pipeline(whet_variant *variant, const whet_device 
     bool large = outgrows_caches(device, last);
     int rows = whet_is_innermost(last) || whet_bytes(last) < 256 * whet_trips(last)
                    ? whet_choose(variant, whet_at(last, "tile"), WHET_VALUES(256, 1024, 4096, 16384), 1024)
-                   : whet_choose(variant, whet_at(last, "tile"), WHET_VALUES(1, 2, 4, 8, 16), 1);
+                   : whet_choose(variant, whet_at(last, "tile"), WHET_VALUES(1, 2, 4, 8, 16), 4);
     int bands = whet_choose(variant, whet_at(last, "bands"), WHET_VALUES(1, 2, 4), 1);
     const whet_loop *band = whet_compute_per_tile(variant, first, last, rows, bands);
     for (const whet_loop *stage = first; stage; stage = whet_next(stage))

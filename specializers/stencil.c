@@ -3,7 +3,7 @@
 #include "specializers/cpu.h"
 #include "specializers/stencil_lanes.h"
 
-enum { USUAL_CACHE = 512 << 10, SHORTEST_ROW = 256, WORTH_TILES = 1000000 };
+enum { USUAL_CACHE = 512 << 10, SHORTEST_ROW = 256, FEWEST_ROWS = 32, FEWEST_STEPS = 4 };
 
 /* The outermost time loop from `loop` inwards, unless there are threads to be had further out. */
 static const whet_loop *find_time(const whet_device *device, const whet_loop *loop, whet_stencil *stencil)
@@ -34,9 +34,9 @@ typedef struct {
 } Shape;
 
 /* Tiles that follow each other along the first axis share a stack of slices, which must stay in the cache. */
-static double bytes_in_use(const whet_stencil *stencil, const Shape *shape, double point_bytes)
+static double bytes_in_use(const whet_stencil *stencil, const Shape *shape)
 {
-    double bytes = point_bytes * (shape->tiles[0] + (shape->steps + 1) * stencil->slopes[0]);
+    double bytes = (double)stencil->point_bytes * (shape->tiles[0] + (shape->steps + 1) * stencil->slopes[0]);
     for (int axis = 1; axis < stencil->rank; axis++)
         bytes *= shape->tiles[axis] ? shape->tiles[axis] + shape->steps * stencil->slopes[axis] / 2.0
                                     : (double)whet_trips(stencil->axes[axis]);
@@ -57,29 +57,26 @@ static bool shrink(const whet_stencil *stencil, Shape *shape)
     for (int axis = 1; axis < stencil->rank; axis++) {
         int *tile = &shape->tiles[axis];
         int half = *tile ? *tile / 2 : power_below(whet_trips(stencil->axes[axis]));
-        if (half >= (axis + 1 == stencil->rank ? 2 * SHORTEST_ROW : 16)) {
+        if (half >= (axis + 1 == stencil->rank ? 2 * SHORTEST_ROW : FEWEST_ROWS)) {
             *tile = half;
             return true;
         }
     }
-    if (shape->steps <= 4)
+    if (shape->steps <= FEWEST_STEPS)
         return false;
     shape->steps /= 2;
     return true;
 }
 
-static Shape preferred_shape(const whet_device *device, const whet_loop *time, const whet_stencil *stencil)
+static Shape preferred_shape(const whet_device *device, const whet_stencil *stencil)
 {
-    static const Shape LARGEST[] = {{128, {1024}}, {32, {4}}, {8, {1}}};
-    Shape shape = LARGEST[stencil->rank - 1];
-    double point_bytes = (double)whet_bytes(time);
-    for (int axis = 0; axis < stencil->rank; axis++)
-        point_bytes /= (double)(whet_trips(stencil->axes[axis]) > 0 ? whet_trips(stencil->axes[axis]) : 1);
-    if (!whet_is_innermost(stencil->axes[0]) && stencil->rank == 1)
-        shape = (Shape){32, {2}};
-    shape.steps /= stencil->slopes[0] > 1 && stencil->rank > 1 ? 2 : 1;
+    static const Shape LARGEST[] = {{128, {1024}}, {64, {8}}, {16, {1}}};
+    bool has_rows = stencil->rank == 1 && stencil->point_bytes > SHORTEST_ROW;
+    Shape shape = LARGEST[has_rows ? 1 : stencil->rank - 1];
     long cache = whet_cache_bytes(device, 2) ? whet_cache_bytes(device, 2) : USUAL_CACHE;
-    while (bytes_in_use(stencil, &shape, point_bytes) > 0.6 * (double)cache && shrink(stencil, &shape))
+    /* In three dimensions, tiles that fit the second level are so small that the third does better. */
+    double room = (stencil->rank == 3 ? 3 : 0.75) * (double)cache;
+    while (bytes_in_use(stencil, &shape) > room && shrink(stencil, &shape))
         continue;
     return shape;
 }
@@ -89,8 +86,9 @@ static int choose_tile(whet_variant *variant, const whet_stencil *stencil, int a
     const whet_loop *loop = stencil->axes[axis];
     const char *name = whet_at(loop, "tile");
     if (axis == 0)
-        return whet_is_innermost(loop) ? whet_choose(variant, name, WHET_VALUES(256, 512, 1024, 2048, 8192), preferred)
-                                       : whet_choose(variant, name, WHET_VALUES(1, 2, 4, 8, 16), preferred);
+        return stencil->rank == 1 && stencil->point_bytes <= SHORTEST_ROW
+                   ? whet_choose(variant, name, WHET_VALUES(256, 512, 1024, 2048, 8192), preferred)
+                   : whet_choose(variant, name, WHET_VALUES(1, 2, 4, 8, 16), preferred);
     if (axis + 1 < stencil->rank)
         return whet_choose(variant, name, WHET_VALUES(0, 8, 16, 32, 64, 128), preferred);
     return whet_choose(variant, name, WHET_VALUES(0, SHORTEST_ROW, 512, 1024, 2048), preferred);
@@ -101,7 +99,7 @@ static void specialize(whet_variant *variant, const whet_region *region)
     const whet_device *device = whet_device_of(region);
     whet_stencil stencil = {0};
     const whet_loop *time = find_time(device, whet_outermost(region), &stencil);
-    Shape shape = preferred_shape(device, time, &stencil);
+    Shape shape = preferred_shape(device, &stencil);
     shape.steps = whet_choose(variant, whet_at(time, "steps"), WHET_VALUES(2, 4, 8, 16, 32, 64, 128), shape.steps);
     for (int axis = 0; axis < stencil.rank; axis++)
         shape.tiles[axis] = choose_tile(variant, &stencil, axis, shape.tiles[axis]);

@@ -74,6 +74,16 @@ static ExprList chain_dimensions(Model *model, ExprList strides, bool constants)
     return sizes;
 }
 
+ExprList suggested_dimensions(Analyzer *analyzer, const Region *region, const Symbol *array)
+{
+    Model model = model_of(analyzer, region);
+    AccessList accesses = accesses_to(analyzer->arena, region_accesses(analyzer->arena, region), array);
+    ExprList strides = {0};
+    FOR_EACH (access, accesses)
+        collect_strides(&model, access, &strides);
+    return chain_dimensions(&model, strides, true);
+}
+
 /* The condition under which 0 <= subscript < size wherever the scope is visited; or NULL. */
 static const Expr *stays_inside(Model *model, const Scope *scope, const Expr *subscript, const Expr *size)
 {

@@ -8,4 +8,7 @@
  * assumptions whatever it cannot prove about them. An array that no shape fits stays flat. */
 const Region *recover_dimensions(Analyzer *analyzer, const Region *region);
 
+/* The inner dimensions, innermost first, that the strides of a flat array's subscripts suggest. They may not fit. */
+ExprList suggested_dimensions(Analyzer *analyzer, const Region *region, const Symbol *array);
+
 #endif

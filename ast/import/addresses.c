@@ -194,6 +194,9 @@ static Address lower_pointer_cast(Lowering *lowering, const Node *node)
 static Address lower_pointer_choice(Lowering *lowering, const Node *node)
 {
     const Expr *condition = lower_condition(lowering, node_child(node, 0));
+    const Fork *fork = known_outcome(lowering, condition);
+    if (fork)
+        return lower_pointer(lowering, node_child(node, fork->holds ? 1 : 2));
     StmtList outer = block_begin(lowering);
     Address then = lower_pointer(lowering, node_child(node, 1));
     Address otherwise = lower_pointer(lowering, node_child(node, 2));

@@ -46,8 +46,7 @@ void lower_block(Lowering *lowering, const Node *block)
                     arena_copy(lowering->arena, &(Label){lowering->frame->labels, node, exit_new(lowering, "jumped")},
                                sizeof(Label));
     if (lowering->frame->labels == outer) {
-        FOR_EACH (child, block->children)
-            lower_statement(lowering, *child);
+        lower_children(lowering, block, 0);
         return;
     }
 

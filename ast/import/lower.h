@@ -112,6 +112,14 @@ typedef struct {
     const char *message;
 } Obstacle;
 
+/* A condition whose outcome is known, since the rest of its block is lowered once for each. */
+typedef struct Fork {
+    const struct Fork *outer;
+    const Expr *condition;
+    bool holds;
+    int depth;
+} Fork;
+
 struct Lowering {
     Arena *arena;
     const Unit *unit;
@@ -136,6 +144,7 @@ struct Lowering {
     SymbolList held_rows;      /* variables that keep a row's subscript, and are never assigned */
     SymbolList naturals;       /* counters that are not negative here */
     struct Rotation *rotation; /* of the innermost loop around this place that swaps pointers */
+    const Fork *fork;          /* the innermost */
     int nested_loops, counted_loops, dropped_jumps;
 
     const Program *program; /* sketch: with its parameters listed */
@@ -222,6 +231,11 @@ const Expr *lower_pointer_pair(Lowering *lowering, const Node *node, Operator op
 
 void lower_block(Lowering *lowering, const Node *block);
 Exit *label_exit(const Lowering *lowering, const Node *jump); /* NULL if that `goto` cannot be modelled */
+
+/* forks.c */
+
+void lower_children(Lowering *lowering, const Node *block, int first);
+const Fork *known_outcome(const Lowering *lowering, const Expr *condition); /* or NULL */
 
 /* pointers.c */
 

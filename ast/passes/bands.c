@@ -1,6 +1,5 @@
 #include "ast/passes/bands.h"
 
-#include "ast/analysis/cost.h"
 #include "ast/simplify.h"
 
 /* Less work than this is over before other threads could start on it. */
@@ -26,12 +25,10 @@ const Expr *parts_in(Arena *arena, const Expr *a, const Expr *b)
     return fold(arena, OP_DIVIDE, fold_constant(arena, OP_SUBTRACT, fold(arena, OP_ADD, a, b), 1), b);
 }
 
-const Expr *band_count(Pass *pass, const Region *region, const Stmt *loop, int each)
+const Expr *band_count(Arena *arena, const Expr *operations, int each)
 {
-    Arena *arena = pass->arena;
     const Expr *threads = expr_operation(arena, OP_THREADS, scalar_type(TYPE_I64), 0, NULL);
-    const Expr *little =
-        fold_constant(arena, OP_LESS, typical_operations(pass->analyzer, region, loop), THREADED_OPERATIONS);
+    const Expr *little = fold_constant(arena, OP_LESS, operations, THREADED_OPERATIONS);
     return expr_select(arena, little, expr_index(arena, 1), fold_constant(arena, OP_MULTIPLY, threads, each));
 }
 

@@ -13,8 +13,9 @@ const Symbol *derived_iterator(Arena *arena, const Stmt *loop, const char *suffi
 /* How many parts of `b` cover `a`, which must not be negative. */
 const Expr *parts_in(Arena *arena, const Expr *a, const Expr *b);
 
-/* How many bands there are at run time: `each` for every thread, or one in all if the loop has little to do. */
-const Expr *band_count(Pass *pass, const Region *region, const Stmt *loop, int each);
+/* How many bands there are at run time: `each` for every thread, or one in all if they would share only a few
+ * operations. */
+const Expr *band_count(Arena *arena, const Expr *operations, int each);
 
 /* `for (band = 0; band < count; band++) body`, on threads. The caller has shown that the bands are independent. */
 const Stmt *band_loop(Arena *arena, Location location, const Symbol *band, const Expr *count, int ranges,

@@ -1,6 +1,5 @@
 #include "ast/passes/normalize.h"
 
-#include "ast/analysis/shape.h"
 #include "ast/simplify.h"
 #include "ast/walk.h"
 
@@ -89,9 +88,10 @@ const Region *normalize(Pass *pass, const Region *region)
     const Stmt *body = simplify_stmt(arena, without_boolean_variables(arena, region->body));
     body = stmt_rewrite_exprs(arena, body, recognize_extremum, NULL);
     region = region_with_body(pass, region, stmt_rewrite(arena, body, convert_branch, NULL));
-    region = expose_indices(pass, recompute_counters(pass, privatize_variables(pass, region)));
+    region = privatize_variables(pass, close_toggles(pass, region));
+    region = expose_indices(pass, recompute_counters(pass, region));
     region = privatize_arrays(pass, region_with_body(pass, region, simplify_stmt(arena, region->body)));
     region = sink_last_values(pass, region);
     region = region_with_body(pass, region, simplify_stmt(arena, region->body));
-    return recover_dimensions(pass->analyzer, region_without_unused(pass, region));
+    return recover_rows(pass, region_without_unused(pass, region));
 }

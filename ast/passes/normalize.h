@@ -5,7 +5,7 @@
 
 #include "ast/passes/pass.h"
 
-/* All the steps below, and then recover_dimensions. Never refuses. */
+/* All the steps below. Never refuses. */
 const Region *normalize(Pass *pass, const Region *region);
 
 /* Drops dead assignments, declares each variable in the innermost loop that can own it, and gives a variable a new
@@ -14,6 +14,9 @@ const Region *privatize_variables(Pass *pass, const Region *region);
 
 /* Computes from the iterator the counters that one iteration leaves to the next, as in `previous = i`. */
 const Region *recompute_counters(Pass *pass, const Region *region);
+
+/* The same for integers that go round a few constants in a loop around others, as in `now = 1 - now`. */
+const Region *close_toggles(Pass *pass, const Region *region);
 
 /* Computes after a loop the values that it leaves in variables, so that inside it they are private. */
 const Region *sink_last_values(Pass *pass, const Region *region);
@@ -34,5 +37,8 @@ const Expr *early_value(Arena *arena, const Region *region, const Expr *element)
 
 /* Computes subscripts, bounds and their comparisons in TYPE_I64, assuming where needed that nothing wraps. */
 const Region *widen_indices(Pass *pass, const Region *region);
+
+/* recover_dimensions, with loops that run straight through an array split into rows where that gives it a shape. */
+const Region *recover_rows(Pass *pass, const Region *region);
 
 #endif

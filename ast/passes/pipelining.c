@@ -3,10 +3,10 @@
  * Each thread takes a band of the last nest's rows, and has its own few rows of each temporary. For every tile, the
  * earlier nests run just far enough ahead of it. Rows stay in the buffer for the next tile, which takes the slots of
  * the oldest, so only those at a band's start are computed twice. */
+#include "ast/analysis/cost.h"
 #include "ast/analysis/dependence.h"
 #include "ast/analysis/distance.h"
 #include "ast/passes/bands.h"
-#include "ast/passes/magnitude.h"
 #include "ast/passes/transform.h"
 #include "ast/polynomial.h"
 #include "ast/simplify.h"
@@ -180,13 +180,18 @@ static const Stmt *stages_of_tile(const Pipeline *pipeline, const Walk *walk, St
     Arena *arena = pipeline->pass->arena;
     const Expr *is_first = fold(arena, OP_EQUAL, walk->tile, walk->corner);
     FOR_EACH (stage, pipeline->stages) {
-        const Expr *lead = expr_index(arena, stage->lead.least);
-        if (walk->slides)
-            lead = simplify(arena, expr_select(arena, is_first, lead, expr_index(arena, stage->lead.most)));
-        const Expr *from =
-            declare_bound(arena, &statements, stage->nest, "from", fold(arena, OP_ADD, walk->tile, lead));
+        const Expr *from = fold_constant(arena, OP_ADD, walk->tile, stage->lead.least);
         const Expr *to = declare_bound(arena, &statements, stage->nest, "to",
                                        fold_constant(arena, OP_ADD, walk->tile_end, stage->lead.most));
+        /* A buffer is as long as its subscripts can be seen to reach: a remainder shows that, or else these bounds. */
+        if (walk->slides)
+            from =
+                declare_bound(arena, &statements, stage->nest, "from",
+                              simplify(arena, expr_select(arena, is_first, from,
+                                                          fold_constant(arena, OP_ADD, walk->tile, stage->lead.most))));
+        else
+            to =
+                expr_binary(arena, OP_MIN, fold_constant(arena, OP_ADD, walk->tile, walk->rows + stage->lead.most), to);
         PUSH(arena, statements, clamped_loop(arena, stage->nest, from, to));
     }
     return stmt_block(arena, statements);
@@ -204,7 +209,10 @@ static const Region *walk_bands(const Pipeline *pipeline, int rows, int bands, c
         walk.slides = walk.slides && temporary->array->rank > 1;
 
     StmtList statements = {0}, of_band = {0}, of_tile = {0};
-    walk.bands = declare_bound(arena, &region->prelude, last, "bands", band_count(pass, pipeline->region, last, bands));
+    const Expr *work = expr_index(arena, 0);
+    FOR_EACH (stage, pipeline->stages)
+        work = fold(arena, OP_ADD, work, typical_operations(pass->analyzer, pipeline->region, stage->nest));
+    walk.bands = declare_bound(arena, &region->prelude, last, "bands", band_count(arena, work, bands));
     const Expr *extent = fold_constant(arena, OP_MAX, loop_trips(arena, last), 0);
     const Expr *width = declare_bound(arena, &statements, last, "width", parts_in(arena, extent, walk.bands));
     walk.corner = declare_bound(arena, &of_band, last, "corner",
@@ -244,6 +252,9 @@ const Region *compute_per_tile(Pass *pass, const Region *region, const Symbol *f
     if (end <= begin + 1 || end - begin > MOST_STAGES || rows < 1 || bands < 1 || bands > MOST_BANDS)
         return refuse(pass, last->location, "%s: it takes 2 to %d nests of one block, some rows, and 1 to %d bands",
                       pipeline.failure, MOST_STAGES, MOST_BANDS);
+    if (scope_loops(arena, scope_of(arena, region->body, first)).count)
+        return refuse(pass, first->location, "%s: a temporary may keep values for the loop around them",
+                      pipeline.failure);
     pipeline.whole = stmt_block(arena, stmts_slice(arena, siblings, begin, end));
     FOR_EACH (stmt, pipeline.whole->block.statements) {
         if ((*stmt)->kind != STMT_FOR)

@@ -9,6 +9,7 @@
  *
  * Threads take the bands, and then the wedges. They go through each in tiles that lean backwards along every axis, so
  * that all dependences run from earlier tiles to later ones. No point is computed twice, and nothing is copied. */
+#include "ast/analysis/cost.h"
 #include "ast/passes/bands.h"
 #include "ast/passes/magnitude.h"
 #include "ast/passes/sweeps.h"
@@ -173,6 +174,21 @@ static const Region *measure_axis(Pass *pass, const Region *region, const Sweeps
     return region;
 }
 
+/* Roughly, since a short first axis leaves room for few steps. */
+static const Expr *work_of_block(Pass *pass, const Tiling *tiling, int most_steps)
+{
+    Arena *arena = tiling->arena;
+    const Sweeps *sweeps = tiling->sweeps;
+    const Expr *extent = fold(arena, OP_SUBTRACT, tiling->axes[0].end, tiling->axes[0].begin);
+    const Expr *steps = fold_constant(arena, OP_MIN, loop_trips(arena, sweeps->time), most_steps);
+    steps = fold(arena, OP_MIN, steps, fold_constant(arena, OP_ADD, fold_constant(arena, OP_DIVIDE, extent, 8), 1));
+    const Expr *work = expr_index(arena, 0);
+    FOR_EACH (sweep, sweeps->sweeps)
+        if (sweep->stmt->kind == STMT_FOR)
+            work = fold(arena, OP_ADD, work, typical_operations(pass->analyzer, sweeps->region, sweep->stmt));
+    return fold(arena, OP_MULTIPLY, steps, work);
+}
+
 /* Declares the width of a band, and the steps in a block: no more than keep the wedges apart, and the same for all. */
 static const Expr *size_blocks(Tiling *tiling, StmtList *statements, const Expr *bands, int most_steps)
 {
@@ -187,7 +203,8 @@ static const Expr *size_blocks(Tiling *tiling, StmtList *statements, const Expr 
     const Expr *most = expr_index(arena, most_steps);
     if (spread) {
         const Expr *room = fold_constant(arena, OP_DIVIDE, fold_constant(arena, OP_SUBTRACT, width, least), spread);
-        most = fold(arena, OP_MIN, most, fold_constant(arena, OP_ADD, room, 1));
+        most = expr_select(arena, fold_constant(arena, OP_EQUAL, bands, 1), most,
+                           fold(arena, OP_MIN, most, fold_constant(arena, OP_ADD, room, 1)));
     }
     most = declare_bound(arena, statements, sweeps->time, "most", most);
     const Expr *trips = fold_constant(arena, OP_MAX, loop_trips(arena, sweeps->time), 1);
@@ -257,8 +274,8 @@ const Region *tile_in_time(Pass *pass, const Region *region, const Symbol *itera
         return NULL;
 
     StmtList statements = {0}, body = {0};
-    const Expr *count =
-        declare_bound(arena, &statements, tiling.axes[0].loop, "bands", band_count(pass, region, time, bands));
+    const Expr *count = declare_bound(arena, &statements, tiling.axes[0].loop, "bands",
+                                      band_count(arena, work_of_block(pass, &tiling, steps), bands));
     const Expr *width = size_blocks(&tiling, &statements, count, steps);
     const Symbol *block = derived_iterator(arena, time, "block");
     const Expr *first = declare_bound(

@@ -1,4 +1,6 @@
 /* The stencil calls of whet/specializer.h. */
+#include "ast/analysis/access.h"
+#include "ast/analysis/cost.h"
 #include "ast/passes/bands.h"
 #include "ast/passes/sweeps.h"
 #include "ast/passes/transform.h"
@@ -6,6 +8,50 @@
 #include "autotune/specialize/steps.h"
 
 _Static_assert((int)WHET_MOST_AXES == (int)MOST_AXES, "the public header must have room for every axis");
+
+/* The part of an access that belongs to one point, and which of the array's fields it is in. */
+static long bytes_at_point(Analyzer *analyzer, const Sweeps *sweeps, const Sweep *sweep, const Access *access,
+                           const Expr **field)
+{
+    Arena *arena = analyzer->arena;
+    const Expr *element = access->element, *subscripts[MAX_RANK];
+    StmtList loops = scope_loops(arena, access->scope);
+    long bytes = scalar_bytes(element->type.scalar);
+    int followed = 0;
+    for (int k = 0; k < element->count; k++) {
+        bool follows = false;
+        long trips = 1;
+        for (int depth = 0; depth < loops.count; depth++) {
+            if (!expr_uses(element->operands[k], loops.items[depth]->loop.iterator))
+                continue;
+            follows = follows || (depth < sweeps->rank && loops.items[depth] == sweep->loops[depth]);
+            trips = estimate(analyzer, typical_trips(analyzer, sweeps->region, loops.items[depth]));
+        }
+        followed += follows;
+        bytes *= follows || bytes > 1L << 30 || trips > 1L << 30 ? 1 : trips;
+        subscripts[k] = follows || trips > 1 ? expr_index(arena, 0) : element->operands[k];
+    }
+    *field = expr_element(arena, element->symbol, subscripts);
+    return followed >= sweeps->rank ? bytes : 0;
+}
+
+static long point_bytes(Analyzer *analyzer, const Sweeps *sweeps)
+{
+    ExprList fields = {0};
+    long total = 0;
+    FOR_EACH (sweep, sweeps->sweeps) {
+        AccessList accesses = stmt_accesses(analyzer->arena, sweep->stmt, NULL);
+        FOR_EACH (access, accesses) {
+            const Expr *field = NULL;
+            long bytes = bytes_at_point(analyzer, sweeps, sweep, access, &field);
+            if (bytes > 0 && !exprs_contain(fields, field)) {
+                PUSH(analyzer->arena, fields, field);
+                total += bytes;
+            }
+        }
+    }
+    return total;
+}
 
 whet_stencil whet_stencil_of(const whet_loop *time)
 {
@@ -20,6 +66,7 @@ whet_stencil whet_stencil_of(const whet_loop *time)
         stencil.axes[stencil.rank] = loop_handle(time->variant, axis->loop.iterator);
         stencil.slopes[stencil.rank] = (int)(slopes[BEHIND] > slopes[AHEAD] ? slopes[BEHIND] : slopes[AHEAD]);
     }
+    stencil.point_bytes = sweeps ? point_bytes(pass.analyzer, sweeps) : 0;
     return stencil;
 }
 
