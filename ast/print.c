@@ -281,6 +281,8 @@ static const char *schedule_comment(Printer *printer, const Schedule *schedule)
         text_add(&text, " apart");
     if (schedule->streaming)
         text_add(&text, ", streaming");
+    if (schedule->overlaps)
+        text_add(&text, ", overlapping");
     FOR_EACH (reduction, schedule->reductions)
         text_add(&text, ", partial %s", print_name(printer, reduction->symbol));
     return text.length && !printer->dialect ? arena_format(text.arena, " /*%s */", text.data + 1) : "";

@@ -49,6 +49,7 @@ typedef struct Symbol {
     int parameter;           /* the function's parameter whose value on entry this still has, or -1 */
     const char *declared_as; /* the type of a scalar that the region's text declares and later code uses */
     bool is_returned;        /* a scalar that the function returns when the region ends */
+    const char *repeats;     /* no variable, but how often these C statements are to run when the region ends */
     const void *object;      /* arrays with the same non-NULL object are differently typed fields of one array of
                               * structs: they start at one address and never touch the same bytes */
     bool always_readable;    /* it stands for one number or struct that is a global, or whose address is taken */
@@ -111,6 +112,7 @@ typedef struct {
     int copies;     /* vectors, or plain iterations, that run in lockstep; 0 counts as 1 */
     bool apart;     /* each copy goes through its own part of the loop, rather than beside the others */
     bool streaming; /* vector stores to arrays that the loop does not read bypass the cache */
+    bool overlaps;  /* the first and last vectors overlap their neighbours, so that no iteration is left over */
     ReductionList reductions; /* set by the reassociation pass */
 } Schedule;
 

@@ -71,6 +71,15 @@ static void add_fallback(Text *text, const Program *program, Span span)
     text_add(text, "\n");
 }
 
+static void add_repeats(Text *text, const Symbol *count)
+{
+    text_add(text, "while (whet_%s_out-- > 0) {\n", count->spelling);
+    text->depth++;
+    text_add(text, "%s", count->repeats);
+    text->depth--;
+    text_add(text, "}\n");
+}
+
 /* The region's own text runs if its function declines. Results pass through variables of the tree's own types. */
 static void add_region(Text *text, const Assembly *assembly, const Outline *outline)
 {
@@ -85,7 +94,7 @@ static void add_region(Text *text, const Assembly *assembly, const Outline *outl
     text_add(text, "{\n");
     FOR_EACH (symbol, outline->results)
         text_add(text, "%s whet_%s_out = %s;\n", scalar_name((*symbol)->type.scalar), (*symbol)->spelling,
-                 (*symbol)->is_returned ? "0" : (*symbol)->spelling);
+                 (*symbol)->is_returned || (*symbol)->repeats ? "0" : (*symbol)->spelling);
     const char *prefix = variant_prefix(text->arena, assembly->program), *call = region_call(text->arena, outline);
     if (assembly->code.lock)
         text_add(text, "%s_begin_turn(whet_context);\nif (!%s_end_turn(whet_context, %s)) {\n", prefix, prefix, call);
@@ -93,11 +102,13 @@ static void add_region(Text *text, const Assembly *assembly, const Outline *outl
         text_add(text, "if (!%s) {\n    whet_count_fallback(whet_context);\n", call);
     add_fallback(text, assembly->program, region->span);
     FOR_EACH (symbol, outline->results)
-        if (!(*symbol)->is_returned)
+        if (!(*symbol)->is_returned && !(*symbol)->repeats)
             text_add(text, "    whet_%s_out = %s;\n", (*symbol)->spelling, (*symbol)->spelling);
     text_add(text, "}\n");
     FOR_EACH (symbol, outline->results)
-        if (!(*symbol)->is_returned)
+        if ((*symbol)->repeats)
+            add_repeats(text, *symbol);
+        else if (!(*symbol)->is_returned)
             text_add(text, "%s = whet_%s_out;\n", (*symbol)->spelling, (*symbol)->spelling);
     FOR_EACH (symbol, outline->results)
         if ((*symbol)->is_returned)

@@ -157,7 +157,9 @@ static const Stmt *lower_loop(Lowering *lowering, const Stmt *loop)
     const Region *original = lowering->outline->region;
     const Expr *work =
         typical_operations(lowering->pass->analyzer, original, stmt_find_loop(original->body, loop->loop.iterator));
-    const Expr *count = expr_select(arena, fold_constant(arena, OP_LESS, work, THREADED_OPERATIONS),
+    const Expr *count = expr_select(arena,
+                                    fold(arena, OP_OR, fold_constant(arena, OP_LESS, work, THREADED_OPERATIONS),
+                                         fold_constant(arena, OP_EQUAL, loop_trips(arena, loop), 1)),
                                     expr_index(arena, 1), ranges.most_ranges);
     StmtList statements = {0};
     ranges.ranges =

@@ -44,6 +44,15 @@ const Region *split_loop(Pass *pass, const Region *region, const Symbol *iterato
 const Region *stage_array(Pass *pass, const Region *region, const Symbol *iterator, const Symbol *array,
                           const Symbol **copy);
 
+/* time_tiling.c and pipelining.c. `band` is a new iterator, for the loop over the bands. */
+const Region *tile_in_time(Pass *pass, const Region *region, const Symbol *iterator, int steps, const int *tiles,
+                           int bands);
+const Region *compute_per_tile(Pass *pass, const Region *region, const Symbol *first_iterator,
+                               const Symbol *last_iterator, int rows, int bands, const Symbol *band);
+
+/* overlap.c */
+const Region *overlap_ends(Pass *pass, const Region *region, const Symbol *iterator);
+
 /* parallelization.c */
 const Region *spread_loop(Pass *pass, const Region *region, const Symbol *iterator, Spread spread, int grain,
                           int depth);

@@ -47,8 +47,11 @@ static void specialize_region(whet_variant *variant)
     for (const whet_specializer *const *specializer = SPECIALIZERS; *specializer; specializer++)
         if (is_wanted(variant, *specializer, &whole))
             (*specializer)->specialize(variant, &whole);
-    for (whet_loop *const *nest = whet_nests(&whole); *nest; nest++)
-        specialize_nest(variant, *nest);
+    for (whet_loop *const *nest = whet_nests(&whole); *nest; nest++) {
+        const Stmt *loop = stmt_find_loop(variant->region->body, (*nest)->iterator);
+        if (loop && loop->loop.schedule.spread == SPREAD_NONE)
+            specialize_nest(variant, *nest);
+    }
 }
 
 static bool has_schedule(Arena *arena, const Region *region)

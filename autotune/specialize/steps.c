@@ -6,9 +6,9 @@
 
 StringList pass_names(Arena *arena)
 {
-    static const char *const NAMES[] = {DISTRIBUTION,  REASSOCIATION, FUSION, PARALLELIZATION,
-                                        "outlining",   INTERCHANGE,   SPLIT,  STAGE,
-                                        PRIVATIZATION, REORDER,       VERSION};
+    static const char *const NAMES[] = {DISTRIBUTION,  REASSOCIATION, FUSION,  PARALLELIZATION,
+                                        "outlining",   INTERCHANGE,   SPLIT,   STAGE,
+                                        PRIVATIZATION, REORDER,       VERSION, SKEW};
     StringList names = {0};
     for (int k = 0; k < COUNT_OF(NAMES); k++)
         PUSH(arena, names, NAMES[k]);

@@ -15,6 +15,7 @@
 #define PRIVATIZATION "privatization"
 #define REORDER "reorder"
 #define VERSION "version"
+#define SKEW "skew"
 
 /* Both take a null handle. */
 const Symbol *iterator_of(const whet_loop *loop);

@@ -7,7 +7,9 @@
     X(merging)                                                                                                         \
     X(untangling)                                                                                                      \
     X(algebra)                                                                                                         \
+    X(pipeline)                                                                                                        \
     X(tasks)                                                                                                           \
+    X(stencil)                                                                                                         \
     X(transposition)                                                                                                   \
     X(elementwise)                                                                                                     \
     X(reduction)                                                                                                       \

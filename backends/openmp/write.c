@@ -4,6 +4,7 @@
  * sometimes the target's instructions on the way. */
 #include "ast/passes/lower_lanes.h"
 #include "ast/passes/lower_threads.h"
+#include "ast/passes/overlap.h"
 #include "ast/simplify.h"
 #include "ast/verify.h"
 #include "ast/walk.h"
@@ -211,7 +212,7 @@ static const Outline *lowered(Pass *pass, const Outline *outline)
         }
     const Region *region = lower_threads(pass, outline);
     Outline *copy = arena_copy(pass->arena, outline, sizeof *outline);
-    copy->region = region_with_body(pass, region, lower_lanes(pass->arena, region->body));
+    copy->region = region_with_body(pass, region, lower_lanes(pass->arena, lower_overlaps(pass->arena, region->body)));
     const char *fault = verify_region(pass->arena, copy->region);
     if (fault)
         refuse(pass, region->location, "a bug in whet: lowering made an invalid tree: %s", fault);

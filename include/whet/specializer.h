@@ -187,6 +187,29 @@ void whet_reorder_statements(whet_variant *variant, const whet_loop *loop);
  * innermost loop of the copy. */
 whet_loop *whet_stage(whet_variant *variant, const whet_loop *loop, const whet_array *array);
 
+/* Stencils. */
+
+enum { WHET_MOST_AXES = 3 };
+
+typedef struct {
+    int rank;                        /* 0 if the loop is no stencil's time loop */
+    whet_loop *axes[WHET_MOST_AXES]; /* the outer loops of its deepest nest */
+    int slopes[WHET_MOST_AXES];      /* how far along each axis the dependences reach in one step */
+    long point_bytes;                /* what its arrays hold for each point */
+} whet_stencil;
+
+/* The axes along which the nests in a loop depend on each other only within a fixed distance. */
+whet_stencil whet_stencil_of(const whet_loop *time);
+
+/* Takes each tile through up to `steps` iterations of `time` before the next. `tiles` has a length for each axis, or 0
+ * to leave it whole. The first axis is also cut into `bands` bands for each thread, which run on threads. */
+void whet_tile_in_time(whet_variant *variant, const whet_loop *time, int steps, const int *tiles, int bands);
+
+/* Runs the nests from `first` to `last` on `rows` iterations of `last` at a time, and keeps of the temporaries between
+ * them only what those need. Each thread takes `bands` bands of rows. Returns the loop over them. */
+whet_loop *whet_compute_per_tile(whet_variant *variant, const whet_loop *first, const whet_loop *last, int rows,
+                                 int bands);
+
 /* Parallelization. Each needs a loop that is parallel, or reassociated across. */
 
 /* Each thread takes `ranges` ranges of iterations; above 1 they are handed out as threads become free. */
@@ -202,6 +225,10 @@ void whet_set_copies_apart(whet_variant *variant, const whet_loop *loop);
 
 /* The stores of a loop with lanes bypass the cache, where they are contiguous and the loop does not read the array. */
 void whet_stream_stores(whet_variant *variant, const whet_loop *loop);
+
+/* On the CPU, the first and last vectors of a parallel loop with lanes overlap those between them, which are aligned.
+ * No iteration is left to run alone. */
+void whet_overlap_ends(whet_variant *variant, const whet_loop *loop);
 
 /* Runs two neighbouring, independent loops at the same time. `first` may already be such a task. */
 void whet_use_tasks(whet_variant *variant, const whet_loop *first, const whet_loop *second);

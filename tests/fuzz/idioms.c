@@ -2,6 +2,7 @@
 
 #include "tests/fuzz/jumps.h"
 #include "tests/fuzz/statements.h"
+#include "tests/fuzz/stencils.h"
 #include "tests/fuzz/tangles.h"
 
 /* The arrays that a regular writer always has. */
@@ -305,7 +306,10 @@ static const Idiom IDIOMS[] = {{algebra, .relaxed = true},
                                {.write = shifted_statements},
                                {carried_values, .relaxed = true},
                                {.write = jumps},
-                               {.write = jumps}};
+                               {.write = jumps},
+                               {.write = time_steps},
+                               {time_steps, .large = true},
+                               {filter_stages, .large = true}};
 
 enum { FREE_FORM_TURNS = 5 };
 

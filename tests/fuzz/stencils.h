@@ -1,0 +1,13 @@
+/* Idioms in which each point is computed from its neighbours. Each is the `write` of an Idiom. */
+#ifndef WHET_TESTS_FUZZ_STENCILS_H
+#define WHET_TESTS_FUZZ_STENCILS_H
+
+#include "tests/fuzz/expressions.h"
+
+/* A time loop around sweeps and borders, whose buffers change places in one of the usual ways. */
+const char *time_steps(Writer *writer);
+
+/* Nests that hand temporaries to each other. */
+const char *filter_stages(Writer *writer);
+
+#endif
