@@ -57,6 +57,15 @@ typedef struct {
 const Region *block_contraction(Pass *pass, const Region *region, const Symbol *rows, const Symbol *columns,
                                 BlockShape shape, const Symbol **blocks);
 
+/* time_tiling.c and pipelining.c. `band` is a new iterator, for the loop over the bands. */
+const Region *tile_in_time(Pass *pass, const Region *region, const Symbol *iterator, int steps, const int *tiles,
+                           int bands);
+const Region *compute_per_tile(Pass *pass, const Region *region, const Symbol *first_iterator,
+                               const Symbol *last_iterator, int rows, int bands, const Symbol *band);
+
+/* overlap.c */
+const Region *overlap_ends(Pass *pass, const Region *region, const Symbol *iterator);
+
 /* parallelization.c */
 const Region *spread_loop(Pass *pass, const Region *region, const Symbol *iterator, Spread spread, int grain,
                           int depth);

@@ -9,11 +9,13 @@
     X(arrangement)                                                                                                     \
     X(untangling)                                                                                                      \
     X(algebra)                                                                                                         \
+    X(pipeline)                                                                                                        \
     X(tasks)                                                                                                           \
     X(contraction)                                                                                                     \
     X(scan)                                                                                                            \
     X(histogram)                                                                                                       \
     X(sparse)                                                                                                          \
+    X(stencil)                                                                                                         \
     X(transposition)                                                                                                   \
     X(elementwise)                                                                                                     \
     X(reduction)                                                                                                       \

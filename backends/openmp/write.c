@@ -5,6 +5,7 @@
 #include "ast/passes/lower_host.h"
 #include "ast/passes/lower_lanes.h"
 #include "ast/passes/lower_threads.h"
+#include "ast/passes/overlap.h"
 #include "ast/simplify.h"
 #include "ast/verify.h"
 #include "ast/walk.h"
@@ -233,7 +234,7 @@ static const Outline *lowered(Pass *pass, const Outline *outline)
     copy->region = region_with_body(
         pass, outline->region, lower_shared_threads(pass->arena, lower_prefetches(pass->arena, outline->region->body)));
     const Region *region = lower_buffers(pass, lower_threads(pass, copy));
-    copy->region = region_with_body(pass, region, lower_host_lanes(pass->arena, region->body));
+    copy->region = region_with_body(pass, region, lower_host_lanes(pass->arena, lower_overlaps(pass->arena, region->body)));
     const char *fault = verify_region(pass->arena, copy->region);
     if (fault)
         refuse(pass, region->location, "a bug in whet: lowering made an invalid tree: %s", fault);

@@ -4,6 +4,7 @@
 #include "tests/fuzz/irregular.h"
 #include "tests/fuzz/jumps.h"
 #include "tests/fuzz/statements.h"
+#include "tests/fuzz/stencils.h"
 #include "tests/fuzz/tangles.h"
 
 /* The arrays that a regular writer always has. */
@@ -315,7 +316,10 @@ static const Idiom IDIOMS[] = {{algebra, .relaxed = true},
                                {bins, .large = true},
 {bins, .large = true, .relaxed = true},
                                {sparse_rows, .large = true},
-                               {.write = place_search}};
+                               {.write = place_search},
+                               {.write = time_steps},
+                               {time_steps, .large = true},
+                               {filter_stages, .large = true}};
 
 enum { FREE_FORM_TURNS = 5 };
 
