@@ -2,6 +2,7 @@
 
 #include "ast/analysis/cost.h"
 #include "ast/analysis/reduction.h"
+#include "ast/passes/determinism.h"
 #include "ast/simplify.h"
 #include "ast/walk.h"
 
@@ -10,10 +11,14 @@
 /* Less work than this is over before other threads could start on it. */
 enum { THREADED_OPERATIONS = 50000, CACHE_LINE = 64 };
 
+/* Given the work, fixed ranges are enough for so many threads. */
+enum { FIXED_RANGES = 64 };
+
 typedef struct {
     Pass *pass;
     const Outline *outline;
     Region *region;
+    int tuned_threads;
     const Expr *threads;
 } Lowering;
 
@@ -141,34 +146,63 @@ static const Stmt *fenced(Arena *arena, const Stmt *stmt)
     return stmt_block(arena, statements);
 }
 
+/* These two set `most_ranges`, and return how many ranges there are if the work is worth threads. */
+static const Expr *ranges_for_threads(Lowering *lowering, const Stmt *loop, Ranges *ranges)
+{
+    Arena *arena = lowering->pass->arena;
+    if (!lowering->threads)
+        lowering->threads = declare(arena, &lowering->region->prelude, loop->location, "threads",
+                                    expr_operation(arena, OP_THREADS, scalar_type(TYPE_I64), 0, NULL));
+    return ranges->most_ranges = fold_constant(arena, OP_MULTIPLY, lowering->threads, loop->loop.schedule.grain);
+}
+
+/* A multiple of what the tuned threads would take. A range that needs its own copy of an array is too dear for more. */
+static const Expr *fixed_ranges(const Lowering *lowering, const Stmt *loop, const Expr *work, Ranges *ranges)
+{
+    Arena *arena = lowering->pass->arena;
+    long tuned = (long)(lowering->tuned_threads > 1 ? lowering->tuned_threads : 1) * loop->loop.schedule.grain;
+    long most = (FIXED_RANGES + tuned - 1) / tuned;
+    FOR_EACH (reduction, loop->loop.schedule.reductions)
+        most = reduction->target ? most : 1;
+    ranges->most_ranges = expr_index(arena, most * tuned);
+    if (most == 1)
+        return ranges->most_ranges;
+    const Expr *multiple = fold_constant(arena, OP_DIVIDE, work, tuned * THREADED_OPERATIONS);
+    multiple = fold_constant(arena, OP_MIN, fold_constant(arena, OP_MAX, multiple, 1), most);
+    return fold_constant(arena, OP_MULTIPLY, multiple, tuned);
+}
+
+static const Expr *divide_up(Arena *arena, const Expr *value, const Expr *divisor)
+{
+    return fold(arena, OP_DIVIDE, fold_constant(arena, OP_SUBTRACT, fold(arena, OP_ADD, value, divisor), 1), divisor);
+}
+
 static const Stmt *lower_loop(Lowering *lowering, const Stmt *loop)
 {
     Arena *arena = lowering->pass->arena;
     Location location = loop->location;
     const Schedule *schedule = &loop->loop.schedule;
     const char *name = loop->loop.iterator->name;
-    if (!lowering->threads)
-        lowering->threads = declare(arena, &lowering->region->prelude, location, "threads",
-                                    expr_operation(arena, OP_THREADS, scalar_type(TYPE_I64), 0, NULL));
-
     const Symbol *range = symbol_iterator(arena, "range");
-    Ranges ranges = {.most_ranges = fold_constant(arena, OP_MULTIPLY, lowering->threads, schedule->grain),
-                     .range = expr_variable(arena, range)};
+    Ranges ranges = {.range = expr_variable(arena, range)};
     const Region *original = lowering->outline->region;
     const Expr *work =
         typical_operations(lowering->pass->analyzer, original, stmt_find_loop(original->body, loop->loop.iterator));
-    const Expr *count = expr_select(arena, fold_constant(arena, OP_LESS, work, THREADED_OPERATIONS),
-                                    expr_index(arena, 1), ranges.most_ranges);
+    bool fixed = lowering->pass->deterministic && computes_floats(loop);
+    const Expr *count =
+        expr_select(arena, fold_constant(arena, OP_LESS, work, THREADED_OPERATIONS), expr_index(arena, 1),
+                    fixed ? fixed_ranges(lowering, loop, work, &ranges) : ranges_for_threads(lowering, loop, &ranges));
     StmtList statements = {0};
     ranges.ranges =
         declare(arena, &statements, location, arena_format(arena, "%s_ranges", name), simplify(arena, count));
     long together = (long)(schedule->lanes > 1 ? schedule->lanes : 1) * (schedule->copies > 1 ? schedule->copies : 1);
-    const Expr *share =
-        fold(arena, OP_DIVIDE,
-             fold_constant(arena, OP_SUBTRACT, fold(arena, OP_ADD, loop_trips(arena, loop), ranges.ranges), 1),
-             ranges.ranges);
+    const Expr *share = divide_up(arena, loop_trips(arena, loop), ranges.ranges);
     share = declare(arena, &statements, location, arena_format(arena, "%s_share", name),
                     fold_constant(arena, OP_MULTIPLY, round_up(arena, share, together), loop->loop.step));
+    /* Rounding the share up may leave many of the last ranges empty, and the threads that get them idle. */
+    if (fixed)
+        ranges.ranges = declare(arena, &statements, location, arena_format(arena, "%s_filled", name),
+                                divide_up(arena, fold(arena, OP_SUBTRACT, loop->loop.upper, loop->loop.lower), share));
 
     Stmt *inner = stmt_copy(arena, loop);
     inner->loop.schedule.spread = SPREAD_NONE;
@@ -204,9 +238,9 @@ static const Stmt *lower_stmt(Arena *arena, const Stmt *stmt, void *data)
     return tasks;
 }
 
-const Region *lower_threads(Pass *pass, const Outline *outline)
+const Region *lower_threads(Pass *pass, const Outline *outline, int tuned_threads)
 {
-    Lowering lowering = {pass, outline, region_copy(pass, outline->region), NULL};
+    Lowering lowering = {pass, outline, region_copy(pass, outline->region), tuned_threads, NULL};
     lowering.region->body =
         fenced(pass->arena, stmt_rewrite(pass->arena, outline->region->body, lower_stmt, &lowering));
     return lowering.region;

@@ -9,6 +9,7 @@ typedef struct {
     Analyzer *analyzer;
     bool exact; /* floating-point results must keep their bits */
     Remark refusal;
+    bool deterministic; /* no result may depend on the number of threads, or on an address */
 } Pass;
 
 /* Records the reason, and returns NULL. */

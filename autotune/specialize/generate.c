@@ -146,8 +146,9 @@ Variant generate_variant(Arena *arena, const VariantRequest *request)
     if (reason.message && !request->exact)
         PUSH(arena, result.notes, reason);
     variant.pass.exact = request->exact || reason.message;
+    variant.pass.deterministic = request->deterministic;
 
-    Assembly assembly = {.program = program, .exact = variant.pass.exact};
+    Assembly assembly = {.program = program, .exact = variant.pass.exact || request->deterministic};
     RegionHistory *histories = NEW_ARRAY(arena, RegionHistory, regions.count);
     bool refused = false;
     for (int k = 0; k < regions.count && !refused; k++) {
@@ -174,7 +175,8 @@ Variant generate_variant(Arena *arena, const VariantRequest *request)
 const char *generate_reference(Arena *arena, const VariantRequest *request, Reference reference)
 {
     const Program *program = request->program;
-    Assembly original = {.program = program, .verbatim = true}, assembly = {.program = program, .exact = true};
+    Assembly original = {.program = program, .verbatim = !request->deterministic};
+    Assembly assembly = {.program = program, .exact = true};
     if (reference == REFERENCE_ORIGINAL)
         return assemble_variant(arena, &original);
 

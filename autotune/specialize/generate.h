@@ -16,7 +16,8 @@ typedef struct {
     StringList without; /* passes and specializers to leave out */
     StringList only;    /* if not empty, the only specializers to use */
     AnswerList answers;
-    bool snapshots; /* keep the tree after each step */
+    bool snapshots;     /* keep the tree after each step */
+    bool deterministic; /* --deterministic */
 } VariantRequest;
 
 typedef struct {
@@ -41,12 +42,12 @@ typedef struct {
 Variant generate_variant(Arena *arena, const VariantRequest *request);
 
 typedef enum {
-    REFERENCE_ORIGINAL, /* the user's text, pragmas and all */
+    REFERENCE_ORIGINAL, /* the user's text, with its pragmas unless the request is deterministic */
     REFERENCE_IMPORTED, /* regions printed from their trees, with no pass applied: it must give the original's bits */
     REFERENCE_PRECISE,  /* regions computed in double for float, and in long double for double */
 } Reference;
 
-/* Text with the variants' interface. It reads `program` and `arguments` of the request. Never NULL. */
+/* Text with the variants' interface. It reads `program`, `arguments` and `deterministic`. Never NULL. */
 const char *generate_reference(Arena *arena, const VariantRequest *request, Reference reference);
 
 /* What --without and --only can name. */

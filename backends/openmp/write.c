@@ -2,6 +2,7 @@
  *
  * What a thread runs is a function of its own. Compilers outline parallel regions themselves, but lose `restrict` and
  * sometimes the target's instructions on the way. */
+#include "ast/passes/determinism.h"
 #include "ast/passes/lower_lanes.h"
 #include "ast/passes/lower_threads.h"
 #include "ast/simplify.h"
@@ -17,11 +18,17 @@ static const char SUPPORT[] = {
 #include "backends/openmp/embedded/support.h.inc"
 };
 
+static const char FUSED[] = {
+#include "backends/openmp/embedded/fused.h.inc"
+};
+
 typedef struct {
     Vectors vectors;
     Text functions;
     const Outline *outline;
     int parts; /* functions for threads so far */
+    bool deterministic;
+    bool fuses; /* the trees say where products are fused with sums */
 } Unit;
 
 static const char *name_vector(Printer *printer, Type type)
@@ -31,13 +38,17 @@ static const char *name_vector(Printer *printer, Type type)
 
 static const char *write_expr(Printer *printer, const Expr *expr)
 {
-    return expr->type.lanes > 1 ? vector_expr(&((Unit *)printer->data)->vectors, printer, expr)
-                                : HOST_DIALECT.expr(printer, expr);
+    Unit *unit = printer->data;
+    Type type = expr->type;
+    if (unit->fuses && expr_is(expr, OP_FMA) && fills_register(type, unit->vectors.device->vector_bytes))
+        return arena_format(printer->text->arena, "whet_fused_p%c%d(%s)", type.scalar == TYPE_F32 ? 's' : 'd',
+                            8 * scalar_bytes(type.scalar) * type.lanes, print_arguments(printer, expr));
+    return type.lanes > 1 ? vector_expr(&unit->vectors, printer, expr) : HOST_DIALECT.expr(printer, expr);
 }
 
 static void open_function(Printer *printer, const Unit *unit)
 {
-    text_add(printer->text, "\n{\n%s", clang_contraction(unit->vectors.exact));
+    text_add(printer->text, "\n{\n%s", clang_contraction(unit->vectors.exact || unit->deterministic));
     printer->text->depth++;
 }
 
@@ -99,8 +110,9 @@ static void write_threads(Printer *printer, const Stmt *loop)
     Printer caller = *printer;
     caller.text = &call;
     write_part(&caller, loop->loop.body);
-    text_add(printer->text, "    %s} else {\n#pragma omp parallel for schedule(%s)\n", call.data,
-             loop->loop.schedule.grain > 1 ? "dynamic" : "static");
+    /* A caller that is in a parallel region has the processors already, even where OpenMP would nest teams. */
+    text_add(printer->text, "    %s} else {\n#pragma omp parallel for schedule(%s) if (whet_threads() > 1)\n",
+             call.data, loop->loop.schedule.grain > 1 ? "dynamic" : "static");
     text_add(printer->text, "    for (long %s = 0; %s < %s; %s++)\n        %s}\n", range, range, count, range,
              call.data);
     printer->scope.count = scope;
@@ -108,7 +120,7 @@ static void write_threads(Printer *printer, const Stmt *loop)
 
 static void write_tasks(Printer *printer, const Stmt *block)
 {
-    text_add(printer->text, "#pragma omp parallel sections\n{\n");
+    text_add(printer->text, "#pragma omp parallel sections if (whet_threads() > 1)\n{\n");
     printer->text->depth++;
     FOR_EACH (task, block->block.statements) {
         text_add(printer->text, "#pragma omp section\n");
@@ -200,7 +212,7 @@ static void write_region(Unit *unit, const Outline *outline)
         write_dispatch(unit, name);
 }
 
-static const Outline *lowered(Pass *pass, const Outline *outline)
+static const Outline *lowered(Pass *pass, const Unit *unit, const Outline *outline)
 {
     StmtList loops = stmt_loops(pass->arena, outline->region->body);
     FOR_EACH (loop, loops)
@@ -209,9 +221,14 @@ static const Outline *lowered(Pass *pass, const Outline *outline)
                    (*loop)->loop.iterator->label);
             return NULL;
         }
-    const Region *region = lower_threads(pass, outline);
+    const Device *device = unit->vectors.device;
     Outline *copy = arena_copy(pass->arena, outline, sizeof *outline);
-    copy->region = region_with_body(pass, region, lower_lanes(pass->arena, region->body));
+    if (unit->deterministic)
+        copy->region = region_with_body(pass, copy->region, without_aligned_starts(pass->arena, copy->region->body));
+    const Region *region = lower_threads(pass, copy, device->cores);
+    const Stmt *body = lower_lanes(pass->arena, region->body);
+    copy->region =
+        region_with_body(pass, region, unit->fuses ? fuse_products(pass->arena, body, device->vector_bytes) : body);
     const char *fault = verify_region(pass->arena, copy->region);
     if (fault)
         refuse(pass, region->location, "a bug in whet: lowering made an invalid tree: %s", fault);
@@ -223,14 +240,16 @@ bool openmp_write(Pass *pass, const Device *device, const char *prefix, OutlineL
     Arena *arena = pass->arena;
     const char *target = *device->instructions ? arena_format(arena, "whet_target(\"%s\") ", device->instructions) : "";
     Unit unit = {.vectors = {device, prefix, target, pass->exact, .definitions = {.arena = arena}},
-                 .functions = {.arena = arena}};
+                 .functions = {.arena = arena},
+                 .deterministic = pass->deterministic,
+                 .fuses = pass->deterministic && !pass->exact && strstr(device->instructions, "fma")};
     FOR_EACH (each, outlines) {
-        const Outline *outline = lowered(pass, *each);
+        const Outline *outline = lowered(pass, &unit, *each);
         if (!outline)
             return false;
         write_region(&unit, outline);
     }
-    *code = (BackendCode){.text = arena_format(arena, "%s\n%s%s", SUPPORT, text_string(&unit.vectors.definitions),
-                                               text_string(&unit.functions))};
+    *code = (BackendCode){.text = arena_format(arena, "%s%s\n%s%s", SUPPORT, unit.fuses ? FUSED : "",
+                                               text_string(&unit.vectors.definitions), text_string(&unit.functions))};
     return true;
 }

@@ -12,7 +12,7 @@ static const char *input_path(const Workspace *workspace, const char *name)
 }
 
 /* Writes tuned.c, and returns the variant's text. */
-static const char *emit(Workspace *workspace, const char *name, Device device, bool exact)
+static const char *emit_as(Workspace *workspace, const char *name, Device device, bool exact, bool deterministic)
 {
     Arena *arena = workspace->arena;
     const char *error = NULL;
@@ -25,13 +25,19 @@ static const char *emit(Workspace *workspace, const char *name, Device device, b
                                                                 .arguments = SIZES,
                                                                 .exact = exact,
                                                                 .device = &device,
-                                                                .forced = device.kind == DEVICE_OPENCL});
+                                                                .forced = device.kind == DEVICE_OPENCL,
+                                                                .deterministic = deterministic});
     assert_int_equal(variant.outlined, 1);
     write_file("check.h", read_file(workspace, input_path(workspace, "check.h")));
     write_file("gap.h", read_file(workspace, input_path(workspace, "gap.h")));
     write_file("tuned.c", arena_format(arena, "%.*s%s%s", (int)program->definition.begin, program->source, variant.text,
                                        program->source + program->definition.end));
     return variant.text;
+}
+
+static const char *emit(Workspace *workspace, const char *name, Device device, bool exact)
+{
+    return emit_as(workspace, name, device, exact, false);
 }
 
 static void build_and_run(Workspace *workspace, const char *flags)
@@ -204,6 +210,53 @@ static void code_for_avx_512_is_guarded_and_builds_anywhere(void **state)
                   "clang-19 --target=aarch64-linux-gnu -ffreestanding -O2 -Wall -Wextra -Werror -c tuned.c");
 }
 
+static void callers_may_be_many_and_may_be_in_a_team(void **state)
+{
+    Workspace *workspace = *state;
+    const char *text = emit(workspace, "callers.c", cpu_device(workspace->arena), false);
+    assert_contains(text, "omp parallel sections");
+    assert_contains(text, "omp parallel for");
+    build_and_run(workspace, "-O2 -fopenmp");
+}
+
+static const char *printed_by(Workspace *workspace, const char *build)
+{
+    run_expecting(
+        workspace, 0,
+        arena_format(workspace->arena, "%s -Wall -Wextra -Werror -Wno-unknown-pragmas tuned.c -lm -o tuned", build));
+    return run_expecting(workspace, 0, "env OMP_WAIT_POLICY=passive ./tuned").out;
+}
+
+static void deterministic_bits_depend_on_no_threads_offsets_or_flags(void **state)
+{
+    Workspace *workspace = *state;
+    assert_contains(emit(workspace, "same_bits.c", cpu_device(workspace->arena), false), "_aligned");
+    assert_contains(printed_by(workspace, "gcc -O2 -fopenmp"), "differs with threads");
+
+    assert_contains(emit_as(workspace, "same_bits.c", cpu_device(workspace->arena), false, true), "omp parallel for");
+    const char *digests = printed_by(workspace, "gcc -O2 -fopenmp");
+    assert_lacks(digests, "differs");
+    assert_string_equal(printed_by(workspace, "gcc -O0"), digests);
+    assert_string_equal(printed_by(workspace, "gcc -O3 -march=native -fopenmp"), digests);
+    digests = printed_by(workspace, "clang-19 -O2 -fopenmp");
+    assert_lacks(digests, "differs");
+    assert_string_equal(printed_by(workspace, "clang-19 -O1"), digests);
+}
+
+static void fused_products_build_in_every_width_and_anywhere(void **state)
+{
+    Workspace *workspace = *state;
+    for (int bytes = 16; bytes <= 64; bytes *= 2) {
+        Device device = {.kind = DEVICE_CPU, .vector_bytes = bytes, .instructions = "avx2,fma,avx512f"};
+        const char *text = emit_as(workspace, "products.c", device, false, true);
+        assert_contains(text, arena_format(workspace->arena, "= whet_fused_ps%d(", 8 * bytes));
+        assert_contains(text, arena_format(workspace->arena, "= whet_fused_pd%d(", 8 * bytes));
+        run_expecting(workspace, 0, "gcc -O1 -fopenmp -Wall -Wextra -Werror -c tuned.c");
+    }
+    run_expecting(workspace, 0, "clang-19 --target=aarch64-linux-gnu -ffreestanding -Wall -Wextra -Werror -c tuned.c");
+    run_expecting(workspace, 0, "gcc -U__x86_64__ -ffreestanding -Wall -Wextra -Werror -c tuned.c");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -227,6 +280,9 @@ int main(void)
         WORKSPACE_TEST(structs_and_pointers_to_functions_pass_in_and_out),
         WORKSPACE_TEST(exact_math_survives_flags_that_fuse_operations),
         WORKSPACE_TEST(code_for_avx_512_is_guarded_and_builds_anywhere),
+        WORKSPACE_TEST(callers_may_be_many_and_may_be_in_a_team),
+        WORKSPACE_TEST(deterministic_bits_depend_on_no_threads_offsets_or_flags),
+        WORKSPACE_TEST(fused_products_build_in_every_width_and_anywhere),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
