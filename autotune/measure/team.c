@@ -41,3 +41,9 @@ void team_spread(Team team)
     if (team)
         team(claim_processor, taken, 0, 0);
 }
+
+int processor_count(void)
+{
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+}

@@ -11,4 +11,7 @@ Team team_of(void *library);
 /* Moves each thread that shares a processor with another to a free one. None stays pinned. NULL does nothing. */
 void team_spread(Team team);
 
+/* How many processors this thread may run on. */
+int processor_count(void);
+
 #endif
