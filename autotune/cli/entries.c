@@ -83,8 +83,10 @@ static Entry entry_of(Arena *arena, const TuneRequest *request, const TuneResult
         .math = request->exact ? "exact" : "relaxed",
         .data = request->device_data ? "device" : "host",
         .tolerance = request->tolerance,
+        .deterministic = request->deterministic,
         .hash = written_hash(arena, program),
         .compiler = request->toolchain->identity,
+        .cc = request->toolchain->command,
         .whet = WHET_VERSION,
         .flags = request->toolchain->user_flags,
         .links = request->toolchain->links,
@@ -92,6 +94,7 @@ static Entry entry_of(Arena *arena, const TuneRequest *request, const TuneResult
         .seconds = result->trial.seconds,
         .error = result->trial.error,
         .original = {result->original_seconds, result->trial.original_error, result->lower_bound},
+        .limit = result->limit,
         .interface = VARIANT_INTERFACE,
         .text = result->original_won ? run->original_text : result->variant.text,
     };

@@ -52,6 +52,14 @@ static const char *select_function(Arena *arena, const char *name, EntryList *en
                                      text_string(&others));
 }
 
+static void add_share(json_t *limit, const Entry *entry)
+{
+    LimitShare share = limit_share(&entry->limit, entry->seconds);
+    json_object_set_new(limit, "share", json_from_measurement(share.share));
+    json_object_set_new(limit, "set_by", json_string(share.arithmetic_binds ? "arithmetic" : "memory"));
+    json_object_set_new(limit, "skips_operations", json_boolean(share.skips_operations));
+}
+
 static void print_json(Arena *arena, EntryList entries)
 {
     static const char *const standings[] = {[STANDING_CURRENT] = "current",
@@ -66,6 +74,8 @@ static void print_json(Arena *arena, EntryList entries)
         if (!entry->lacks_loops)
             json_object_del(object, "notes"); /* they repeat the loops, at their old lines */
         json_object_set_new(object, "standing", json_string(standings[standing]));
+        if (limit_is_known(&entry->limit) && entry->seconds > 0)
+            add_share(json_object_get(object, "limit"), entry);
         json_array_append_new(list, object);
     }
     puts(json_print(arena, root, JSON_INDENT(2)));

@@ -3,6 +3,7 @@
 
 #include "ast/text.h"
 #include "autotune/cli/progress.h"
+#include "autotune/measure/memory.h"
 
 #include <string.h>
 
@@ -118,10 +119,75 @@ static void add_result(Text *text, const Entry *entry)
                  original, bound, entry->original.seconds / entry->seconds);
 }
 
+static void add_conditions(Text *text, const Entry *entry)
+{
+    Arena *arena = text->arena;
+    long threads = entry->device.threads;
+    const char *team = arena_format(arena, "for %ld thread%s and ", threads, threads == 1 ? "" : "s");
+    add_line(text, "",
+             arena_format(arena, "Tuned %swith %s%s.", strcmp(entry->device.kind, "cpu") != 0 ? "" : team,
+                          entry->cc ? entry->cc : entry->compiler,
+                          entry->deterministic ? ", to give the same bits with any number of threads" : ""));
+}
+
+/* "2.64 billion" */
+static const char *count_text(Arena *arena, double count)
+{
+    static const char *const units[] = {"", " thousand", " million", " billion", " trillion"};
+    int unit = 0;
+    for (; count >= 999.5 && unit + 1 < COUNT_OF(units); unit++)
+        count /= 1000;
+    return arena_format(arena, "%.3g%s", count, units[unit]);
+}
+
+static const char *share_text(Arena *arena, double share)
+{
+    return share < 0.01 ? "under 1%" : arena_format(arena, "%.0f%%", 100 * share);
+}
+
+static bool has_pass(const Entry *entry, const char *name)
+{
+    FOR_EACH (pass, entry->passes)
+        if (!strcmp(pass->pass, name))
+            return true;
+    return false;
+}
+
+static void add_limit(Text *text, const Entry *entry)
+{
+    Arena *arena = text->arena;
+    const Limit *limit = &entry->limit;
+    LimitShare share = limit_share(limit, entry->seconds);
+    bool stopped = entry->original_won && entry->original.lower_bound;
+    text_add(text, "That is %s%s of the limit, which %s sets.\n", stopped ? "at most " : "",
+             share_text(arena, share.share), share.arithmetic_binds ? "arithmetic" : "memory");
+    add_comment(text, limit->operations == 0
+                          ? "arithmetic: no operations on floats, and those on integers are not counted"
+                          : arena_format(arena, "arithmetic: the original's %s operations take %s at %.1f GFLOP/s",
+                                         count_text(arena, limit->operations),
+                                         duration_text(arena, share.of_arithmetic * entry->seconds),
+                                         limit->operations_per_second / 1e9));
+    add_comment(text, arena_format(arena, "memory: its %s take %s at %s/s", memory_text(arena, limit->bytes),
+                                   duration_text(arena, share.of_memory * entry->seconds),
+                                   memory_text(arena, limit->bytes_per_second)));
+    if (share.skips_operations)
+        add_comment(text, "these set no limit: the winner does fewer operations, unless the peak was measured too low");
+    else if (share.share > 1)
+        add_comment(text,
+                    "no call can pass the true limit: the counts are too high, or the rates were measured too low");
+    if (!share.skips_operations && share.arithmetic_binds && has_pass(entry, "distribution"))
+        add_comment(text, "distribution may have changed the number of operations");
+    FOR_EACH (caveat, limit->caveats)
+        add_comment(text, *caveat);
+}
+
 const char *explanation_text(Arena *arena, const Entry *entry, Standing standing)
 {
     Text text = {.arena = arena};
     add_result(&text, entry);
+    if (limit_is_known(&entry->limit) && entry->seconds > 0)
+        add_limit(&text, entry);
+    add_conditions(&text, entry);
     if (STANDINGS[standing])
         add_line(&text, "", STANDINGS[standing]);
     if (entry->lacks_loops) {

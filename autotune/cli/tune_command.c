@@ -8,12 +8,14 @@
 #include "autotune/cli/tune_options.h"
 #include "autotune/measure/clock.h"
 #include "autotune/measure/io_guard.h"
+#include "autotune/measure/team.h"
 #include "autotune/record/config.h"
 #include "autotune/record/file.h"
 #include "autotune/record/journal.h"
 #include "autotune/tune/devices.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static volatile sig_atomic_t interrupt_flag;
@@ -83,6 +85,19 @@ static bool check_outputs(Arena *arena, const TuneSettings *settings, const char
            (!settings->dump || dump_can_write(arena, settings->dump, error));
 }
 
+/* The CPU's description and the worker both go by OpenMP's environment. */
+static void set_threads(Arena *arena, int threads)
+{
+    setenv("OMP_NUM_THREADS", arena_format(arena, "%d", threads), true);
+    unsetenv("OMP_THREAD_LIMIT");
+    unsetenv("OMP_DYNAMIC");
+    if (threads > processor_count())
+        complain(arena_format(arena,
+                              "warning: %d threads must take turns on the %d processor%s here, so times will "
+                              "say little about a machine that has more",
+                              threads, processor_count(), processor_count() == 1 ? "" : "s"));
+}
+
 static bool find_devices(Arena *arena, TuneSettings *settings, const char **error)
 {
     DeviceList present = {0};
@@ -115,6 +130,8 @@ static bool prepare(Tuning *tuning, const char **error)
     Arena *arena = tuning->arena;
     TuneSettings *settings = &tuning->settings;
     TuneRequest *request = &settings->request;
+    if (settings->threads)
+        set_threads(arena, settings->threads);
     if (!check_outputs(arena, settings, error) || !find_devices(arena, settings, error))
         return false;
     if (settings->capture && !settings->import.function)
@@ -125,7 +142,7 @@ static bool prepare(Tuning *tuning, const char **error)
         (settings->capture && (*error = load_capture(arena, settings, program))))
         return false;
     if (!(request->arguments = arguments_parse(arena, program, &settings->arguments, error)) ||
-        !toolchain_find(arena, settings->import.flags, settings->links, &tuning->toolchain, error))
+        !toolchain_find(arena, settings->compiler, settings->import.flags, settings->links, &tuning->toolchain, error))
         return false;
 
     request->toolchain = &tuning->toolchain;

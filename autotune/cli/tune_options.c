@@ -12,12 +12,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEFAULT_BUDGET = 60 };
+enum { DEFAULT_BUDGET = 60, MOST_THREADS = 1024 };
 
 enum {
     OPTION_FUNCTION,
     OPTION_OUTPUT,
     OPTION_DEVICE,
+    OPTION_THREADS,
+    OPTION_COMPILER,
     OPTION_BUDGET,
     OPTION_EVALUATIONS,
     OPTION_SEED,
@@ -30,6 +32,7 @@ enum {
     OPTION_ALLOW_IO,
     OPTION_MATH,
     OPTION_TOLERANCE,
+    OPTION_DETERMINISTIC,
     OPTION_DATA,
     OPTION_CHOOSE,
     OPTION_WITHOUT,
@@ -42,6 +45,8 @@ const Option tune_options[TUNE_OPTION_COUNT] = {
     [OPTION_FUNCTION] = {"--function", "NAME", "the function, where the file has several", false},
     [OPTION_OUTPUT] = {"-o", "CONFIG.json", "the config to add to; config.json by default", false},
     [OPTION_DEVICE] = {"--device", "cpu|opencl[:N]|all", "where to tune; all by default", false},
+    [OPTION_THREADS] = {"--threads", "N", "how many threads to tune for; as many as OpenMP starts by default", false},
+    [OPTION_COMPILER] = {"--cc", "COMPILER", "the C compiler to tune for; $CC or gcc by default", false},
     [OPTION_BUDGET] = {"--budget", "TIME", "how long to take, as 90s, 5m or 1h; 60s by default", false},
     [OPTION_EVALUATIONS] = {"--evaluations", "N", "how many variants to time", false},
     [OPTION_SEED] = {"--seed", "N", "for the random inputs and the search; 0 by default", false},
@@ -55,6 +60,7 @@ const Option tune_options[TUNE_OPTION_COUNT] = {
                          false},
     [OPTION_MATH] = {"--math", "relaxed|exact", "exact keeps the original's bits; relaxed by default", false},
     [OPTION_TOLERANCE] = {"--tolerance", "SHARE", "an error to allow, as a share of an array's largest value", false},
+    [OPTION_DETERMINISTIC] = {"--deterministic", NULL, "the same bits on every run, with any number of threads", false},
     [OPTION_DATA] = {"--data", "host|device", "where the arguments live; with host, copies are timed", false},
     [OPTION_CHOOSE] = {"--choose", "NAME=VALUE", "pin a choice", true},
     [OPTION_WITHOUT] = {"--without", "NAME", "leave out a pass or a specializer", true},
@@ -109,6 +115,16 @@ static const char *read_counts(Arena *arena, const CommandLine *line, TuneReques
     if (!parse_whole(seed, 0, LONG_MAX, &value))
         return expected(arena, OPTION_SEED, seed, "a whole number, 0 or more");
     request->seed = (unsigned long)value;
+    return NULL;
+}
+
+static const char *read_threads(Arena *arena, const CommandLine *line, int *threads)
+{
+    const char *text = option_value(line, OPTION_THREADS, NULL);
+    long value = 0;
+    if (text && !parse_whole(text, 1, MOST_THREADS, &value))
+        return expected(arena, OPTION_THREADS, text, arena_format(arena, "a whole number from 1 to %d", MOST_THREADS));
+    *threads = (int)value;
     return NULL;
 }
 
@@ -198,12 +214,14 @@ bool tune_settings_read(Arena *arena, const CommandLine *line, TuneSettings *set
         .capture = option_value(line, OPTION_ARGUMENTS, NULL),
         .links = line->values[OPTION_LINK],
         .device = option_value(line, OPTION_DEVICE, "all"),
+        .compiler = option_value(line, OPTION_COMPILER, NULL),
         .config = option_value(line, OPTION_OUTPUT, "config.json"),
         .dump = option_value(line, OPTION_DUMP, NULL),
         .json = option_given(line, OPTION_JSON),
     };
     settings->request.forced = !strncmp(settings->device, "opencl", strlen("opencl"));
     settings->request.refuses_io = !option_given(line, OPTION_ALLOW_IO);
+    settings->request.deterministic = option_given(line, OPTION_DETERMINISTIC);
     settings->request.snapshots = settings->dump != NULL;
 
     static const char *(*const readers[])(Arena *, const CommandLine *, TuneRequest *) = {
@@ -211,5 +229,5 @@ bool tune_settings_read(Arena *arena, const CommandLine *line, TuneSettings *set
     for (int index = 0; index < COUNT_OF(readers); index++)
         if ((*error = readers[index](arena, line, &settings->request)))
             return false;
-    return true;
+    return !(*error = read_threads(arena, line, &settings->threads));
 }

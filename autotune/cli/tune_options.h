@@ -6,7 +6,7 @@
 #include "autotune/cli/options.h"
 #include "autotune/tune/tune.h"
 
-enum { TUNE_OPTION_COUNT = 21 };
+enum { TUNE_OPTION_COUNT = 24 };
 extern const Option tune_options[TUNE_OPTION_COUNT];
 
 typedef struct {
@@ -16,7 +16,9 @@ typedef struct {
     const char *capture;          /* the folder of --arguments, or NULL */
     StringList links;
     const char *device;
-    TuneRequest request; /* the parts of it that are plain values */
+    const char *compiler; /* or NULL */
+    int threads;          /* or 0 */
+    TuneRequest request;  /* the parts of it that are plain values */
     const char *config;
     const char *dump; /* or NULL */
     bool json;

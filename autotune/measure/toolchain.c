@@ -30,13 +30,35 @@ static void add_all(Arena *arena, StringList *words, StringList more)
         PUSH(arena, *words, *word);
 }
 
-bool toolchain_find(Arena *arena, StringList user_flags, StringList links, Toolchain *toolchain, const char **error)
+static const char *without_folders(Arena *arena, StringList words)
+{
+    Text text = {.arena = arena};
+    FOR_EACH (word, words)
+        text_add(&text, "%s%s", text.length ? " " : "", **word == '/' ? strrchr(*word, '/') + 1 : *word);
+    return text_string(&text);
+}
+
+/* Nearly any program answers to --version. */
+static bool speaks_gnu_c(Arena *arena, StringList words)
+{
+    add_words(arena, &words, "-dM -E -x c /dev/null");
+    ProcessResult result = process_run(arena, words, VERSION_SECONDS, NULL);
+    return result.succeeded && strstr(result.output, "#define __GNUC__ ");
+}
+
+bool toolchain_find(Arena *arena, const char *compiler, StringList user_flags, StringList links, Toolchain *toolchain,
+                    const char **error)
 {
     *toolchain = (Toolchain){.user_flags = user_flags, .links = links};
-    const char *chosen = getenv("CC");
+    const char *chosen = compiler ? compiler : getenv("CC");
     add_words(arena, &toolchain->compiler, chosen ? chosen : "");
+    if (toolchain->compiler.count == 0 && compiler) {
+        *error = "--cc: expected a C compiler, such as gcc or clang";
+        return false;
+    }
     if (toolchain->compiler.count == 0)
-        add_words(arena, &toolchain->compiler, "gcc");
+        add_words(arena, &toolchain->compiler, DEFAULT_COMPILER);
+    toolchain->command = without_folders(arena, toolchain->compiler);
     add_words(arena, &toolchain->base_flags, "-O2 -fopenmp");
 
     FOR_EACH (link, links)
@@ -50,10 +72,17 @@ bool toolchain_find(Arena *arena, StringList user_flags, StringList links, Toolc
     PUSH(arena, words, "--version");
     ProcessResult result = process_run(arena, words, VERSION_SECONDS, NULL);
     toolchain->identity = arena_string(arena, result.output, strcspn(result.output, "\n"));
-    if (!result.succeeded)
-        *error = arena_format(arena, "the C compiler `%s` does not work; set CC to one that does\n%s", words.items[0],
-                              toolchain->identity);
-    return result.succeeded;
+    if (!result.succeeded) {
+        *error = arena_format(arena, "the C compiler `%s` does not work; name one that does with --cc or CC\n%s",
+                              words.items[0], toolchain->identity);
+        return false;
+    }
+    if (compiler && !speaks_gnu_c(arena, toolchain->compiler)) {
+        *error =
+            arena_format(arena, "--cc %s: expected a C compiler that takes gcc's options, as clang does", compiler);
+        return false;
+    }
+    return true;
 }
 
 const char *splice_text(Arena *arena, const char *source, Span span, const char *text)

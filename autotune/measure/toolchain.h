@@ -5,16 +5,21 @@
 #include "autotune/measure/arguments.h"
 #include "autotune/measure/process.h"
 
+#define DEFAULT_COMPILER "gcc"
+
 typedef struct {
-    StringList compiler;   /* the words of $CC, or "gcc" */
+    StringList compiler;   /* the words of --cc, or of $CC, or the default */
+    const char *command;   /* the same for the record: in one string, and without the folders of absolute paths */
     const char *identity;  /* the first line of its --version */
     StringList base_flags; /* what whet adds that changes the code: -O2 -fopenmp */
     StringList user_flags; /* these come later, and so win */
     StringList links;      /* --link */
 } Toolchain;
 
-/* Returns false on bad input: a compiler that does not run, or a file to link that is not there. */
-bool toolchain_find(Arena *arena, StringList user_flags, StringList links, Toolchain *toolchain, const char **error);
+/* `compiler` is --cc, or NULL. Returns false on bad input: a compiler that does not run, or a file to link that is not
+ * there. */
+bool toolchain_find(Arena *arena, const char *compiler, StringList user_flags, StringList links, Toolchain *toolchain,
+                    const char **error);
 
 /* `source` with `text` in the place of `span`. */
 const char *splice_text(Arena *arena, const char *source, Span span, const char *text);

@@ -92,12 +92,18 @@ static int place_of(Arena *arena, EntryList entries, const Entry *entry)
     return -1;
 }
 
+static bool tuned_for_the_same(const Entry *a, const Entry *b)
+{
+    return a->device.threads == b->device.threads && !strcmp(a->compiler, b->compiler) &&
+           (!a->cc || !b->cc || !strcmp(a->cc, b->cc));
+}
+
 static bool outdoes(Arena *arena, const Entry *old, json_t *object, const char *folder)
 {
     Entry added; /* read back, so that its paths are spelt as the old one's */
     const char *fault = NULL;
     return entry_from_json(arena, object, folder, &added, &fault) && entry_same_terms(old, &added) &&
-           entry_is_faster(old, &added);
+           tuned_for_the_same(old, &added) && entry_is_faster(old, &added);
 }
 
 /* With `outdone` NULL, every entry is written. */

@@ -119,6 +119,12 @@ static const char *with_new_comments(Arena *arena, const Program *program, const
     return text_string(&text);
 }
 
+static bool has_pragmas(const Program *program)
+{
+    Span span = program->definition;
+    return memcmp(program->source + span.begin, program->serial + span.begin, span.end - span.begin) != 0;
+}
+
 /* The flags are those of the latest run. Older entries count if they fit the function under them, as after an edit has
  * been undone. */
 static bool emit_function(Emitter *emitter, const Entry *latest, const char **error)
@@ -144,7 +150,8 @@ static bool emit_function(Emitter *emitter, const Entry *latest, const char **er
             !entry_same_flags(entry, latest))
             continue;
         const Entry *best = fastest_like(arena, emitter->entries, entry);
-        if (!best->original_won)
+        /* A deterministic entry's original is the one without OpenMP's pragmas. */
+        if (!best->original_won || (best->deterministic && has_pragmas(program)))
             add_edit(emitter, (Edit){program->definition,
                                      with_new_comments(arena, program, with_todays_lines(arena, program, best->text))});
         return true;

@@ -41,6 +41,12 @@ static void set_text(json_t *object, const char *key, const char *text)
     set(object, key, json_from_text(text));
 }
 
+static void set_optional_text(json_t *object, const char *key, const char *text)
+{
+    if (text)
+        set_text(object, key, text);
+}
+
 static json_t *add_object(json_t *parent, const char *key)
 {
     json_t *object = json_object();
@@ -71,10 +77,13 @@ static void write_conditions(Arena *arena, json_t *object, const Entry *entry, c
     set_text(settings, "math", entry->math);
     set(settings, "tolerance", json_real(entry->tolerance));
     set_text(settings, "data", entry->data);
+    if (entry->deterministic)
+        set(settings, "deterministic", json_true());
 
     json_t *depends = add_object(object, "depends");
     set_text(depends, "hash", entry->hash);
     set_text(depends, "compiler", entry->compiler);
+    set_optional_text(depends, "cc", entry->cc);
     set(depends, "flags", json_from_texts(flags_rebased(arena, entry->flags, ".", folder)));
     set(depends, "link", json_from_texts(links_rebased(arena, entry->links, ".", folder)));
     set_text(depends, "whet", entry->whet);
@@ -95,12 +104,6 @@ static void write_signature(json_t *object, const Entry *entry)
         if (parameter->extent)
             set_text(item, "extent", parameter->extent);
     }
-}
-
-static void set_optional_text(json_t *object, const char *key, const char *text)
-{
-    if (text)
-        set_text(object, key, text);
 }
 
 static void write_place(Arena *arena, json_t *object, Place place, const char *folder)
@@ -139,6 +142,15 @@ static void write_accounts(Arena *arena, json_t *object, const Entry *entry, con
     }
 }
 
+static void write_limit(json_t *object, const Limit *limit)
+{
+    set(object, "operations", json_from_measurement(limit->operations));
+    set(object, "bytes", json_from_measurement(limit->bytes));
+    set(object, "operations_per_second", json_from_measurement(limit->operations_per_second));
+    set(object, "bytes_per_second", json_from_measurement(limit->bytes_per_second));
+    set(object, "caveats", json_from_texts(limit->caveats));
+}
+
 static void write_result(Arena *arena, json_t *object, const Entry *entry, const char *folder)
 {
     set_text(object, "winner", entry->original_won ? "original" : "variant");
@@ -148,6 +160,8 @@ static void write_result(Arena *arena, json_t *object, const Entry *entry, const
     set(original, "seconds", json_from_measurement(entry->original.seconds));
     set(original, "lower_bound", json_boolean(entry->original.lower_bound));
     set(original, "error", json_from_measurement(entry->original.error));
+    if (limit_is_known(&entry->limit))
+        write_limit(add_object(object, "limit"), &entry->limit);
 
     set(object, "choices", json_from_answers(entry->choices));
     json_t *passes = add_array(object, "passes");
@@ -283,10 +297,13 @@ static void read_conditions(Cursor object, Entry *entry, const char *folder)
     entry->math = read_text(member(settings, "math"));
     entry->tolerance = read_number(member(settings, "tolerance"));
     entry->data = read_text(member(settings, "data"));
+    Cursor deterministic = member(settings, "deterministic");
+    entry->deterministic = deterministic.value && read_boolean(deterministic);
 
     Cursor depends = member(object, "depends");
     entry->hash = read_text(member(depends, "hash"));
     entry->compiler = read_text(member(depends, "compiler"));
+    entry->cc = read_optional_text(member(depends, "cc"));
     entry->flags = flags_rebased(object.arena, read_texts(member(depends, "flags")), folder, ".");
     entry->links = links_rebased(object.arena, read_texts(member(depends, "link")), folder, ".");
     entry->whet = read_text(member(depends, "whet"));
@@ -356,6 +373,22 @@ static void read_accounts(Cursor object, Entry *entry, const char *folder)
     }
 }
 
+static double read_amount(Cursor cursor)
+{
+    double value = read_number(cursor);
+    expect(cursor, value >= 0, "0 or more");
+    return value;
+}
+
+static void read_limit(Cursor object, Limit *limit)
+{
+    limit->operations = read_amount(member(object, "operations"));
+    limit->bytes = read_amount(member(object, "bytes"));
+    limit->operations_per_second = read_amount(member(object, "operations_per_second"));
+    limit->bytes_per_second = read_amount(member(object, "bytes_per_second"));
+    limit->caveats = read_texts(member(object, "caveats"));
+}
+
 static void read_result(Cursor object, Entry *entry)
 {
     Cursor winner = member(object, "winner");
@@ -367,6 +400,9 @@ static void read_result(Cursor object, Entry *entry)
     entry->original.seconds = read_number(member(original, "seconds"));
     entry->original.lower_bound = read_boolean(member(original, "lower_bound"));
     entry->original.error = read_number(member(original, "error"));
+    Cursor limit = member(object, "limit");
+    if (limit.value)
+        read_limit(limit, &entry->limit);
 
     Cursor choices = member(object, "choices"), passes = member(object, "passes");
     StringList names = keys_of(choices);
@@ -436,5 +472,5 @@ bool entry_is_faster(const Entry *a, const Entry *b)
 bool entry_same_terms(const Entry *a, const Entry *b)
 {
     return !strcmp(a->hash, b->hash) && entry_same_flags(a, b) && entry_same_sizes(a, b) && !strcmp(a->math, b->math) &&
-           a->tolerance == b->tolerance && !strcmp(a->data, b->data);
+           a->tolerance == b->tolerance && !strcmp(a->data, b->data) && a->deterministic == b->deterministic;
 }

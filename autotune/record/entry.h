@@ -4,6 +4,7 @@
 
 #include "autotune/record/account.h"
 #include "autotune/record/json.h"
+#include "autotune/record/limit.h"
 
 #include <stdbool.h>
 
@@ -40,9 +41,11 @@ typedef struct {
 
     const char *math, *data;
     double tolerance;
+    bool deterministic;
 
     const char *hash; /* from written_hash() */
     const char *compiler, *whet;
+    const char *cc; /* the compiler's command; NULL if it was not recorded */
     StringList flags, links;
 
     const char *returns;
@@ -54,6 +57,7 @@ typedef struct {
         double seconds, error;
         bool lower_bound;
     } original;
+    Limit limit;
 
     AnswerList choices;
     LIST(EntryPass) passes;

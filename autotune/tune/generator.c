@@ -85,7 +85,8 @@ static Generation generation_for(const TuneRequest *tuning, const Device *device
                                     .device = device,
                                     .forced = tuning->forced,
                                     .without = tuning->without,
-                                    .only = tuning->only}};
+                                    .only = tuning->only,
+                                    .deterministic = tuning->deterministic}};
 }
 
 /* Long enough for a large function on a busy machine, and short enough that one hang leaves time for the rest. */

@@ -83,6 +83,11 @@ void contest_search(Run *run, Contest *contest, double until, int trials);
 /* Picks and checks the contest's winner. Returns false if there is no result: after an interrupt, or with `*error`. */
 bool contest_decide(Run *run, Contest *contest, double race_seconds, DeviceResult *result, const char **error);
 
+/* reckoning.c */
+
+/* Counts the original's work, and measures how fast the processor could do it. Nothing else should be running. */
+Limit find_limit(const Run *run, const Device *device);
+
 /* verdicts.c */
 
 /* The accounts of the result's loops, with what the search learnt of those that stay in order, and with hints. */

@@ -6,6 +6,7 @@
 
 #include <limits.h>
 #include <math.h>
+#include <string.h>
 
 enum { SCOUTING_TRIALS = 4 };
 static const double SCOUTING_SHARE = 0.25, RACING_SHARE = 0.08;
@@ -55,6 +56,11 @@ static json_t *describe_run(const Run *run)
                               json_from_texts(toolchain->user_flags), "link", json_from_texts(toolchain->links));
     json_t *settings = json_pack("{s:b, s:f, s:b, s:b}", "exact", request->exact, "tolerance", request->tolerance,
                                  "device_data", request->device_data, "forced", request->forced);
+    /* These are left out at their defaults, so that journals from before they existed still resume. */
+    if (strcmp(toolchain->command, DEFAULT_COMPILER) != 0)
+        json_object_set_new(build, "cc", json_from_texts(toolchain->compiler));
+    if (request->deterministic)
+        json_object_set_new(settings, "deterministic", json_true());
     json_t *search =
         json_pack("{s:I, s:o, s:o, s:o}", "seed", (json_int_t)request->seed, "choose", json_from_answers(request->pins),
                   "without", json_from_texts(request->without), "only", json_from_texts(request->only));
@@ -198,6 +204,11 @@ static TuneStatus search_and_decide(Run *run, TuneResult *result)
     search_devices(run);
     result->trials = run->trials;
     result->status = decide_devices(run, result);
+    bench_close(run->bench); /* its worker's threads may still be spinning */
+    run->bench = NULL;
+    FOR_EACH (device, result->devices)
+        if (device->device->kind == DEVICE_CPU && result->status == TUNE_DONE)
+            device->limit = find_limit(run, device->device);
     bool kept = !result->devices.count || request->keep(request->user, result, &result->error);
 
     const char *failure = journal_close(run->journal, kept && result->status != TUNE_INTERRUPTED);

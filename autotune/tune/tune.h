@@ -4,6 +4,7 @@
 #define WHET_AUTOTUNE_TUNE_TUNE_H
 
 #include "autotune/measure/bench.h"
+#include "autotune/record/limit.h"
 #include "autotune/specialize/generate.h"
 
 typedef enum {
@@ -31,7 +32,7 @@ typedef struct {
     const Toolchain *toolchain;
     DeviceList devices;
     bool forced; /* --device opencl: the original is no candidate */
-    bool exact, device_data;
+    bool exact, deterministic, device_data;
     bool refuses_io; /* unless --allow-io */
     double tolerance;
     StringList without, only;
@@ -68,6 +69,7 @@ typedef struct {
     bool lower_bound;        /* the original was stopped, so its time is one */
     StringList skipped;      /* checks that could not be made on the winner */
     StepList snapshots;      /* of `variant`, if they were asked for */
+    Limit limit;             /* on the CPU, unless the run was interrupted */
 } DeviceResult;
 
 typedef enum {

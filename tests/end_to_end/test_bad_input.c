@@ -65,6 +65,14 @@ static void bad_devices_and_choices(void **state)
     refused(workspace, TUNE_SCALE "--only fission", "one of");
 }
 
+static void bad_compilers(void **state)
+{
+    Workspace *workspace = prepare(state);
+    refused(workspace, TUNE_SCALE "--cc absent-cc", "`absent-cc` does not work");
+    refused(workspace, TUNE_SCALE "--cc true", "--cc true: expected a C compiler");
+    refused(workspace, TUNE_SCALE "--cc=", "--cc");
+}
+
 static void bad_outputs(void **state)
 {
     Workspace *workspace = prepare(state);
@@ -100,6 +108,10 @@ static void wrong_usage(void **state)
         {TUNE "--budget nan", "a time such as"},
         {TUNE "--evaluations 0", "1 or more"},
         {TUNE "--seed -1", "0 or more"},
+        {TUNE "--threads 0", "from 1 to 1024"},
+        {TUNE "--threads 2.5", "from 1 to 1024"},
+        {TUNE "--threads 1025", "from 1 to 1024"},
+        {TUNE "--deterministic=yes", "takes no value"},
         {TUNE "--math fast", "relaxed or exact"},
         {TUNE "--tolerance -1", "a number such as"},
         {TUNE "--math exact --tolerance 1e-3", "allows no error"},
@@ -127,6 +139,7 @@ int main(void)
         WORKSPACE_TEST(a_bad_source_or_function),
         WORKSPACE_TEST(bad_arguments),
         WORKSPACE_TEST(bad_devices_and_choices),
+        WORKSPACE_TEST(bad_compilers),
         WORKSPACE_TEST(bad_outputs),
         WORKSPACE_TEST(wrong_usage),
         WORKSPACE_TEST(bad_input_to_emit),

@@ -111,12 +111,41 @@ static void an_entry_without_a_record_of_its_loops_is_still_read(void **state)
     assert_contains(text, "      | done: run loop i");
 }
 
+static const char *explain_limit(Workspace *workspace, Limit limit)
+{
+    Entry entry = sample_entry(workspace->arena, 10);
+    entry.seconds = 0.01;
+    entry.limit = limit;
+    add_entry(workspace->arena, "config.json", entry);
+    return explain(workspace, "config.json");
+}
+
+static void the_share_is_of_the_limit_that_binds(void **state)
+{
+    Workspace *workspace = *state;
+    assert_lacks(explain_limit(workspace, (Limit){0}), "limit");
+    assert_contains(explain_limit(workspace, (Limit){8e8, 1e8, 1e11, 5e10, {0}}),
+                    "That is 80% of the limit, which arithmetic sets.\n"
+                    "      | arithmetic: the original's 800 million operations take 8.00 ms at 100.0 GFLOP/s\n"
+                    "      | memory: its 100 MB take 2.00 ms at 50 GB/s\n");
+    assert_contains(explain(workspace, "config.json --json"), "\"share\": 0.8,");
+    assert_contains(explain_limit(workspace, (Limit){1e8, 3e8, 1e11, 5e10, {0}}),
+                    "60% of the limit, which memory sets");
+    assert_contains(explain_limit(workspace, (Limit){0, 1e9, 1e11, 5e10, {0}}), "no call can pass the true limit");
+
+    const char *text = explain_limit(workspace, (Limit){1e12, 1e8, 1e11, 5e10, {(const char *[]){"a guess"}, 1}});
+    assert_contains(text, "20% of the limit, which memory sets");
+    assert_contains(text, "does fewer operations");
+    assert_contains(text, "      | a guess\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         WORKSPACE_TEST(each_loop_is_accounted_for_wherever_the_source_goes),
         WORKSPACE_TEST(a_legal_loop_is_told_from_an_illegal_one),
         WORKSPACE_TEST(an_entry_without_a_record_of_its_loops_is_still_read),
+        WORKSPACE_TEST(the_share_is_of_the_limit_that_binds),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -124,7 +124,7 @@ void rig_try_open(Rig *rig, const char *source, const char *set)
     Toolchain *toolchain = NEW(rig->arena, Toolchain);
     rig->request.toolchain = toolchain;
     rig->request.arguments = arguments_parse(rig->arena, rig->program, &rig->arguments, &error);
-    if (!rig->request.arguments || !toolchain_find(rig->arena, rig->flags, rig->links, toolchain, &error))
+    if (!rig->request.arguments || !toolchain_find(rig->arena, NULL, rig->flags, rig->links, toolchain, &error))
         fail_msg("%s", error);
 
     const char *body = span_text(rig, rig->program->body);

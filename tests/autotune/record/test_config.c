@@ -17,6 +17,10 @@ static void an_entry_comes_back_as_it_went_in(void **state)
     Arena *arena = workspace->arena;
     Entry entry = sample_entry(arena, 1L << 40);
     entry.text = "/* caf\xe9 \xff */\r\n\t/* caf\xc3\xa9 \"\\ */\n\n}";
+    entry.deterministic = true;
+    entry.cc = "clang -mtune=native";
+    entry.limit = (Limit){2e9, 8e6, 1e11, 5e10, {0}};
+    PUSH(arena, entry.limit.caveats, "a guess");
     add_entry(arena, "config.json", entry);
     const char *written = read_file(workspace, "config.json");
     assert_contains(written, "\"seconds\": 0.001235,");
@@ -26,6 +30,8 @@ static void an_entry_comes_back_as_it_went_in(void **state)
     Entry loaded = load_entries(arena, "config.json").items[0];
     assert_string_equal(loaded.text, entry.text);
     assert_int_equal(loaded.sizes.items[0].value, 1L << 40);
+    assert_true(loaded.deterministic && loaded.limit.bytes == 8e6 && loaded.limit.caveats.count == 1);
+    assert_string_equal(loaded.cc, entry.cc);
     add_entry(arena, "copy.json", loaded);
     assert_string_equal(read_file(workspace, "copy.json"), written);
 }
@@ -53,19 +59,25 @@ static void there_is_one_entry_for_each_function_device_and_sizes(void **state)
 static void a_run_that_was_cut_short_replaces_only_what_it_beats_or_outdates(void **state)
 {
     Arena *arena = ((Workspace *)*state)->arena;
-    Entry entries[3];
+    Entry entries[6];
     for (int n = 0; n < COUNT_OF(entries); n++) {
         entries[n] = sample_entry(arena, n);
         PUSH(arena, entries[n].flags, "-I./include");
+        entries[n].cc = "gcc";
         entries[n].seconds = 2;
         add_entry(arena, "config.json", entries[n]);
     }
-    entries[0].seconds = 1;
-    entries[1].seconds = entries[2].seconds = 3;
+    for (int n = 0; n < COUNT_OF(entries); n++)
+        entries[n].seconds = n + 1;
+    entries[1].seconds = 3;
     entries[2].hash = "edited";
+    entries[3].device.threads = 1;
+    entries[4].cc = "clang";
+    entries[5].deterministic = true;
     int outdone = 0;
     const char *error = NULL;
-    assert_true(config_add_unless_outdone(arena, "config.json", (EntryList){entries, 3}, &outdone, &error));
+    assert_true(
+        config_add_unless_outdone(arena, "config.json", (EntryList){entries, COUNT_OF(entries)}, &outdone, &error));
     assert_int_equal(outdone, 1);
     EntryList loaded = load_entries(arena, "config.json");
     for (int n = 0; n < COUNT_OF(entries); n++)

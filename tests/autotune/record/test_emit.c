@@ -153,6 +153,25 @@ static void one_of_several_sources_must_be_picked(void **state)
     assert_contains(emit(arena, entries, "second.c").text.data, "<second>");
 }
 
+static void a_deterministic_entry_stands_in_for_no_other_and_drops_the_pragmas(void **state)
+{
+    Arena *arena = start(state);
+    EntryList entries = {0};
+    add(arena, &entries, "scale", 10, 1, "FASTER");
+    Entry *latest = add(arena, &entries, "scale", 10, 2, "STEADY");
+    latest->deterministic = true;
+    assert_contains(emit(arena, entries, NULL).text.data, "STEADY");
+    latest->original_won = true;
+    assert_string_equal(emit(arena, entries, NULL).text.data, SOURCE);
+
+    write_file("kernel.c", replaced(arena, SOURCE, "{ for", "{\n#pragma omp parallel for\nfor"));
+    latest = add(arena, &entries, "scale", 10, 2, "SERIAL");
+    latest->original_won = true;
+    assert_lacks(emit(arena, entries, NULL).text.data, "SERIAL");
+    latest->deterministic = true;
+    assert_contains(emit(arena, entries, NULL).text.data, "SERIAL");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -164,6 +183,7 @@ int main(void)
         WORKSPACE_TEST(new_comments_and_layout_keep_the_variant_and_the_comments),
         WORKSPACE_TEST(an_original_that_was_stopped_beats_no_variant),
         WORKSPACE_TEST(one_of_several_sources_must_be_picked),
+        WORKSPACE_TEST(a_deterministic_entry_stands_in_for_no_other_and_drops_the_pragmas),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -87,7 +87,7 @@ static Fixture *prepare(Arena *arena, const Kind *kinds, int count)
 
     Fixture *fixture = NEW(arena, Fixture);
     fixture->warnings.arena = arena;
-    assert_true(toolchain_find(arena, (StringList){0}, (StringList){0}, &fixture->toolchain, &error));
+    assert_true(toolchain_find(arena, NULL, (StringList){0}, (StringList){0}, &fixture->toolchain, &error));
     fixture->request = (TuneRequest){.arguments = arguments_parse(arena, program, &arguments, &error),
                                      .toolchain = &fixture->toolchain,
                                      .forced = true,
@@ -182,6 +182,23 @@ static void an_interrupted_run_keeps_its_best_and_resumes_without_repeating(void
     assert_int_equal(count_occurrences(read_file(workspace, "journal"), "{\"kind\":7}"), 1);
 }
 
+static void a_run_under_other_conditions_resumes_nothing(void **state)
+{
+    Workspace *workspace = *state;
+    Fixture *fixture = PREPARE(workspace->arena, WRONG, SOUND);
+    fixture->interrupt_after = 1;
+    const char *error = NULL;
+    for (int run = 1; run <= 4; run++) {
+        fixture->interrupt = 0;
+        fixture->request.deterministic = run == 2;
+        fixture->request.devices.items[0].cores = run == 3 ? 2 : 1;
+        assert_true(toolchain_find(workspace->arena, run == 4 ? "gcc -fno-plt" : "gcc", (StringList){0},
+                                   (StringList){0}, &fixture->toolchain, &error));
+        assert_int_equal(tune(workspace->arena, &fixture->request).status, TUNE_INTERRUPTED);
+        assert_int_equal(count_occurrences(read_file(workspace, "journal"), "{\"kind\":3}"), run);
+    }
+}
+
 static void an_interrupt_before_any_variant_works_keeps_nothing(void **state)
 {
     Workspace *workspace = *state;
@@ -231,6 +248,7 @@ int main(int argc, char **argv)
         WORKSPACE_TEST(the_original_stays_unless_it_is_beaten),
         WORKSPACE_TEST(a_forced_device_with_only_faulty_variants_is_a_failure),
         WORKSPACE_TEST(an_interrupted_run_keeps_its_best_and_resumes_without_repeating),
+        WORKSPACE_TEST(a_run_under_other_conditions_resumes_nothing),
         WORKSPACE_TEST(an_interrupt_before_any_variant_works_keeps_nothing),
         WORKSPACE_TEST(a_second_interrupt_keeps_nothing_unchecked_and_the_run_can_be_resumed),
         WORKSPACE_TEST(a_pin_may_name_a_choice_that_the_defaults_do_not_ask),
