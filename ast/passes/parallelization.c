@@ -1,6 +1,7 @@
 /* Checks that a loop may run in parallel, and says how in its schedule. Lowering comes later, so that every check sees
  * the plain loops. */
 #include "ast/analysis/dependence.h"
+#include "ast/passes/determinism.h"
 #include "ast/passes/lower_lanes.h"
 #include "ast/passes/transform.h"
 #include "ast/walk.h"
@@ -148,6 +149,10 @@ const Region *stream_stores(Pass *pass, const Region *region, const Symbol *iter
     if (loop->loop.schedule.lanes < 2 || !streamable_stores(pass->arena, loop).count)
         return refuse(pass, loop->location,
                       "cannot stream the stores of loop `%s`: it has no vector store to an array that it only writes",
+                      iterator->label);
+    if (pass->deterministic && computes_floats(loop))
+        return refuse(pass, loop->location,
+                      "cannot stream the stores of loop `%s`: its rounding would depend on where the array lies",
                       iterator->label);
     Schedule schedule = loop->loop.schedule;
     schedule.streaming = true;
