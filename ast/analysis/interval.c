@@ -190,15 +190,16 @@ static Interval operation_interval(const Variation *variation, const Expr *expr,
 
 static const Expr *without_widening(const Expr *expr)
 {
-    while (expr_is(expr, OP_EXACT_CAST) ||
-           (expr_is(expr, OP_CAST) && scalar_is_integer(expr->type.scalar) &&
-            scalar_is_integer(expr->operands[0]->type.scalar) && scalar_fits(expr->operands[0]->type.scalar, expr->type.scalar)))
+    while (expr_is(expr, OP_EXACT_CAST) || (expr_is(expr, OP_CAST) && scalar_is_integer(expr->type.scalar) &&
+                                            scalar_is_integer(expr->operands[0]->type.scalar) &&
+                                            scalar_fits(expr->operands[0]->type.scalar, expr->type.scalar)))
         expr = expr->operands[0];
     return expr;
 }
 
 /* Fills in an open end from a condition that compares `expr` with a parameter, and that is known to hold or to fail. */
-static void narrow_by(const Variation *variation, const Expr *expr, const Expr *condition, bool holds, Interval *interval)
+static void narrow_by(const Variation *variation, const Expr *expr, const Expr *condition, bool holds,
+                      Interval *interval)
 {
     if (expr_is(condition, OP_NOT) || expr_is(condition, holds ? OP_AND : OP_OR)) {
         for (int k = 0; k < condition->count; k++)
@@ -213,7 +214,7 @@ static void narrow_by(const Variation *variation, const Expr *expr, const Expr *
         const Expr *limit = condition->operands[1 - side];
         if (!expr_equal(without_widening(condition->operands[side]), expr) || !is_parameter(variation, limit) ||
             (limit->kind != EXPR_CONSTANT && scalar_bytes(without_widening(limit)->type.scalar) > 4) ||
- (limit->kind == EXPR_CONSTANT && (limit->integer > FARTHEST_LIMIT || limit->integer < -FARTHEST_LIMIT)))
+            (limit->kind == EXPR_CONSTANT && (limit->integer > FARTHEST_LIMIT || limit->integer < -FARTHEST_LIMIT)))
             continue;
         bool from_above = (less == holds) == (side == 0);
         const Expr **end = from_above ? &interval->high : &interval->low;

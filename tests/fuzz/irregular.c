@@ -74,7 +74,8 @@ const char *running_totals(Writer *writer)
         body = FORMAT("%s%s", store, update);
         break;
     case 2:
-        body = FORMAT("%s term = %s;\n%s%s", type, WORD(random, term, at(&line, "a", "")), store, folded(writer, "total", "total", "term"));
+        body = FORMAT("%s term = %s;\n%s%s", type, WORD(random, term, at(&line, "a", "")), store,
+                      folded(writer, "total", "total", "term"));
         break;
     case 3:
         body = chance(random, 50) ? FORMAT("%s%s", count, show) : FORMAT("%s%s", show, count);
@@ -94,9 +95,10 @@ static const char *range_test(Writer *writer, const char *key)
     Random *random = &writer->random;
     const char *low = WORD(random, "0", "1", "2"), *high = WORD(random, "3", "9", "(int)p");
     if (chance(random, 50))
-        return FORMAT("if (%s %s %s %s %s %s %s) ", key, WORD(random, ">", ">="), low, WORD(random, "&&", "&&", "||"), key,
-                      WORD(random, "<", "<="), high);
-    return FORMAT("if (!(%s %s %s || %s %s %s)) ", low, WORD(random, ">", ">="), key, key, WORD(random, ">", ">="), high);
+        return FORMAT("if (%s %s %s %s %s %s %s) ", key, WORD(random, ">", ">="), low, WORD(random, "&&", "&&", "||"),
+                      key, WORD(random, "<", "<="), high);
+    return FORMAT("if (!(%s %s %s || %s %s %s)) ", low, WORD(random, ">", ">="), key, key, WORD(random, ">", ">="),
+                  high);
 }
 
 const char *bins(Writer *writer)
@@ -105,12 +107,15 @@ const char *bins(Writer *writer)
     Line line = open_line(writer);
     const char *key = FORMAT(TRACED("index[%s]"), line.i), *body = "";
     for (int k = chance(random, 25); k >= 0; k--) {
-        const char *bin = FORMAT(WORD(random, "%s & 15", "(%s & 7) + 2L", "(unsigned char)%s", "%s %% 5 + 4L", "%s", "%s"), key);
-        const char *target = FORMAT(TRACED("%s[%s]"), k ? "c" : "a", bin), *term = WORD(random, "1", at(&line, "b", ""));
+        const char *bin =
+            FORMAT(WORD(random, "%s & 15", "(%s & 7) + 2L", "(unsigned char)%s", "%s %% 5 + 4L", "%s", "%s"), key);
+        const char *target = FORMAT(TRACED("%s[%s]"), k ? "c" : "a", bin),
+                   *term = WORD(random, "1", at(&line, "b", ""));
         const char *test = chance(random, 40)   ? range_test(writer, key)
                            : chance(random, 25) ? FORMAT("if (%s > 0) ", WORD(random, at(&line, "b", ""), target))
                                                 : "";
-        const char *update = chance(random, 50) ? FORMAT(CHECKED("%s += %s") ";\n", target, term) : folded(writer, target, target, term);
+        const char *update =
+            chance(random, 50) ? FORMAT(CHECKED("%s += %s") ";\n", target, term) : folded(writer, target, target, term);
         body = FORMAT("%s" OPTIONAL("%s%s"), body, test, update);
     }
     if (chance(random, 25))

@@ -114,12 +114,9 @@ static void sizes_and_surroundings_are_checked(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        PASS_TEST(the_element_before_becomes_a_variable),
-        PASS_TEST(a_round_totals_its_blocks_and_then_scans_them),
-        PASS_TEST(signed_terms_are_totalled_without_overflow),
-        PASS_TEST(lanes_start_from_the_terms_below_them),
-        PASS_TEST(what_only_looks_like_a_scan_is_refused),
-        PASS_TEST(sizes_and_surroundings_are_checked),
+        PASS_TEST(the_element_before_becomes_a_variable),      PASS_TEST(a_round_totals_its_blocks_and_then_scans_them),
+        PASS_TEST(signed_terms_are_totalled_without_overflow), PASS_TEST(lanes_start_from_the_terms_below_them),
+        PASS_TEST(what_only_looks_like_a_scan_is_refused),     PASS_TEST(sizes_and_surroundings_are_checked),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
