@@ -58,12 +58,12 @@ const Fork *known_outcome(const Lowering *lowering, const Expr *condition)
 
 static bool may_fork(const Lowering *lowering, const Node *block, int next)
 {
-    bool has_loop = false;
-    for (int k = next; k < block->children.count; k++)
-        has_loop = has_loop || node_child(block, k)->may_loop;
-    return has_loop && !lowering->sketching && node_is_loop(block->parent) && !block->has_entry &&
-           !block->function->has_labels && !lowering->rotation &&
-           (!lowering->fork || lowering->fork->depth < MOST_FORKS);
+    if (lowering->sketching || !node_is_loop(block->parent) || block->has_entry || block->function->has_labels ||
+        lowering->rotation || (lowering->fork && lowering->fork->depth == MOST_FORKS))
+        return false;
+    while (next < block->children.count && !node_child(block, next)->may_loop)
+        next++;
+    return next < block->children.count;
 }
 
 void lower_children(Lowering *lowering, const Node *block, int first)

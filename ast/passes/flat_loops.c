@@ -10,20 +10,44 @@
 /* Shorter rows would cost the loop its lanes. */
 enum { SHORTEST_ROW = 32 };
 
-/* The inner dimensions, innermost first, that other loops suggest for an array that this one runs along. */
-static ExprList rows_crossed(Pass *pass, const Region *region, const Stmt *loop)
+/* An array that is still flat, and the inner dimensions, innermost first, that its subscripts suggest. */
+typedef struct {
+    const Symbol *array;
+    ExprList sizes;
+} Suggestion;
+
+typedef LIST(Suggestion) SuggestionList;
+
+static SuggestionList suggest_rows(Pass *pass, const Region *region)
 {
-    AccessList accesses = stmt_accesses(pass->arena, loop->loop.body, NULL);
-    FOR_EACH (access, accesses) {
-        const Expr *element = access->element;
-        const Expr *stride =
-            element->count == 1 ? coefficient_of(pass->arena, element->operands[0], loop->loop.iterator) : NULL;
-        ExprList sizes = stride && expr_is_integer(stride, 1) && element->symbol->storage != STORAGE_LOCAL
-                             ? suggested_dimensions(pass->analyzer, region, element->symbol)
-                             : (ExprList){0};
-        if (sizes.count)
-            return estimate(pass->analyzer, sizes.items[0]) >= SHORTEST_ROW ? sizes : (ExprList){0};
+    SuggestionList suggestions = {0};
+    SymbolList used = stmt_used(pass->arena, region->body);
+    FOR_EACH (array, used) {
+        if ((*array)->rank != 1 || (*array)->storage == STORAGE_LOCAL)
+            continue;
+        ExprList sizes = suggested_dimensions(pass->analyzer, region, *array);
+        if (sizes.count && estimate(pass->analyzer, sizes.items[0]) >= SHORTEST_ROW)
+            PUSH(pass->arena, suggestions, (Suggestion){*array, sizes});
     }
+    return suggestions;
+}
+
+/* The dimensions of an array that this innermost loop runs along. */
+static ExprList rows_crossed(Arena *arena, SuggestionList suggestions, const Stmt *loop)
+{
+    if (loop->loop.step != 1 || loop_exit_test(loop) || stmt_loops(arena, loop->loop.body).count ||
+        expr_may_fault(loop_trips(arena, loop), (ExprList){0}))
+        return (ExprList){0};
+    AccessList accesses = stmt_accesses(arena, loop->loop.body, NULL);
+    FOR_EACH (access, accesses)
+        FOR_EACH (suggestion, suggestions) {
+            const Expr *element = access->element;
+            const Expr *stride = element->symbol == suggestion->array
+                                     ? coefficient_of(arena, element->operands[0], loop->loop.iterator)
+                                     : NULL;
+            if (stride && expr_is_integer(stride, 1))
+                return suggestion->sizes;
+        }
     return (ExprList){0};
 }
 
@@ -60,13 +84,11 @@ const Region *recover_rows(Pass *pass, const Region *region)
     Arena *arena = pass->arena;
     const Region *shaped = recover_dimensions(pass->analyzer, region);
     Region *split = region_copy(pass, shaped);
-    StmtList loops = stmt_loops(arena, shaped->body);
+    SuggestionList suggestions = suggest_rows(pass, shaped);
+    StmtList loops = suggestions.count ? stmt_loops(arena, shaped->body) : (StmtList){0};
     FOR_EACH (each, loops) {
-        const Stmt *flat = stmt_find_loop(split->body, (*each)->loop.iterator), *loop = flat;
-        if (loop->loop.step != 1 || loop_exit_test(loop) || stmt_loops(arena, loop->loop.body).count ||
-            expr_may_fault(loop_trips(arena, loop), (ExprList){0}))
-            continue;
-        ExprList sizes = rows_crossed(pass, shaped, *each);
+        const Stmt *loop = *each;
+        ExprList sizes = rows_crossed(arena, suggestions, loop);
         FOR_EACH (size, sizes) {
             const Stmt *outer = split_evenly(arena, loop, *size);
             if (!outer)
@@ -77,7 +99,8 @@ const Region *recover_rows(Pass *pass, const Region *region)
                 PUSH(arena, split->assumptions, natural);
             loop = outer;
         }
-        split->body = loop == flat ? split->body : stmt_replace(arena, split->body, flat, loop);
+        if (loop != *each)
+            split->body = stmt_replace(arena, split->body, stmt_find_loop(split->body, (*each)->loop.iterator), loop);
     }
     if (split->body == shaped->body)
         return shaped;
