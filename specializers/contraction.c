@@ -108,17 +108,10 @@ static void tile(Plan *plan, const Product *product)
     plan->tiled[plan->count++] = tiled;
 }
 
-static bool holds(const whet_loop *outer, const whet_loop *inner)
-{
-    while (inner && inner != outer)
-        inner = whet_parent(inner);
-    return inner;
-}
-
 static const Tiled *tiled_in(const Plan *plan, const whet_loop *loop)
 {
     for (int k = 0; k < plan->count; k++)
-        if (holds(loop, plan->tiled[k].top))
+        if (is_inside(plan->tiled[k].top, loop))
             return &plan->tiled[k];
     return 0;
 }

@@ -2,7 +2,7 @@
 
 #include <limits.h>
 
-enum { MOST_COPIES = 8, WORTH_THREADS = 50000, MOST_CACHE_A_CORE = 8 << 20 };
+enum { MOST_COPIES = 8, WORTH_THREADS = 50000, MOST_CACHE_A_CORE = 16 << 20 };
 
 bool can_spread(const whet_loop *loop)
 {
@@ -60,6 +60,16 @@ static int smaller(int a, int b)
     return a < b ? a : b;
 }
 
+/* Whether a loop around it comes back to what it stores, or something beside it reads that. */
+static bool stores_are_needed_soon(const whet_loop *loop)
+{
+    for (whet_array *const *array = whet_arrays(loop); *array; array++)
+        for (const whet_loop *outer = whet_parent(loop); outer && whet_writes(loop, *array); outer = whet_parent(outer))
+            if (whet_reads(outer, *array) || whet_stride_of(outer, *array) == WHET_FIXED)
+                return true;
+    return false;
+}
+
 void offer_lanes(whet_variant *variant, const whet_loop *loop, bool large)
 {
     int limit = can_spread(loop) ? INT_MAX : whet_lockstep_limit(loop), values[4];
@@ -82,7 +92,8 @@ void offer_lanes(whet_variant *variant, const whet_loop *loop, bool large)
 
     whet_attempt(variant);
     whet_stream_stores(variant, loop);
-    bool streams = whet_offer(variant, whet_at(loop, "stream"), large && whet_trips(loop) >= 128);
+    bool streams =
+        whet_offer(variant, whet_at(loop, "stream"), large && whet_trips(loop) >= 128 && !stores_are_needed_soon(loop));
 
     /* A core that follows only one or two arrays does not keep memory busy. */
     if (whet_parent(loop))

@@ -30,7 +30,7 @@ static bool stores_along(const whet_loop *loop)
     return false;
 }
 
-static bool is_inside(const whet_loop *inner, const whet_loop *outer)
+bool is_inside(const whet_loop *inner, const whet_loop *outer)
 {
     while (inner && inner != outer)
         inner = whet_parent(inner);

@@ -2,6 +2,8 @@
  * the same data run side by side, so that it is loaded once for all of them. */
 #include "specializers/cpu.h"
 
+enum { WORTH_FETCHING = 8 << 20 };
+
 static bool holds_only_innermost(const whet_loop *loop)
 {
     whet_loop *const *inner = whet_inner_loops(loop);
@@ -44,10 +46,11 @@ static bool rows_share_data(const whet_loop *rows)
 /* Gives each lane a row of its own, in as many vectors as the tuner says. */
 static bool offer_across(whet_variant *variant, const whet_loop *rows)
 {
-    bool better = worst_stride(rows, false) > WHET_CONTIGUOUS && worst_stride(rows, true) < WHET_FAR;
+    bool columns = worst_stride(rows, false) > WHET_CONTIGUOUS && worst_stride(rows, true) < WHET_FAR, better = columns;
     for (whet_loop *const *inner = whet_inner_loops(rows); *inner; inner++)
         better = better || !(can_spread(*inner) || has_lanes(*inner)) || whet_trips(*inner) < whet_lanes(rows);
-    int usual = whet_trips(rows) < 2L * whet_lanes(rows) ? 1 : 2;
+    long whole = whet_trips(rows) / whet_lanes(rows);
+    int usual = whole < 2 ? 1 : columns && whole >= 4 ? 4 : 2;
     int vectors = whet_is_parallel(rows)
                       ? whet_choose(variant, whet_at(rows, "across"), WHET_VALUES(0, 1, 2, 3, 4), better ? usual : 0)
                       : 0;
@@ -71,7 +74,7 @@ static void offer_together(whet_variant *variant, const whet_loop *rows)
 }
 
 /* Of several passes over a row, only the first waits for memory. The longest of the others can keep it busy. */
-static void offer_prefetching(whet_variant *variant, const whet_loop *rows, bool large)
+static void offer_prefetching(whet_variant *variant, const whet_loop *rows)
 {
     whet_loop *const *passes = whet_inner_loops(rows);
     const whet_loop *longest = passes[1];
@@ -81,7 +84,7 @@ static void offer_prefetching(whet_variant *variant, const whet_loop *rows, bool
         return;
     whet_attempt(variant);
     whet_fetch_ahead(variant, longest);
-    whet_offer(variant, whet_at(longest, "prefetch"), large);
+    whet_offer(variant, whet_at(longest, "prefetch"), whet_bytes(rows) > WORTH_FETCHING);
 }
 
 void offer_vectors(whet_variant *variant, const whet_loop *loop, bool large)
@@ -95,7 +98,7 @@ void offer_vectors(whet_variant *variant, const whet_loop *loop, bool large)
         return;
     for (whet_loop *const *inner = whet_inner_loops(loop); *inner; inner++)
         offer_vectors(variant, *inner, large);
-    offer_prefetching(variant, loop, large);
+    offer_prefetching(variant, loop);
     if (rows)
         offer_together(variant, loop);
 }

@@ -10,6 +10,7 @@
     X(untangling)                                                                                                      \
     X(algebra)                                                                                                         \
     X(pipeline)                                                                                                        \
+    X(tiling)                                                                                                          \
     X(tasks)                                                                                                           \
     X(contraction)                                                                                                     \
     X(scan)                                                                                                            \
