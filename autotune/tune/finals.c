@@ -7,10 +7,14 @@
 
 #include <math.h>
 
-enum { MAX_FINALISTS = 4, MAX_HEATS = 6 };
+enum { BEST_FINALISTS = 4, MAX_FINALISTS = BEST_FINALISTS + 1, MAX_HEATS = 6 };
 
 /* Noise seldom hides a winner that is further behind than this. */
 static const double FINALIST_RANGE = 1.25;
+
+/* But a host may be slower for many seconds on end, and the defaults are timed when it is coldest. They are the
+ * likeliest to be good, so they race from further behind. */
+static const double DEFAULTS_RANGE = 2.5;
 
 /* A variant must take less than this share of the original's time; anything nearer is a tie. */
 static const double CLEAR_WIN = 0.97;
@@ -68,12 +72,14 @@ static bool complete_front_runner(Run *run, Contest *contest)
 
 static int pick_finalists(const Run *run, const Contest *contest, Contender **picked)
 {
-    int count = 0, limit = run->interrupted ? 1 : MAX_FINALISTS;
+    int count = 0, limit = run->interrupted ? 1 : BEST_FINALISTS;
     PointList ranking = space_ranking(run->arena, &contest->search->space);
     FOR_EACH (point, ranking) {
         const Score *score = (*point)->score;
-        if (score->outcome == OUTCOME_TIMED && count < limit &&
-            (!count || score_seconds(score) <= FINALIST_RANGE * score_seconds(&picked[0]->score)))
+        double behind = count ? score_seconds(score) / score_seconds(&picked[0]->score) : 1;
+        bool defaults = score == contest->search->space.points.items[0]->score && !run->interrupted;
+        if (score->outcome == OUTCOME_TIMED &&
+            (defaults ? behind <= DEFAULTS_RANGE : count < limit && behind <= FINALIST_RANGE))
             picked[count++] = score->variant;
     }
     return count;
