@@ -159,6 +159,15 @@ const Expr *element_at_offset(Arena *arena, const Symbol *array, const Expr *off
     return expr_element(arena, array, subscripts);
 }
 
+const Expr *element_further(Arena *arena, const Expr *element, long count)
+{
+    const Expr *subscripts[MAX_RANK];
+    for (int k = 0; k < element->count; k++)
+        subscripts[k] =
+            k + 1 < element->count ? element->operands[k] : fold_constant(arena, OP_ADD, element->operands[k], count);
+    return expr_with_operands(arena, element, subscripts);
+}
+
 const Expr *rows_to_reach(Arena *arena, const Symbol *array, const Expr *length)
 {
     Symbol one_row = *array;

@@ -24,6 +24,9 @@ const Expr *offset_in_row(Arena *arena, const Expr *element);
  * see. */
 const Expr *element_at_offset(Arena *arena, const Symbol *array, const Expr *offset);
 
+/* The element `count` places further in memory. As above, it is for code that no analysis will see. */
+const Expr *element_further(Arena *arena, const Expr *element, long count);
+
 /* The first dimension with which an array has at least `length` elements. */
 const Expr *rows_to_reach(Arena *arena, const Symbol *array, const Expr *length);
 

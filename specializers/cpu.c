@@ -20,6 +20,14 @@ bool accumulates(const whet_loop *loop)
            (whet_is_innermost(loop) && !whet_is_parallel(loop) && whet_is_parallel(whet_parent(loop)));
 }
 
+bool has_only_windows(const whet_loop *loop)
+{
+    for (whet_loop *const *inner = whet_inner_loops(loop); *inner; inner++)
+        if (whet_trips(*inner) > WIDEST_WINDOW || !has_only_windows(*inner))
+            return false;
+    return true;
+}
+
 /* How many ranges each thread takes; 0 for no threads. */
 static int choose_ranges(whet_variant *variant, const whet_device *device, const whet_loop *loop)
 {

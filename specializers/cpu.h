@@ -12,6 +12,11 @@ bool has_lanes(const whet_loop *loop);
 /* Whether the loop is a reduction, or runs in order along each of many independent rows. */
 bool accumulates(const whet_loop *loop);
 
+enum { WIDEST_WINDOW = 11 };
+
+/* Whether no loop inside it is longer than that. */
+bool has_only_windows(const whet_loop *loop);
+
 /* Offers threads to the outermost loops that can take them, from `loop` inwards. */
 void offer_threads(whet_variant *variant, const whet_device *device, const whet_loop *loop);
 

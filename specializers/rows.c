@@ -50,7 +50,7 @@ static bool offer_across(whet_variant *variant, const whet_loop *rows)
     for (whet_loop *const *inner = whet_inner_loops(rows); *inner; inner++)
         better = better || !(can_spread(*inner) || has_lanes(*inner)) || whet_trips(*inner) < whet_lanes(rows);
     long whole = whet_trips(rows) / whet_lanes(rows);
-    int usual = whole < 2 ? 1 : columns && whole >= 4 ? 4 : 2;
+    int usual = whole < 2 ? 1 : worst_stride(rows, true) == WHET_CONTIGUOUS && columns && whole >= 4 ? 4 : 2;
     int vectors = whet_is_parallel(rows)
                       ? whet_choose(variant, whet_at(rows, "across"), WHET_VALUES(0, 1, 2, 3, 4), better ? usual : 0)
                       : 0;
@@ -94,7 +94,8 @@ void offer_vectors(whet_variant *variant, const whet_loop *loop, bool large)
         return;
     }
     bool rows = holds_only_innermost(loop) && can_spread(loop) && !whet_is_uneven(loop);
-    if (rows && offer_across(variant, loop))
+    bool windows = has_only_windows(loop) && whet_trips(loop) > WIDEST_WINDOW && !whet_is_uneven(loop);
+    if ((rows || windows) && offer_across(variant, loop))
         return;
     for (whet_loop *const *inner = whet_inner_loops(loop); *inner; inner++)
         offer_vectors(variant, *inner, large);

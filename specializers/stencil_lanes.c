@@ -2,15 +2,7 @@
 
 #include "specializers/cpu.h"
 
-enum { WIDEST_WINDOW = 11, DENSE_OPERATIONS = 32 };
-
-static bool has_only_windows(const whet_loop *loop)
-{
-    for (whet_loop *const *inner = whet_inner_loops(loop); *inner; inner++)
-        if (whet_trips(*inner) > WIDEST_WINDOW || !has_only_windows(*inner))
-            return false;
-    return true;
-}
+enum { DENSE_OPERATIONS = 32 };
 
 void offer_row_lanes(whet_variant *variant, const whet_loop *nest, bool large)
 {

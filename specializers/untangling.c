@@ -124,10 +124,25 @@ static void offer_peeling(Site *site, const whet_loop *loop)
     if (middle <= 0 || (!visit(site, loop) && !lanes))
         return;
     bool pays = middle >= WORTH_PEELING && middle >= whet_trips(loop) / 4 * 3;
+    bool uneven = whet_is_uneven(whet_parent(loop));
     whet_attempt(site->variant);
     whet_peel(site->variant, loop);
+    pays = pays && whet_is_uneven(whet_parent(loop)) == uneven;
     Freedom after = freedom_of(site, loop);
     conclude(site, "peel", after > site->freedom || (lanes && after > IN_ORDER), after > site->freedom || pays);
+}
+
+/* Sums into a few fixed elements of one array look like bins, which lanes cannot share. */
+static void offer_variables_for_bins(whet_variant *variant, const whet_loop *loop)
+{
+    if (!whet_is_innermost(loop) || !whet_has_bins(loop))
+        return;
+    whet_attempt(variant);
+    whet_sum_in_variables(variant, loop);
+    if (whet_is_reduction(loop) && !whet_has_bins(loop))
+        whet_offer(variant, whet_at(loop, "privatize"), true);
+    else
+        whet_undo(variant);
 }
 
 static bool applies(const whet_region *region)
@@ -142,6 +157,8 @@ static void specialize(whet_variant *variant, const whet_region *region)
     for (whet_loop *const *loop = whet_loops(region); *loop; loop++, turns += MOST_GROWTH)
         if (visit(&site, *loop))
             offer(&site, free_variables, "privatize", IN_PARALLEL);
+        else if (site.freedom == IN_PARALLEL)
+            offer_variables_for_bins(variant, *loop);
     for (whet_loop *const *loop = whet_loops(region); *loop; loop++)
         offer_peeling(&site, *loop);
     for (int k = 0; k < turns && whet_loops(region)[k]; k++)

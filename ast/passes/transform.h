@@ -40,6 +40,12 @@ const Region *contract_temporary(Pass *pass, const Region *region, const Symbol 
 const Region *interchange_loops(Pass *pass, const Region *region, const Symbol *iterator);
 const Region *split_loop(Pass *pass, const Region *region, const Symbol *iterator, int size, const Symbol *tiles);
 
+/* fixed_sums.c */
+const Region *sum_in_variables(Pass *pass, const Region *region, const Symbol *iterator);
+
+/* unrolling.c */
+const Region *unroll_loop(Pass *pass, const Region *region, const Symbol *iterator);
+
 /* stage.c. Sets `*copy` to the iterator of the innermost loop of the copy. */
 const Region *stage_array(Pass *pass, const Region *region, const Symbol *iterator, const Symbol *array,
                           const Symbol **copy);

@@ -1,5 +1,6 @@
 #include "ast/passes/vectorize.h"
 
+#include "ast/passes/interleaving.h"
 #include "ast/polynomial.h"
 #include "ast/simplify.h"
 #include "ast/walk.h"
@@ -185,6 +186,20 @@ static void vectorize_assignment(const Vectorizer *vectorizer, const Stmt *stmt,
     }
 }
 
+static void vectorize_group(const Vectorizer *vectorizer, const Interleaving *group, const Stmt *const *statements,
+                            StmtList *out)
+{
+    Arena *arena = vectorizer->arena;
+    for (int copy = 0; copy < vectorizer->copies; copy++) {
+        ExprList targets = {0}, values = {0};
+        for (int k = 0; k < group->count; k++) {
+            PUSH(arena, targets, in_lane(vectorizer, statements[k]->assign.target, copy, 0));
+            PUSH(arena, values, vector_of(vectorizer, statements[k]->assign.value, copy));
+        }
+        store_interleaved(arena, group, targets, values, statements[0]->location, out);
+    }
+}
+
 typedef struct {
     const Vectorizer *vectorizer;
     bool risky;
@@ -226,6 +241,42 @@ static void vectorize_masked(Vectorizer *vectorizer, const Stmt *branch, ExprLis
         vectorize_statements(vectorizer, arms[arm], taken[arm], out);
 }
 
+static const Expr *at_both_ends(const Vectorizer *vectorizer, Operator op, const Expr *a, const Expr *b)
+{
+    const Expr *test = expr_binary(vectorizer->arena, op, a, b);
+    return expr_binary(vectorizer->arena, OP_AND, in_lane(vectorizer, test, 0, 0),
+                       in_lane(vectorizer, test, vectorizer->copies - 1, vectorizer->lanes - 1));
+}
+
+static bool is_linear(const Vectorizer *vectorizer, const Expr *expr)
+{
+    FOR_EACH (symbol, vectorizer->varying)
+        if (*symbol != vectorizer->iterator && expr_uses(expr, *symbol))
+            return false;
+    return expr->type.scalar == TYPE_I64 && coefficient_of(vectorizer->arena, expr, vectorizer->iterator);
+}
+
+/* A short test that implies the condition in all lanes, where that only compares the iterator with bounds; or NULL. */
+static const Expr *in_all_lanes(const Vectorizer *vectorizer, const Expr *condition)
+{
+    if (!varies(vectorizer, condition))
+        return condition;
+    if (condition->kind != EXPR_OPERATION || condition->count != 2)
+        return NULL;
+    const Expr *a = condition->operands[0], *b = condition->operands[1];
+    if (condition->op == OP_AND) {
+        a = in_all_lanes(vectorizer, a);
+        b = in_all_lanes(vectorizer, b);
+        return a && b ? expr_binary(vectorizer->arena, OP_AND, a, b) : NULL;
+    }
+    if (!operator_is_comparison(condition->op) || !is_linear(vectorizer, a) || !is_linear(vectorizer, b))
+        return NULL;
+    return condition->op != OP_NOT_EQUAL
+               ? at_both_ends(vectorizer, condition->op, a, b)
+               : expr_binary(vectorizer->arena, OP_OR, at_both_ends(vectorizer, OP_LESS, a, b),
+                             at_both_ends(vectorizer, OP_GREATER, a, b));
+}
+
 static void vectorize_branch(Vectorizer *vectorizer, const Stmt *branch, ExprList masks, StmtList *out)
 {
     Arena *arena = vectorizer->arena;
@@ -243,10 +294,16 @@ static void vectorize_branch(Vectorizer *vectorizer, const Stmt *branch, ExprLis
         vectorize_masked(vectorizer, branch, masks, out);
         return;
     }
+    StmtList singly = {0};
     for (int copy = 0; copy < vectorizer->copies; copy++)
         for (int lane = 0; lane < vectorizer->lanes; lane++)
-            PUSH(arena, *out,
+            PUSH(arena, singly,
                  stmt_rewrite_exprs(arena, stmt_clone(arena, branch), pick_lane, &(Lane){vectorizer, copy, lane}));
+    const Stmt *lowered = stmt_block(arena, singly);
+    const Expr *all = vectorizer->lanes > 1 ? in_all_lanes(vectorizer, branch->branch.condition) : NULL;
+    if (all)
+        lowered = stmt_if(arena, branch->location, all, vectorize_block(vectorizer, branch->branch.then), lowered);
+    stmts_splice(arena, out, lowered);
 }
 
 /* A loop that the data end goes on while any lane does. */
@@ -300,7 +357,12 @@ static void vectorize_statements(Vectorizer *vectorizer, const Stmt *block, Expr
 {
     FOR_EACH (each, block->block.statements) {
         const Stmt *stmt = *each;
-        if (stmt->kind == STMT_DECLARE && symbols_contain(vectorizer->varying, stmt->declare.symbol)) {
+        Interleaving group =
+            masks.count ? (Interleaving){0} : find_interleaving(vectorizer, each, (int)(each_end - each));
+        if (group.count) {
+            vectorize_group(vectorizer, &group, each, out);
+            each += group.count - 1;
+        } else if (stmt->kind == STMT_DECLARE && symbols_contain(vectorizer->varying, stmt->declare.symbol)) {
             vectorize_declaration(vectorizer, stmt, out);
         } else if (stmt->kind == STMT_ASSIGN &&
                    (stmt->assign.target->kind == EXPR_ELEMENT || varies(vectorizer, stmt->assign.target))) {

@@ -160,6 +160,16 @@ whet_loop *whet_split(whet_variant *variant, const whet_loop *loop, int size)
     return variant->region ? loop_handle(variant, tiles) : NULL;
 }
 
+void whet_sum_in_variables(whet_variant *variant, const whet_loop *loop)
+{
+    on_loop(variant, loop, REASSOCIATION, sum_in_variables, "keep in variables the sums of");
+}
+
+void whet_unroll(whet_variant *variant, const whet_loop *loop)
+{
+    on_loop(variant, loop, SPLIT, unroll_loop, "write out each iteration of");
+}
+
 void whet_cut(whet_variant *variant, const whet_loop *loop)
 {
     on_loop(variant, loop, SPLIT, cut_at_dependences, "make independent ranges of");

@@ -7,6 +7,7 @@
     X(locality)                                                                                                        \
     X(merging)                                                                                                         \
     X(arrangement)                                                                                                     \
+    X(windows)                                                                                                         \
     X(untangling)                                                                                                      \
     X(algebra)                                                                                                         \
     X(pipeline)                                                                                                        \

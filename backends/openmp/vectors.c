@@ -4,8 +4,7 @@
 
 #include <string.h>
 
-/* Returns whether the name is new, in which case the caller defines it. */
-static bool claim(Vectors *vectors, const char *name)
+bool vector_claim(Vectors *vectors, const char *name)
 {
     FOR_EACH (known, vectors->defined)
         if (strcmp(*known, name) == 0)
@@ -23,7 +22,7 @@ const char *vector_type(Vectors *vectors, Type type)
 {
     const char *name =
         arena_format(vectors->definitions.arena, "whet_%s%d", scalar_short_name(type.scalar), type.lanes);
-    if (claim(vectors, name))
+    if (vector_claim(vectors, name))
         text_add(&vectors->definitions, "typedef %s %s __attribute__((vector_size(%d), aligned(%d)));\n",
                  scalar_name(type.scalar), name, bytes_of(type), scalar_bytes(type.scalar));
     return name;
@@ -46,7 +45,7 @@ const char *vector_stream(Vectors *vectors, Type type)
     if (!is_register(vectors, type))
         return NULL;
     const char *name = helper_name(vectors, "stream", type), *vector = vector_type(vectors, type);
-    if (claim(vectors, name))
+    if (vector_claim(vectors, name))
         text_add(&vectors->definitions,
                  "\n%sstatic inline void %s(%s *to, %s a)\n{\n#ifdef __x86_64__\n"
                  "    if (__builtin_expect((unsigned long)to %% sizeof a == 0, 1))\n"
@@ -164,7 +163,7 @@ static const char *native_function(Vectors *vectors, const Expr *expr)
                *name = helper_name(vectors, operator_info(expr->op)->spelling, expr->type);
     if (!body && !version)
         return NULL;
-    if (claim(vectors, name)) {
+    if (vector_claim(vectors, name)) {
         const char *vector = vector_type(vectors, expr->type),
                    *portable = portable_call(vectors, expr, (const char *[]){"a", "b", "c"});
         const char *condition = body ? "defined __x86_64__" : arena_format(arena, "WHET_VECTOR_LIBM >= %d", version);
@@ -188,35 +187,6 @@ static const char *vector_call(Vectors *vectors, Printer *printer, const Expr *e
     return portable_call(vectors, expr, operands);
 }
 
-/* An OP_VECTOR of one vector's lanes and one constant, as a shuffle; or NULL. Left to itself, gcc takes the vector
- * apart if it has just been loaded. */
-static const char *shuffle_text(Vectors *vectors, Printer *printer, const Expr *expr)
-{
-    Arena *arena = vectors->definitions.arena;
-    const Expr *source = NULL, *filler = NULL;
-    Text places = {.arena = arena};
-    for (int k = 0; k < expr->count; k++) {
-        const Expr *lane = expr->operands[k];
-        bool moved = expr_is(lane, OP_LANE) && type_equal(lane->operands[0]->type, expr->type);
-        const Expr *from = moved ? lane->operands[0] : lane, **same = moved ? &source : &filler;
-        if ((!moved && lane->kind != EXPR_CONSTANT) || (*same && !expr_equal(*same, from)))
-            return NULL;
-        *same = from;
-        text_add(&places, ", %ld", moved ? lane->operands[1]->integer : expr->count + k);
-    }
-    if (!source || !filler)
-        return NULL;
-    if (claim(vectors, "whet_shuffle_1"))
-        text_add(
-            &vectors->definitions,
-            "#ifdef __clang__\n#define whet_shuffle_1(mask, a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)\n"
-            "#else\n#define whet_shuffle_1(mask, a, b, ...) __builtin_shuffle(a, b, (mask){__VA_ARGS__})\n#endif\n");
-    const char *mask = vector_type(vectors, (Type){scalar_mask(expr->type.scalar), expr->count});
-    const char *moved = print_expr(printer, source);
-    const char *filled = print_expr(printer, expr_operation(arena, OP_BROADCAST, expr->type, 1, &filler));
-    return arena_format(arena, "whet_shuffle_1(%s, %s, %s%s)", mask, moved, filled, places.data);
-}
-
 const char *vector_expr(Vectors *vectors, Printer *printer, const Expr *expr)
 {
     Arena *arena = vectors->definitions.arena;
@@ -233,7 +203,7 @@ const char *vector_expr(Vectors *vectors, Printer *printer, const Expr *expr)
             arena, scalar_bytes(expr->type.scalar) < 4 ? "whet_all(%1$s, (%3$s)(%2$s))" : "whet_all(%1$s, %2$s)",
             vector, print_arguments(printer, expr), scalar_name(expr->type.scalar));
     case OP_VECTOR: {
-        const char *shuffle = shuffle_text(vectors, printer, expr);
+        const char *shuffle = vector_shuffle(vectors, printer, expr);
         return shuffle ? shuffle : arena_format(arena, "((%s){%s})", vector, print_arguments(printer, expr));
     }
     case OP_CAST:

@@ -17,10 +17,16 @@ typedef struct {
     StringList defined;
 } Vectors;
 
+/* Returns whether the name is new, in which case the caller defines it. */
+bool vector_claim(Vectors *vectors, const char *name);
+
 const char *vector_type(Vectors *vectors, Type type);
 
 /* For an expression of vector type, as Dialect.expr. */
 const char *vector_expr(Vectors *vectors, Printer *printer, const Expr *expr);
+
+/* shuffles.c. An OP_VECTOR as shuffles of whole vectors; or NULL. */
+const char *vector_shuffle(Vectors *vectors, Printer *printer, const Expr *expr);
 
 /* The function `(pointer, vector)` that stores past the cache, or NULL if the device has none for this type. */
 const char *vector_stream(Vectors *vectors, Type type);

@@ -151,6 +151,9 @@ void whet_balance(whet_variant *variant, const whet_loop *loop);
 /* Lets the loop accumulate partial results, so that it can be scheduled like a parallel one. */
 void whet_reassociate_across(whet_variant *variant, const whet_loop *loop);
 
+/* Keeps in variables what the loop adds to a few fixed elements of floats, under conditions too. */
+void whet_sum_in_variables(whet_variant *variant, const whet_loop *loop);
+
 /* Splits a search for the largest or smallest key and its place into two reductions. Ties go where they went. */
 void whet_split_search(whet_variant *variant, const whet_loop *loop);
 
@@ -205,6 +208,9 @@ void whet_interchange(whet_variant *variant, const whet_loop *outer);
 
 /* Returns a new loop over tiles of `size` iterations; `loop` then runs over one tile. */
 whet_loop *whet_split(whet_variant *variant, const whet_loop *loop, int size);
+
+/* Puts a copy of its body for each iteration in the place of a short innermost loop of constant length. */
+void whet_unroll(whet_variant *variant, const whet_loop *loop);
 
 /* Cuts a loop into two or three ranges, each with independent iterations. `loop` then names the first. */
 void whet_cut(whet_variant *variant, const whet_loop *loop);
