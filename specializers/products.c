@@ -14,7 +14,7 @@ int arrays_along(const whet_loop *depth, const whet_loop *loop, whet_stride *wor
     return count;
 }
 
-long steps_of(const whet_loop *depth)
+long iterations_in(const whet_loop *depth)
 {
     double steps = 1;
     for (; depth; depth = whet_inner_loops(depth)[0])
@@ -41,7 +41,7 @@ bool is_inside(const whet_loop *inner, const whet_loop *outer)
 static double cost_of(const whet_device *device, const whet_loop *depth, Layout *layout)
 {
     long rows = whet_trips(layout->rows), columns = whet_trips(layout->columns), lanes = whet_lanes(layout->columns),
-         steps = steps_of(depth);
+         steps = iterations_in(depth);
     if (rows < FEWEST_ROWS || 2 * columns < lanes || steps < FEWEST_STEPS ||
         !whet_is_contraction(layout->rows, layout->columns))
         return 0;

@@ -33,6 +33,6 @@ int arrays_along(const whet_loop *depth, const whet_loop *loop, whet_stride *wor
 bool is_inside(const whet_loop *inner, const whet_loop *outer);
 
 /* The iterations of a loop and of the first loops inside it. */
-long steps_of(const whet_loop *depth);
+long iterations_in(const whet_loop *depth);
 
 #endif

@@ -3,6 +3,7 @@
 #include "tests/fuzz/contractions.h"
 #include "tests/fuzz/irregular.h"
 #include "tests/fuzz/jumps.h"
+#include "tests/fuzz/nests.h"
 #include "tests/fuzz/statements.h"
 #include "tests/fuzz/stencils.h"
 #include "tests/fuzz/tangles.h"
@@ -317,6 +318,10 @@ static const Idiom IDIOMS[] = {{algebra, .relaxed = true},
                                {bins, .large = true, .relaxed = true},
                                {sparse_rows, .large = true},
                                {.write = place_search},
+                               {records, .large = true},
+                               {guarded_taps, .large = true},
+                               {pair_sums, .relaxed = true},
+                               {table_updates, .large = true},
                                {.write = time_steps},
                                {time_steps, .large = true},
                                {filter_stages, .large = true}};
