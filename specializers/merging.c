@@ -1,5 +1,6 @@
 /* Loops that go over the same data one after another go over it once, and the temporaries between them disappear. */
 #include "specializers/cpu.h"
+#include "specializers/pipeline.h"
 
 static bool share_data(const whet_loop *first, const whet_loop *second)
 {
@@ -45,6 +46,20 @@ static double operations_in(const whet_region *region)
     return operations;
 }
 
+/* An element that is read several times is then computed as often, and only once if it is computed per tile. */
+static void offer_inlining(whet_variant *variant, const whet_region *region, const whet_array *temporary)
+{
+    double before = operations_in(region);
+    whet_attempt(variant);
+    whet_inline(variant, temporary);
+    double after = operations_in(region);
+    whet_undo(variant);
+    bool pays = after <= 1.25 * before || (after <= 2 * before && !feeds_pipeline(variant, region, temporary));
+    whet_attempt(variant);
+    whet_inline(variant, temporary);
+    whet_offer(variant, whet_on(temporary, "inline"), pays);
+}
+
 static bool applies(const whet_region *region)
 {
     return whet_outermost(region) && whet_loops(region)[1];
@@ -52,13 +67,8 @@ static bool applies(const whet_region *region)
 
 static void specialize(whet_variant *variant, const whet_region *region)
 {
-    for (whet_array *const *temporary = whet_temporaries(region); *temporary; temporary++) {
-        /* An element that is read several times is then computed as often. */
-        double affordable = 2 * operations_in(region);
-        whet_attempt(variant);
-        whet_inline(variant, *temporary);
-        whet_offer(variant, whet_on(*temporary, "inline"), operations_in(region) <= affordable);
-    }
+    for (whet_array *const *temporary = whet_temporaries(region); *temporary; temporary++)
+        offer_inlining(variant, region, *temporary);
     merge_all(variant, whet_device_of(region), whet_outermost(region));
     for (whet_array *const *temporary = whet_temporaries(region); *temporary; temporary++) {
         whet_attempt(variant);

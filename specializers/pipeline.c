@@ -1,5 +1,7 @@
 /* Nests that hand large temporaries to each other, as the stages of an image filter do. They run a few rows at a time,
  * so that only the first reads from memory and only the last writes to it. */
+#include "specializers/pipeline.h"
+
 #include "specializers/cpu.h"
 #include "specializers/stencil_lanes.h"
 
@@ -35,6 +37,14 @@ static const whet_loop *find_last(whet_variant *variant, const whet_region *regi
         last = stage && !is_dense(stage) && can_tile(variant, first, stage) ? stage : last;
     }
     return last;
+}
+
+bool feeds_pipeline(whet_variant *variant, const whet_region *region, const whet_array *temporary)
+{
+    for (whet_loop *const *nest = whet_nests(region); *nest && applies(region); nest++)
+        if (whet_writes(*nest, temporary))
+            return find_last(variant, region, *nest);
+    return false;
 }
 
 /* Returns the loop that stands in the place of the nests, or else `first`. */

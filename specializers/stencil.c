@@ -5,6 +5,9 @@
 
 enum { USUAL_CACHE = 512 << 10, SHORTEST_ROW = 256, FEWEST_ROWS = 32, FEWEST_STEPS = 4 };
 
+/* In vectors, less work than this is over in the time that it takes to start threads. */
+enum { WORTH_THREADS = 16000000 };
+
 /* The outermost time loop from `loop` inwards, unless there are threads to be had further out. */
 static const whet_loop *find_time(const whet_device *device, const whet_loop *loop, whet_stencil *stencil)
 {
@@ -103,7 +106,8 @@ static void specialize(whet_variant *variant, const whet_region *region)
     shape.steps = whet_choose(variant, whet_at(time, "steps"), WHET_VALUES(2, 4, 8, 16, 32, 64, 128), shape.steps);
     for (int axis = 0; axis < stencil.rank; axis++)
         shape.tiles[axis] = choose_tile(variant, &stencil, axis, shape.tiles[axis]);
-    int bands = whet_choose(variant, whet_at(stencil.axes[0], "bands"), WHET_VALUES(1, 2, 4), 1);
+    int bands = whet_choose(variant, whet_at(stencil.axes[0], "bands"), WHET_VALUES(0, 1, 2, 4),
+                            whet_operations(time) >= WORTH_THREADS);
     whet_tile_in_time(variant, time, shape.steps, shape.tiles, bands);
     for (whet_loop *const *sweep = whet_inner_loops(time); *sweep; sweep++)
         offer_row_lanes(variant, *sweep, false);

@@ -12,10 +12,15 @@ static bool has_only_windows(const whet_loop *loop)
     return true;
 }
 
+bool is_row_of_windows(const whet_loop *loop)
+{
+    return whet_inner_loops(loop)[0] && whet_trips(loop) > WIDEST_WINDOW && has_only_windows(loop) &&
+           !whet_is_uneven(loop) && whet_is_parallel(loop);
+}
+
 void offer_row_lanes(whet_variant *variant, const whet_loop *nest, bool large)
 {
-    if (whet_is_innermost(nest) || (whet_trips(nest) > WIDEST_WINDOW && has_only_windows(nest) &&
-                                    !whet_is_uneven(nest) && whet_is_parallel(nest))) {
+    if (whet_is_innermost(nest) || is_row_of_windows(nest)) {
         offer_lanes(variant, nest, large);
         whet_attempt(variant);
         whet_overlap_ends(variant, nest);

@@ -4,6 +4,9 @@
 
 #include <whet/specializer.h>
 
+/* Whether a parallel loop holds other loops, and all of those go over only a few neighbours. */
+bool is_row_of_windows(const whet_loop *loop);
+
 /* Offers lanes along the rows of a nest: to its innermost loops, or to those around a window of a few neighbours. */
 void offer_row_lanes(whet_variant *variant, const whet_loop *nest, bool large);
 

@@ -1,6 +1,7 @@
 #include "ast/analysis/distance.h"
 
 #include "ast/analysis/meeting.h"
+#include "ast/walk.h"
 
 #include <isl/ilp.h>
 #include <isl/map.h>
@@ -47,6 +48,17 @@ Distance values_in_scope(Analyzer *analyzer, const Region *region, const Scope *
     bool exact = true;
     isl_pw_aff *value = affine_value(&model, &visit, expr);
     return value ? values_of(value, affine_domain(&model, &visit, &exact)) : UNBOUNDED;
+}
+
+Placed placed_accesses(Arena *arena, const Region *region, const Stmt *stmt, const Expr *const *point)
+{
+    AccessList all = stmt_accesses(arena, stmt, scope_of(arena, region->body, stmt));
+    SymbolList own = stmt_declared(arena, stmt);
+    Placed placed = {.point = point};
+    FOR_EACH (access, all)
+        if (!symbols_contain(own, access->element->symbol))
+            PUSH(arena, placed.accesses, *access);
+    return placed;
 }
 
 static bool repeats_earlier(AccessList accesses, const Access *access)

@@ -19,6 +19,9 @@ typedef struct {
     const Expr *const *point;
 } Placed;
 
+/* Those of a statement of the region, but for the arrays that it declares. */
+Placed placed_accesses(Arena *arena, const Region *region, const Stmt *stmt, const Expr *const *point);
+
 /* For each axis, where `second` is minus where `first` is when they conflict. `order` compares their iterations of
  * `loop`, which is around both. Once the first axis is unbounded, the others mean nothing. */
 void conflict_distances(Analyzer *analyzer, const Region *region, const Stmt *loop, Operator order, Placed first,

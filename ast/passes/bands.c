@@ -25,11 +25,12 @@ const Expr *parts_in(Arena *arena, const Expr *a, const Expr *b)
     return fold(arena, OP_DIVIDE, fold_constant(arena, OP_SUBTRACT, fold(arena, OP_ADD, a, b), 1), b);
 }
 
-const Expr *band_count(Arena *arena, const Expr *operations, int each)
+const Expr *band_count(const Pass *pass, const Expr *operations, int each)
 {
-    const Expr *threads = expr_operation(arena, OP_THREADS, scalar_type(TYPE_I64), 0, NULL);
-    const Expr *little = fold_constant(arena, OP_LESS, operations, THREADED_OPERATIONS);
-    return expr_select(arena, little, expr_index(arena, 1), fold_constant(arena, OP_MULTIPLY, threads, each));
+    Arena *arena = pass->arena;
+    const Expr *one = expr_index(arena, 1), *little = fold_constant(arena, OP_LESS, operations, THREADED_OPERATIONS);
+    const Expr *threads = pass->deterministic ? one : expr_operation(arena, OP_THREADS, one->type, 0, NULL);
+    return each ? expr_select(arena, little, one, fold_constant(arena, OP_MULTIPLY, threads, each)) : one;
 }
 
 const Stmt *band_loop(Arena *arena, Location location, const Symbol *band, const Expr *count, int ranges, StmtList body)

@@ -4,6 +4,8 @@
 
 #include "ast/passes/pass.h"
 
+enum { MOST_BANDS = 1024 };
+
 /* Appends the declaration of a variable named `STEM_suffix`, and returns the variable. */
 const Expr *declare_bound(Arena *arena, StmtList *statements, const Stmt *loop, const char *suffix, const Expr *value);
 
@@ -13,9 +15,9 @@ const Symbol *derived_iterator(Arena *arena, const Stmt *loop, const char *suffi
 /* How many parts of `b` cover `a`, which must not be negative. */
 const Expr *parts_in(Arena *arena, const Expr *a, const Expr *b);
 
-/* How many bands there are at run time: `each` for every thread, or one in all if they would share only a few
- * operations. */
-const Expr *band_count(Arena *arena, const Expr *operations, int each);
+/* How many bands there are at run time: `each` for every thread; or one, if that is 0 or they would share only a few
+ * operations. Where a band ends decides which points vectors round, so a deterministic pass gets `each` in all. */
+const Expr *band_count(const Pass *pass, const Expr *operations, int each);
 
 /* `for (band = 0; band < count; band++) body`, on threads. The caller has shown that the bands are independent. */
 const Stmt *band_loop(Arena *arena, Location location, const Symbol *band, const Expr *count, int ranges,

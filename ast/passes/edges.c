@@ -1,5 +1,6 @@
-/* Tests such as `i > 0` and clamps such as `min(i + 1, n - 1)` come out the same way for all but the first or last few
- * iterations. Those get loops of their own, and the loop between them has nothing to test. */
+/* Tests such as `i > 0`, clamps such as `min(i + 1, n - 1)` and wraps such as `(i + 1) % n` come out the same way for
+ * all but the first or last few iterations. Those get loops of their own, and the loop between them has nothing to
+ * test. */
 #include "ast/analysis/interval.h"
 #include "ast/passes/magnitude.h"
 #include "ast/passes/transform.h"
@@ -9,7 +10,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_THRESHOLDS = 8 };
+enum { MOST_THRESHOLDS = 8, WIDEST_WINDOW = 32 };
 
 typedef struct {
     Pass *pass;
@@ -32,6 +33,38 @@ static bool is_early(const Middle *middle, const Expr *place)
            estimate(middle->pass->analyzer, fold(arena, OP_SUBTRACT, upper, place));
 }
 
+/* The highest or lowest that a place is while the short loops inside move it, as those over a window do. */
+static const Expr *across_windows(const Middle *middle, const Expr *place, bool highest)
+{
+    Arena *arena = middle->pass->arena;
+    StmtList loops = stmt_loops(arena, middle->loop->loop.body);
+    FOR_EACH (each, loops) {
+        const Stmt *window = *each;
+        const Expr *slope = coefficient_of(arena, place, window->loop.iterator);
+        if (!slope || slope->kind != EXPR_CONSTANT || !slope->integer ||
+            estimate(middle->pass->analyzer, loop_trips(arena, window)) > WIDEST_WINDOW)
+            continue;
+        const Expr *end = (slope->integer > 0) == highest ? fold_constant(arena, OP_SUBTRACT, window->loop.upper, 1)
+                                                          : window->loop.lower;
+        place = simplify(arena, expr_replace(arena, place, expr_variable(arena, window->loop.iterator), end));
+    }
+    return place;
+}
+
+/* Of two that are a constant apart, only the stricter counts. */
+static void add_threshold(Arena *arena, ExprList *thresholds, Operator stricter, const Expr *threshold)
+{
+    ExprList kept = {0};
+    long distance = 0;
+    FOR_EACH (other, *thresholds)
+        if (constant_difference(arena, *other, threshold, &distance))
+            threshold = fold(arena, stricter, *other, threshold);
+        else
+            PUSH(arena, kept, *other);
+    PUSH(arena, kept, threshold);
+    *thresholds = kept;
+}
+
 /* Narrows the middle so that `a op b` is the same throughout, and returns that: 0 or 1. Or else -1. */
 static int settle(Middle *middle, Operator op, const Expr *a, const Expr *b)
 {
@@ -44,27 +77,53 @@ static int settle(Middle *middle, Operator op, const Expr *a, const Expr *b)
         return -1;
     const Expr *crossing = fold(arena, OP_SUBTRACT, expr_variable(arena, middle->loop->loop.iterator),
                                 fold(arena, OP_MULTIPLY, difference, slope));
+    const Expr *lowest = across_windows(middle, crossing, false), *highest = across_windows(middle, crossing, true);
     const Region *region =
-        is_parameter(&middle->variation, crossing)
+        is_parameter(&middle->variation, lowest) && is_parameter(&middle->variation, highest)
             ? assume_moderate(middle->pass, middle->region, middle->loop, expr_binary(arena, op, a, b))
             : NULL;
+    if (region && !expr_equal(lowest, crossing))
+        region = assume_moderate(middle->pass, region, middle->loop, expr_binary(arena, op, lowest, highest));
     if (!region)
         return -1;
     middle->region = region;
 
-    bool early = is_early(middle, crossing), greater = early == (slope->integer > 0);
+    bool early = is_early(middle, lowest), greater = early == (slope->integer > 0);
     bool if_equal = op == OP_EQUAL || op == OP_LESS_EQUAL || op == OP_GREATER_EQUAL;
     bool outcome = op == OP_NOT_EQUAL || (op != OP_EQUAL && greater == (op == OP_GREATER || op == OP_GREATER_EQUAL));
     /* The middle takes in the crossing itself if the test comes out the same there. */
-    const Expr *threshold = fold_constant(arena, OP_ADD, crossing, early != (outcome == if_equal));
-    ExprList *thresholds = early ? &middle->starts : &middle->ends;
-    if (!exprs_contain(*thresholds, threshold))
-        PUSH(arena, *thresholds, threshold);
+    const Expr *threshold = fold_constant(arena, OP_ADD, early ? highest : lowest, early != (outcome == if_equal));
+    add_threshold(arena, early ? &middle->starts : &middle->ends, early ? OP_MAX : OP_MIN, threshold);
     return outcome;
+}
+
+/* Where the dividend lies between two multiples of the divisor, which is then positive, a remainder is a difference. */
+static const Expr *unwrapped(Middle *middle, const Expr *remainder)
+{
+    Arena *arena = middle->pass->arena;
+    const Stmt *loop = middle->loop;
+    const Expr *dividend = remainder->operands[0], *divisor = remainder->operands[1];
+    /* A short period is no edge. */
+    if (!is_parameter(&middle->variation, divisor) ||
+        2 * (double)estimate(middle->pass->analyzer, divisor) <
+            (double)estimate(middle->pass->analyzer, loop_trips(arena, loop)))
+        return remainder;
+    const Expr *floors[] = {expr_index(arena, 0), divisor};
+    for (int k = 0; k < COUNT_OF(floors); k++) {
+        Middle trial = *middle;
+        if (settle(&trial, OP_GREATER_EQUAL, dividend, floors[k]) == 1 &&
+            settle(&trial, OP_LESS, dividend, fold(arena, OP_ADD, floors[k], divisor)) == 1) {
+            *middle = trial;
+            return fold(arena, OP_SUBTRACT, dividend, floors[k]);
+        }
+    }
+    return remainder;
 }
 
 static const Expr *in_middle(Arena *arena, const Expr *expr, void *data)
 {
+    if (expr_is(expr, OP_REMAINDER) && expr->type.scalar == TYPE_I64)
+        return unwrapped(data, expr);
     bool clamps = expr_is(expr, OP_MIN) || expr_is(expr, OP_MAX);
     if (!clamps && (expr->kind != EXPR_OPERATION || !operator_is_comparison(expr->op)))
         return expr;

@@ -27,7 +27,26 @@ static const Stmt *only_assignment(const Stmt *block)
     return statements.count == 1 && statements.items[0]->kind == STMT_ASSIGN ? statements.items[0] : NULL;
 }
 
-/* `if (x > top) top = x` is a maximum, and `if (c) y = a; else y = b` one assignment. */
+static bool is_index_arithmetic(const Expr *expr)
+{
+    for (int k = 0; k < expr->count; k++)
+        if (!is_index_arithmetic(expr->operands[k]))
+            return false;
+    return expr->kind != EXPR_ELEMENT && !scalar_is_float(expr->type.scalar);
+}
+
+/* Whether it brings an index back into a range, as `x >= w ? w - 1 : x` and `x < 0 ? x + w : x` do. */
+static bool corrects_index(const Expr *target, const Expr *value)
+{
+    const Expr *test = expr_is(value, OP_SELECT) ? value->operands[0] : NULL;
+    return test && target->kind == EXPR_VARIABLE && is_index_arithmetic(value) &&
+           (expr_is(test, OP_LESS) || expr_is(test, OP_LESS_EQUAL) || expr_is(test, OP_GREATER) ||
+            expr_is(test, OP_GREATER_EQUAL)) &&
+           (expr_equal(test->operands[0], target) || expr_equal(test->operands[1], target));
+}
+
+/* `if (x > top) top = x` is a maximum, and `if (c) y = a; else y = b` one assignment. So is the correction of an index,
+ * which can then be substituted. */
 static const Stmt *convert_branch(Arena *arena, const Stmt *stmt, void *data)
 {
     const Stmt *then = stmt->kind == STMT_IF ? only_assignment(stmt->branch.then) : NULL;
@@ -39,10 +58,13 @@ static const Stmt *convert_branch(Arena *arena, const Stmt *stmt, void *data)
         expr_select(arena, stmt->branch.condition, then->assign.value, otherwise ? otherwise->assign.value : target);
     value = recognize_extremum(arena, value, data);
     /* An element that was only stored to now and then might be read-only memory, or another thread's. */
-    bool converts = otherwise ? expr_equal(target, otherwise->assign.target) && !expr_contains(value, target)
-                              : !stmt->branch.otherwise->block.statements.count && !expr_is(value, OP_SELECT) &&
-                                    target->kind == EXPR_VARIABLE;
-    return converts ? stmt_assign(arena, stmt->location, target, value) : stmt;
+    bool sets_only_target =
+        otherwise ? expr_equal(target, otherwise->assign.target) : !stmt->branch.otherwise->block.statements.count;
+    bool is_plain =
+        otherwise ? !expr_contains(value, target) : !expr_is(value, OP_SELECT) && target->kind == EXPR_VARIABLE;
+    return sets_only_target && (is_plain || corrects_index(target, value))
+               ? stmt_assign(arena, stmt->location, target, value)
+               : stmt;
 }
 
 /* With no boolean variables, lanes need no variables of masks. */

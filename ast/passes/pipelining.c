@@ -12,7 +12,7 @@
 #include "ast/simplify.h"
 #include "ast/walk.h"
 
-enum { MOST_STAGES = 16, MOST_BANDS = 64, CACHE_LINE = 64 };
+enum { MOST_STAGES = 16, CACHE_LINE = 64 };
 
 typedef struct {
     const Stmt *nest;
@@ -212,7 +212,7 @@ static const Region *walk_bands(const Pipeline *pipeline, int rows, int bands, c
     const Expr *work = expr_index(arena, 0);
     FOR_EACH (stage, pipeline->stages)
         work = fold(arena, OP_ADD, work, typical_operations(pass->analyzer, pipeline->region, stage->nest));
-    walk.bands = declare_bound(arena, &region->prelude, last, "bands", band_count(arena, work, bands));
+    walk.bands = declare_bound(arena, &region->prelude, last, "bands", band_count(pass, work, bands));
     const Expr *extent = fold_constant(arena, OP_MAX, loop_trips(arena, last), 0);
     const Expr *width = declare_bound(arena, &statements, last, "width", parts_in(arena, extent, walk.bands));
     walk.corner = declare_bound(arena, &of_band, last, "corner",

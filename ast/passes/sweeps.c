@@ -199,16 +199,9 @@ typedef struct {
 
 typedef LIST(Link) LinkList;
 
-static Placed placed_accesses(const Search *search, const Sweep *sweep)
+static Placed accesses_of(const Search *search, const Sweep *sweep)
 {
-    Arena *arena = search->pass->arena;
-    AccessList all = stmt_accesses(arena, sweep->stmt, scope_of(arena, search->found->region->body, sweep->stmt));
-    SymbolList own = stmt_declared(arena, sweep->stmt);
-    Placed placed = {.point = sweep->point};
-    FOR_EACH (access, all)
-        if (!symbols_contain(own, access->element->symbol))
-            PUSH(arena, placed.accesses, *access);
-    return placed;
+    return placed_accesses(search->pass->arena, search->found->region, sweep->stmt, sweep->point);
 }
 
 /* Drops the axes that the link does not allow. Returns false after refusing if that leaves none. */
@@ -216,13 +209,14 @@ static bool add_link(const Search *search, LinkList *links, Link link)
 {
     Sweeps *found = search->found;
     conflict_distances(search->pass->analyzer, found->region, found->time, link.later ? OP_LESS : OP_EQUAL,
-                       placed_accesses(search, link.from), placed_accesses(search, link.to), found->rank,
-                       link.distances);
+                       accesses_of(search, link.from), accesses_of(search, link.to), found->rank, link.distances);
     bool within = link.from == link.to && !link.later;
     for (int axis = 0; axis < found->rank; axis++) {
         Distance distance = link.distances[axis];
         if (distance.unbounded || (within && (distance.least || distance.most)))
             found->rank = axis;
+        if (distance.any && !(link.from->loops[axis] && link.to->loops[axis]))
+            link.distances[axis] = distance_hull(distance, (Distance){.any = true});
     }
     PUSH(search->pass->arena, *links, link);
     return found->rank || give_up(search, link.to->stmt,

@@ -19,7 +19,8 @@ typedef struct {
 } Sweep;
 
 /* With `margin = slope * step + shift`, neither `point + margin[BEHIND]` falls along any dependence, nor does
- * `point - margin[AHEAD]` rise along one on the first axis. Slopes and shifts are not negative. */
+ * `point - margin[AHEAD]` rise along one on the first axis. Slopes and shifts are not negative. That still holds
+ * if the places of sweeps that have no loop along an axis are clamped to a range around all the loops. */
 typedef struct {
     const Region *region; /* loops that set several borders have been taken apart */
     const Stmt *time;

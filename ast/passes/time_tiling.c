@@ -17,11 +17,11 @@
 #include "ast/simplify.h"
 #include "ast/walk.h"
 
-enum { MOST_STEPS = 4096, MOST_BANDS = 64 };
+enum { MOST_STEPS = 4096 };
 
 typedef struct {
     const Stmt *loop;        /* of the deepest sweep */
-    const Expr *begin, *end; /* around all the sweeps */
+    const Expr *begin, *end; /* around all the sweeps' loops, and never empty */
     long length;             /* of a tile; 0 for none */
     const Symbol *tile;      /* where it starts, before it leans */
     const Expr *tile_end;
@@ -84,8 +84,12 @@ static const Stmt *clamp_sweep(const Tiling *tiling, const Sweep *sweep)
             const Stmt *clamped = clamped_loop(arena, loop, from, to);
             stmt = loop == stmt ? clamped : stmt_replace(arena, stmt, loop, clamped);
         } else {
-            inside = fold(arena, OP_AND, inside, fold(arena, OP_LESS_EQUAL, from, sweep->point[k]));
-            inside = fold(arena, OP_AND, inside, fold(arena, OP_LESS, sweep->point[k], to));
+            /* Under a condition, a place may be anywhere: one of LONG_MAX means "none". */
+            const Expr *place = expr_binary(arena, OP_MIN, expr_binary(arena, OP_MAX, sweep->point[k], axis->begin),
+                                            fold_constant(arena, OP_SUBTRACT, axis->end, 1));
+            place = declare_bound(arena, &statements, axis->loop, "place", place);
+            inside = fold(arena, OP_AND, inside, fold(arena, OP_LESS_EQUAL, from, place));
+            inside = fold(arena, OP_AND, inside, fold(arena, OP_LESS, place, to));
         }
     }
     PUSH(arena, statements, expr_is_integer(inside, 1) ? stmt : stmt_if(arena, stmt->location, inside, stmt, NULL));
@@ -162,8 +166,9 @@ static const Region *measure_axis(Pass *pass, const Region *region, const Sweeps
     Arena *arena = pass->arena;
     FOR_EACH (sweep, sweeps->sweeps) {
         const Stmt *loop = sweep->loops[k];
-        const Expr *begin = loop ? loop->loop.lower : sweep->point[k],
-                   *end = loop ? loop->loop.upper : fold_constant(arena, OP_ADD, begin, 1);
+        if (!loop)
+            continue;
+        const Expr *begin = loop->loop.lower, *end = loop->loop.upper;
         axis->begin = hull_end(arena, OP_MIN, axis->begin, begin);
         axis->end = hull_end(arena, OP_MAX, axis->end, end);
         region = assume_moderate(pass, region, axis->loop, expr_binary(arena, OP_SUBTRACT, end, begin));
@@ -171,6 +176,7 @@ static const Region *measure_axis(Pass *pass, const Region *region, const Sweeps
             return refuse(pass, sweep->stmt->location, "cannot make tiles across loop `%s`: a bound may overflow",
                           sweeps->time->loop.iterator->label);
     }
+    axis->end = fold(arena, OP_MAX, axis->end, fold_constant(arena, OP_ADD, axis->begin, 1));
     return region;
 }
 
@@ -197,7 +203,7 @@ static const Expr *size_blocks(Tiling *tiling, StmtList *statements, const Expr 
     const Axis *axis = &tiling->axes[0];
     long spread = sweeps->slopes[0][BEHIND] + sweeps->slopes[0][AHEAD];
     long least = largest_shift(sweeps, 0, BEHIND) + largest_shift(sweeps, 0, AHEAD);
-    const Expr *extent = fold_constant(arena, OP_MAX, fold(arena, OP_SUBTRACT, axis->end, axis->begin), 0);
+    const Expr *extent = fold(arena, OP_SUBTRACT, axis->end, axis->begin);
     const Expr *width = declare_bound(arena, statements, axis->loop, "width",
                                       fold_constant(arena, OP_MAX, parts_in(arena, extent, bands), least + 1));
     const Expr *most = expr_index(arena, most_steps);
@@ -253,7 +259,7 @@ const Region *tile_in_time(Pass *pass, const Region *region, const Symbol *itera
         return NULL;
     const Stmt *time = sweeps->time;
     region = sweeps->region;
-    bool is_sized = steps >= 1 && steps <= MOST_STEPS && bands >= 1 && bands <= MOST_BANDS && tiles[0] >= 1;
+    bool is_sized = steps >= 1 && steps <= MOST_STEPS && bands >= 0 && bands <= MOST_BANDS && tiles[0] >= 1;
     for (int k = 0; k < sweeps->rank; k++)
         is_sized = is_sized && tiles[k] >= 0;
     if (!is_sized || time->loop.step != 1)
@@ -275,7 +281,7 @@ const Region *tile_in_time(Pass *pass, const Region *region, const Symbol *itera
 
     StmtList statements = {0}, body = {0};
     const Expr *count = declare_bound(arena, &statements, tiling.axes[0].loop, "bands",
-                                      band_count(arena, work_of_block(pass, &tiling, steps), bands));
+                                      band_count(pass, work_of_block(pass, &tiling, steps), bands));
     const Expr *width = size_blocks(&tiling, &statements, count, steps);
     const Symbol *block = derived_iterator(arena, time, "block");
     const Expr *first = declare_bound(

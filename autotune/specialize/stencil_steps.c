@@ -4,6 +4,7 @@
 #include "ast/passes/bands.h"
 #include "ast/passes/sweeps.h"
 #include "ast/passes/transform.h"
+#include "ast/passes/wavefront.h"
 #include "ast/walk.h"
 #include "autotune/specialize/steps.h"
 
@@ -70,17 +71,29 @@ whet_stencil whet_stencil_of(const whet_loop *time)
     return stencil;
 }
 
-/* Both passes put their bands on threads. */
+/* These passes put their bands on threads. */
 static bool begin_banded_step(whet_variant *variant, const char *pass)
 {
-    return begin_step(variant, PARALLELIZATION) && begin_step(variant, pass);
+    return require_cpu(variant, "give bands of rows to threads") && begin_step(variant, PARALLELIZATION) &&
+           begin_step(variant, pass);
+}
+
+/* What band_count takes for so many a thread. */
+static int bands_for(const whet_variant *variant, int each)
+{
+    long all = (long)each * variant->request->device->cores;
+    return !variant->pass.deterministic || each < 1 || each > MOST_BANDS ? each
+           : all < MOST_BANDS                                            ? (int)all
+                                                                         : MOST_BANDS;
 }
 
 void whet_tile_in_time(whet_variant *variant, const whet_loop *time, int steps, const int *tiles, int bands)
 {
     if (begin_banded_step(variant, SKEW))
-        end_step(variant, tile_in_time(&variant->pass, variant->region, iterator_of(time), steps, tiles, bands), SKEW,
-                 "take leaning tiles through %d steps of loop %s, on threads", steps, label_of(time));
+        end_step(
+            variant,
+            tile_in_time(&variant->pass, variant->region, iterator_of(time), steps, tiles, bands_for(variant, bands)),
+            SKEW, "take leaning tiles through %d steps of loop %s, on threads", steps, label_of(time));
 }
 
 whet_loop *whet_compute_per_tile(whet_variant *variant, const whet_loop *first, const whet_loop *last, int rows,
@@ -90,13 +103,41 @@ whet_loop *whet_compute_per_tile(whet_variant *variant, const whet_loop *first, 
         return NULL;
     const Stmt *loop = find_loop(&variant->pass, variant->region, iterator_of(last));
     const Symbol *band = loop ? derived_iterator(variant->arena, loop, "band") : NULL;
-    end_step(
-        variant,
-        loop ? compute_per_tile(&variant->pass, variant->region, iterator_of(first), last->iterator, rows, bands, band)
-             : NULL,
-        FUSION, "compute from loop %s on for every %d rows of loop %s, on threads", label_of(first), rows,
-        label_of(last));
+    end_step(variant,
+             loop ? compute_per_tile(&variant->pass, variant->region, iterator_of(first), last->iterator, rows,
+                                     bands_for(variant, bands), band)
+                  : NULL,
+             FUSION, "compute from loop %s on for every %d rows of loop %s, on threads", label_of(first), rows,
+             label_of(last));
     return variant->region ? loop_handle(variant, band) : NULL;
+}
+
+/* Partial results are a reassociation, which the user may have left out. */
+static Pass pass_for_skewing(const whet_variant *variant)
+{
+    Pass pass = variant->pass;
+    pass.exact = pass.exact || is_left_out(variant, REASSOCIATION);
+    return pass;
+}
+
+int whet_row_lag(const whet_loop *rows)
+{
+    if (!rows || !rows->variant->region || is_left_out(rows->variant, SKEW))
+        return 0;
+    Pass pass = pass_for_skewing(rows->variant);
+    return (int)row_lag(&pass, rows->variant->region, rows->iterator);
+}
+
+void whet_skew_rows(whet_variant *variant, const whet_loop *rows, int together, int height)
+{
+    if (!begin_banded_step(variant, SKEW))
+        return;
+    Pass pass = pass_for_skewing(variant);
+    const Region *skewed =
+        skew_rows(&pass, variant->region, iterator_of(rows), together, height, bands_for(variant, 1));
+    variant->pass.refusal = pass.refusal;
+    end_step(variant, skewed, SKEW, "run loop %s as a wavefront, %d rows side by side, on threads", label_of(rows),
+             together);
 }
 
 void whet_overlap_ends(whet_variant *variant, const whet_loop *loop)
