@@ -3,7 +3,7 @@
 #include "specializers/cpu.h"
 #include "specializers/stencil_lanes.h"
 
-enum { USUAL_CACHE = 512 << 10, SHORTEST_ROW = 256, FEWEST_ROWS = 32, FEWEST_STEPS = 4 };
+enum { USUAL_CACHE = 512 << 10, SHORTEST_ROW = 256, LONGEST_TILE = 8192, FEWEST_ROWS = 32, FEWEST_STEPS = 4 };
 
 /* In vectors, less work than this is over in the time that it takes to start threads. */
 enum { WORTH_THREADS = 16000000 };
@@ -76,6 +76,10 @@ static Shape preferred_shape(const whet_device *device, const whet_stencil *sten
     static const Shape LARGEST[] = {{128, {1024}}, {64, {8}}, {16, {1}}};
     bool has_rows = stencil->rank == 1 && stencil->point_bytes > SHORTEST_ROW;
     Shape shape = LARGEST[has_rows ? 1 : stencil->rank - 1];
+    /* A line that fits the first level needs no cutting. */
+    if (stencil->rank == 1 && !has_rows &&
+        whet_trips(stencil->axes[0]) <= whet_cache_bytes(device, 1) / (stencil->point_bytes + 1))
+        shape.tiles[0] = LONGEST_TILE;
     long cache = whet_cache_bytes(device, 2) ? whet_cache_bytes(device, 2) : USUAL_CACHE;
     /* In three dimensions, tiles that fit the second level are so small that the third does better. */
     double room = (stencil->rank == 3 ? 3 : 0.75) * (double)cache;
@@ -90,7 +94,7 @@ static int choose_tile(whet_variant *variant, const whet_stencil *stencil, int a
     const char *name = whet_at(loop, "tile");
     if (axis == 0)
         return stencil->rank == 1 && stencil->point_bytes <= SHORTEST_ROW
-                   ? whet_choose(variant, name, WHET_VALUES(256, 512, 1024, 2048, 8192), preferred)
+                   ? whet_choose(variant, name, WHET_VALUES(256, 512, 1024, 2048, LONGEST_TILE), preferred)
                    : whet_choose(variant, name, WHET_VALUES(1, 2, 4, 8, 16), preferred);
     if (axis + 1 < stencil->rank)
         return whet_choose(variant, name, WHET_VALUES(0, 8, 16, 32, 64, 128), preferred);

@@ -7,8 +7,15 @@ static const char *at(Writer *writer, const char *array, const char *row, const 
     return writer->rank == 1 ? FORMAT("%s[%s]", array, row) : FORMAT("%s[(%s) * (long)m + %s]", array, row, column);
 }
 
+/* The large call's sizes follow from it. If they outgrow the arrays, no call has threads. */
+static void note_depth(Writer *writer)
+{
+    writer->deepest = writer->rank > writer->deepest ? writer->rank : writer->deepest;
+}
+
 static const char *nest(Writer *writer, int margin, const char *body)
 {
+    note_depth(writer);
     const char *columns = writer->rank == 2 ? FORMAT("for (long x = %d; x < (long)m - %d; x++)\n", margin, margin) : "";
     return FORMAT("for (long y = %d; y < (long)n - %d; y++)\n%s{\n%s}\n", margin, margin, columns, body);
 }
@@ -16,10 +23,12 @@ static const char *nest(Writer *writer, int margin, const char *body)
 static const char *near(Writer *writer, const char *counter, const char *extent, int reach)
 {
     Random *random = &writer->random;
-    if (chance(random, 3))
+    if (chance(random, 1))
         return FORMAT("(long)%s - 1 - %s", extent, counter);
     if (chance(random, 5))
         return FORMAT("(%s %% 4 ? %s - %d : %s)", counter, counter, reach, counter);
+    if (chance(random, 2))
+        return FORMAT("(%s + (long)%s - %d) %% (long)%s", counter, extent, below(random, 3) - 1, extent);
     return FORMAT("%s + %d", counter, below(random, 2 * reach + 1) - reach);
 }
 
@@ -79,6 +88,10 @@ static const char *step(Writer *writer, const char *to, const char *from)
         extra = FORMAT("if (n > 3 && m > 3) " TRACED("%s") " = step;\n", at(writer, to, "(long)n / 2", "2"));
         break;
     case 4:
+        extra = FORMAT("if (m > 3 && (long)p - 3 >= 0 && (long)p - 3 < (long)n) " TRACED("%s") " = step;\n",
+                       at(writer, to, "(long)p - 3", "2"));
+        break;
+    case 5:
         extra = "place += step;\n";
         break;
     default:
@@ -89,8 +102,8 @@ static const char *step(Writer *writer, const char *to, const char *from)
 
 static const char *flat_copy(Writer *writer, const char *to, const char *from)
 {
-    return FORMAT("for (long e = 0; e < (long)n%s; e++) %s", writer->rank == 2 ? " * (long)m" : "",
-                  copy(writer, FORMAT("%s[e]", to), FORMAT("%s[e]", from)));
+    return FORMAT("for (long cell = 0; cell < (long)n%s; cell++) %s", writer->rank == 2 ? " * (long)m" : "",
+                  copy(writer, FORMAT("%s[cell]", to), FORMAT("%s[cell]", from)));
 }
 
 const char *time_steps(Writer *writer)
@@ -162,4 +175,61 @@ const char *filter_stages(Writer *writer)
         source = target;
     }
     return FORMAT("{\n%s%s%s}\n", start, stages, end);
+}
+
+/* In one dimension, the steps are the rows. Sums of neighbours would soon overflow, so these only count. */
+const char *dependent_points(Writer *writer)
+{
+    Random *random = &writer->random;
+    int reach = ONE_OF(random, int, 1, 1, 2, 3);
+    const char *own = at(writer, "a", "y", "x"), *other = neighbour(writer, "a", reach);
+    const char *before = writer->rank == 1 ? "a[y - 1]" : at(writer, "a", "y", "x - 1");
+    const char *above = chance(random, 70) ? at(writer, "a", "y - 1", near(writer, "x", "m", reach)) : other;
+    const char *extra = WORD(random, "", "", "", "place += y;\n", "place = y - place;\n");
+    const char *point = FORMAT(CHECKED(TRACED("%s") " = " TRACED("%s") " + (" TRACED("%s") " < " TRACED(
+                                   "%s") " ? 1 : -1)") ";\n" OPTIONAL("%s"),
+                               own, above, before, other, extra);
+    if (writer->rank == 1)
+        return FORMAT("for (int step = 0; step < %d; step++)\n%s", 8 + below(random, 10), nest(writer, reach, point));
+    note_depth(writer);
+    const char *start = chance(random, 30)
+                            ? FORMAT("if (m > 1) " TRACED("%s") " = 1;\n", at(writer, "a", "y", WORD(random, "0", "1")))
+                            : "";
+    return FORMAT("for (long y = %d; y < (long)n - %d; y++) {\n" OPTIONAL(
+                      "%s") "for (long x = %d; x < (long)m - %d; x++) {\n%s}\n}\n",
+                  reach, reach, start, reach, reach, point);
+}
+
+/* Brings the variable into the range from 0 to the extent, or else skips the neighbour. */
+static const char *kept_inside(Writer *writer, const char *index, const char *extent)
+{
+    switch (below(&writer->random, 4)) {
+    case 0:
+        return FORMAT("if (%s < 0) %s = 0;\nif (%s >= (long)%s) %s = (long)%s - 1;\n", index, index, index, extent,
+                      index, extent);
+    case 1:
+        return FORMAT("if (%s < 0) %s = -%s;\nelse if (%s >= (long)%s) %s -= (long)%s;\n", index, index, index, index,
+                      extent, index, extent);
+    case 2:
+        return FORMAT("%s = (%s + %s(long)%s) %% (long)%s;\n", index, index, WORD(&writer->random, "", "", "2 * "),
+                      extent, extent);
+    default:
+        return FORMAT("if (%s < 0 || %s >= (long)%s) continue;\n", index, index, extent);
+    }
+}
+
+const char *window_filter(Writer *writer)
+{
+    Random *random = &writer->random;
+    const char *type = writer->arrays.items[0].kind->name, *sign = WORD(random, "+", "-");
+    const char *reach = WORD(random, "1", "2", "(int)(p % 3)"), *source = chance(random, 90) ? "b" : "a";
+    const char *body = FORMAT("long row = y %s dy;\n%s", sign, kept_inside(writer, "row", "n"));
+    if (writer->rank == 2)
+        body = FORMAT("%sfor (int dx = -%s; dx <= 1; dx++) {\nlong column = x %s dx;\n%s", body, reach, sign,
+                      kept_inside(writer, "column", "m"));
+    return nest(writer, 0,
+                FORMAT("%s total = 0;\nfor (int dy = -1; dy <= %s; dy++) {\n%s" CHECKED(
+                           "total = " TRACED("%s") " - total") ";\n%s}\n" TRACED("%s") " = total;\n",
+                       type, reach, body, at(writer, source, "row", "column"), writer->rank == 2 ? "}\n" : "",
+                       at(writer, "a", "y", "x")));
 }

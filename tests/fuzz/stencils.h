@@ -10,4 +10,10 @@ const char *time_steps(Writer *writer);
 /* Nests that hand temporaries to each other. */
 const char *filter_stages(Writer *writer);
 
+/* A sweep in place, in which each point needs the one before it and some in other rows. */
+const char *dependent_points(Writer *writer);
+
+/* Loops over a window around each point, which is clamped, mirrored, wrapped or cut at the edges. */
+const char *window_filter(Writer *writer);
+
 #endif
