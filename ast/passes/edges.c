@@ -124,6 +124,9 @@ static const Expr *in_middle(Arena *arena, const Expr *expr, void *data)
 {
     if (expr_is(expr, OP_REMAINDER) && expr->type.scalar == TYPE_I64)
         return unwrapped(data, expr);
+    /* One end of a row is often tested on what the test of the other has left. */
+    if (expr_is(expr, OP_SELECT) && expr->operands[0]->kind == EXPR_CONSTANT)
+        return expr->operands[expr->operands[0]->integer ? 1 : 2];
     bool clamps = expr_is(expr, OP_MIN) || expr_is(expr, OP_MAX);
     if (!clamps && (expr->kind != EXPR_OPERATION || !operator_is_comparison(expr->op)))
         return expr;

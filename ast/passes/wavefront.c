@@ -165,7 +165,7 @@ static const Stmt *tiles_of_wave(const Wavefront *front, const Expr *wave, const
 {
     Arena *arena = front->pass->arena;
     const Stmt *rows = front->rows, *columns = front->columns;
-    const Symbol *iterator = derived_iterator(arena, columns, "strip");
+    const Symbol *iterator = derived_iterator(arena, rows, "strip");
     const Expr *strip = expr_variable(arena, iterator);
     const Expr *band = fold(arena, OP_SUBTRACT, fold_constant(arena, OP_DIVIDE, wave, 2), strip);
     const Expr *tile =

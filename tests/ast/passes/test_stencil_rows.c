@@ -52,7 +52,7 @@ static void the_middle_leaves_room_for_a_whole_window(void **state)
 {
     Pass *pass = *state;
     assert_text(middle_of(pass, "for (long d = -1; d <= 2; d++) { long at = i - d; if (at < 0) at = -at;"
-                                " else if (at >= n) at = n - 1; x[i] += y[at]; }"),
+                                " if (at >= n) at = n - 1; x[i] += y[at]; }"),
                 "for (long i = 2; i < n - 1; i++) { for (long d = -1; d < 3; d++) { x[i] = x[i] + y[i - d]; } }");
     assert_refused(pass, apply_to_loop(pass, peel_edges, "for (long d = 0; d < n; d++) if (d < i) x[i] += y[d];"),
                    "tests none against a bound");

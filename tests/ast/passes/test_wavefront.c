@@ -53,7 +53,7 @@ static void a_sum_gets_partial_results_if_math_is_relaxed(void **state)
     Pass *pass = *state;
     const char *body = COLUMNS "s += a[i][j] = a[i - 1][j] + a[i][j - 1];";
     const Region *region = skewed(pass, body, 4);
-    const Stmt *strips = stmt_find_loop(region->body, loop_named(pass, region, "j.strip"));
+    const Stmt *strips = stmt_find_loop(region->body, loop_named(pass, region, "i.strip"));
     assert_int_equal(strips->loop.schedule.reductions.count, 1);
     pass->exact = true;
     assert_refused(pass, skewed(pass, body, 4), "`s` would accumulate in another order");
