@@ -97,7 +97,7 @@ static const Stmt *clamp_sweep(const Tiling *tiling, const Sweep *sweep)
 }
 
 /* Goes through the sweeps in the order in which they were found. */
-static const Stmt *clamp_block(const Tiling *tiling, const Stmt *block, const Sweep **next)
+static const Stmt *clamp_block(const Tiling *tiling, const Stmt *block, int *next)
 {
     StmtList statements = {0};
     FOR_EACH (each, block->block.statements) {
@@ -107,7 +107,7 @@ static const Stmt *clamp_block(const Tiling *tiling, const Stmt *block, const Sw
             stmt = stmt_if(tiling->arena, stmt->location, stmt->branch.condition, then,
                            clamp_block(tiling, stmt->branch.otherwise, next));
         } else if (stmt->kind != STMT_DECLARE) {
-            stmt = clamp_sweep(tiling, (*next)++);
+            stmt = clamp_sweep(tiling, &tiling->sweeps->sweeps.items[(*next)++]);
         }
         stmts_splice(tiling->arena, &statements, stmt);
     }
@@ -120,14 +120,14 @@ static const Stmt *steps_of_tile(Tiling *tiling, const Expr *first, const Expr *
     Arena *arena = tiling->arena;
     const Stmt *time = tiling->sweeps->time;
     const Expr *now = expr_variable(arena, time->loop.iterator);
-    const Sweep *next = tiling->sweeps->sweeps.items;
+    int next = 0;
     tiling->step = fold_constant(arena, OP_DIVIDE, fold(arena, OP_SUBTRACT, now, first), time->loop.step);
     return clamped_loop(arena, loop_with_body(arena, time, clamp_block(tiling, time->loop.body, &next)), first, end);
 }
 
 static const Stmt *tile_loop(const Tiling *tiling, const Axis *axis, const Expr *begin, const Expr *end, StmtList body)
 {
-    return stmt_for(tiling->arena, axis->loop->location, axis->tile, begin, end, axis->length,
+    return stmt_for(tiling->arena, tiling->sweeps->time->location, axis->tile, begin, end, axis->length,
                     stmt_block(tiling->arena, body));
 }
 
