@@ -92,7 +92,10 @@ static void offer_distribution(Site *site)
 {
     const whet_loop *next = whet_next(site->loop);
     long all = whet_operations(site->loop), freed = 0;
+    const whet_loop *rows = whet_parent(site->loop);
     bool stuck = site->freedom == IN_ORDER && !site->around && !is_search(site);
+    /* A table that is filled from its neighbours does better whole, as a wavefront. */
+    stuck = stuck && (site->on_device || whet_bytes(rows) / 4 < whet_bytes(site->loop) || !whet_row_lag(rows));
     whet_attempt(site->variant);
     whet_distribute(site->variant, site->loop);
     for (const whet_loop *part = site->loop; part && part != next; part = whet_next(part))

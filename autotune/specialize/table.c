@@ -9,6 +9,7 @@
     X(arrangement)                                                                                                     \
     X(untangling)                                                                                                      \
     X(algebra)                                                                                                         \
+    X(borders)                                                                                                         \
     X(pipeline)                                                                                                        \
     X(tasks)                                                                                                           \
     X(contraction)                                                                                                     \
@@ -16,6 +17,8 @@
     X(histogram)                                                                                                       \
     X(sparse)                                                                                                          \
     X(stencil)                                                                                                         \
+    X(wavefront)                                                                                                       \
+    X(window)                                                                                                          \
     X(transposition)                                                                                                   \
     X(elementwise)                                                                                                     \
     X(reduction)                                                                                                       \

@@ -265,13 +265,22 @@ typedef struct {
 whet_stencil whet_stencil_of(const whet_loop *time);
 
 /* Takes each tile through up to `steps` iterations of `time` before the next. `tiles` has a length for each axis, or 0
- * to leave it whole. The first axis is also cut into `bands` bands for each thread, which run on threads. */
+ * to leave it whole. The first axis is also cut into `bands` bands for each thread; 0 means no threads. */
 void whet_tile_in_time(whet_variant *variant, const whet_loop *time, int steps, const int *tiles, int bands);
 
 /* Runs the nests from `first` to `last` on `rows` iterations of `last` at a time, and keeps of the temporaries between
  * them only what those need. Each thread takes `bands` bands of rows. Returns the loop over them. */
 whet_loop *whet_compute_per_tile(whet_variant *variant, const whet_loop *first, const whet_loop *last, int rows,
                                  int bands);
+
+/* For a loop over rows around one other: by how many iterations of that each row must lag behind the one before for
+ * their points to be independent. 0 if no fixed lag does that. */
+int whet_row_lag(const whet_loop *rows);
+
+/* Runs `together` rows side by side with that lag, and bands of `height` rows as a wavefront on threads. `rows` then
+ * runs over such a group, inside the other loop. Statements beside that loop are first set apart, as by whet_isolate,
+ * and variables that the nest accumulates get partial results. */
+void whet_skew_rows(whet_variant *variant, const whet_loop *rows, int together, int height);
 
 /* Parallelization. Each needs a loop that is parallel, or reassociated across. */
 

@@ -45,6 +45,7 @@ static const struct {
                 {"joined_rows", IN_VARIANT, "run_begin"},
                 {"time_tiles", IN_STEPS, "leaning tiles"},
                 {"per_tile", IN_STEPS, "rows of loop"},
+                {"wavefront", IN_STEPS, "as a wavefront"},
                 {"overlap", IN_STEPS, "overlap the first"},
                 {"handed_on", IN_VARIANT, "whet_next_"},
                 {"threads", IN_STEPS, "on threads"},

@@ -319,7 +319,9 @@ static const Idiom IDIOMS[] = {{algebra, .relaxed = true},
                                {.write = place_search},
                                {.write = time_steps},
                                {time_steps, .large = true},
-                               {filter_stages, .large = true}};
+                               {filter_stages, .large = true},
+                               {dependent_points, .large = true},
+                               {window_filter, .large = true}};
 
 enum { FREE_FORM_TURNS = 5 };
 
