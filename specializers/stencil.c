@@ -3,7 +3,10 @@
 #include "specializers/cpu.h"
 #include "specializers/stencil_lanes.h"
 
-enum { USUAL_CACHE = 512 << 10, SHORTEST_ROW = 256, FEWEST_ROWS = 32, FEWEST_STEPS = 4 };
+enum { USUAL_CACHE = 512 << 10, SHORTEST_ROW = 256, LONGEST_TILE = 8192, FEWEST_ROWS = 32, FEWEST_STEPS = 4 };
+
+/* In vectors, less work than this is over in the time that it takes to start threads. */
+enum { WORTH_THREADS = 16000000 };
 
 /* The outermost time loop from `loop` inwards, unless there are threads to be had further out. */
 static const whet_loop *find_time(const whet_device *device, const whet_loop *loop, whet_stencil *stencil)
@@ -73,6 +76,10 @@ static Shape preferred_shape(const whet_device *device, const whet_stencil *sten
     static const Shape LARGEST[] = {{128, {1024}}, {64, {8}}, {16, {1}}};
     bool has_rows = stencil->rank == 1 && stencil->point_bytes > SHORTEST_ROW;
     Shape shape = LARGEST[has_rows ? 1 : stencil->rank - 1];
+    /* A line that fits the first level needs no cutting. */
+    if (stencil->rank == 1 && !has_rows &&
+        whet_trips(stencil->axes[0]) <= whet_cache_bytes(device, 1) / (stencil->point_bytes + 1))
+        shape.tiles[0] = LONGEST_TILE;
     long cache = whet_cache_bytes(device, 2) ? whet_cache_bytes(device, 2) : USUAL_CACHE;
     /* In three dimensions, tiles that fit the second level are so small that the third does better. */
     double room = (stencil->rank == 3 ? 3 : 0.75) * (double)cache;
@@ -87,7 +94,7 @@ static int choose_tile(whet_variant *variant, const whet_stencil *stencil, int a
     const char *name = whet_at(loop, "tile");
     if (axis == 0)
         return stencil->rank == 1 && stencil->point_bytes <= SHORTEST_ROW
-                   ? whet_choose(variant, name, WHET_VALUES(256, 512, 1024, 2048, 8192), preferred)
+                   ? whet_choose(variant, name, WHET_VALUES(256, 512, 1024, 2048, LONGEST_TILE), preferred)
                    : whet_choose(variant, name, WHET_VALUES(1, 2, 4, 8, 16), preferred);
     if (axis + 1 < stencil->rank)
         return whet_choose(variant, name, WHET_VALUES(0, 8, 16, 32, 64, 128), preferred);
@@ -103,7 +110,8 @@ static void specialize(whet_variant *variant, const whet_region *region)
     shape.steps = whet_choose(variant, whet_at(time, "steps"), WHET_VALUES(2, 4, 8, 16, 32, 64, 128), shape.steps);
     for (int axis = 0; axis < stencil.rank; axis++)
         shape.tiles[axis] = choose_tile(variant, &stencil, axis, shape.tiles[axis]);
-    int bands = whet_choose(variant, whet_at(stencil.axes[0], "bands"), WHET_VALUES(1, 2, 4), 1);
+    int bands = whet_choose(variant, whet_at(stencil.axes[0], "bands"), WHET_VALUES(0, 1, 2, 4),
+                            whet_operations(time) >= WORTH_THREADS);
     whet_tile_in_time(variant, time, shape.steps, shape.tiles, bands);
     for (whet_loop *const *sweep = whet_inner_loops(time); *sweep; sweep++)
         offer_row_lanes(variant, *sweep, false);

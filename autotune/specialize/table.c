@@ -10,6 +10,7 @@
     X(windows)                                                                                                         \
     X(untangling)                                                                                                      \
     X(algebra)                                                                                                         \
+    X(borders)                                                                                                         \
     X(pipeline)                                                                                                        \
     X(tiling)                                                                                                          \
     X(tasks)                                                                                                           \
@@ -18,6 +19,8 @@
     X(histogram)                                                                                                       \
     X(sparse)                                                                                                          \
     X(stencil)                                                                                                         \
+    X(wavefront)                                                                                                       \
+    X(window)                                                                                                          \
     X(transposition)                                                                                                   \
     X(elementwise)                                                                                                     \
     X(reduction)                                                                                                       \
