@@ -1,6 +1,7 @@
 /* Vectors for a nest of rows. Lanes either share each row, with partial results, or take a row each; and rows that read
  * the same data run side by side, so that it is loaded once for all of them. */
 #include "specializers/cpu.h"
+#include "specializers/stencil_lanes.h"
 
 enum { WORTH_FETCHING = 8 << 20 };
 
@@ -94,8 +95,7 @@ void offer_vectors(whet_variant *variant, const whet_loop *loop, bool large)
         return;
     }
     bool rows = holds_only_innermost(loop) && can_spread(loop) && !whet_is_uneven(loop);
-    bool windows = has_only_windows(loop) && whet_trips(loop) > WIDEST_WINDOW && !whet_is_uneven(loop);
-    if ((rows || windows) && offer_across(variant, loop))
+    if ((rows || is_row_of_windows(loop)) && offer_across(variant, loop))
         return;
     for (whet_loop *const *inner = whet_inner_loops(loop); *inner; inner++)
         offer_vectors(variant, *inner, large);

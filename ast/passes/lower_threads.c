@@ -1,8 +1,8 @@
 #include "ast/passes/lower_threads.h"
 
 #include "ast/analysis/cost.h"
+#include "ast/analysis/loop_footprint.h"
 #include "ast/analysis/reduction.h"
-#include "ast/analysis/window.h"
 #include "ast/passes/determinism.h"
 #include "ast/simplify.h"
 #include "ast/walk.h"
@@ -95,11 +95,12 @@ static void gather_array(Lowering *lowering, Ranges *ranges, const Reduction *re
 {
     Arena *arena = lowering->pass->arena;
     Location location = ranges->loop->location;
-    Window window = window_of(arena, ranges->loop, footprint_of(lowering->outline->footprints, reduction->symbol));
+    LoopFootprint reach =
+        loop_footprint(arena, ranges->loop, footprint_of(lowering->outline->footprints, reduction->symbol));
     const char *name = reduction->symbol->name;
     const Expr *longest =
-        declare(arena, &lowering->region->prelude, location, arena_format(arena, "%s_length", name), window.longest);
-    const Expr *length = window.length == window.longest ? longest : window.length;
+        declare(arena, &lowering->region->prelude, location, arena_format(arena, "%s_length", name), reach.longest);
+    const Expr *length = reach.length == reach.longest ? longest : reach.length;
     const Expr *pitch = round_up(arena, longest, CACHE_LINE / scalar_bytes(reduction->symbol->type.scalar));
     const Symbol *parts = partial_array(lowering, reduction, fold(arena, OP_MULTIPLY, ranges->most_ranges, pitch));
     const Expr *identity = reduction_identity(arena, reduction);
@@ -109,14 +110,14 @@ static void gather_array(Lowering *lowering, Ranges *ranges, const Reduction *re
                               fold(arena, OP_MULTIPLY, ranges->range, pitch));
     const Expr *own = expr_element_at(arena, parts, fold(arena, OP_ADD, row, expr_variable(arena, at)));
     PUSH(arena, ranges->start, count_to(arena, location, at, length, stmt_assign(arena, location, own, identity)));
-    Redirection redirection = {reduction->symbol, parts, fold(arena, OP_SUBTRACT, row, window.begin)};
+    Redirection redirection = {reduction->symbol, parts, fold(arena, OP_SUBTRACT, row, reach.begin)};
     ranges->loop = stmt_rewrite_exprs(arena, ranges->loop, redirect_element, &redirection);
 
     /* The footprint may hold elements that the loop never touches, and that need not exist. */
     const Symbol *each = symbol_iterator(arena, "range");
     at = symbol_iterator(arena, "at");
     const Expr *shared =
-        element_at_offset(arena, reduction->symbol, fold(arena, OP_ADD, window.begin, expr_variable(arena, at)));
+        element_at_offset(arena, reduction->symbol, fold(arena, OP_ADD, reach.begin, expr_variable(arena, at)));
     const Expr *part = expr_element_at(
         arena, parts,
         fold(arena, OP_ADD, fold(arena, OP_MULTIPLY, expr_variable(arena, each), pitch), expr_variable(arena, at)));

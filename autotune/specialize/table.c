@@ -7,7 +7,7 @@
     X(locality)                                                                                                        \
     X(merging)                                                                                                         \
     X(arrangement)                                                                                                     \
-    X(windows)                                                                                                         \
+    X(unrolling)                                                                                                       \
     X(untangling)                                                                                                      \
     X(algebra)                                                                                                         \
     X(borders)                                                                                                         \

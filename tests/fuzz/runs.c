@@ -186,6 +186,13 @@ void run_reference(ReferenceEntry *entry, const Function *function, const Run *r
     Call call;
     bind_arguments(&call, function, run, memory);
     trace->result = entry(trace->blocks, call.pointers);
+
+    /* To read one member, the whole struct must be there. */
+    Block *shape = &trace->blocks[SHAPE_BLOCK];
+    if (shape->low < shape->high) {
+        shape->low = MARGIN * (long)sizeof(int);
+        shape->high = shape->low + 3 * (long)sizeof(int);
+    }
 }
 
 static double read_number(Scalar scalar, const char *number)

@@ -61,4 +61,4 @@ static void specialize(whet_variant *variant, const whet_region *region)
     visit(variant, whet_device_of(region), whet_outermost(region));
 }
 
-WHET_SPECIALIZER(windows, WHET_REGION, applies, specialize);
+WHET_SPECIALIZER(unrolling, WHET_REGION, applies, specialize);

@@ -1,4 +1,4 @@
-#include "ast/analysis/window.h"
+#include "ast/analysis/loop_footprint.h"
 
 #include "ast/simplify.h"
 #include "ast/walk.h"
@@ -12,7 +12,7 @@ static bool is_fixed(AccessList accesses, int dimension, SymbolList changed)
     return !expr_uses_any(subscript, changed) && !expr_may_fault(subscript, (ExprList){0});
 }
 
-Window window_of(Arena *arena, const Stmt *loop, const Footprint *footprint)
+LoopFootprint loop_footprint(Arena *arena, const Stmt *loop, const Footprint *footprint)
 {
     const Symbol *array = footprint->array;
     const Expr *span = fold_constant(arena, OP_MAX, fold(arena, OP_SUBTRACT, footprint->end, footprint->begin), 0);
@@ -22,7 +22,7 @@ Window window_of(Arena *arena, const Stmt *loop, const Footprint *footprint)
     while (accesses.count && !array->table && fixed + 1 < array->rank && is_fixed(accesses, fixed, changed))
         fixed++;
     if (!fixed)
-        return (Window){footprint->begin, span, span};
+        return (LoopFootprint){footprint->begin, span, span};
 
     const Expr *corner[MAX_RANK], *row = expr_index(arena, 1);
     for (int k = 0; k < array->rank; k++) {
@@ -32,6 +32,6 @@ Window window_of(Arena *arena, const Stmt *loop, const Footprint *footprint)
     const Expr *start = element_offset(arena, expr_element(arena, array, corner));
     const Expr *begin = fold(arena, OP_MAX, start, footprint->begin),
                *end = fold(arena, OP_MIN, fold(arena, OP_ADD, start, row), footprint->end);
-    return (Window){begin, fold_constant(arena, OP_MAX, fold(arena, OP_SUBTRACT, end, begin), 0),
-                    fold(arena, OP_MIN, fold_constant(arena, OP_MAX, row, 0), span)};
+    return (LoopFootprint){begin, fold_constant(arena, OP_MAX, fold(arena, OP_SUBTRACT, end, begin), 0),
+                           fold(arena, OP_MIN, fold_constant(arena, OP_MAX, row, 0), span)};
 }
