@@ -121,8 +121,9 @@ static void independent_recurrences_are_tasks(void **state)
 {
     Pass *pass = *state;
     VariantRequest request = request_for(pass,
-                                         "void f(int n, int *x, int *y) { for (int i = 1; i < n; i++) x[i] ^= x[i - 1];"
-                                         " for (int i = 1; i < n; i++) y[i] ^= y[i - 1]; }",
+                                         "void f(int n, int *x, int *y) {"
+                                         " for (int i = 1; i < n; i++) x[i] ^= x[i - 1] / 2;"
+                                         " for (int i = 1; i < n; i++) y[i] ^= y[i - 1] / 2; }",
                                          1000000);
     assert_text(steps_of(pass, request), "run loop i at the same time as loop i:2;");
 }
@@ -178,7 +179,7 @@ static void a_loop_left_in_order_is_explained(void **state)
 {
     Pass *pass = *state;
     VariantRequest request =
-        request_for(pass, "void f(int n, int *x) {\n for (int i = 1; i < n; i++)\n x[i] += x[i - 1]; }", 1000);
+        request_for(pass, "void f(int n, int *x) {\n for (int i = 1; i < n; i++)\n x[i] += x[i - 1] / 2; }", 1000);
     Variant variant = generate_variant(pass->arena, &request);
     assert_int_equal(variant.loops.items[0].obstacle.location.line, 3);
     assert_text_has(variant.loops.items[0].obstacle.message,

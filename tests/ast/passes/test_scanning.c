@@ -86,7 +86,7 @@ static void what_only_looks_like_a_scan_is_refused(void **state)
         assert_refused(pass, apply_to_loop(pass, in_lanes, CASES[k][0]), CASES[k][1]);
     }
     assert_non_null(apply_to_loop(pass, in_lanes, "float v = x[i]; x[i] = s; s += v;"));
-    const Region *ending = loop_around(pass, "for (long j = 0; j < n; j++) { s += y[j]; x[j] = s; if (k[j]) break; }");
+    const Region *ending = loop_around(pass, "for (int j = 0; j < 99; j++) { s += y[j]; x[j] = s; if (k[j]) break; }");
     assert_refused(pass, in_lanes(pass, ending, loop_named(pass, ending, "j")), "its data end it");
     pass->exact = true;
     assert_refused(pass, apply_to_loop(pass, in_lanes, "s += y[i]; x[i] = s;"), "accumulate `s` in parts");
