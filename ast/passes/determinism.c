@@ -32,6 +32,22 @@ const Stmt *without_aligned_starts(Arena *arena, const Stmt *stmt)
     return stmt_rewrite(arena, stmt, stop_streaming, NULL);
 }
 
+const Region *with_fixed_bands(Pass *pass, const Region *region, int threads)
+{
+    Arena *arena = pass->arena;
+    if (!computes_floats(region->body))
+        return region;
+    const Expr *fixed = expr_index(arena, threads > 1 ? threads : 1),
+               *found = expr_operation(arena, OP_THREADS, fixed->type, 0, NULL);
+    Region *result = region_with_body(pass, region, stmt_replace_expr(arena, region->body, found, fixed));
+    /* The rest of the prelude is inspections, whose results are exact. */
+    result->prelude = (StmtList){0};
+    FOR_EACH (stmt, region->prelude)
+        PUSH(arena, result->prelude,
+             (*stmt)->kind == STMT_DECLARE ? stmt_replace_expr(arena, *stmt, found, fixed) : *stmt);
+    return result;
+}
+
 bool fills_register(Type type, int vector_bytes)
 {
     int bytes = scalar_bytes(type.scalar) * type.lanes;

@@ -242,8 +242,9 @@ static const Stmt *lower_stmt(Arena *arena, const Stmt *stmt, void *data)
 
 const Region *lower_threads(Pass *pass, const Outline *outline, int tuned_threads)
 {
-    Lowering lowering = {pass, outline, region_copy(pass, outline->region), tuned_threads, NULL};
-    lowering.region->body =
-        fenced(pass->arena, stmt_rewrite(pass->arena, outline->region->body, lower_stmt, &lowering));
+    const Region *region =
+        pass->deterministic ? with_fixed_bands(pass, outline->region, tuned_threads) : outline->region;
+    Lowering lowering = {pass, outline, region_copy(pass, region), tuned_threads, NULL};
+    lowering.region->body = fenced(pass->arena, stmt_rewrite(pass->arena, region->body, lower_stmt, &lowering));
     return lowering.region;
 }
