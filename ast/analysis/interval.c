@@ -214,7 +214,8 @@ static void narrow_by(const Variation *variation, const Expr *expr, const Expr *
         const Expr *limit = condition->operands[1 - side];
         if (!expr_equal(without_widening(condition->operands[side]), expr) || !is_parameter(variation, limit) ||
             (limit->kind != EXPR_CONSTANT && scalar_bytes(without_widening(limit)->type.scalar) > 4) ||
-            (limit->kind == EXPR_CONSTANT && (limit->integer > FARTHEST_LIMIT || limit->integer < -FARTHEST_LIMIT)))
+            (limit->kind == EXPR_CONSTANT && (limit->integer > FARTHEST_LIMIT ||
+                                              limit->integer < (limit->type.scalar == TYPE_U64 ? 0 : -FARTHEST_LIMIT))))
             continue;
         bool from_above = (less == holds) == (side == 0);
         const Expr **end = from_above ? &interval->high : &interval->low;

@@ -70,12 +70,16 @@ static bool uses_prelude(const Reading *reading, const Expr *expr)
     return false;
 }
 
-/* The prelude runs before the guards, so it may read an integer that a store was yet to change through an alias. */
+/* The prelude runs before the guards, so it may read an integer that a store was yet to change through an alias. C lets
+ * a store of a float change one only if that is a byte. */
 static bool may_be_stale(const Reading *reading, const Expr *expr)
 {
+    bool has_bytes = false;
+    FOR_EACH (stmt, reading->region->prelude)
+        has_bytes = has_bytes || scalar_bytes((*stmt)->declare.symbol->type.scalar) == 1;
     FOR_EACH (access, reading->accesses)
         if (access->write && access->element->symbol->storage == STORAGE_OUTER &&
-            scalar_is_integer(access->element->type.scalar))
+            (has_bytes || !scalar_is_float(access->element->type.scalar)))
             return uses_prelude(reading, expr);
     return false;
 }

@@ -4,6 +4,7 @@
 #include "ast/passes/fast_inspection.h"
 #include "ast/passes/inspection.h"
 #include "ast/passes/rehearsal.h"
+#include "ast/passes/wrapping.h"
 #include "ast/simplify.h"
 #include "ast/walk.h"
 
@@ -251,6 +252,9 @@ static SymbolList unsafe_to_follow(const Guarding *guarding)
  * first; after them, arrays of subscripts come before those they index. */
 static bool guard_footprints(Guarding *guarding)
 {
+    ExprList unwrapped = wrapping_guards(guarding->pass->arena, guarding->original, guarding->footprints);
+    FOR_EACH (guard, unwrapped)
+        PUSH(guarding->pass->arena, guarding->outline->guards, *guard);
     FOR_EACH (footprint, guarding->footprints)
         if (is_usable(footprint, guarding->on_copies))
             guard_overlap(guarding, footprint);

@@ -42,6 +42,7 @@ static void a_test_of_the_key_bounds_the_bins(void **state)
     assert_refused(pass, in_sets(pass, "if (k[i] >= 0 || k[i] < 10) x[k[i]] += 1;", 2), "constant ends");
     assert_refused(pass, in_sets(pass, "if (k[i] >= 0 && k[i] < 10) x[k[i + 1]] += 1;", 2), "constant ends");
     assert_refused(pass, in_sets(pass, "if (k[i] >= 0 && (short)k[i] < 10) x[k[i]] += 1;", 2), "constant ends");
+    assert_refused(pass, in_sets(pass, "unsigned b = k[i]; if (b < -1ul) x[b + 3L] += 1;", 2), "constant ends");
 }
 
 static void bins_must_be_few_and_only_accumulate(void **state)

@@ -157,6 +157,57 @@ static void the_usual_rows_and_scatters_need_no_rehearsal(void **state)
     }
 }
 
+static const char *guards_text(Pass *pass, const char *function)
+{
+    const Outline *outline = outline_of(pass, function);
+    const char *text = "";
+    FOR_EACH (guard, outline->guards)
+        text = arena_format(pass->arena, "%s %s;", text, expr_text(pass->arena, *guard));
+    return text;
+}
+
+static void ranges_from_sizes_in_memory_must_not_wrap_around(void **state)
+{
+    Pass *pass = *state;
+    static const char FLAT[] = "void f(const %s *m, long *y) { y[0] = 1; for (long i = 0; i < %s; i++) y[i] = 7; }";
+    assert_text_has(guards_text(pass, arena_format(pass->arena, FLAT, "long", "2 * *m")),
+                    "2.0 * fabs((double)m_value) + 1.0 < 9e+18;");
+    assert_null(strstr(guards_text(pass, arena_format(pass->arena, FLAT, "int", "2 * *m")), "fabs"));
+    assert_text_has(guards_text(pass, "void f(long n, const long *m, long **rows) { for (long i = 0; i < n; i++)"
+                                      " for (long j = 0; j < *m; j++) rows[i][4 * j] = 0; }"),
+                    "4.0 * fabs((double)m_value)");
+}
+
+static void a_steady_loop_is_inspected_at_its_ends(void **state)
+{
+    Pass *pass = *state;
+    static const char FUNCTION[] = "void f(long n, const int *at, const float *x, float *y) {"
+                                   " for (long i = 0; i < n; i++) for (long j = 2; j < n; j += 3) %s }";
+    static const char *const CASES[][2] = {
+        {"y[i] += x[at[i] - j];", "if (2 < n) { for (long end = 0; end < 2; end++) {"},
+        {"y[i] += x[at[i]] * j;", "if (2 < n) { x_first = min((long)at[i], x_first);"},
+        {"y[i] += x[at[i] + j * j];", "for (long j = 2; j < n; j += 3)"},
+        {"y[i] += x[at[i] + j % 7];", "for (long j = 2; j < n; j += 3)"},
+        {"y[i] += x[at[j] + j];", "for (long j = 2; j < n; j += 3)"},
+        {"if (j != 5) y[i] += x[at[i] + j];", "for (long j = 2; j < n; j += 3)"},
+    };
+    for (int k = 0; k < COUNT_OF(CASES); k++)
+        assert_text_has(prelude_text(pass, outline_of(pass, arena_format(pass->arena, FUNCTION, CASES[k][0]))),
+                        CASES[k][1]);
+    assert_text_has(prelude_text(pass, outline_of(pass, arena_format(pass->arena, FUNCTION, CASES[0][0]))),
+                    "x_last = max((long)at[i] - (3 * end * (n / 3) - 3 * end + 2), x_last);");
+}
+
+static void a_float_may_change_a_byte_that_is_read_early(void **state)
+{
+    Pass *pass = *state;
+    static const char FUNCTION[] = "void f(const %s *which, const int *sizes, float *y) {"
+                                   " y[0] = 0; for (long i = 0; i < sizes[*which]; i++) y[i] = 1; }";
+    assert_text_has(prelude_text(pass, outline_of(pass, arena_format(pass->arena, FUNCTION, "short"))), "sizes_value");
+    const Region *region = region_of(pass, arena_format(pass->arena, FUNCTION, "unsigned char"));
+    assert_null(strstr(stmt_text(pass->arena, stmt_block(pass->arena, region->prelude)), "sizes_value"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -173,6 +224,9 @@ int main(void)
         PASS_TEST(a_rehearsal_follows_nothing_that_it_cannot_keep_the_stores_from),
         PASS_TEST(rows_of_floats_may_change_bytes_but_no_other_integers),
         PASS_TEST(the_usual_rows_and_scatters_need_no_rehearsal),
+        PASS_TEST(ranges_from_sizes_in_memory_must_not_wrap_around),
+        PASS_TEST(a_steady_loop_is_inspected_at_its_ends),
+        PASS_TEST(a_float_may_change_a_byte_that_is_read_early),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

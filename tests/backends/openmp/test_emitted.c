@@ -178,6 +178,13 @@ static void a_range_that_wraps_around_memory_still_overlaps(void **state)
     build_and_run(workspace, "-O2 -fopenmp");
 }
 
+static void a_size_that_is_yet_to_be_stored_may_be_any_number(void **state)
+{
+    Workspace *workspace = *state;
+    emit(workspace, "stale_size.c", cpu_device(workspace->arena), false);
+    build_and_run(workspace, "-O2 -fopenmp");
+}
+
 static void stores_that_no_read_steers_are_not_rehearsed(void **state)
 {
     Workspace *workspace = *state;
@@ -285,6 +292,16 @@ static void deterministic_bits_depend_on_no_threads_offsets_or_flags(void **stat
     assert_string_equal(printed_by(workspace, "clang-19 -O1"), digests);
 }
 
+static void every_family_is_deterministic(void **state)
+{
+    Workspace *workspace = *state;
+    const char *text = emit_as(workspace, "same_bits_in_families.c", cpu_device(workspace->arena), false, true);
+    static const char *const SIGNS[] = {"i_bands", "j_bands", "sum_blocks", "u_panel", "over_k"};
+    for (int k = 0; k < COUNT_OF(SIGNS); k++)
+        assert_contains(text, SIGNS[k]);
+    assert_string_equal(printed_by(workspace, "gcc -O1 -fopenmp"), "");
+}
+
 static void fused_products_build_in_every_width_and_anywhere(void **state)
 {
     Workspace *workspace = *state;
@@ -319,6 +336,7 @@ int main(void)
         WORKSPACE_TEST(a_store_may_change_a_count_in_an_array_of_unknown_range),
         WORKSPACE_TEST(a_store_to_a_row_may_change_how_much_of_its_table_is_read),
         WORKSPACE_TEST(a_range_that_wraps_around_memory_still_overlaps),
+        WORKSPACE_TEST(a_size_that_is_yet_to_be_stored_may_be_any_number),
         WORKSPACE_TEST(stores_that_no_read_steers_are_not_rehearsed),
         WORKSPACE_TEST(a_store_may_change_what_steers_a_copy_to_a_device),
         WORKSPACE_TEST(a_pointer_may_lead_to_a_global_counter),
@@ -330,6 +348,7 @@ int main(void)
         WORKSPACE_TEST(code_for_avx_512_is_guarded_and_builds_anywhere),
         WORKSPACE_TEST(callers_may_be_many_and_may_be_in_a_team),
         WORKSPACE_TEST(deterministic_bits_depend_on_no_threads_offsets_or_flags),
+        WORKSPACE_TEST(every_family_is_deterministic),
         WORKSPACE_TEST(fused_products_build_in_every_width_and_anywhere),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
