@@ -73,15 +73,15 @@ static bool reads_in_order(Arena *arena, const Stmt *loop)
 {
     AccessList reads = stmt_accesses(arena, loop->loop.body, NULL);
     SymbolList varying = varying_symbols(arena, loop);
-    bool moves = false;
+    ExprList certain = {0};
     FOR_EACH (read, reads) {
-        if (!expr_uses_any(read->element, varying))
+        if (!expr_uses_any(read->element, varying) || exprs_contain(certain, read->element))
             continue;
         if (read->scope || !is_contiguous(arena, read->element, loop->loop.iterator, loop->loop.step, varying))
             return false;
-        moves = true;
+        PUSH(arena, certain, read->element);
     }
-    return moves;
+    return certain.count;
 }
 
 static bool can_take_lanes(Arena *arena, const Stmt *loop)

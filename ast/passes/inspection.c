@@ -79,6 +79,7 @@ typedef struct {
     const Inspection *inspection;
     const Symbol *iterator;
     bool steady;
+    bool directed; /* each note takes an extreme of an offset that is known to rise, or to fall */
 } Steadiness;
 
 static bool check_steadiness(const Stmt *stmt, void *data)
@@ -86,8 +87,11 @@ static bool check_steadiness(const Stmt *stmt, void *data)
     Steadiness *check = data;
     if (stmt->kind == STMT_ASSIGN) {
         const Expr *value = stmt->assign.value;
-        check->steady = check->steady && symbols_contain(check->inspection->results, stmt->assign.target->symbol) &&
-                        coefficient_of(check->inspection->arena, value->operands[0], check->iterator);
+        const Expr *slope = symbols_contain(check->inspection->results, stmt->assign.target->symbol)
+                                ? coefficient_of(check->inspection->arena, value->operands[0], check->iterator)
+                                : NULL;
+        check->steady = check->steady && slope;
+        check->directed = check->directed && slope && slope->kind == EXPR_CONSTANT && value->op != OP_ROWS_NOTE;
         for (int k = 1; check->steady && k < value->count; k++)
             check->steady = !expr_uses(value->operands[k], check->iterator);
         return false;
@@ -98,19 +102,35 @@ static bool check_steadiness(const Stmt *stmt, void *data)
     return check->steady;
 }
 
+static const Stmt *note_one_end(Arena *arena, const Stmt *stmt, void *data)
+{
+    const Stmt *loop = data;
+    if (stmt->kind != STMT_ASSIGN)
+        return stmt;
+    const Expr *note = stmt->assign.value, *offset = note->operands[0];
+    bool rises = coefficient_of(arena, offset, loop->loop.iterator)->integer > 0;
+    offset = expr_replace(arena, offset, expr_variable(arena, loop->loop.iterator),
+                          rises == (note->op == OP_MAX) ? last_iteration(arena, loop) : loop->loop.lower);
+    return stmt_assign(arena, stmt->location, stmt->assign.target,
+                       expr_binary(arena, note->op, simplify(arena, offset), note->operands[1]));
+}
+
 /* A loop that does nothing but move offsets at a steady rate reaches their extremes in its first and last iterations.
  */
 static const Stmt *keep_ends(Arena *arena, const Stmt *loop, void *data)
 {
     if (loop->kind != STMT_FOR)
         return loop;
-    Steadiness check = {data, loop->loop.iterator, true};
+    Steadiness check = {data, loop->loop.iterator, true, true};
     stmt_visit(loop->loop.body, check_steadiness, &check);
     if (!check.steady || (expr_is_integer(loop->loop.upper, ENDLESS) && stmt_uses(loop->loop.body, check.iterator)))
         return loop;
     const Expr *lower = loop->loop.lower, *runs = fold(arena, OP_LESS, lower, loop->loop.upper);
     if (!stmt_uses(loop->loop.body, check.iterator))
         return stmt_if(arena, loop->location, runs, loop->loop.body, NULL);
+    if (check.directed)
+        return stmt_if(arena, loop->location, runs, stmt_rewrite(arena, loop->loop.body, note_one_end, (void *)loop),
+                       NULL);
 
     const Expr *end = expr_variable(arena, symbol_iterator(arena, "end"));
     const Expr *span =

@@ -184,7 +184,11 @@ static void a_steady_loop_is_inspected_at_its_ends(void **state)
     static const char FUNCTION[] = "void f(long n, const int *at, const float *x, float *y) {"
                                    " for (long i = 0; i < n; i++) for (long j = 2; j < n; j += 3) %s }";
     static const char *const CASES[][2] = {
-        {"y[i] += x[at[i] - j];", "if (2 < n) { for (long end = 0; end < 2; end++) {"},
+        {"y[i] += x[at[i] + j];", "if (2 < n) { x_first = min((long)at[i] + 2, x_first);"
+                                  " x_last = max((long)at[i] + 3 * (n / 3) - 1, x_last); }"},
+        {"y[i] += x[at[i] - j];", "if (2 < n) { x_first = min((long)at[i] - 3 * (n / 3) + 1, x_first);"
+                                  " x_last = max((long)at[i] - 2, x_last); }"},
+        {"y[i] += x[at[i] * j];", "if (2 < n) { for (long end = 0; end < 2; end++) {"},
         {"y[i] += x[at[i]] * j;", "if (2 < n) { x_first = min((long)at[i], x_first);"},
         {"y[i] += x[at[i] + j * j];", "for (long j = 2; j < n; j += 3)"},
         {"y[i] += x[at[i] + j % 7];", "for (long j = 2; j < n; j += 3)"},
@@ -194,8 +198,8 @@ static void a_steady_loop_is_inspected_at_its_ends(void **state)
     for (int k = 0; k < COUNT_OF(CASES); k++)
         assert_text_has(prelude_text(pass, outline_of(pass, arena_format(pass->arena, FUNCTION, CASES[k][0]))),
                         CASES[k][1]);
-    assert_text_has(prelude_text(pass, outline_of(pass, arena_format(pass->arena, FUNCTION, CASES[0][0]))),
-                    "x_last = max((long)at[i] - (3 * end * (n / 3) - 3 * end + 2), x_last);");
+    assert_text_has(prelude_text(pass, outline_of(pass, arena_format(pass->arena, FUNCTION, CASES[2][0]))),
+                    "x_last = max((long)at[i] * (3 * end * (n / 3) - 3 * end + 2), x_last);");
 }
 
 static void a_float_may_change_a_byte_that_is_read_early(void **state)
