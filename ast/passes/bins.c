@@ -22,7 +22,7 @@ static bool is_near(const Expr *offset)
     return offset && offset->kind == EXPR_CONSTANT && offset->integer > -FARTHEST_BIN && offset->integer < FARTHEST_BIN;
 }
 
-/* Whether constants bound the offsets. */
+/* Whether constants bound the offsets. A local array's own length does. */
 static bool find_range(Arena *arena, const Region *region, const Stmt *loop, Bins *bins)
 {
     Variation variation = region_variation(arena, region);
@@ -31,6 +31,9 @@ static bool find_range(Arena *arena, const Region *region, const Stmt *loop, Bin
     long first = FARTHEST_BIN, last = -FARTHEST_BIN;
     FOR_EACH (access, accesses) {
         Interval offsets = interval_of(&variation, element_offset(arena, access->element), access->scope);
+        if (access->element->symbol->storage == STORAGE_LOCAL && (!is_near(offsets.low) || !is_near(offsets.high)))
+            offsets = (Interval){expr_index(arena, 0),
+                                 fold_constant(arena, OP_SUBTRACT, array_length(arena, access->element->symbol), 1)};
         if (!is_near(offsets.low) || !is_near(offsets.high))
             return false;
         first = offsets.low->integer < first ? offsets.low->integer : first;
@@ -143,6 +146,19 @@ static const Stmt *take_turns(Arena *arena, const Stmt *loop, void *data)
     return stmt_block(arena, loops);
 }
 
+/* Threads can accumulate into scratch memory, but not into a local array. Inside a loop it stays local, since that may
+ * be what keeps the loop parallel. */
+static void share_local_bins(Arena *arena, Region *region, const Symbol *array)
+{
+    const Stmt *declaration = array->storage == STORAGE_LOCAL ? stmt_find_declaration(region->body, array) : NULL;
+    if (!declaration || scope_loops(arena, scope_of(arena, region->body, declaration)).count)
+        return;
+    Symbol *shared = symbol_copy(arena, array);
+    shared->storage = STORAGE_SCRATCH;
+    region->body = stmt_rename(arena, stmt_replace(arena, region->body, declaration, NULL), array, shared);
+    PUSH(arena, region->scratch, shared);
+}
+
 const Region *copy_bins(Pass *pass, const Region *region, const Symbol *iterator, int size, int copies,
                         const Symbol *tiles)
 {
@@ -180,7 +196,10 @@ const Region *copy_bins(Pass *pass, const Region *region, const Symbol *iterator
     const Stmt *tile = stmt_for(arena, loop->location, iterator, begin, end, loop->loop.step, loop->loop.body);
     stmts_splice(arena, &body, in_set(arena, stmt_rewrite(arena, tile, take_turns, &(Turns){all, copies}), all, 0));
     stmts_splice(arena, &body, stmt_block(arena, after));
-    return region_replace(
+    Region *result = region_replace(
         pass, region, loop,
         stmt_for(arena, loop->location, tiles, loop->loop.lower, loop->loop.upper, span, stmt_block(arena, body)));
+    FOR_EACH (bins, all)
+        share_local_bins(arena, result, bins->reduction.symbol);
+    return result;
 }

@@ -2,6 +2,8 @@
 #include "ast/analysis/access.h"
 #include "ast/passes/bins.h"
 #include "ast/passes/definitions.h"
+#include "ast/passes/keys.h"
+#include "ast/passes/padding.h"
 #include "ast/passes/scanning.h"
 #include "ast/passes/transform.h"
 #include "ast/walk.h"
@@ -73,4 +75,25 @@ whet_loop *whet_copy_bins(whet_variant *variant, const whet_loop *loop, int size
     end_step(variant, copy_bins(&variant->pass, variant->region, iterator_of(loop), size, copies, tiles), PRIVATIZATION,
              "give loop %s %d set%s of bins for each tile of %d", label_of(loop), copies, copies == 1 ? "" : "s", size);
     return variant->region ? loop_handle(variant, tiles) : NULL;
+}
+
+whet_loop *whet_stage_keys(whet_variant *variant, const whet_loop *loop, int size)
+{
+    const Symbol *computing = NULL;
+    if (begin_step(variant, DISTRIBUTION))
+        end_step(variant, stage_keys(&variant->pass, variant->region, iterator_of(loop), size, &computing),
+                 DISTRIBUTION, "compute the keys of loop %s ahead, %d at a time", label_of(loop), size);
+    return variant->region ? loop_handle(variant, computing) : NULL;
+}
+
+whet_loop *whet_pad(whet_variant *variant, const whet_loop *loop, int group)
+{
+    if (!begin_step(variant, REASSOCIATION))
+        return NULL;
+    Symbol *last =
+        symbol_iterator(variant->arena, arena_format(variant->arena, "%s_last", loop ? loop->iterator->name : ""));
+    last->label = whet_at(loop, "last");
+    end_step(variant, pad_reduction(&variant->pass, variant->region, iterator_of(loop), group, last), REASSOCIATION,
+             "pad loop %s to groups of %d", label_of(loop), group);
+    return variant->region ? loop_handle(variant, last) : NULL;
 }

@@ -101,11 +101,42 @@ static const char *range_test(Writer *writer, const char *key)
                   high);
 }
 
+/* Arithmetic on the key, in place or in a variable that `*definition` sets. Now and then that reads the bins. */
+static const char *computed_key(const Line *line, const char *key, const char **definition)
+{
+    Writer *writer = line->writer;
+    Random *random = &writer->random;
+    const char *value =
+        FORMAT(WORD(random, "(int)((%s & 63) * 0.5f)", "(int)((%s & 31) - 2.5)", "((%s & 63) * 5 + 1) / 7"), key);
+    if (chance(random, 25))
+        return FORMAT("(%s)", value);
+    *definition =
+        FORMAT("int key = %s;\n" OPTIONAL("%s"), value,
+               WORD(random, "", "if (key < 0)\nkey = 0;\n", FORMAT("if (%s > 0)\nkey = 2;\n", at(line, "b", "")),
+                    "if (" TRACED("a[1]") " > 2)\nkey = 2;\n"));
+    return "key";
+}
+
 const char *bins(Writer *writer)
 {
     Random *random = &writer->random;
     Line line = open_line(writer);
-    const char *key = FORMAT(TRACED("index[%s]"), line.i), *body = "";
+    const char *key = FORMAT(TRACED("index[%s]"), line.i), *body = "", *start = "long counter = 0;\n", *finish = "";
+    const char *type = writer->arrays.items[0].kind->name;
+    if (chance(random, 45))
+        key = computed_key(&line, key, &body);
+    bool local = chance(random, 15);
+    if (local) {
+        start = FORMAT("%s%s own[16] = {0};\n", start, type);
+        body = FORMAT("%s" CHECKED("own[%s & 15] += 1") ";\n", body, key);
+        finish = TRACED("out[5]") " = own[1];\n";
+    }
+    if (!local && chance(random, 12))
+        return close_line(
+            &line, "",
+            FORMAT("%sfor (long part = 0; part < 3; part++)\n" CHECKED(TRACED("a[%s * part + (%s & 7)]") " += 1") ";\n",
+                   body, WORD(random, "8", "8", "4"), key),
+            "");
     for (int k = chance(random, 25); k >= 0; k--) {
         const char *bin =
             FORMAT(WORD(random, "%s & 15", "(%s & 7) + 2L", "(unsigned char)%s", "%s %% 5 + 4L", "%s", "%s"), key);
@@ -120,7 +151,8 @@ const char *bins(Writer *writer)
     }
     if (chance(random, 25))
         body = FORMAT("%s" OPTIONAL(CHECKED("counter += %s") ";\n"), body, key);
-    return close_line(&line, "long counter = 0;\n", body, chance(random, 30) ? TRACED("out[6]") " = counter;\n" : "");
+    return close_line(&line, start, body,
+                      FORMAT("%s%s", finish, chance(random, 30) ? TRACED("out[6]") " = counter;\n" : ""));
 }
 
 const char *sparse_rows(Writer *writer)
@@ -134,10 +166,13 @@ const char *sparse_rows(Writer *writer)
                *end = FORMAT("%s(" TRACED("index[%s + 1]") "%s)", next, i, mask);
     const char *column = FORMAT(WORD(random, "%s", "%s", "%s + 1", "2 * %s"), TRACED("index[entry]"));
     const char *type = writer->arrays.items[0].kind->name;
-    return FORMAT("%s%s sum = 0;\nfor (long entry = %s; entry < %s; entry++)\n%s" CHECKED(
-                      "sum += " TRACED("b[%s]")) ";\n" TRACED("a[%s]") " = sum;\n%s",
-                  header, type, begin, end, chance(random, 15) ? "if (entry % 3) " : "", column, i,
-                  close_loops(writer, 1));
+    const char *result = FORMAT(TRACED("a[%s]"), i), *total = chance(random, 30) ? result : "sum";
+    const char *update = folded(writer, total, total, FORMAT(TRACED("b[%s]"), column));
+    const char *other = WORD(random, "", "", "", "count++;\n", CHECKED(TRACED("c[entry]") " += 1") ";\n");
+    return FORMAT("%s%s sum = 0;\nlong count = 0;\nfor (long entry = %s; entry < %s; entry%s) {\n%s%s" OPTIONAL(
+                      "%s") "}\n" OPTIONAL(CHECKED("%s += sum + count") ";\n") "%s",
+                  header, type, begin, end, WORD(random, "++", "++", "++", " += 2"),
+                  chance(random, 15) ? "if (entry % 3) " : "", update, other, result, close_loops(writer, 1));
 }
 
 const char *place_search(Writer *writer)

@@ -117,6 +117,46 @@ static void a_search_keeps_no_array_of_its_keys(void **state)
     assert_ptr_equal(strstr(steps, "find the extreme"), steps);
 }
 
+static const char *default_steps(Pass *pass, const char *source)
+{
+    return steps_of(pass, request_for(pass, source, 10000000));
+}
+
+static void histograms_get_threads_in_each_style(void **state)
+{
+    static const char *const CASES[][2] = {
+        {"for (int i = 0; i < n; i++) bins[key[i]]++;", "2 sets of bins for each tile of 131072;"},
+        {"int own[256] = {0}; for (int i = 0; i < n; i++) own[key[i]]++; bins[0] = own[7];", "loop i.tiles on threads"},
+        {"for (int i = 0; i < n; i++) bins[(int)(x[i] * 9)]++;", "run loop i.tiles on threads; run loop i.keys in"},
+        {"for (int i = 0; i < n; i++) for (int c = 0; c < 3; c++) bins[256 * c + key[3 * i + c]]++;",
+         "run loop i on threads; run loop c 3 iterations at a time;"}};
+    Pass *pass = *state;
+    for (int k = 0; k < COUNT_OF(CASES); k++)
+        assert_text_has(
+            default_steps(pass,
+                          arena_format(pass->arena,
+                                       "void f(int n, const unsigned char *key, const float *x, int *bins) { %s }",
+                                       CASES[k][0])),
+            CASES[k][1]);
+}
+
+static void a_running_sum_is_scanned_in_blocks_and_lanes(void **state)
+{
+    const char *steps =
+        default_steps(*state, "void f(int n, int *x) { for (int i = 1; i < n; i++) x[i] += x[i - 1]; }");
+    assert_text_has(steps, "run loop i.totals on threads; run loop i.blocks on threads;");
+    assert_text_has(steps, "scan loop i within vectors of 8 lanes;");
+}
+
+static void sparse_rows_are_padded_and_handed_out(void **state)
+{
+    const char *steps = default_steps(
+        *state, "void f(int n, const int *start, const float *x, float *y) {"
+                " for (int i = 0; i < n; i++) for (int j = start[i]; j < start[i + 1]; j++) y[i] += x[j]; }");
+    assert_text_has(steps, "pad loop j to groups of 4; run loop i on threads, in 16 ranges for each;");
+    assert_text_has(steps, "run loop j.last in 1 vector of 4 lanes;");
+}
+
 static void independent_recurrences_are_tasks(void **state)
 {
     Pass *pass = *state;
@@ -213,6 +253,9 @@ int main(void)
         PASS_TEST(rows_that_must_run_in_order_take_a_lane_each),
         PASS_TEST(a_search_through_a_table_is_split_along_each_long_row),
         PASS_TEST(a_search_keeps_no_array_of_its_keys),
+        PASS_TEST(histograms_get_threads_in_each_style),
+        PASS_TEST(a_running_sum_is_scanned_in_blocks_and_lanes),
+        PASS_TEST(sparse_rows_are_padded_and_handed_out),
         PASS_TEST(independent_recurrences_are_tasks),
         PASS_TEST(each_site_is_a_choice_of_its_own),
         PASS_TEST(the_same_answers_give_the_same_text),
