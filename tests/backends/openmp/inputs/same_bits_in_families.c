@@ -38,15 +38,21 @@ void omp_set_num_threads(int);
 
 enum { M = 301, ARRAYS = 7 };
 
-static float *call(int offset)
+static void *no_memory(void *user, unsigned long bytes)
+{
+    (void)user, (void)bytes;
+    return NULL;
+}
+
+static float *call(int offset, int starved)
 {
     int n = N, m = M;
     float *memory = calloc(ARRAYS * N + 16, sizeof *memory), *a = memory + offset;
     for (int i = 0; i < N; i++)
         a[i] = a[2 * N + i] = (float)(i % 1009) / 499 - 1;
-    whet_context_1 context = {0};
+    whet_context_1 context = {.allocate = starved ? no_memory : NULL};
     whet_f_run(&context, (void *[]){&n, &m, a, a + N, a + 2 * N, a + 3 * N, a + 4 * N, a + 5 * N, a + 6 * N}, NULL);
-    CHECK(context.fallbacks == 0);
+    CHECK((int)context.fallbacks == starved);
     return memmove(memory, a, ARRAYS * N * sizeof *a);
 }
 
@@ -62,14 +68,20 @@ int main(void)
 {
     static const int THREADS[] = {2, 3, 7};
     omp_set_num_threads(1);
-    float *expected = call(0);
+    float *expected = call(0, 0);
     CHECK(expected[6 * N] != 0);
     for (int k = 0; k < 3; k++) {
         omp_set_num_threads(THREADS[k]);
-        compare(expected, call(5 * k));
+        compare(expected, call(5 * k, 0));
     }
 #pragma omp parallel num_threads(2)
-    compare(expected, call(0));
+    compare(expected, call(0, 0));
+
+    /* Without memory the original runs, on arrays that nothing has written yet. */
+    float *original = call(0, 1);
+    for (int i = 0; i < ARRAYS * N; i++)
+        CHECK(fabsf(expected[i] - original[i]) <= 1e-3f * (fabsf(original[i]) + 100) / (i < 4 * N ? 100 : 1));
+    free(original);
     free(expected);
 }
 #endif
