@@ -133,6 +133,10 @@ void whet_isolate(whet_variant *variant, const whet_loop *loop, const whet_loop 
  * pass between the parts become arrays. `loop` then names the first part. */
 void whet_distribute(whet_variant *variant, const whet_loop *loop);
 
+/* Cuts a loop into tiles of `size` iterations. In each, a new loop first computes the variables that the iterations
+ * start by setting, such as the keys of a histogram. Returns that loop; `loop` then runs over one tile. */
+whet_loop *whet_stage_keys(whet_variant *variant, const whet_loop *loop, int size);
+
 /* Takes `loop` out of a nest that sums products. The factors that it changes are summed over it beforehand, and over
  * any loop that changes only them, into an array that spans the other loops that they use. That is done as far inside
  * the nest as repeats no work, or further out until the array has `dimensions`. Returns how many elements the new
@@ -167,6 +171,10 @@ whet_loop *whet_split_scan(whet_variant *variant, const whet_loop *loop, int siz
 
 /* Runs an innermost loop of that kind in vectors of `lanes` iterations. This schedules it. */
 void whet_scan_in_lanes(whet_variant *variant, const whet_loop *loop, int lanes);
+
+/* Leaves a loop that only accumulates totals with whole groups of iterations. Returns a new loop of exactly one group,
+ * which takes the rest and drops the terms that are to spare. */
+whet_loop *whet_pad(whet_variant *variant, const whet_loop *loop, int group);
 
 /* Privatization. */
 

@@ -42,6 +42,8 @@ static const struct {
                 {"scan_blocks", IN_STEPS, "in rounds of"},
                 {"scan_lanes", IN_STEPS, "within vectors"},
                 {"bins", IN_STEPS, " of bins"},
+                {"keys", IN_STEPS, "compute the keys"},
+                {"pad", IN_STEPS, "pad loop"},
                 {"joined_rows", IN_VARIANT, "run_begin"},
                 {"time_tiles", IN_STEPS, "leaning tiles"},
                 {"per_tile", IN_STEPS, "rows of loop"},
