@@ -49,11 +49,15 @@ static double operations_in(const whet_region *region)
 /* An element that is read several times is then computed as often, and only once if it is computed per tile. */
 static void offer_inlining(whet_variant *variant, const whet_region *region, const whet_array *temporary)
 {
-    double before = operations_in(region);
+    double before = operations_in(region), unrelated = 0;
+    for (whet_loop *const *nest = whet_nests(region); *nest; nest++)
+        unrelated += whet_stride_of(*nest, temporary) == WHET_UNTOUCHED ? (double)whet_operations(*nest) : 0;
     whet_attempt(variant);
     whet_inline(variant, temporary);
     double after = operations_in(region);
     whet_undo(variant);
+    after -= unrelated;
+    before -= unrelated;
     bool pays = after <= 1.25 * before || (after <= 2 * before && !feeds_pipeline(variant, region, temporary));
     whet_attempt(variant);
     whet_inline(variant, temporary);

@@ -4,9 +4,15 @@
 
 enum { WORTH_A_THREAD = 100000 };
 
+/* A task would take the threads from any loop inside it. */
 static bool is_serial(const whet_loop *loop)
 {
-    return whet_operations(loop) > WORTH_A_THREAD && !whet_is_parallel(loop) && !whet_is_reduction(loop);
+    if (whet_operations(loop) <= WORTH_A_THREAD)
+        return true;
+    for (whet_loop *const *inner = whet_inner_loops(loop); *inner; inner++)
+        if (!is_serial(*inner))
+            return false;
+    return !whet_is_parallel(loop) && !whet_is_reduction(loop);
 }
 
 static bool applies(const whet_region *region)

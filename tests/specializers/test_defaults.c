@@ -2,37 +2,13 @@
 #include "ast/text.h"
 #include "autotune/specialize/generate.h"
 #include "tests/support/device_run.h"
-#include "tests/support/rewriting.h"
 #include "tests/support/snippet.h"
+#include "tests/support/specializing.h"
 
 #include <string.h>
 
-static const Device CPU = {.kind = DEVICE_CPU,
-                           .cores = 4,
-                           .vector_bytes = 32,
-                           .cache_bytes = {32 << 10, 512 << 10, 16 << 20},
-                           .instructions = "avx2,fma"};
-
 static const char THREE_LOOPS[] = "void f(int n, float *x) { for (int i = 0; i < n; i++) x[i] += 1;"
                                   " for (int i = 0; i < n; i++) x[i] *= 2; for (int i = 0; i < n; i++) x[i] -= 3; }";
-
-static VariantRequest request_for(Pass *pass, const char *source, long n)
-{
-    long *arguments = NEW_ARRAY(pass->arena, long, MAX_PARAMETERS);
-    arguments[0] = n;
-    return (VariantRequest){.program = import_snippet(pass->arena, source), .arguments = arguments, .device = &CPU};
-}
-
-/* All but the last, which is always outlining. */
-static const char *steps_of(Pass *pass, VariantRequest request)
-{
-    Variant variant = generate_variant(pass->arena, &request);
-    Text text = {.arena = pass->arena};
-    assert_non_null(variant.text);
-    for (int k = 0; k + 1 < variant.steps.count; k++)
-        text_add(&text, "%s; ", variant.steps.items[k].description);
-    return text_string(&text);
-}
 
 static void a_long_stream_gets_threads_lanes_and_streaming_stores(void **state)
 {
