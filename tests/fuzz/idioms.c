@@ -1,10 +1,10 @@
 #include "tests/fuzz/idioms.h"
 
-#include "tests/fuzz/contractions.h"
 #include "tests/fuzz/irregular.h"
 #include "tests/fuzz/jumps.h"
 #include "tests/fuzz/statements.h"
 #include "tests/fuzz/stencils.h"
+#include "tests/fuzz/sums.h"
 #include "tests/fuzz/tangles.h"
 
 /* The arrays that a regular writer always has. */

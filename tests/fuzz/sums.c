@@ -1,4 +1,4 @@
-#include "tests/fuzz/contractions.h"
+#include "tests/fuzz/sums.h"
 
 #include "tests/fuzz/statements.h"
 

@@ -1,6 +1,6 @@
 /* An idiom for sum factorization. It is the `write` of an Idiom. */
-#ifndef WHET_TESTS_FUZZ_CONTRACTIONS_H
-#define WHET_TESTS_FUZZ_CONTRACTIONS_H
+#ifndef WHET_TESTS_FUZZ_SUMS_H
+#define WHET_TESTS_FUZZ_SUMS_H
 
 #include "tests/fuzz/expressions.h"
 
