@@ -1,9 +1,11 @@
+/* A thread's stack may be small, and running out of it cannot be noticed in time. So local arrays that are large, many
+ * or of unknown length go to the region's one allocation, whose failure runs the original. */
 #include "ast/analysis/access.h"
 #include "ast/passes/lower_host.h"
 #include "ast/simplify.h"
 #include "ast/walk.h"
 
-enum { LARGEST_ON_STACK = 1 << 16, CACHE_LINE = 64 };
+enum { ALWAYS_ON_STACK = 1 << 10, LARGEST_ON_STACK = 1 << 16, STACK_BYTES = 1 << 18, CACHE_LINE = 64 };
 
 typedef struct {
     const Symbol *local, *scratch;
@@ -23,12 +25,17 @@ static const Expr *move_element(Arena *arena, const Expr *expr, void *data)
         expr->type);
 }
 
-static bool is_too_large(Arena *arena, const Symbol *symbol)
+/* Takes the array's bytes from `*room`, if it may stay on the stack. */
+static bool fits_on_stack(Arena *arena, const Symbol *array, long *room)
 {
-    if (!symbol->rank)
+    const Expr *length = array_length(arena, array);
+    if (length->kind != EXPR_CONSTANT || length->integer > LARGEST_ON_STACK)
         return false;
-    const Expr *length = array_length(arena, symbol);
-    return length->kind != EXPR_CONSTANT || length->integer * scalar_bytes(symbol->type.scalar) > LARGEST_ON_STACK;
+    long bytes = length->integer * scalar_bytes(array->type.scalar);
+    if (bytes > ALWAYS_ON_STACK && (bytes > LARGEST_ON_STACK || bytes > *room))
+        return false;
+    *room -= bytes;
+    return true;
 }
 
 static const Stmt *loop_of_threads(const Scope *scope)
@@ -65,8 +72,9 @@ const Region *lower_buffers(Pass *pass, const Region *region)
 {
     Region *result = region_copy(pass, region);
     SymbolList declared = stmt_declared(pass->arena, region->body);
+    long room = STACK_BYTES;
     FOR_EACH (symbol, declared)
-        if (is_too_large(pass->arena, *symbol))
+        if ((*symbol)->rank && !fits_on_stack(pass->arena, *symbol, &room))
             move_to_scratch(pass->arena, result, *symbol);
     return result;
 }

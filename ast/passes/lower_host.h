@@ -10,6 +10,9 @@ const Stmt *lower_shared_threads(Arena *arena, const Stmt *stmt);
 /* Before it: each loop that fetches ahead gets a declaration with OP_PREFETCH for each element to fetch. */
 const Stmt *lower_prefetches(Arena *arena, const Stmt *stmt);
 
+/* Whether the statement is such a declaration. */
+bool is_prefetch(const Stmt *stmt);
+
 /* The elements that `loop` can fetch for the other loops in `rows`, in terms of its own iterator. */
 ExprList elements_ahead(Arena *arena, const Stmt *rows, const Stmt *loop);
 

@@ -3,6 +3,7 @@
 #include "ast/analysis/access.h"
 #include "ast/analysis/cost.h"
 #include "ast/analysis/reduction.h"
+#include "ast/passes/lower_host.h"
 #include "ast/passes/vector_scan.h"
 #include "ast/polynomial.h"
 #include "ast/simplify.h"
@@ -55,13 +56,15 @@ SymbolList varying_symbols(Arena *arena, const Stmt *loop)
     return closed_variation(arena, loop, (SymbolList){0});
 }
 
-/* The elements that every iteration touches, with subscripts that mean the same throughout it. */
+/* The elements that every iteration touches, with subscripts that mean the same throughout it. One that is only fetched
+ * ahead need not exist. */
 static AccessList certain_accesses(Arena *arena, const Stmt *loop)
 {
     AccessList accesses = stmt_accesses(arena, loop->loop.body, NULL), certain = {0};
     SymbolList assigned = stmt_assigned(arena, loop);
     FOR_EACH (access, accesses)
-        if (!access->scope && !expr_uses_any(element_offset(arena, access->element), assigned))
+        if (!access->scope && !is_prefetch(access->stmt) &&
+            !expr_uses_any(element_offset(arena, access->element), assigned))
             PUSH(arena, certain, *access);
     return certain;
 }

@@ -40,6 +40,11 @@ ExprList elements_ahead(Arena *arena, const Stmt *rows, const Stmt *loop)
     return later ? elements : (ExprList){0};
 }
 
+bool is_prefetch(const Stmt *stmt)
+{
+    return stmt->kind == STMT_DECLARE && stmt->declare.value && expr_is(stmt->declare.value, OP_PREFETCH);
+}
+
 static const Stmt *with_prefetches(Arena *arena, const Stmt *rows, const Stmt *loop)
 {
     ExprList elements = elements_ahead(arena, rows, loop);

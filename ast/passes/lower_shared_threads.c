@@ -1,3 +1,4 @@
+/* Loops that share their threads become one loop over all their iterations, from whose number each finds its own. */
 #include "ast/passes/lower_host.h"
 #include "ast/simplify.h"
 #include "ast/walk.h"

@@ -112,7 +112,8 @@ static void write_threads(Printer *printer, const Stmt *loop)
     Printer caller = *printer;
     caller.text = &call;
     write_part(&caller, loop->loop.body);
-    /* A caller that is in a parallel region has the processors already, even where OpenMP would nest teams. */
+    /* A caller that is in a parallel region has the processors already, even where OpenMP would nest teams. So no team
+     * is larger than whet_threads(), which is how many parts scratch memory has. */
     text_add(printer->text, "    %s} else {\n#pragma omp parallel for schedule(%s) if (whet_threads() > 1)\n",
              call.data, loop->loop.schedule.grain > 1 ? "dynamic" : "static");
     text_add(printer->text, "    for (long %s = 0; %s < %s; %s++)\n        %s}\n", range, range, count, range,
@@ -160,7 +161,7 @@ static bool write_stmt(Printer *printer, const Stmt *stmt)
         write_threads(printer, stmt);
     else if (stmt->kind == STMT_BLOCK && stmt->block.tasks)
         write_tasks(printer, stmt);
-    else if (stmt->kind == STMT_DECLARE && stmt->declare.value && expr_is(stmt->declare.value, OP_PREFETCH))
+    else if (is_prefetch(stmt))
         write_prefetch(printer, stmt->declare.value->operands[0]);
     else if (stmt->kind == STMT_DECLARE && stmt->declare.symbol->rank)
         write_local_array(printer, stmt->declare.symbol);
