@@ -1,5 +1,5 @@
 /* `c[i][j] += ...` in an inner loop becomes a variable, which lanes and copies can then keep in registers. */
-#include "ast/analysis/access.h"
+#include "ast/analysis/dependence.h"
 #include "ast/passes/transform.h"
 #include "ast/simplify.h"
 #include "ast/walk.h"
@@ -16,16 +16,40 @@ static const Expr *condition_of(Arena *arena, const Access *store, SymbolList ch
     return expr_uses_any(runs, changed) || expr_may_fault(runs, (ExprList){0}) ? NULL : runs;
 }
 
-static bool is_fixed(Arena *arena, AccessList accesses, const Expr *element, SymbolList changed)
+static bool has_loop_like(const Scope *scope, const Stmt *model)
 {
-    AccessList own = accesses_to(arena, accesses, element->symbol);
-    FOR_EACH (access, own)
-        if (!expr_equal(access->element, element))
-            return false;
+    for (; scope; scope = scope->parent)
+        if (scope->loop && expr_equal(scope->loop->loop.lower, model->loop.lower) &&
+            expr_equal(scope->loop->loop.upper, model->loop.upper))
+            return true;
+    return false;
+}
+
+/* Whether the store is made whenever its element is touched at all. */
+static bool covers_its_element(const Access *store, AccessList accesses)
+{
+    FOR_EACH (access, accesses)
+        for (const Scope *scope = store->scope; scope; scope = scope->parent)
+            if (expr_equal(access->element, store->element) && !has_loop_like(access->scope, scope->loop))
+                return false;
+    return true;
+}
+
+/* Whether the element is the same throughout the loop, which otherwise only reads the array, and only elsewhere. */
+static bool is_fixed(Pass *pass, const Region *region, const Stmt *loop, const Expr *element, SymbolList changed)
+{
+    Arena *arena = pass->arena;
     for (int k = 0; k < element->count; k++)
         if (expr_uses_any(element->operands[k], changed))
             return false;
-    return true;
+    const Scope *scope = scope_of(arena, region->body, loop->loop.body);
+    AccessList own = accesses_to(arena, stmt_accesses(arena, loop->loop.body, scope), element->symbol), others = {0};
+    FOR_EACH (access, own)
+        if (!expr_equal(access->element, element))
+            PUSH(arena, others, *access);
+    return !others.count ||
+           (!any_access(others, true) &&
+            !is_revisited(pass->analyzer, region, loop, &(Access){element, true, loop, scope}, others, OP_EQUAL));
 }
 
 /* Among the statements before the loop, a store to the element that nothing else sees before the loop does; or -1. */
@@ -57,14 +81,16 @@ const Region *promote_accumulators(Pass *pass, const Region *region, const Symbo
     FOR_EACH (store, accesses) {
         const Expr *element = store->element, *runs = store->write ? condition_of(arena, store, changed) : NULL;
         if (!runs || !stmt_has_expr(promoted, element) || symbols_contain(declared, element->symbol) ||
-            !is_fixed(arena, accesses, element, changed))
+            !is_fixed(pass, region, loop, element, changed))
+            continue;
+        int first = first_store(arena, statements, element);
+        if (first < 0 && !covers_its_element(store, accesses))
             continue;
         Location location = store->stmt->location;
         Scalar scalar = element->type.scalar;
         const Symbol *own =
             symbol_new(arena, arena_format(arena, "%s_element", element->symbol->name), STORAGE_LOCAL, element->type);
         const Stmt *put_back = stmt_assign(arena, location, element, expr_variable(arena, own));
-        int first = first_store(arena, statements, element);
         if (first >= 0) {
             statements.items[first] = stmt_declare(arena, location, own, statements.items[first]->assign.value);
         } else {

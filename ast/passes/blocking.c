@@ -9,13 +9,15 @@
  *                 the statements after it, if this is the last
  *
  * Variables pass between the three through buffers. So only the outer two know where the columns end, and the one that
- * does the work has no edges. Each iteration computes what it did, in the same order. */
+ * does the work has no edges. Where the inner loop's range moves with the rows, each row takes alone the steps that
+ * the rest of its group lacks. Each iteration computes what it did, in the same order. */
+#include "ast/analysis/access.h"
 #include "ast/passes/packing.h"
 #include "ast/passes/transform.h"
 #include "ast/simplify.h"
 #include "ast/walk.h"
 
-enum { LARGEST_SIDE = 1 << 16 };
+enum { LARGEST_SIDE = 1 << 16, LARGEST_BUFFER_MEGABYTES = 256 };
 
 typedef struct {
     const Expr *begin, *end;
@@ -60,10 +62,10 @@ static long slope(const Blocking *blocking, const Expr *bound)
     return value;
 }
 
-/* From the first column of any of these rows to the last. */
-static Range columns_of(const Blocking *blocking, Range rows)
+/* From the loop's first iteration in any of these rows to its last. */
+static Range reach_of(const Blocking *blocking, const Stmt *loop, Range rows)
 {
-    const Expr *lower = blocking->nest.columns->loop.lower, *upper = blocking->nest.columns->loop.upper,
+    const Expr *lower = loop->loop.lower, *upper = loop->loop.upper,
                *last = fold_constant(blocking->arena, OP_SUBTRACT, rows.end, 1);
     return (Range){at_row(blocking, lower, slope(blocking, lower) < 0 ? last : rows.begin),
                    at_row(blocking, upper, slope(blocking, upper) > 0 ? last : rows.begin)};
@@ -104,7 +106,7 @@ static void measure_tile(Blocking *blocking)
         keep_rows_where_less(blocking, lower, limit);
         blocking->has_rows =
             fold(arena, OP_AND, blocking->has_rows, fold(arena, OP_LESS, blocking->rows.begin, blocking->rows.end));
-        hull = columns_of(blocking, blocking->rows);
+        hull = reach_of(blocking, blocking->nest.columns, blocking->rows);
     }
     const Expr *begin = fold(arena, OP_MAX, first, hull.begin), *end = fold(arena, OP_MIN, limit, hull.end);
     const Expr *vectors = fold_constant(
@@ -175,6 +177,57 @@ static const Stmt *over(const Blocking *blocking, Range rows, Range columns, con
                      loop_like(arena, blocking->nest.columns, columns.begin, columns.end, body, suffix), suffix);
 }
 
+static const Stmt *loop_over(Arena *arena, const Stmt *model, Range range, const Stmt *body)
+{
+    return stmt_for(arena, model->location, model->loop.iterator, range.begin, range.end, 1, body);
+}
+
+/* The loop over the padded columns, with the variables taken from their buffers for `work`. */
+static const Stmt *across_panel(const Blocking *blocking, const Parts *parts, const Stmt *work)
+{
+    Arena *arena = blocking->arena;
+    StmtList statements = stmts_slice(arena, parts->loads, 0, parts->loads.count);
+    stmts_splice(arena, &statements, work);
+    stmts_splice(arena, &statements, stmt_block(arena, parts->stores));
+    return loop_over(arena, blocking->nest.columns, (Range){blocking->columns.first, blocking->columns.padded_end},
+                     stmt_block(arena, statements));
+}
+
+static const Stmt *row_by_row(const Blocking *blocking, const Parts *parts, Range rows, const Stmt *depth, Range steps,
+                              const char *suffix)
+{
+    Arena *arena = blocking->arena;
+    const Stmt *row = loop_over(arena, depth, steps, across_panel(blocking, parts, depth->loop.body));
+    return labelled_copy(arena, loop_over(arena, blocking->nest.rows, rows, row), suffix);
+}
+
+/* What a group of rows does of `depth`, which is one piece of the inner loop. */
+static const Stmt *kernel(const Blocking *blocking, const Parts *parts, Range rows, const Stmt *depth)
+{
+    Arena *arena = blocking->arena;
+    const Expr *lower = blocking->nest.depth->loop.lower, *upper = blocking->nest.depth->loop.upper,
+               *last = fold_constant(arena, OP_SUBTRACT, rows.end, 1);
+    Range piece = {depth->loop.lower, depth->loop.upper}, shared = piece;
+    const Stmt *head = NULL, *tail = NULL;
+    if (slope(blocking, lower)) {
+        shared.begin =
+            fold(arena, OP_MAX, piece.begin, at_row(blocking, lower, slope(blocking, lower) > 0 ? last : rows.begin));
+        Range own = {fold(arena, OP_MAX, piece.begin, lower), fold(arena, OP_MIN, shared.begin, piece.end)};
+        head = row_by_row(blocking, parts, rows, depth, own, "head");
+    } else if (slope(blocking, upper)) {
+        shared.end =
+            fold(arena, OP_MIN, piece.end, at_row(blocking, upper, slope(blocking, upper) < 0 ? last : rows.begin));
+        Range own = {fold(arena, OP_MAX, piece.begin, shared.end), fold(arena, OP_MIN, upper, piece.end)};
+        tail = row_by_row(blocking, parts, rows, depth, own, "tail");
+    }
+    const Stmt *columns = across_panel(blocking, parts, loop_over(arena, depth, shared, depth->loop.body));
+    StmtList statements = {0};
+    stmts_splice(arena, &statements, head);
+    PUSH(arena, statements, loop_over(arena, blocking->nest.rows, rows, columns));
+    stmts_splice(arena, &statements, tail);
+    return stmt_block(arena, statements);
+}
+
 /* The loop over the groups of rows, for one piece of the inner loop. */
 static const Stmt *sweep(const Blocking *blocking, const Parts *parts, const Stmt *depth, const Expr *is_first,
                          const Expr *is_last)
@@ -190,7 +243,7 @@ static const Stmt *sweep(const Blocking *blocking, const Parts *parts, const Stm
               fold(arena, OP_MIN, fold_constant(arena, OP_ADD, panel->first, panel->width), nest->columns->loop.upper)};
 
     /* Idle lanes must not compute with whatever the memory held. */
-    StmtList start = {0}, work = parts->loads, statements = {0};
+    StmtList start = {0}, statements = {0};
     const Expr *some_idle = is_slanted(blocking) ? expr_integer(arena, TYPE_BOOL, 1) : panel->is_ragged;
     PUSH(arena, start,
          stmt_if(arena, location, some_idle, over(blocking, rows, padded, stmt_block(arena, parts->clearing), "idle"),
@@ -198,13 +251,7 @@ static const Stmt *sweep(const Blocking *blocking, const Parts *parts, const Stm
     PUSH(arena, start, over(blocking, rows, own, parts->before, "before"));
     PUSH(arena, statements, stmt_if(arena, location, is_first, stmt_block(arena, start), NULL));
 
-    PUSH(arena, work, depth);
-    stmts_splice(arena, &work, stmt_block(arena, parts->stores));
-    const Stmt *columns = stmt_for(arena, nest->columns->location, nest->columns->loop.iterator, padded.begin,
-                                   padded.end, 1, stmt_block(arena, work));
-    PUSH(arena, statements,
-         stmt_for(arena, nest->rows->location, nest->rows->loop.iterator, rows.begin, rows.end, 1, columns));
-
+    stmts_splice(arena, &statements, kernel(blocking, parts, rows, depth));
     PUSH(arena, statements, stmt_if(arena, location, is_last, over(blocking, rows, own, parts->after, "after"), NULL));
     return stmt_for(arena, location, blocking->groups, blocking->rows.begin, blocking->rows.end, blocking->shape.rows,
                     stmt_block(arena, statements));
@@ -215,16 +262,15 @@ static const Stmt *tile(const Blocking *blocking)
 {
     Arena *arena = blocking->arena;
     const Stmt *whole = blocking->nest.depth;
-    Stmt *depth = stmt_copy(arena, whole);
+    Range steps = reach_of(blocking, whole, blocking->rows), range = steps;
     int piece = blocking->shape.depth;
     const Expr *is_first = expr_integer(arena, TYPE_BOOL, 1), *is_last = is_first;
     if (piece) {
-        Range range = tile_of(arena, blocking->pieces, piece, whole->loop.upper);
-        depth->loop.lower = range.begin;
-        depth->loop.upper = range.end;
-        is_first = fold(arena, OP_EQUAL, range.begin, whole->loop.lower);
-        is_last = fold(arena, OP_GREATER_EQUAL, fold_constant(arena, OP_ADD, range.begin, piece), whole->loop.upper);
+        range = tile_of(arena, blocking->pieces, piece, steps.end);
+        is_first = fold(arena, OP_EQUAL, range.begin, steps.begin);
+        is_last = fold(arena, OP_GREATER_EQUAL, fold_constant(arena, OP_ADD, range.begin, piece), steps.end);
     }
+    const Stmt *depth = loop_over(arena, whole, range, whole->loop.body);
     Parts parts = parts_of(blocking);
     Packed packed =
         pack_panels(arena, blocking->region, &blocking->nest, depth,
@@ -233,9 +279,8 @@ static const Stmt *tile(const Blocking *blocking)
     const Stmt *work = stmt_block(arena, packed.statements);
     /* The statements around an empty loop still run. */
     if (piece)
-        work = stmt_for(arena, whole->location, blocking->pieces, whole->loop.lower,
-                        fold(arena, OP_MAX, whole->loop.upper, fold_constant(arena, OP_ADD, whole->loop.lower, 1)),
-                        piece, work);
+        work = stmt_for(arena, whole->location, blocking->pieces, steps.begin,
+                        fold(arena, OP_MAX, steps.end, fold_constant(arena, OP_ADD, steps.begin, 1)), piece, work);
     stmts_splice(arena, &parts.declarations, work);
     return stmt_if(arena, blocking->location, blocking->has_rows, stmt_block(arena, parts.declarations), NULL);
 }
@@ -247,6 +292,36 @@ static bool is_sound(BlockShape shape)
         if (sides[k] < 1 || sides[k] > LARGEST_SIDE)
             return false;
     return (long)shape.lanes * shape.vectors <= LARGEST_SIDE;
+}
+
+static bool is_in_lockstep(Arena *arena, const Region *region, const Stmt *stmt)
+{
+    StmtList around = scope_loops(arena, scope_of(arena, region->body, stmt));
+    FOR_EACH (loop, around)
+        if ((*loop)->loop.schedule.lanes > 1 || (*loop)->loop.schedule.copies > 1)
+            return true;
+    return false;
+}
+
+/* A panel of one real column is many times as large as what it holds. A call that would need too much runs as written.
+ */
+static const Region *with_bounded_buffers(Pass *pass, Region *region, const Stmt *blocked)
+{
+    Arena *arena = pass->arena;
+    SymbolList declared = stmt_declared(arena, blocked);
+    FOR_EACH (buffer, declared) {
+        if (!(*buffer)->rank)
+            continue;
+        const Expr *length = array_length(arena, *buffer);
+        long most = ((long)LARGEST_BUFFER_MEGABYTES << 20) / scalar_bytes((*buffer)->type.scalar), tuned = 0;
+        if (tuned_value(pass->analyzer, length, &tuned) && tuned > most)
+            return refuse(pass, blocked->location, "cannot block this loop: `%s` would take more than %d MB",
+                          (*buffer)->name, LARGEST_BUFFER_MEGABYTES);
+        const Expr *fits = fold_constant(arena, OP_LESS_EQUAL, length, most);
+        if (fits->kind != EXPR_CONSTANT && !exprs_contain(region->assumptions, fits))
+            PUSH(arena, region->assumptions, fits);
+    }
+    return region;
 }
 
 const Region *block_contraction(Pass *pass, const Region *region, const Symbol *rows, const Symbol *columns,
@@ -261,18 +336,22 @@ const Region *block_contraction(Pass *pass, const Region *region, const Symbol *
     if (!is_sound(shape))
         return refuse(pass, location, "cannot block loop `%s`: each side of a block is from 1 to %d", rows->label,
                       LARGEST_SIDE);
+    if (is_in_lockstep(arena, region, nest->top))
+        return refuse(pass, location, "cannot block loop `%s`: a loop around it runs in lockstep", rows->label);
     *blocks = blocking.blocks = iterator_over(arena, nest->rows, "block");
     blocking.groups = iterator_over(arena, nest->rows, "group");
     blocking.panels = iterator_over(arena, nest->columns, "panel");
     blocking.pieces = iterator_over(arena, nest->depth, "piece");
     measure_tile(&blocking);
 
-    Range all_rows = {nest->rows->loop.lower, nest->rows->loop.upper}, all_columns = columns_of(&blocking, all_rows);
+    Range all_rows = {nest->rows->loop.lower, nest->rows->loop.upper},
+          all_columns = reach_of(&blocking, nest->columns, all_rows);
     const Stmt *result = stmt_for(arena, nest->columns->location, blocking.panels, all_columns.begin, all_columns.end,
                                   blocking.columns.width, tile(&blocking));
     result = stmt_for(arena, nest->rows->location, blocking.blocks, all_rows.begin, all_rows.end,
                       (long)shape.rows * shape.groups, result);
     for (int k = nest->others.count; k-- > 0;)
         result = loop_with_body(arena, nest->others.items[k], result);
-    return region_replace(pass, region, nest->top, simplify_stmt(arena, result));
+    result = simplify_stmt(arena, result);
+    return with_bounded_buffers(pass, region_replace(pass, region, nest->top, result), result);
 }

@@ -17,6 +17,7 @@ typedef struct {
     const Region *region;
     Contraction *found;
     const char *failure;
+    SymbolList overwritten; /* arrays that the inner loop reads and the statements after it write */
 } Survey;
 
 bool slope_of(Arena *arena, const Expr *bound, const Symbol *rows, long *slope)
@@ -41,6 +42,14 @@ static bool refuse_bounds(const Survey *survey, const Stmt *loop)
                   survey->failure, loop->loop.iterator->label);
 }
 
+static bool has_unit_step(const Survey *survey, const Stmt *loop)
+{
+    if (loop->loop.step != 1)
+        refuse(survey->pass, loop->location, "%s: loop `%s` has a step above 1", survey->failure,
+               loop->loop.iterator->label);
+    return loop->loop.step == 1;
+}
+
 /* Whether the loop's bounds can be computed anywhere that these symbols do not matter. */
 static bool is_bounded_without(Arena *arena, const Stmt *loop, SymbolList symbols)
 {
@@ -56,6 +65,18 @@ static bool has_simple_edges(Arena *arena, const Contraction *found)
            slope_of(arena, found->columns->loop.upper, rows, &right) && labs(right - left) <= 1;
 }
 
+/* Whether the range of the inner loop is the same for all rows, or grows or shrinks at one end. */
+static bool has_simple_depth(Arena *arena, const Contraction *found)
+{
+    const Symbol *rows = found->rows->loop.iterator;
+    long first = 0, last = 0;
+    if (!slope_of(arena, found->depth->loop.lower, rows, &first) ||
+        !slope_of(arena, found->depth->loop.upper, rows, &last) || (first && last))
+        return false;
+    return (!first && !last) ||
+           (!expr_uses(found->columns->loop.lower, rows) && !expr_uses(found->columns->loop.upper, rows));
+}
+
 /* Goes down the perfect nest, and returns its last loop; or NULL after refusing. */
 static const Stmt *survey_nest(const Survey *survey)
 {
@@ -68,7 +89,9 @@ static const Stmt *survey_nest(const Survey *survey)
     int met = 0;
     for (const Stmt *loop = found->top; loop; loop = only_inner_loop(loop)) {
         bool columns = loop == found->columns, paired = columns || loop == found->rows;
-        if (!is_bounded_without(arena, loop, columns ? (SymbolList){0} : pair) || (paired && loop->loop.step != 1) ||
+        if (paired && !has_unit_step(survey, loop))
+            return NULL;
+        if (!is_bounded_without(arena, loop, columns ? (SymbolList){0} : pair) ||
             (columns && !has_simple_edges(arena, found))) {
             refuse_bounds(survey, loop);
             return NULL;
@@ -104,13 +127,19 @@ static bool survey_body(const Survey *survey, const Stmt *body)
             PUSH(arena, found->variables, *symbol);
     }
     /* The loops that move outwards may be in the bounds; none of those that stay inside may. */
-    PUSH(arena, declared, found->rows->loop.iterator);
     PUSH(arena, declared, found->columns->loop.iterator);
     loops = stmt_loops(arena, found->depth);
-    FOR_EACH (loop, loops)
-        if (loops.count > DEEPEST || (*loop)->loop.step != 1 || !is_bounded_without(arena, *loop, declared) ||
-            !most_trips(arena, survey->region, *loop))
+    if (loops.count > DEEPEST)
+        return refuse(survey->pass, found->depth->location, "%s: there are more than %d loops inside them",
+                      survey->failure, DEEPEST);
+    FOR_EACH (loop, loops) {
+        if (!has_unit_step(survey, *loop))
+            return false;
+        if (!is_bounded_without(arena, *loop, declared) || !most_trips(arena, survey->region, *loop) ||
+            (*loop == found->depth && !has_simple_depth(arena, found)))
             return refuse_bounds(survey, *loop);
+        symbols_add(arena, &declared, found->rows->loop.iterator);
+    }
     return true;
 }
 
@@ -130,11 +159,19 @@ static bool is_always_read(AccessList accesses, const Access *access)
     return false;
 }
 
+/* Whether the element is in a panel before any row of its block stores to the array. */
+static bool is_packed_in_time(Arena *arena, const Contraction *found, const Access *access)
+{
+    return !access->write && !found->others.count && expr_uses(access->element, found->columns->loop.iterator) &&
+           !symbols_contain(stmt_assigned(arena, stmt_block(arena, found->before)), access->element->symbol);
+}
+
 /* What keeps an access in the inner loop from being made early, or for a column that does not exist; or NULL. */
-static const char *obstacle_in(const Contraction *found, AccessList accesses, SymbolList written, const Access *access)
+static const char *obstacle_in(Arena *arena, const Contraction *found, AccessList accesses, SymbolList written,
+                               const Access *access)
 {
     const Expr *element = access->element;
-    if (symbols_contain(written, element->symbol))
+    if (symbols_contain(written, element->symbol) && !is_packed_in_time(arena, found, access))
         return "is in an array that they write";
     if (expr_uses_any(element, found->variables))
         return "has a subscript that they compute";
@@ -158,7 +195,7 @@ static bool find_divider(const Stmt *stmt, void *data)
     return true;
 }
 
-static bool survey_accesses(const Survey *survey)
+static bool survey_accesses(Survey *survey)
 {
     Arena *arena = survey->pass->arena;
     const Contraction *found = survey->found;
@@ -166,11 +203,13 @@ static bool survey_accesses(const Survey *survey)
     SymbolList written = stmt_assigned(arena, found->top);
     Divisions divisions = {0};
     FOR_EACH (access, accesses) {
-        const char *obstacle = obstacle_in(found, accesses, written, access);
+        const char *obstacle = obstacle_in(arena, found, accesses, written, access);
         if (obstacle)
             return refuse(survey->pass, access->stmt->location, "%s: `%s` %s", survey->failure,
                           expr_text(arena, access->element), obstacle);
         PUSH(arena, divisions.safe, access->element);
+        if (symbols_contain(written, access->element->symbol))
+            symbols_add(arena, &survey->overwritten, access->element->symbol);
     }
     stmt_visit(found->depth, find_divider, &divisions);
     if (divisions.divider)
@@ -179,15 +218,41 @@ static bool survey_accesses(const Survey *survey)
     return !divisions.divider;
 }
 
+static bool is_absent(const Survey *survey, Dependence dependence)
+{
+    if (dependence.symbol)
+        refuse(survey->pass, dependence.location, "%s: %s in another iteration", survey->failure,
+               dependence.description);
+    return !dependence.symbol;
+}
+
+/* Blocks and panels run in order, so the inner loop may read what a later row overwrites, unless in an earlier column.
+ */
+static bool survey_overwriting(const Survey *survey)
+{
+    Arena *arena = survey->pass->arena;
+    Analyzer *analyzer = survey->pass->analyzer;
+    const Contraction *found = survey->found;
+    const Region *region = survey->region;
+    const Scope *scope = scope_of(arena, region->body, found->depth);
+    AccessList all = stmt_accesses(arena, found->rows, scope_of(arena, region->body, found->rows));
+    StmtList around = stmts_slice(arena, found->before, 0, found->before.count);
+    stmts_splice(arena, &around, stmt_block(arena, found->after));
+    AccessList outside = stmt_accesses(arena, stmt_block(arena, around), scope);
+    FOR_EACH (access, outside)
+        if (is_revisited(analyzer, region, found->rows, access, all, OP_LESS))
+            return refuse(survey->pass, access->stmt->location, "%s: a later row depends on `%s`", survey->failure,
+                          expr_text(arena, access->element));
+    return found->top != found->rows || is_absent(survey, interchange_dependence(analyzer, region, found->rows));
+}
+
 static bool survey_dependences(const Survey *survey)
 {
-    for (const Stmt *loop = survey->found->top; loop; loop = only_inner_loop(loop)) {
-        Dependence dependence = carried_dependence(survey->pass->analyzer, survey->region, loop, (SymbolList){0});
-        if (dependence.symbol)
-            return refuse(survey->pass, dependence.location, "%s: %s in another iteration", survey->failure,
-                          dependence.description);
-    }
-    return true;
+    for (const Stmt *loop = survey->found->top; loop; loop = only_inner_loop(loop))
+        if (!is_absent(survey, carried_dependence(survey->pass->analyzer, survey->region, loop,
+                                                  loop == survey->found->rows ? survey->overwritten : (SymbolList){0})))
+            return false;
+    return !survey->overwritten.count || survey_overwriting(survey);
 }
 
 bool find_contraction(Pass *pass, const Region *region, const Symbol *rows, const Symbol *columns, Contraction *found)
@@ -197,7 +262,8 @@ bool find_contraction(Pass *pass, const Region *region, const Symbol *rows, cons
         return false;
     found->top = stmt_find_loop(found->rows, columns) ? found->rows : found->columns;
     Survey survey = {pass, region, found,
-                     arena_format(pass->arena, "cannot block loops `%s` and `%s`", rows->label, columns->label)};
+                     .failure =
+                         arena_format(pass->arena, "cannot block loops `%s` and `%s`", rows->label, columns->label)};
     const Stmt *last = require_unscheduled(pass, found->top) ? survey_nest(&survey) : NULL;
     return last && survey_body(&survey, last->loop.body) && survey_accesses(&survey) && survey_dependences(&survey);
 }

@@ -1,4 +1,4 @@
-/* Recognises a contraction: independent iterations over rows and columns, each with a loop that reads some elements by
+/* Recognises a contraction: iterations over rows and columns, each with a loop that reads some elements by
  * row alone and the others by column alone. What that loop computes from them does not matter. */
 #ifndef WHET_AST_PASSES_CONTRACTION_H
 #define WHET_AST_PASSES_CONTRACTION_H
@@ -10,7 +10,9 @@ typedef struct {
     const Stmt *rows, *columns; /* the bounds of the columns may move by one with each row */
     StmtList others;            /* the other loops of the perfect nest from `top` inwards */
 
-    /* The body of that nest. `depth` assigns only variables, and touches the same elements whatever their values. */
+    /* The body of that nest. `depth` assigns only variables, and touches the same elements whatever their values. If
+     * the columns' bounds are fixed, one of its own may move by one with each row. What it reads by column, `after` may
+     * overwrite in the same row or a later one. */
     StmtList before;
     const Stmt *depth;
     StmtList after;
@@ -20,7 +22,7 @@ typedef struct {
 /* Returns false after refusing. */
 bool find_contraction(Pass *pass, const Region *region, const Symbol *rows, const Symbol *columns, Contraction *found);
 
-/* How much a bound of the columns grows with each row, if that is -1, 0 or 1. */
+/* How much a bound grows with each row, if that is -1, 0 or 1. */
 bool slope_of(Arena *arena, const Expr *bound, const Symbol *rows, long *slope);
 
 /* The most iterations of a loop of the region, as an expression that can be computed before it; or NULL. */
