@@ -1,5 +1,6 @@
 #include "tests/fuzz/idioms.h"
 
+#include "tests/fuzz/blocks.h"
 #include "tests/fuzz/irregular.h"
 #include "tests/fuzz/jumps.h"
 #include "tests/fuzz/statements.h"
@@ -319,7 +320,13 @@ static const Idiom IDIOMS[] = {{algebra, .relaxed = true},
                                {.write = place_search},
                                {.write = time_steps},
                                {time_steps, .large = true},
-                               {filter_stages, .large = true}};
+                               {filter_stages, .large = true},
+                               {product_in_variables, .large = true, .transposed = true},
+                               {product_in_variables, .transposed = true},
+                               {product_in_memory, .large = true, .transposed = true},
+                               {product_in_memory, .large = true, .transposed = true, .relaxed = true},
+                               {product_in_place, .large = true, .transposed = true},
+                               {passes_over_rows, .large = true, .transposed = true}};
 
 enum { FREE_FORM_TURNS = 5 };
 
