@@ -36,6 +36,20 @@ const Expr *most_trips(Arena *arena, const Region *region, const Stmt *loop)
     return most ? fold_constant(arena, OP_MAX, most, 0) : NULL;
 }
 
+const Expr *element_by_column(const Expr *expr, const Symbol *columns)
+{
+    const Expr *found = expr->kind == EXPR_ELEMENT && expr_uses(expr, columns) ? expr : NULL;
+    for (int k = 0; k < expr->count && !found; k++)
+        found = element_by_column(expr->operands[k], columns);
+    return found;
+}
+
+bool fits_panel(const Contraction *contraction, const Expr *expr)
+{
+    return expr->type.scalar != TYPE_BOOL && element_by_column(expr, contraction->columns->loop.iterator) &&
+           !expr_uses(expr, contraction->rows->loop.iterator) && !expr_uses_any(expr, contraction->variables);
+}
+
 static bool refuse_bounds(const Survey *survey, const Stmt *loop)
 {
     return refuse(survey->pass, loop->location, "%s: the bounds of loop `%s` cannot be computed outside them",
@@ -166,9 +180,10 @@ static bool is_packed_in_time(Arena *arena, const Contraction *found, const Acce
            !symbols_contain(stmt_assigned(arena, stmt_block(arena, found->before)), access->element->symbol);
 }
 
-/* What keeps an access in the inner loop from being made early, or for a column that does not exist; or NULL. */
-static const char *obstacle_in(Arena *arena, const Contraction *found, AccessList accesses, SymbolList written,
-                               const Access *access)
+/* What keeps an access in the inner loop from being made early, or for a column that does not exist; or NULL. `rest` is
+ * that loop without its panels. */
+static const char *obstacle_in(Arena *arena, const Contraction *found, const Stmt *rest, AccessList accesses,
+                               SymbolList written, const Access *access)
 {
     const Expr *element = access->element;
     if (symbols_contain(written, element->symbol) && !is_packed_in_time(arena, found, access))
@@ -177,7 +192,36 @@ static const char *obstacle_in(Arena *arena, const Contraction *found, AccessLis
         return "has a subscript that they compute";
     if (expr_uses(element, found->rows->loop.iterator) && expr_uses(element, found->columns->loop.iterator))
         return "moves with both";
-    return is_always_read(accesses, access) ? NULL : "is read only under a condition";
+    return is_always_read(accesses, access) || !stmt_has_expr(rest, element) ? NULL : "is read only under a condition";
+}
+
+static const Expr *expr_without_panels(Arena *arena, const Contraction *found, const Expr *expr)
+{
+    if (fits_panel(found, expr))
+        return expr_operation(arena, OP_UNKNOWN, expr->type, 0, NULL);
+    const Expr **operands = NEW_ARRAY(arena, const Expr *, expr->count + 1);
+    for (int k = 0; k < expr->count; k++)
+        operands[k] = scope_of_operand(arena, NULL, expr, k) ? expr->operands[k]
+                                                             : expr_without_panels(arena, found, expr->operands[k]);
+    return expr->count ? expr_with_operands(arena, expr, operands) : expr;
+}
+
+/* Leaves out the packed values that are computed under no condition. Packing computes them just where the original
+ * does, so they may hold conditions and divisions of their own. */
+static const Stmt *without_panels(Arena *arena, const Contraction *found, const Stmt *stmt)
+{
+    if (stmt->kind == STMT_FOR)
+        return loop_with_body(arena, stmt, without_panels(arena, found, stmt->loop.body));
+    if (stmt->kind == STMT_BLOCK) {
+        StmtList statements = {0};
+        FOR_EACH (inner, stmt->block.statements)
+            PUSH(arena, statements, without_panels(arena, found, *inner));
+        return stmt_block(arena, statements);
+    }
+    const Expr *exprs[2];
+    for (int k = 0, count = stmt_own_exprs(stmt, exprs); k < count; k++)
+        exprs[k] = expr_without_panels(arena, found, exprs[k]);
+    return stmt_with_exprs(arena, stmt, exprs);
 }
 
 typedef struct {
@@ -201,9 +245,10 @@ static bool survey_accesses(Survey *survey)
     const Contraction *found = survey->found;
     AccessList accesses = stmt_accesses(arena, found->depth, NULL);
     SymbolList written = stmt_assigned(arena, found->top);
+    const Stmt *rest = without_panels(arena, found, found->depth);
     Divisions divisions = {0};
     FOR_EACH (access, accesses) {
-        const char *obstacle = obstacle_in(arena, found, accesses, written, access);
+        const char *obstacle = obstacle_in(arena, found, rest, accesses, written, access);
         if (obstacle)
             return refuse(survey->pass, access->stmt->location, "%s: `%s` %s", survey->failure,
                           expr_text(arena, access->element), obstacle);
@@ -211,7 +256,7 @@ static bool survey_accesses(Survey *survey)
         if (symbols_contain(written, access->element->symbol))
             symbols_add(arena, &survey->overwritten, access->element->symbol);
     }
-    stmt_visit(found->depth, find_divider, &divisions);
+    stmt_visit(rest, find_divider, &divisions);
     if (divisions.divider)
         refuse(survey->pass, divisions.divider->location, "%s: idle lanes might divide integers by zero",
                survey->failure);

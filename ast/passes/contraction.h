@@ -10,7 +10,7 @@ typedef struct {
     const Stmt *rows, *columns; /* the bounds of the columns may move by one with each row */
     StmtList others;            /* the other loops of the perfect nest from `top` inwards */
 
-    /* The body of that nest. `depth` assigns only variables, and touches the same elements whatever their values. If
+    /* The body of that nest. `depth` assigns only variables, and reads under a condition only within what is packed. If
      * the columns' bounds are fixed, one of its own may move by one with each row. What it reads by column, `after` may
      * overwrite in the same row or a later one. */
     StmtList before;
@@ -24,6 +24,12 @@ bool find_contraction(Pass *pass, const Region *region, const Symbol *rows, cons
 
 /* How much a bound grows with each row, if that is -1, 0 or 1. */
 bool slope_of(Arena *arena, const Expr *bound, const Symbol *rows, long *slope);
+
+/* The first element in the expression whose place depends on the column; or NULL. */
+const Expr *element_by_column(const Expr *expr, const Symbol *columns);
+
+/* Whether a value of the inner loop reads by column, and is the same for all rows. The largest such are packed. */
+bool fits_panel(const Contraction *contraction, const Expr *expr);
 
 /* The most iterations of a loop of the region, as an expression that can be computed before it; or NULL. */
 const Expr *most_trips(Arena *arena, const Region *region, const Stmt *loop);

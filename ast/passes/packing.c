@@ -27,15 +27,6 @@ const Stmt *loop_like(Arena *arena, const Stmt *model, const Expr *lower, const 
     return stmt_for(arena, model->location, own, lower, upper, 1, stmt_rename(arena, body, model->loop.iterator, own));
 }
 
-/* The first element in the expression whose place depends on the column; or NULL. */
-static const Expr *element_by_column(const Expr *expr, const Symbol *columns)
-{
-    const Expr *found = expr->kind == EXPR_ELEMENT && expr_uses(expr, columns) ? expr : NULL;
-    for (int k = 0; k < expr->count && !found; k++)
-        found = element_by_column(expr->operands[k], columns);
-    return found;
-}
-
 static const Stmt *fill(const Packer *packer, StmtList loops, const Expr *element, const Expr *value, const Expr *begin,
                         const Expr *end, const char *suffix)
 {
@@ -81,8 +72,7 @@ static const Expr *pack_expr(Packer *packer, const Expr *expr, StmtList loops)
     const Expr *source = element_by_column(expr, contraction->columns->loop.iterator);
     if (!source)
         return expr;
-    if (expr->type.scalar == TYPE_BOOL || expr_uses(expr, contraction->rows->loop.iterator) ||
-        expr_uses_any(expr, contraction->variables)) {
+    if (!fits_panel(contraction, expr)) {
         const Expr **operands = NEW_ARRAY(arena, const Expr *, expr->count);
         for (int k = 0; k < expr->count; k++)
             operands[k] = pack_expr(packer, expr->operands[k], loops);

@@ -119,6 +119,11 @@ static const char *factor_by(const Nest *nest, Role side)
                       chance(random, 50) ? own : step);
     case 3:
         return FORMAT("(%s + (int)(%s & 1))", matrix(nest, array, side, DEPTH, false), own);
+    case 4:
+        if (side == COLUMNS || slips(nest))
+            return FORMAT("(%s > 0 && %s + %s < (long)m ? %s : 0)", own, own, step,
+                          matrix(nest, array, DEPTH, side, false));
+        return FORMAT(TRACED("%s[%s]"), array, own);
     default:
         return matrix(nest, array, side == ROWS ? ROWS : DEPTH, side == ROWS ? DEPTH : COLUMNS, chance(random, 50));
     }

@@ -183,6 +183,12 @@ static void so_may_the_inner_loop(void **state)
         check(*state, "long j = 0; j < m", DEPTHS[k], "b[k][j]", "c[i][j]");
 }
 
+static void a_padded_factor_is_read_only_where_it_exists(void **state)
+{
+    check(*state, "long j = 0; j < m", "long k = 0; k < p", "(j + k > q && j + k <= m ? b[k][j + k - 1] : 0)",
+          "c[i][j]");
+}
+
 static void rows_may_overwrite_a_factor(void **state)
 {
     check(*state, "long j = 0; j < m", "long k = i + 1; k < p", "c[k][j]", "c[i][j]");
@@ -194,6 +200,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         PASS_TEST(columns_may_slant_either_way_at_either_end),
         PASS_TEST(so_may_the_inner_loop),
+        PASS_TEST(a_padded_factor_is_read_only_where_it_exists),
         PASS_TEST(rows_may_overwrite_a_factor),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -94,6 +94,19 @@ static void a_panel_has_a_dimension_for_each_loop_and_holds_what_all_rows_comput
     assert_text_has(text, "b_panel[k][l][j - j_panel] = t * b[k][j];");
 }
 
+static void a_packed_value_keeps_its_own_conditions_and_divisions(void **state)
+{
+    Pass *pass = *state;
+    assert_text_has(text_of(pass, block(pass, ROWS COLUMNS SUM(DEPTH "s += a[i][k] * (j < k ? b[k][j] : 0);"), WHOLE)),
+                    REAL "b_panel[k][j - j_panel] = j < k ? b[k][j] : 0.0f;");
+    assert_text_has(text_of(pass, block(pass, ROWS COLUMNS SUM(DEPTH "s += a[i][k] * (q / (long)b[k][j]);"), WHOLE)),
+                    REAL "b_panel[k][j - j_panel] = (float)(q / (long)b[k][j]);");
+    assert_refused(pass, block(pass, ROWS COLUMNS SUM(DEPTH "s += i < k ? (j < k ? b[k][j] : 0) : 1;"), WHOLE),
+                   "`b[k][j]` is read only under a condition");
+    assert_refused(pass, block(pass, ROWS COLUMNS SUM(DEPTH "if (b[k][j] > 0) s += q / (long)b[k][j];"), WHOLE),
+                   "idle lanes might divide integers by zero");
+}
+
 static void a_triangle_skips_the_rows_that_have_no_column_in_a_panel(void **state)
 {
     Pass *pass = *state;
@@ -269,6 +282,7 @@ int main(void)
         PASS_TEST(a_product_goes_through_panels_and_tiles),
         PASS_TEST(the_first_piece_starts_and_the_last_finishes_even_an_empty_sum),
         PASS_TEST(a_panel_has_a_dimension_for_each_loop_and_holds_what_all_rows_compute),
+        PASS_TEST(a_packed_value_keeps_its_own_conditions_and_divisions),
         PASS_TEST(a_triangle_skips_the_rows_that_have_no_column_in_a_panel),
         PASS_TEST(each_row_takes_alone_the_steps_that_its_group_lacks),
         PASS_TEST(a_row_may_overwrite_what_earlier_rows_have_packed),
