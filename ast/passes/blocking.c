@@ -274,7 +274,8 @@ static const Stmt *tile(const Blocking *blocking)
     Parts parts = parts_of(blocking);
     Packed packed =
         pack_panels(arena, blocking->region, &blocking->nest, depth,
-                    piece ? expr_index(arena, piece) : most_trips(arena, blocking->region, whole), blocking->columns);
+                    piece ? expr_index(arena, piece) : most_trips(arena, blocking->region, &blocking->nest, whole),
+                    blocking->columns);
     PUSH(arena, packed.statements, sweep(blocking, &parts, packed.depth, is_first, is_last));
     const Stmt *work = stmt_block(arena, packed.statements);
     /* The statements around an empty loop still run. */

@@ -2,6 +2,7 @@
 
 #include "ast/analysis/dependence.h"
 #include "ast/analysis/interval.h"
+#include "ast/passes/guards.h"
 #include "ast/polynomial.h"
 #include "ast/print.h"
 #include "ast/simplify.h"
@@ -29,10 +30,10 @@ bool slope_of(Arena *arena, const Expr *bound, const Symbol *rows, long *slope)
     return labs(*slope) <= 1;
 }
 
-const Expr *most_trips(Arena *arena, const Region *region, const Stmt *loop)
+const Expr *most_trips(Arena *arena, const Region *region, const Contraction *contraction, const Stmt *loop)
 {
     Variation variation = region_variation(arena, region);
-    const Expr *most = interval_of(&variation, loop_trips(arena, loop), scope_of(arena, region->body, loop)).high;
+    const Expr *most = interval_of(&variation, loop_trips(arena, loop), contraction->scope).high;
     return most ? fold_constant(arena, OP_MAX, most, 0) : NULL;
 }
 
@@ -79,6 +80,12 @@ static bool has_simple_edges(Arena *arena, const Contraction *found)
            slope_of(arena, found->columns->loop.upper, rows, &right) && labs(right - left) <= 1;
 }
 
+static bool has_same_columns(const Contraction *found)
+{
+    const Symbol *rows = found->rows->loop.iterator;
+    return !expr_uses(found->columns->loop.lower, rows) && !expr_uses(found->columns->loop.upper, rows);
+}
+
 /* Whether the range of the inner loop is the same for all rows, or grows or shrinks at one end. */
 static bool has_simple_depth(Arena *arena, const Contraction *found)
 {
@@ -87,8 +94,7 @@ static bool has_simple_depth(Arena *arena, const Contraction *found)
     if (!slope_of(arena, found->depth->loop.lower, rows, &first) ||
         !slope_of(arena, found->depth->loop.upper, rows, &last) || (first && last))
         return false;
-    return (!first && !last) ||
-           (!expr_uses(found->columns->loop.lower, rows) && !expr_uses(found->columns->loop.upper, rows));
+    return (!first && !last) || has_same_columns(found);
 }
 
 /* Goes down the perfect nest, and returns its last loop; or NULL after refusing. */
@@ -130,6 +136,7 @@ static bool survey_body(const Survey *survey, const Stmt *body)
         return refuse(survey->pass, found->top->location, "%s: their body must have exactly one loop", survey->failure);
     found->before = stmts_slice(arena, statements, 0, position);
     found->depth = statements.items[position];
+    found->scope = scope_of(arena, survey->region->body, found->depth);
     found->after = stmts_slice(arena, statements, position + 1, statements.count);
 
     SymbolList declared = stmt_declared(arena, body);
@@ -149,11 +156,18 @@ static bool survey_body(const Survey *survey, const Stmt *body)
     FOR_EACH (loop, loops) {
         if (!has_unit_step(survey, *loop))
             return false;
-        if (!is_bounded_without(arena, *loop, declared) || !most_trips(arena, survey->region, *loop) ||
+        if (!is_bounded_without(arena, *loop, declared) || !most_trips(arena, survey->region, found, *loop) ||
             (*loop == found->depth && !has_simple_depth(arena, found)))
             return refuse_bounds(survey, *loop);
         symbols_add(arena, &declared, found->rows->loop.iterator);
     }
+    /* A guard that holds for some column of a panel must do so for every row. */
+    SymbolList unknown = {0};
+    PUSH(arena, unknown, found->rows->loop.iterator);
+    FOR_EACH (variable, found->variables)
+        PUSH(arena, unknown, *variable);
+    if (has_same_columns(found))
+        found->depth = sink_guards(arena, found->depth, unknown, &found->guards);
     return true;
 }
 
@@ -239,13 +253,25 @@ static bool find_divider(const Stmt *stmt, void *data)
     return true;
 }
 
+/* What a guard holds is packed and read just where the guard holds, as what a loop holds is where the loop runs. */
+static const Stmt *guards_as_loops(Arena *arena, const Contraction *found)
+{
+    const Stmt *depth = found->depth;
+    FOR_EACH (guard, found->guards)
+        depth = stmt_replace(arena, depth, *guard,
+                             stmt_for(arena, (*guard)->location, symbol_iterator(arena, "once"), expr_index(arena, 0),
+                                      expr_index(arena, 1), 1, (*guard)->branch.then));
+    return depth;
+}
+
 static bool survey_accesses(Survey *survey)
 {
     Arena *arena = survey->pass->arena;
     const Contraction *found = survey->found;
-    AccessList accesses = stmt_accesses(arena, found->depth, NULL);
+    const Stmt *depth = guards_as_loops(arena, found);
+    AccessList accesses = stmt_accesses(arena, depth, NULL);
     SymbolList written = stmt_assigned(arena, found->top);
-    const Stmt *rest = without_panels(arena, found, found->depth);
+    const Stmt *rest = without_panels(arena, found, depth);
     Divisions divisions = {0};
     FOR_EACH (access, accesses) {
         const char *obstacle = obstacle_in(arena, found, rest, accesses, written, access);
@@ -279,11 +305,10 @@ static bool survey_overwriting(const Survey *survey)
     Analyzer *analyzer = survey->pass->analyzer;
     const Contraction *found = survey->found;
     const Region *region = survey->region;
-    const Scope *scope = scope_of(arena, region->body, found->depth);
     AccessList all = stmt_accesses(arena, found->rows, scope_of(arena, region->body, found->rows));
     StmtList around = stmts_slice(arena, found->before, 0, found->before.count);
     stmts_splice(arena, &around, stmt_block(arena, found->after));
-    AccessList outside = stmt_accesses(arena, stmt_block(arena, around), scope);
+    AccessList outside = stmt_accesses(arena, stmt_block(arena, around), found->scope);
     FOR_EACH (access, outside)
         if (is_revisited(analyzer, region, found->rows, access, all, OP_LESS))
             return refuse(survey->pass, access->stmt->location, "%s: a later row depends on `%s`", survey->failure,

@@ -3,6 +3,7 @@
 #ifndef WHET_AST_PASSES_CONTRACTION_H
 #define WHET_AST_PASSES_CONTRACTION_H
 
+#include "ast/analysis/access.h"
 #include "ast/passes/pass.h"
 
 typedef struct {
@@ -16,6 +17,8 @@ typedef struct {
     StmtList before;
     const Stmt *depth;
     StmtList after;
+    StmtList guards;      /* the exception: see guards.h. `depth` has them sunk, and so is no node of the region */
+    const Scope *scope;   /* around `depth` */
     SymbolList variables; /* all that the body declares, but for iterators */
 } Contraction;
 
@@ -31,7 +34,7 @@ const Expr *element_by_column(const Expr *expr, const Symbol *columns);
 /* Whether a value of the inner loop reads by column, and is the same for all rows. The largest such are packed. */
 bool fits_panel(const Contraction *contraction, const Expr *expr);
 
-/* The most iterations of a loop of the region, as an expression that can be computed before it; or NULL. */
-const Expr *most_trips(Arena *arena, const Region *region, const Stmt *loop);
+/* The most iterations of a loop of `depth`, as an expression that can be computed before the region; or NULL. */
+const Expr *most_trips(Arena *arena, const Region *region, const Contraction *contraction, const Stmt *loop);
 
 #endif

@@ -1,6 +1,6 @@
 #include "ast/passes/packing.h"
 
-#include "ast/analysis/access.h"
+#include "ast/analysis/cost.h"
 #include "ast/simplify.h"
 #include "ast/walk.h"
 
@@ -15,6 +15,7 @@ typedef struct {
     const Contraction *contraction;
     const Expr *trips;
     PanelColumns columns;
+    const Expr *guard; /* the condition of the guard that is being packed, or NULL */
     LIST(Panel) panels;
     StmtList statements;
 } Packer;
@@ -27,40 +28,59 @@ const Stmt *loop_like(Arena *arena, const Stmt *model, const Expr *lower, const 
     return stmt_for(arena, model->location, own, lower, upper, 1, stmt_rename(arena, body, model->loop.iterator, own));
 }
 
+static const Stmt *at_each_step(Arena *arena, StmtList loops, const Stmt *nest, const char *suffix)
+{
+    for (int k = loops.count; k-- > 0;)
+        nest = loop_like(arena, loops.items[k], loops.items[k]->loop.lower, loops.items[k]->loop.upper, nest, suffix);
+    return nest;
+}
+
 static const Stmt *fill(const Packer *packer, StmtList loops, const Expr *element, const Expr *value, const Expr *begin,
                         const Expr *end, const char *suffix)
 {
     Arena *arena = packer->arena;
-    const Stmt *nest = stmt_assign(arena, loops.items[0]->location, element, value);
-    nest = loop_like(arena, packer->contraction->columns, begin, end, nest, suffix);
-    for (int k = loops.count; k-- > 0;)
-        nest = loop_like(arena, loops.items[k], loops.items[k]->loop.lower, loops.items[k]->loop.upper, nest, suffix);
-    return nest;
+    const Stmt *store = stmt_assign(arena, loops.items[0]->location, element, value);
+    return at_each_step(arena, loops, loop_like(arena, packer->contraction->columns, begin, end, store, suffix),
+                        suffix);
+}
+
+/* Declares an array with an element for each step of the loops, and perhaps for each column. Returns that element. */
+static const Expr *new_buffer(Packer *packer, const char *name, Type type, StmtList loops, bool by_column)
+{
+    Arena *arena = packer->arena;
+    Symbol *buffer = symbol_new(arena, name, STORAGE_LOCAL, type);
+    const Expr *subscripts[MAX_RANK];
+    FOR_EACH (loop, loops) {
+        subscripts[buffer->rank] =
+            fold(arena, OP_SUBTRACT, expr_variable(arena, (*loop)->loop.iterator), (*loop)->loop.lower);
+        buffer->dimensions[buffer->rank] =
+            buffer->rank ? most_trips(arena, packer->region, packer->contraction, *loop) : packer->trips;
+        buffer->rank++;
+    }
+    if (by_column) {
+        subscripts[buffer->rank] =
+            fold(arena, OP_SUBTRACT, expr_variable(arena, packer->contraction->columns->loop.iterator),
+                 packer->columns.first);
+        buffer->dimensions[buffer->rank++] = expr_index(arena, packer->columns.width);
+    }
+    PUSH(arena, packer->statements, stmt_declare(arena, loops.items[0]->location, buffer, NULL));
+    return expr_element(arena, buffer, subscripts);
+}
+
+static const Expr *zero_like(Arena *arena, const Expr *value)
+{
+    Scalar scalar = value->type.scalar;
+    return scalar_is_float(scalar) ? expr_real(arena, scalar, 0) : expr_integer(arena, scalar, 0);
 }
 
 static const Expr *new_panel(Packer *packer, const Expr *value, const char *name, StmtList loops)
 {
     Arena *arena = packer->arena;
     const PanelColumns *columns = &packer->columns;
-    Location location = loops.items[0]->location;
-    Symbol *panel = symbol_new(arena, arena_format(arena, "%s_panel", name), STORAGE_LOCAL, value->type);
-    const Expr *subscripts[MAX_RANK];
-    FOR_EACH (loop, loops) {
-        subscripts[panel->rank] =
-            fold(arena, OP_SUBTRACT, expr_variable(arena, (*loop)->loop.iterator), (*loop)->loop.lower);
-        panel->dimensions[panel->rank] = panel->rank ? most_trips(arena, packer->region, *loop) : packer->trips;
-        panel->rank++;
-    }
-    subscripts[panel->rank] =
-        fold(arena, OP_SUBTRACT, expr_variable(arena, packer->contraction->columns->loop.iterator), columns->first);
-    panel->dimensions[panel->rank++] = expr_index(arena, columns->width);
-
-    Scalar scalar = value->type.scalar;
-    const Expr *element = expr_element(arena, panel, subscripts),
-               *zero = scalar_is_float(scalar) ? expr_real(arena, scalar, 0) : expr_integer(arena, scalar, 0);
-    const Stmt *clear = fill(packer, loops, element, zero, columns->first, columns->padded_end, "clear");
-    PUSH(arena, packer->statements, stmt_declare(arena, location, panel, NULL));
-    PUSH(arena, packer->statements, stmt_if(arena, location, columns->is_ragged, clear, NULL));
+    const Expr *element = new_buffer(packer, arena_format(arena, "%s_panel", name), value->type, loops, true);
+    const Stmt *clear =
+        fill(packer, loops, element, zero_like(arena, value), columns->first, columns->padded_end, "clear");
+    PUSH(arena, packer->statements, stmt_if(arena, loops.items[0]->location, columns->is_ragged, clear, NULL));
     PUSH(arena, packer->statements, fill(packer, loops, element, value, columns->begin, columns->end, "pack"));
     return element;
 }
@@ -78,6 +98,8 @@ static const Expr *pack_expr(Packer *packer, const Expr *expr, StmtList loops)
             operands[k] = pack_expr(packer, expr->operands[k], loops);
         return expr_with_operands(arena, expr, operands);
     }
+    if (packer->guard)
+        expr = expr_select(arena, packer->guard, expr, zero_like(arena, expr));
     const Symbol *innermost = loops.items[loops.count - 1]->loop.iterator;
     FOR_EACH (panel, packer->panels)
         if (panel->innermost == innermost && expr_equal(panel->value, expr))
@@ -87,9 +109,89 @@ static const Expr *pack_expr(Packer *packer, const Expr *expr, StmtList loops)
     return element;
 }
 
+/* Notes for each step which columns pass the guard, and returns how many. */
+static const Expr *new_mask(Packer *packer, const Stmt *guard, StmtList loops, const Expr **mask)
+{
+    Arena *arena = packer->arena;
+    const Stmt *columns = packer->contraction->columns;
+    Location location = guard->location;
+    Scalar scalar = widest_value(guard->branch.then) > 4 ? TYPE_I64 : TYPE_I32;
+    const Expr *zero = expr_integer(arena, scalar, 0), *first = packer->columns.first,
+               *limit = fold_constant(arena, OP_ADD, first, packer->columns.width),
+               *exists = expr_binary(arena, OP_LESS, expr_variable(arena, columns->loop.iterator), packer->columns.end),
+               *passes = expr_binary(arena, OP_AND, exists, guard->branch.condition);
+    *mask = new_buffer(packer, "passes", zero->type, loops, true);
+    PUSH(arena, packer->statements,
+         fill(packer, loops, *mask, expr_select(arena, passes, expr_integer(arena, scalar, 1), zero), first, limit,
+              "mask"));
+
+    const Expr *count = new_buffer(packer, "passing", zero->type, loops, false),
+               *sum = expr_variable(arena, symbol_new(arena, "count", STORAGE_LOCAL, zero->type));
+    const Stmt *add = stmt_assign(arena, location, sum, expr_binary(arena, OP_ADD, sum, *mask));
+    StmtList step = {0};
+    PUSH(arena, step, stmt_declare(arena, location, sum->symbol, zero));
+    PUSH(arena, step, loop_like(arena, columns, first, limit, add, "count"));
+    PUSH(arena, step, stmt_assign(arena, location, count, sum));
+    PUSH(arena, packer->statements, at_each_step(arena, loops, stmt_block(arena, step), "count"));
+    return count;
+}
+
+typedef struct {
+    Arena *arena;
+    ExprList elements;
+} Reads;
+
+static bool note_read(const Expr *expr, void *data)
+{
+    Reads *reads = data;
+    if (expr->kind == EXPR_ELEMENT && !exprs_contain(reads->elements, expr))
+        PUSH(reads->arena, reads->elements, expr);
+    return expr->kind != EXPR_ELEMENT;
+}
+
+/* With its elements read beforehand, the body can run in all lanes and be kept in some. */
+static const Stmt *masked(Arena *arena, Location location, const Expr *mask, const Stmt *body)
+{
+    Reads reads = {.arena = arena};
+    stmt_visit_exprs(body, note_read, &reads);
+    StmtList statements = {0};
+    FOR_EACH (element, reads.elements) {
+        const Symbol *own = symbol_new(arena, arena_format(arena, "%s_value", (*element)->symbol->name), STORAGE_LOCAL,
+                                       (*element)->type);
+        PUSH(arena, statements, stmt_declare(arena, location, own, *element));
+        body = stmt_replace_expr(arena, body, *element, expr_variable(arena, own));
+        for (const Expr **later = element + 1; later < element_end; later++)
+            *later = expr_replace(arena, *later, *element, expr_variable(arena, own));
+    }
+    PUSH(arena, statements, stmt_if(arena, location, fold_constant(arena, OP_NOT_EQUAL, mask, 0), body, NULL));
+    return stmt_block(arena, statements);
+}
+
+static const Stmt *pack_stmt(Packer *packer, const Stmt *stmt, StmtList loops);
+
+/* A step that no column takes reads nothing by row either, and one that all take needs no mask. */
+static const Stmt *pack_guard(Packer *packer, const Stmt *guard, StmtList loops)
+{
+    Arena *arena = packer->arena;
+    Location location = guard->location;
+    packer->guard = guard->branch.condition;
+    const Stmt *body = pack_stmt(packer, guard->branch.then, loops);
+    packer->guard = NULL;
+    if (!expr_uses(guard->branch.condition, packer->contraction->columns->loop.iterator))
+        return stmt_if(arena, location, guard->branch.condition, body, NULL);
+    const Expr *mask = NULL, *count = new_mask(packer, guard, loops, &mask),
+               *all = expr_cast(arena, count->type.scalar,
+                                fold(arena, OP_SUBTRACT, packer->columns.end, packer->columns.first));
+    const Stmt *some = stmt_if(arena, location, fold_constant(arena, OP_NOT_EQUAL, count, 0),
+                               masked(arena, location, mask, stmt_clone(arena, body)), NULL);
+    return stmt_if(arena, location, expr_binary(arena, OP_EQUAL, count, all), body, some);
+}
+
 static const Stmt *pack_stmt(Packer *packer, const Stmt *stmt, StmtList loops)
 {
     Arena *arena = packer->arena;
+    if (stmts_index(packer->contraction->guards, stmt) >= 0)
+        return pack_guard(packer, stmt, loops);
     if (stmt->kind == STMT_FOR) {
         PUSH(arena, loops, stmt);
         return loop_with_body(arena, stmt, pack_stmt(packer, stmt->loop.body, loops));

@@ -161,10 +161,28 @@ static const char *update(const Nest *nest, const char *sum, const char *x, cons
     }
 }
 
+/* Now and then, a test that skips the taps beyond an edge. */
+static const char *guard(const Nest *nest)
+{
+    Writer *writer = nest->writer;
+    const char *place = FORMAT("%s + %s", nest->counters[slips(nest) ? ROWS : COLUMNS],
+                               nest->counters[nest->open[TAPS] ? TAPS : DEPTH]);
+    switch (below(&writer->random, 12)) {
+    case 0:
+    case 1:
+        return FORMAT("if (%s > 0 && %s <= (long)m) ", place, place);
+    case 2:
+        return FORMAT("if (%s != 1) if (%s < (long)m - 2) ", nest->counters[DEPTH], place);
+    default:
+        return "";
+    }
+}
+
 static const char *fresh_update(const Nest *nest, const char *sum)
 {
-    const char *x = factor_by(nest, ROWS);
-    return update(nest, sum, x, factor_by(nest, COLUMNS));
+    Writer *writer = nest->writer;
+    const char *x = factor_by(nest, ROWS), *test = guard(nest);
+    return FORMAT(OPTIONAL("%s") "{\n%s}\n", test, update(nest, sum, x, factor_by(nest, COLUMNS)));
 }
 
 static const char *update_in_taps(Nest *nest, const char *sum)

@@ -52,6 +52,7 @@ static const struct {
                 {"share_factors", IN_STEPS, "multiply first"},
                 {"block", IN_STEPS, "pack panels"},
                 {"pieces", IN_VARIANT, "_piece "},
+                {"guards", IN_VARIANT, "passing["},
                 {"thread_buffers", IN_VARIANT, ": whet_thread()"},
                 {"shared_threads", IN_STEPS, "share those threads"},
                 {"prefetch", IN_VARIANT, "__builtin_prefetch"},

@@ -139,8 +139,10 @@ static void assert_alike(const Region *original, const Region *blocked, const lo
     arena_free(arena);
 }
 
-/* The steps do not commute, so their order shows too. */
-static void check(Pass *pass, const char *columns, const char *depth, const char *factor, const char *result)
+/* These do not commute, so their order shows too. */
+#define STEP(factor) "s = (3 * s + t + a[i][k] * " factor ") % 1009;"
+
+static void check(Pass *pass, const char *columns, const char *depth, const char *step, const char *result)
 {
     static const long SIZES[][4] = {{0, 5, 5, 1},   {5, 0, 5, 0},   {5, 5, 0, 2},  {-1, -2, -3, 0}, {3, -1, -2, 4},
                                     {1, 1, 1, 0},   {1, 1, 1, 1},   {6, 4, 3, 0},  {7, 5, 4, -2},   {13, 9, 7, 3},
@@ -149,8 +151,8 @@ static void check(Pass *pass, const char *columns, const char *depth, const char
         pass, arena_format(pass->arena,
                            "void f(long n, long m, long p, long q, long w, long a[][w], long b[][w], long c[][w]) {"
                            " for (long i = 0; i < n && i < 16; i++) for (%s; j++) { long s = %s, t = a[i][w - 1];"
-                           " for (%s; k++) s = (3 * s + t + a[i][k] * %s) %% 1009; %s = s + t; } }",
-                           columns, result, depth, factor, result));
+                           " for (%s; k++) %s %s = s + t; } }",
+                           columns, result, depth, step, result));
     for (int piece = 0; piece <= 3; piece += 3) {
         const Symbol *blocks = NULL;
         const Region *blocked =
@@ -172,7 +174,7 @@ static void columns_may_slant_either_way_at_either_end(void **state)
                                           "long j = 0; j < i + q",    "long j = q; j < m - i", "long j = i; j < i + q",
                                           "long j = q - i; j < m - i"};
     for (int k = 0; k < COUNT_OF(COLUMNS); k++)
-        check(*state, COLUMNS[k], "long k = 1; k < p", "b[k][j]", "c[0][16 * j + i]");
+        check(*state, COLUMNS[k], "long k = 1; k < p", STEP("b[k][j]"), "c[0][16 * j + i]");
 }
 
 static void so_may_the_inner_loop(void **state)
@@ -180,19 +182,26 @@ static void so_may_the_inner_loop(void **state)
     static const char *const DEPTHS[] = {"long k = i + q; k < p", "long k = q - i; k < p", "long k = 1; k < i + q",
                                          "long k = q; k < p - i"};
     for (int k = 0; k < COUNT_OF(DEPTHS); k++)
-        check(*state, "long j = 0; j < m", DEPTHS[k], "b[k][j]", "c[i][j]");
+        check(*state, "long j = 0; j < m", DEPTHS[k], STEP("b[k][j]"), "c[i][j]");
 }
 
 static void a_padded_factor_is_read_only_where_it_exists(void **state)
 {
-    check(*state, "long j = 0; j < m", "long k = 0; k < p", "(j + k > q && j + k <= m ? b[k][j + k - 1] : 0)",
+    check(*state, "long j = 0; j < m", "long k = 0; k < p", STEP("(j + k > q && j + k <= m ? b[k][j + k - 1] : 0)"),
           "c[i][j]");
+}
+
+static void a_guard_skips_what_its_step_reads_by_row_too(void **state)
+{
+    check(*state, "long j = 0; j < m", "long k = 0; k < p", "if (j + k > q + 4 && j + k <= m) " STEP("b[k][j + k - 1]"), "c[i][j]");
+    check(*state, "long j = 0; j < m", "long k = i; k < p", "if (k != q) for (long l = 0; l < 2; l++) { if (j + l == 4) continue; " STEP("b[k][j + l]") "}", "c[i][j]");
+    check(*state, "long j = 0; j < m", "long k = 0; k < p", "if (k > q) " STEP("b[k][j]"), "c[i][j]");
 }
 
 static void rows_may_overwrite_a_factor(void **state)
 {
-    check(*state, "long j = 0; j < m", "long k = i + 1; k < p", "c[k][j]", "c[i][j]");
-    check(*state, "long j = 0; j < m", "long k = i; k < n", "c[k][j]", "c[i][j]");
+    check(*state, "long j = 0; j < m", "long k = i + 1; k < p", STEP("c[k][j]"), "c[i][j]");
+    check(*state, "long j = 0; j < m", "long k = i; k < n", STEP("c[k][j]"), "c[i][j]");
 }
 
 int main(void)
@@ -201,6 +210,7 @@ int main(void)
         PASS_TEST(columns_may_slant_either_way_at_either_end),
         PASS_TEST(so_may_the_inner_loop),
         PASS_TEST(a_padded_factor_is_read_only_where_it_exists),
+        PASS_TEST(a_guard_skips_what_its_step_reads_by_row_too),
         PASS_TEST(rows_may_overwrite_a_factor),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -107,6 +107,21 @@ static void a_packed_value_keeps_its_own_conditions_and_divisions(void **state)
                    "idle lanes might divide integers by zero");
 }
 
+static void a_guard_is_worked_out_while_packing(void **state)
+{
+    Pass *pass = *state;
+    const char *text = text_of(pass, block(pass, ROWS COLUMNS SUM(DEPTH "if (j < k)" TERM), WHOLE));
+    assert_text_has(text, "b_panel[k][j - j_panel] = j < k ? b[k][j] : 0.0f;");
+    assert_text_has(text, "passes[k][j - j_panel] = j < min(j_panel + 8, m) && j < k ? 1 : 0;");
+    assert_text_has(text,
+                    "if (passing[k] != 0) { float a_value = a[i][k]; float b_panel_value = b_panel[k][j - j_panel];"
+                    "if (passes[k][j - j_panel] != 0) { s = s + a_value * b_panel_value; } }");
+    const char *reason = "is read only under a condition";
+    assert_refused(pass, block(pass, ROWS COLUMNS SUM(DEPTH "if (i < k)" TERM), WHOLE), reason);
+    assert_refused(pass, block(pass, ROWS COLUMNS SUM(DEPTH "if (j < k)" TERM "else s += 1;"), WHOLE), reason);
+    assert_refused(pass, block(pass, ROWS "for (long j = 0; j < i; j++)" SUM(DEPTH "if (j < k)" TERM), WHOLE), reason);
+}
+
 static void a_triangle_skips_the_rows_that_have_no_column_in_a_panel(void **state)
 {
     Pass *pass = *state;
@@ -283,6 +298,7 @@ int main(void)
         PASS_TEST(the_first_piece_starts_and_the_last_finishes_even_an_empty_sum),
         PASS_TEST(a_panel_has_a_dimension_for_each_loop_and_holds_what_all_rows_compute),
         PASS_TEST(a_packed_value_keeps_its_own_conditions_and_divisions),
+        PASS_TEST(a_guard_is_worked_out_while_packing),
         PASS_TEST(a_triangle_skips_the_rows_that_have_no_column_in_a_panel),
         PASS_TEST(each_row_takes_alone_the_steps_that_its_group_lacks),
         PASS_TEST(a_row_may_overwrite_what_earlier_rows_have_packed),
