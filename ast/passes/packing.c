@@ -217,6 +217,8 @@ Packed pack_panels(Arena *arena, const Region *region, const Contraction *contra
                    const Expr *trips, PanelColumns columns)
 {
     Packer packer = {arena, region, contraction, trips, .columns = columns};
-    const Stmt *packed = pack_stmt(&packer, depth, (StmtList){0});
+    StmtList loops = {0};
+    PUSH(arena, loops, depth);
+    const Stmt *packed = loop_with_body(arena, depth, pack_stmt(&packer, depth->loop.body, loops));
     return (Packed){packer.statements, packed};
 }
