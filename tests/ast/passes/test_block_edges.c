@@ -193,8 +193,10 @@ static void a_padded_factor_is_read_only_where_it_exists(void **state)
 
 static void a_guard_skips_what_its_step_reads_by_row_too(void **state)
 {
-    check(*state, "long j = 0; j < m", "long k = 0; k < p", "if (j + k > q + 4 && j + k <= m) " STEP("b[k][j + k - 1]"), "c[i][j]");
-    check(*state, "long j = 0; j < m", "long k = i; k < p", "if (k != q) for (long l = 0; l < 2; l++) { if (j + l == 4) continue; " STEP("b[k][j + l]") "}", "c[i][j]");
+    check(*state, "long j = 0; j < m", "long k = 0; k < p", "if (j + k > q + 4 && j + k <= m) " STEP("b[k][j + k - 1]"),
+          "c[i][j]");
+    check(*state, "long j = 0; j < m", "long k = i; k < p",
+          "if (k != q) for (long l = 0; l < 2; l++) { if (j + l == 4) continue; " STEP("b[k][j + l]") "}", "c[i][j]");
     check(*state, "long j = 0; j < m", "long k = 0; k < p", "if (k > q) " STEP("b[k][j]"), "c[i][j]");
 }
 
