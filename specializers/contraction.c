@@ -164,8 +164,12 @@ static void spread(const Plan *plan, const whet_loop *loop)
     const Tiled *tiled = tiled_in(plan, loop);
     bool packed = tiled && tiled->panels, plenty = whet_trips(loop) >= 2L * whet_cores(plan->device);
     if (packed && is_perfect_down_to(loop, tiled->panels)) {
-        if (spread_tiles(plan, loop, tiled->panels) || loop == tiled->top)
+        if (spread_tiles(plan, loop, tiled->panels))
             return;
+        if (loop == tiled->top) {
+            spread_tiles(plan, tiled->panels, tiled->panels);
+            return;
+        }
     } else if (!packed || (plenty && whet_is_parallel(loop))) {
         offer_threads(plan->variant, plan->device, loop);
         return;

@@ -168,7 +168,7 @@ static bool may_be_product(const whet_loop *innermost)
             return true;
     for (whet_array *const *array = whet_arrays(innermost); *array; array++)
         if (whet_writes(innermost, *array))
-            return false;
+            return whet_is_uneven(whet_parent(whet_parent(innermost))) && !whet_is_parallel(innermost);
     return true;
 }
 
@@ -184,7 +184,7 @@ bool arrange_product(whet_variant *variant, const whet_device *device, const whe
         if (product_around(device, innermost).count)
             return true;
     }
-    return false;
+    return product_around(device, innermost).count;
 }
 
 bool would_be_product(whet_variant *variant, const whet_device *device, const whet_loop *innermost)

@@ -34,6 +34,9 @@ Trial random_trial(Arena *arena, const Fuzzer *fuzzer, long seed)
         trial.device.vector_bytes = narrow ? 16 : 32;
         trial.device.instructions = narrow ? "" : "avx2,fma";
     }
+    /* Small caches bring small blocks, of which a short run has several. */
+    if (trial.device.kind == DEVICE_CPU && chance(random, 40))
+        trial.device.cache_bytes[1] = 8192;
     return trial;
 }
 
@@ -72,6 +75,9 @@ static int odds_of_change(const Choice *choice, int boldness)
         return 50;
     if (strstr(choice->name, ".fuse") || strstr(choice->name, ".stage") || strstr(choice->name, ".transposition"))
         return boldness / 3;
+    if (strstr(choice->name, ".arrange") || strstr(choice->name, ".contraction") ||
+        (strstr(choice->name, ".pack") && choice->answer))
+        return boldness / 6;
     return choice->values.count == 2 && choice->answer == 0 ? 70 : boldness;
 }
 
