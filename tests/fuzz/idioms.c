@@ -1,11 +1,12 @@
 #include "tests/fuzz/idioms.h"
 
-#include "tests/fuzz/contractions.h"
+#include "tests/fuzz/blocks.h"
 #include "tests/fuzz/irregular.h"
 #include "tests/fuzz/jumps.h"
 #include "tests/fuzz/nests.h"
 #include "tests/fuzz/statements.h"
 #include "tests/fuzz/stencils.h"
+#include "tests/fuzz/sums.h"
 #include "tests/fuzz/tangles.h"
 
 /* The arrays that a regular writer always has. */
@@ -326,7 +327,13 @@ static const Idiom IDIOMS[] = {{algebra, .relaxed = true},
                                {time_steps, .large = true},
                                {filter_stages, .large = true},
                                {dependent_points, .large = true},
-                               {window_filter, .large = true}};
+                               {window_filter, .large = true},
+                               {product_in_variables, .large = true, .transposed = true},
+                               {product_in_variables, .transposed = true},
+                               {product_in_memory, .large = true, .transposed = true},
+                               {product_in_memory, .large = true, .transposed = true, .relaxed = true},
+                               {product_in_place, .large = true, .transposed = true},
+                               {passes_over_rows, .large = true, .transposed = true}};
 
 enum { FREE_FORM_TURNS = 5 };
 
