@@ -49,7 +49,7 @@ static void choose_blocks(const Plan *plan, const whet_loop *depth, Layout layou
     whet_stride stride;
     long step_bytes = (long)shape->vectors * whet_vector_bytes(plan->device) *
                       arrays_along(depth, layout.columns, &stride) * (iterations_in(depth) / whet_trips(depth)),
-         room = whet_cache_bytes(plan->device, 2) / 2 / (step_bytes > 0 ? step_bytes : 1);
+         room = second_cache(plan->device) / 2 / (step_bytes > 0 ? step_bytes : 1);
     if (whet_trips(depth) > room / 4)
         shape->depth = whet_choose(plan->variant, whet_at(depth, "depth"), WHET_VALUES(8, 32, 128, 256, 512, 1024, 0),
                                    whet_trips(depth) <= room ? 0 : (int)(room / 2) + 8);

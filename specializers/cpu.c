@@ -2,7 +2,7 @@
 
 #include <limits.h>
 
-enum { MOST_COPIES = 8, WORTH_THREADS = 50000, MOST_CACHE_A_CORE = 16 << 20 };
+enum { MOST_COPIES = 8, WORTH_THREADS = 50000, USUAL_CACHE = 512 << 10, MOST_CACHE_A_CORE = 16 << 20 };
 
 bool can_spread(const whet_loop *loop)
 {
@@ -110,6 +110,11 @@ void offer_lanes(whet_variant *variant, const whet_loop *loop, bool large)
     whet_attempt(variant);
     whet_set_copies_apart(variant, loop);
     whet_offer(variant, whet_at(loop, "apart"), large && !streams && arrays[0] && (!arrays[1] || !arrays[2]));
+}
+
+long second_cache(const whet_device *device)
+{
+    return whet_cache_bytes(device, 2) ? whet_cache_bytes(device, 2) : USUAL_CACHE;
 }
 
 bool outgrows_caches(const whet_device *device, const whet_loop *nest)

@@ -5,7 +5,7 @@
 #include "specializers/cpu.h"
 #include "specializers/stencil_lanes.h"
 
-enum { USUAL_CACHE = 512 << 10, MOST_STAGES = 16 };
+enum { MOST_STAGES = 16 };
 
 static bool applies(const whet_region *region)
 {
@@ -51,7 +51,7 @@ bool feeds_pipeline(whet_variant *variant, const whet_region *region, const whet
 static const whet_loop *offer_pipeline(whet_variant *variant, const whet_device *device, const whet_loop *first,
                                        const whet_loop *last)
 {
-    long cache = whet_cache_bytes(device, 2) ? whet_cache_bytes(device, 2) : USUAL_CACHE;
+    long cache = second_cache(device);
     if (!whet_choose(variant, whet_at(last, "pipeline"), WHET_VALUES(0, 1), whet_bytes(first) > cache))
         return first;
     bool large = outgrows_caches(device, last);

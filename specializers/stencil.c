@@ -3,7 +3,7 @@
 #include "specializers/cpu.h"
 #include "specializers/stencil_lanes.h"
 
-enum { USUAL_CACHE = 512 << 10, SHORTEST_ROW = 256, LONGEST_TILE = 8192, FEWEST_ROWS = 32, FEWEST_STEPS = 4 };
+enum { SHORTEST_ROW = 256, LONGEST_TILE = 8192, FEWEST_ROWS = 32, FEWEST_STEPS = 4 };
 
 /* In vectors, less work than this is over in the time that it takes to start threads. */
 enum { WORTH_THREADS = 16000000 };
@@ -80,7 +80,7 @@ static Shape preferred_shape(const whet_device *device, const whet_stencil *sten
     if (stencil->rank == 1 && !has_rows &&
         whet_trips(stencil->axes[0]) <= whet_cache_bytes(device, 1) / (stencil->point_bytes + 1))
         shape.tiles[0] = LONGEST_TILE;
-    long cache = whet_cache_bytes(device, 2) ? whet_cache_bytes(device, 2) : USUAL_CACHE;
+    long cache = second_cache(device);
     /* In three dimensions, tiles that fit the second level are so small that the third does better. */
     double room = (stencil->rank == 3 ? 3 : 0.75) * (double)cache;
     while (bytes_in_use(stencil, &shape) > room && shrink(stencil, &shape))

@@ -66,6 +66,48 @@ static int first_store(Arena *arena, StmtList before, const Expr *element)
     return -1;
 }
 
+/* An element that only `if (d < c[i][j]) c[i][j] = d;` sets, or only its like with `>`. */
+typedef struct {
+    const Expr *element;
+    Operator test; /* of the new value against the old */
+    int rewritten;
+} Extreme;
+
+static const Stmt *without_branch(Arena *arena, const Stmt *stmt, void *data)
+{
+    Extreme *extreme = data;
+    if (stmt->kind != STMT_IF || stmt->branch.then->block.statements.count != 1 ||
+        stmt->branch.otherwise->block.statements.count)
+        return stmt;
+    const Stmt *store = stmt->branch.then->block.statements.items[0];
+    if (store->kind != STMT_ASSIGN || !expr_equal(store->assign.target, extreme->element))
+        return stmt;
+    bool less = extreme->test == OP_LESS;
+    const Expr *value = store->assign.value, *test = stmt->branch.condition;
+    if (!expr_equal(test, expr_binary(arena, extreme->test, value, extreme->element)) &&
+        !expr_equal(test, expr_binary(arena, less ? OP_GREATER : OP_LESS, extreme->element, value)))
+        return stmt;
+    extreme->rewritten++;
+    return stmt_assign(arena, store->location, extreme->element,
+                       expr_binary(arena, less ? OP_MIN : OP_MAX, value, extreme->element));
+}
+
+/* The loop with a minimum or maximum in the place of that branch; or NULL. */
+static const Stmt *as_extreme(Arena *arena, const Stmt *loop, AccessList accesses, Extreme *extreme)
+{
+    int stores = 0;
+    FOR_EACH (access, accesses)
+        stores += access->write && access->element->symbol == extreme->element->symbol;
+    static const Operator TESTS[] = {OP_LESS, OP_GREATER};
+    for (int k = 0; k < COUNT_OF(TESTS) && stores == 1; k++) {
+        extreme->test = TESTS[k];
+        const Stmt *plain = stmt_rewrite(arena, loop, without_branch, extreme);
+        if (extreme->rewritten)
+            return plain;
+    }
+    return NULL;
+}
+
 const Region *promote_accumulators(Pass *pass, const Region *region, const Symbol *iterator)
 {
     Arena *arena = pass->arena;
@@ -78,8 +120,14 @@ const Region *promote_accumulators(Pass *pass, const Region *region, const Symbo
     StmtList statements = stmts_slice(arena, old, 0, position);
     AccessList accesses = stmt_accesses(arena, loop, NULL);
     SymbolList changed = stmt_changed(arena, loop), declared = stmt_declared(arena, loop);
-    FOR_EACH (store, accesses) {
-        const Expr *element = store->element, *runs = store->write ? condition_of(arena, store, changed) : NULL;
+    FOR_EACH (access, accesses) {
+        if (!access->write)
+            continue;
+        Extreme extreme = {.element = access->element};
+        const Stmt *plain = as_extreme(arena, promoted, accesses, &extreme);
+        const Access *store =
+            &(Access){access->element, true, access->stmt, plain ? access->scope->parent : access->scope};
+        const Expr *element = store->element, *runs = condition_of(arena, store, changed);
         if (!runs || !stmt_has_expr(promoted, element) || symbols_contain(declared, element->symbol) ||
             !is_fixed(pass, region, loop, element, changed))
             continue;
@@ -96,10 +144,14 @@ const Region *promote_accumulators(Pass *pass, const Region *region, const Symbo
         } else {
             const Expr *zero = scalar_is_float(scalar) ? expr_real(arena, scalar, 0) : expr_integer(arena, scalar, 0);
             PUSH(arena, statements, stmt_declare(arena, location, own, expr_select(arena, runs, element, zero)));
+            /* An extreme that never moved was never stored, and may be read-only memory, or another thread's. */
+            if (plain)
+                runs = expr_binary(arena, OP_AND, runs,
+                                   expr_binary(arena, extreme.test, expr_variable(arena, own), element));
             put_back = stmt_if(arena, location, runs, put_back, NULL);
         }
         PUSH(arena, stores, put_back);
-        promoted = stmt_replace_expr(arena, promoted, element, expr_variable(arena, own));
+        promoted = stmt_replace_expr(arena, plain ? plain : promoted, element, expr_variable(arena, own));
     }
     if (!stores.count)
         return refuse(pass, loop->location, "loop `%s` has no fixed element that it is sure to set", iterator->label);

@@ -231,6 +231,17 @@ static void an_accumulator_is_touched_only_if_the_loop_runs(void **state)
                        "c[i][0] = c_element; }");
 }
 
+static void an_extreme_is_stored_only_if_it_moved(void **state)
+{
+    Pass *pass = *state;
+    assert_region(pass, apply(pass, promote_accumulators, "k", ROWS DEPTH "if (c[i][0] > a[i][k]) c[i][0] = a[i][k];"),
+                  ROWS "{ float c_element = 0 < p ? c[i][0] : 0.0f;" DEPTH "{ c_element = min(a[i][k], c_element); }"
+                       "if (0 < p && c_element < c[i][0]) { c[i][0] = c_element; } }");
+    assert_refused(pass,
+                   apply(pass, promote_accumulators, "k", ROWS DEPTH "if (a[i][k] <= c[i][0]) c[i][0] = a[i][k];"),
+                   "no fixed element that it is sure to set");
+}
+
 static void an_empty_inner_loop_does_not_hide_the_accumulator_from_the_rest(void **state)
 {
     Pass *pass = *state;
@@ -306,6 +317,7 @@ int main(void)
         PASS_TEST(nothing_in_or_around_it_may_run_in_lockstep),
         PASS_TEST(a_panel_cannot_grow_without_limit),
         PASS_TEST(an_accumulator_is_touched_only_if_the_loop_runs),
+        PASS_TEST(an_extreme_is_stored_only_if_it_moved),
         PASS_TEST(an_empty_inner_loop_does_not_hide_the_accumulator_from_the_rest),
         PASS_TEST(an_accumulator_must_be_fixed_certain_and_reached_no_other_way),
         PASS_TEST(a_hoisted_value_sinks_unless_it_would_change),
