@@ -38,13 +38,13 @@ static void move_inside(whet_variant *variant, const whet_loop *outer, const whe
 }
 
 /* Columns that are gone through again and again are in the cache. Lanes then do better to take one each, and keep its
- * sums in registers. */
+ * sums in registers, and its data at hand for the next loop down the column. */
 static bool suits_lanes_across(const whet_device *device, const whet_loop *outer, const whet_loop *inner)
 {
     const whet_loop *around = whet_parent(outer);
     return around && outer == whet_parent(inner) && !far_arrays(outer, outer) && whet_is_parallel(outer) &&
-           !whet_is_parallel(inner) && !whet_is_parallel(around) && !whet_is_uneven(outer) &&
-           whet_trips(outer) >= 2L * whet_lanes(outer) && !outgrows_caches(device, outer);
+           (!whet_is_parallel(inner) || whet_inner_loops(outer)[1]) && !whet_is_parallel(around) &&
+           !whet_is_uneven(outer) && whet_trips(outer) >= 2L * whet_lanes(outer) && !outgrows_caches(device, outer);
 }
 
 static bool applies(const whet_region *region)
