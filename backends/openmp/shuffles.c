@@ -59,7 +59,7 @@ static long stride_of(Arena *arena, const Expr *expr)
         const Expr *lane = expr->operands[k];
         long distance = 0;
         if (lane->kind != EXPR_ELEMENT || lane->symbol != first->symbol ||
-            (lane->symbol->table && !expr_equal(lane->operands[0], first->operands[0])) ||
+            (lane->symbol->table && !expr_equal(expr_row_pointer(arena, lane), expr_row_pointer(arena, first))) ||
             !constant_difference(arena, offset_in_row(arena, lane), offset_in_row(arena, first), &distance))
             return 0;
         stride = k == 1 ? distance : stride;

@@ -87,6 +87,13 @@ static void rows_may_lie_anywhere_but_on_each_other(void **state)
     build_and_run(workspace, "-O2 -fopenmp");
 }
 
+static void each_lane_may_have_its_own_row_behind_two_tables(void **state)
+{
+    Workspace *workspace = *state;
+    assert_contains(emit(workspace, "diagonals.c", cpu_device(workspace->arena), false), "whet_at(whet_float");
+    build_and_run(workspace, "-O1");
+}
+
 static void a_struct_may_hold_the_pointers_and_sizes(void **state)
 {
     Workspace *workspace = *state;
@@ -323,6 +330,7 @@ int main(void)
         WORKSPACE_TEST(overlap_and_a_lack_of_memory_run_the_original),
         WORKSPACE_TEST(nothing_is_computed_early_from_what_an_alias_is_yet_to_write),
         WORKSPACE_TEST(rows_may_lie_anywhere_but_on_each_other),
+        WORKSPACE_TEST(each_lane_may_have_its_own_row_behind_two_tables),
         WORKSPACE_TEST(a_struct_may_hold_the_pointers_and_sizes),
         WORKSPACE_TEST(inner_loops_may_end_when_the_data_say),
         WORKSPACE_TEST(a_loop_may_stand_in_a_return),
