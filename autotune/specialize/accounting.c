@@ -64,7 +64,7 @@ static LoopAccount account_for(const Ledger *ledger, const Stmt *loop)
             parallel += runs_in_parallel(*part);
         }
     FOR_EACH (plain, ledger->normalized)
-        if (parallel < parts && strcmp((*plain)->loop.iterator->label, label) == 0)
+        if ((parallel < parts || !parts) && strcmp((*plain)->loop.iterator->label, label) == 0)
             account.obstacle = dependence_in(*ledger->pass, ledger->history->normalized, (*plain)->loop.iterator);
     account.fate = !parts                     ? FATE_MERGED
                    : parallel                 ? FATE_PARALLEL

@@ -75,9 +75,13 @@ AccountList judge_loops(const Run *run, const Contest *contest, const DeviceResu
         LoopAccount loop = result->variant.loops.items[index];
         if (result->original_won) {
             loop.done = (StringList){0};
-            if (loop.fate == FATE_PARALLEL || loop.fate == FATE_MERGED)
+            if (loop.fate == FATE_MERGED && loop.obstacle.message)
+                loop.fate = FATE_ILLEGAL;
+            else if (loop.fate == FATE_PARALLEL || loop.fate == FATE_MERGED)
                 loop.fate = FATE_UNTRIED;
         }
+        if (loop.fate == FATE_MERGED)
+            loop.obstacle = (Remark){0};
         if (loop.fate == FATE_UNTRIED)
             judge_legal_loop(run, contest, result, index, &loop);
         else if (loop.obstacle.message)

@@ -46,6 +46,15 @@ static void the_verdict_rests_on_the_variants_that_ran_it_in_parallel(void **sta
     assert_int_equal(loop.fate, FATE_SLOWER);
     assert_int_equal(loop.done.count, 0);
     assert_contains(loop.hint, "--data device");
+
+    /* A recurrence that the variant wrote out is a loop again in the original. */
+    result.variant = variant_with(arena, FATE_MERGED);
+    result.variant.loops.items[0].obstacle.message = "`s` is set here and used in another iteration";
+    assert_int_equal(judge_loops(&run, &contest, &result).items[0].fate, FATE_ILLEGAL);
+    result.original_won = false;
+    loop = judge_loops(&run, &contest, &result).items[0];
+    assert_int_equal(loop.fate, FATE_MERGED);
+    assert_null(loop.obstacle.message);
 }
 
 int main(void)
