@@ -135,7 +135,7 @@ static bool sums_into(const whet_loop *loop, const whet_loop *innermost)
 /* Moves each loop that sums inside those that do not, until that is refused. Returns the new innermost loop. */
 static const whet_loop *sums_inwards(whet_variant *variant, const whet_loop *innermost)
 {
-    const whet_loop *loops[DEEPEST];
+    const whet_loop *loops[DEEPEST] = {innermost};
     bool sums[DEEPEST];
     int count = 0;
     for (const whet_loop *loop = innermost; loop && count < DEEPEST; loop = whet_parent(loop), count++) {

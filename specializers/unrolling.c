@@ -35,6 +35,15 @@ static bool fills_vectors(const whet_loop *loop)
     return whet_is_innermost(loop) && whet_is_parallel(loop) && whet_trips(loop) % 4 == 0;
 }
 
+/* Bins gain nothing from lanes. */
+static bool scatters(const whet_loop *loop)
+{
+    for (whet_array *const *array = whet_arrays(loop); *array; array++)
+        if (whet_writes(loop, *array) && whet_stride_of(loop, *array) == WHET_FAR)
+            return whet_has_bins(loop);
+    return false;
+}
+
 static void visit(whet_variant *variant, const whet_device *device, const whet_loop *loop)
 {
     for (; loop; loop = whet_next(loop)) {
@@ -43,7 +52,7 @@ static void visit(whet_variant *variant, const whet_device *device, const whet_l
         if (!has_only_windows(loop)) {
             visit(variant, device, whet_inner_loops(loop)[0]);
         } else if (whet_trips(loop) >= SHORTEST_ROW && !holds_product(device, loop)) {
-            bool preferred = !fills_vectors(loop);
+            bool preferred = !fills_vectors(loop) && !scatters(loop);
             whet_attempt(variant);
             unroll_inside(variant, loop);
             whet_offer(variant, whet_at(loop, "unroll"), preferred);

@@ -1,5 +1,6 @@
 #include "ast/analysis/meeting.h"
 
+#include "ast/analysis/answers.h"
 #include "ast/simplify.h"
 
 static isl_set *same_element(Model *model, isl_set *pairs, const Visit visits[2], const Expr *a, const Expr *b)
@@ -45,9 +46,14 @@ isl_set *meetings(Model *model, const Access *a, const Access *b, DirectionList 
 
 bool may_meet(Model *model, const Access *a, const Access *b, DirectionList directions)
 {
+    Meeting *kept = kept_meeting(model, a, b, directions);
+    if (kept && *kept != NOT_ASKED)
+        return *kept == MAY_MEET;
     isl_set *pairs = meetings(model, a, b, directions);
     bool apart = isl_set_is_empty(pairs) == isl_bool_true;
     isl_set_free(pairs);
+    if (kept)
+        *kept = apart ? APART : MAY_MEET;
     return !apart;
 }
 

@@ -256,10 +256,11 @@ const Region *compute_per_tile(Pass *pass, const Region *region, const Symbol *f
         return refuse(pass, first->location, "%s: a temporary may keep values for the loop around them",
                       pipeline.failure);
     pipeline.whole = stmt_block(arena, stmts_slice(arena, siblings, begin, end));
-    FOR_EACH (stmt, pipeline.whole->block.statements) {
-        if ((*stmt)->kind != STMT_FOR)
-            return refuse(pass, (*stmt)->location, "%s: this stands between them", pipeline.failure);
-        PUSH(arena, pipeline.stages, (Stage){.nest = *stmt});
+    for (int k = begin; k < end; k++) {
+        const Stmt *stmt = siblings.items[k];
+        if (stmt->kind != STMT_FOR)
+            return refuse(pass, stmt->location, "%s: this stands between them", pipeline.failure);
+        PUSH(arena, pipeline.stages, (Stage){.nest = stmt});
     }
     if (!require_unscheduled(pass, pipeline.whole) || !find_temporaries(&pipeline) || !find_leads(&pipeline))
         return NULL;

@@ -182,7 +182,7 @@ static const Stmt *total_blocks(const Round *round, ScanList scans, SymbolList p
              stmt_assign(arena, location, total->target, reduction_combine(arena, total, total->target, term)));
     }
     PUSH(arena, body, over_block(round, block, counter->symbol, stmt_block(arena, each)));
-    for (int k = 0; k < scans.count; k++)
+    for (int k = 0; k < parts.count; k++)
         PUSH(arena, body,
              stmt_assign(arena, location, expr_element_at(arena, parts.items[k], block), scans.items[k].total.target));
     *summing = counter->symbol;
@@ -196,7 +196,7 @@ static const Stmt *find_starts(const Round *round, ScanList scans, SymbolList pa
     Location location = round->loop->location;
     const Expr *block = new_counter(round, "starts");
     StmtList body = {0};
-    for (int k = 0; k < scans.count; k++) {
+    for (int k = 0; k < parts.count; k++) {
         const Scan *scan = &scans.items[k];
         const Expr *part = expr_element_at(arena, parts.items[k], block), *variable = scan->update->assign.target;
         const Symbol *total = symbol_copy(arena, scan->total.symbol);

@@ -1,0 +1,13 @@
+/* What isl has said of pairs of accesses. Specializers ask about a loop again after every step, and most of its
+ * accesses have not changed. Private to the analyses. */
+#ifndef WHET_AST_ANALYSIS_ANSWERS_H
+#define WHET_AST_ANALYSIS_ANSWERS_H
+
+#include "ast/analysis/meeting.h"
+
+typedef enum { NOT_ASKED, APART, MAY_MEET } Meeting;
+
+/* Where the answer is kept, for the caller to read or set; NULL if the question is too long to keep. */
+Meeting *kept_meeting(const Model *model, const Access *a, const Access *b, DirectionList directions);
+
+#endif
