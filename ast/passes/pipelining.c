@@ -80,7 +80,8 @@ static bool find_temporaries(Pipeline *pipeline)
 {
     Arena *arena = pipeline->pass->arena;
     const Stage *last = &pipeline->stages.items[pipeline->stages.count - 1];
-    SymbolList results = stmt_assigned(arena, last->nest);
+    StmtList nests = pipeline->whole->block.statements;
+    SymbolList results = stmt_assigned(arena, nests.items[nests.count - 1]);
     FOR_EACH (stage, pipeline->stages) {
         if (!can_be_tiled(pipeline, stage->nest))
             return false;

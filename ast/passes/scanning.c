@@ -214,7 +214,7 @@ static const Stmt *scan_blocks(const Round *round, ScanList scans, SymbolList pa
     const Expr *block = new_counter(round, "blocks");
     const Stmt *each = round->loop->loop.body;
     StmtList body = {0};
-    for (int k = 0; k < scans.count; k++) {
+    for (int k = 0; k < parts.count; k++) {
         const Symbol *shared = scans.items[k].variable,
                      *own = symbol_new(arena, shared->name, STORAGE_LOCAL, shared->type);
         const Expr *start = expr_cast(arena, own->type.scalar, expr_element_at(arena, parts.items[k], block));
