@@ -80,8 +80,7 @@ static bool find_temporaries(Pipeline *pipeline)
 {
     Arena *arena = pipeline->pass->arena;
     const Stage *last = &pipeline->stages.items[pipeline->stages.count - 1];
-    StmtList nests = pipeline->whole->block.statements;
-    SymbolList results = stmt_assigned(arena, nests.items[nests.count - 1]);
+    SymbolList results = stmt_assigned(arena, last->nest);
     FOR_EACH (stage, pipeline->stages) {
         if (!can_be_tiled(pipeline, stage->nest))
             return false;
@@ -257,13 +256,13 @@ const Region *compute_per_tile(Pass *pass, const Region *region, const Symbol *f
         return refuse(pass, first->location, "%s: a temporary may keep values for the loop around them",
                       pipeline.failure);
     pipeline.whole = stmt_block(arena, stmts_slice(arena, siblings, begin, end));
-    for (int k = begin; k < end; k++) {
-        const Stmt *stmt = siblings.items[k];
-        if (stmt->kind != STMT_FOR)
-            return refuse(pass, stmt->location, "%s: this stands between them", pipeline.failure);
-        PUSH(arena, pipeline.stages, (Stage){.nest = stmt});
+    FOR_EACH (stmt, pipeline.whole->block.statements) {
+        if ((*stmt)->kind != STMT_FOR)
+            return refuse(pass, (*stmt)->location, "%s: this stands between them", pipeline.failure);
+        PUSH(arena, pipeline.stages, (Stage){.nest = *stmt});
     }
-    if (!require_unscheduled(pass, pipeline.whole) || !find_temporaries(&pipeline) || !find_leads(&pipeline))
+    if (!pipeline.stages.items || !require_unscheduled(pass, pipeline.whole) || !find_temporaries(&pipeline) ||
+        !find_leads(&pipeline))
         return NULL;
     return walk_bands(&pipeline, rows, bands, band);
 }

@@ -2,6 +2,7 @@
  * name stood for. */
 #include "backends/opencl/dialect.h"
 
+#include "ast/analysis/access.h"
 #include "ast/print.h"
 #include "ast/simplify.h"
 #include "ast/walk.h"
@@ -107,8 +108,30 @@ static const char *print_opencl_expr(Printer *printer, const Expr *expr)
     return arena_format(arena, "vload%d(0, %s)", expr->type.lanes, vector_pointer(printer, expr));
 }
 
+/* Whether an innermost loop touches one array both at a fixed element and at a moving one, and stores to it. NVIDIA's
+ * compiler, in driver 580, unrolls `a[j][i] = a[k][i + 2]` over `k` into stores to `a[j][i + 2]`. */
+static bool unrolls_wrongly(Arena *arena, const Stmt *loop)
+{
+    if (stmt_loops(arena, loop->loop.body).count)
+        return false;
+    AccessList accesses = stmt_accesses(arena, loop->loop.body, NULL);
+    SymbolList changed = stmt_changed(arena, loop);
+    FOR_EACH (fixed, accesses) {
+        if (fixed->element->symbol->storage != STORAGE_OUTER ||
+            expr_uses_any(element_offset(arena, fixed->element), changed))
+            continue;
+        FOR_EACH (moving, accesses)
+            if (moving->element->symbol == fixed->element->symbol && (fixed->write || moving->write) &&
+                expr_uses_any(element_offset(arena, moving->element), changed))
+                return true;
+    }
+    return false;
+}
+
 static bool print_opencl_stmt(Printer *printer, const Stmt *stmt)
 {
+    if (stmt->kind == STMT_FOR && unrolls_wrongly(printer->text->arena, stmt))
+        text_add(printer->text, "#pragma unroll 1\n");
     if (stmt->kind == STMT_BARRIER) {
         text_add(printer->text, "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);\n");
         return true;

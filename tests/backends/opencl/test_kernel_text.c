@@ -129,6 +129,17 @@ static void exact_mode_turns_contraction_off(void **state)
 
 #define ARENA_TEST(test) cmocka_unit_test_setup_teardown(test, open_arena, close_arena)
 
+static void a_loop_that_nvidia_would_unroll_wrongly_is_not_unrolled(void **state)
+{
+    const char *nest = "for (int i = 0; i < m; i++) for (int k = 0; k < n; k++) out[i * 64] = %s[i * 64 + k %% 8 + 2];";
+    ScheduledSnippet snippet = schedule_snippet(*state, &DEVICE, false, arena_format(*state, nest, "out"),
+                                                SCHEDULES({"i", {SPREAD_ITEMS, .grain = 2}}));
+    assert_contains(snippet.kernels, "#pragma unroll 1\n        for (long k = 0;");
+    snippet = schedule_snippet(*state, &DEVICE, false, arena_format(*state, nest, "a"),
+                               SCHEDULES({"i", {SPREAD_ITEMS, .grain = 2}}));
+    assert_lacks(snippet.kernels, "unroll");
+}
+
 static void pointers_that_a_condition_picks_between_are_not_restricted(void **state)
 {
     ScheduledSnippet snippet = schedule_snippet(
@@ -147,6 +158,7 @@ int main(void)
         ARENA_TEST(calls_keep_their_precision_and_names_give_way),
         ARENA_TEST(vectors_are_whole_on_a_gpu_where_they_are_aligned),
         ARENA_TEST(exact_mode_turns_contraction_off),
+        ARENA_TEST(a_loop_that_nvidia_would_unroll_wrongly_is_not_unrolled),
         ARENA_TEST(pointers_that_a_condition_picks_between_are_not_restricted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
