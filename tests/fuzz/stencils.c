@@ -28,7 +28,7 @@ static const char *near(Writer *writer, const char *counter, const char *extent,
     if (chance(random, 5))
         return FORMAT("(%s %% 4 ? %s - %d : %s)", counter, counter, reach, counter);
     if (chance(random, 2))
-        return FORMAT("(%s + (long)%s - %d) %% (long)%s", counter, extent, below(random, 3) - 1, extent);
+        return FORMAT("(%s + (long)%s - %d) %% (long)%s", counter, extent, (below(random, 3) - 1) * !!reach, extent);
     return FORMAT("%s + %d", counter, below(random, 2 * reach + 1) - reach);
 }
 
