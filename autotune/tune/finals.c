@@ -16,12 +16,17 @@ static const double FINALIST_RANGE = 1.25;
  * likeliest to be good, so they race from further behind. */
 static const double DEFAULTS_RANGE = 2.5;
 
+/* The best of four near equals is ahead by luck as often as not, and by choices that suit this hour's load. So to
+ * finish before the defaults, a finalist must take less than this share of their time. */
+static const double CLEAR_GAIN = 0.93;
+
 /* A variant must take less than this share of the original's time; anything nearer is a tie. */
 static const double CLEAR_WIN = 0.97;
 
 typedef struct {
     Contender *contender;
     Trial trial;
+    double counted; /* the seconds that decide its place */
 } Finalist;
 
 typedef struct {
@@ -70,6 +75,11 @@ static bool complete_front_runner(Run *run, Contest *contest)
     }
 }
 
+static bool is_defaults(const Contest *contest, const Score *score)
+{
+    return score == contest->search->space.points.items[0]->score;
+}
+
 static int pick_finalists(const Run *run, const Contest *contest, Contender **picked)
 {
     int count = 0, limit = run->interrupted ? 1 : BEST_FINALISTS;
@@ -77,7 +87,7 @@ static int pick_finalists(const Run *run, const Contest *contest, Contender **pi
     FOR_EACH (point, ranking) {
         const Score *score = (*point)->score;
         double behind = count ? score_seconds(score) / score_seconds(&picked[0]->score) : 1;
-        bool defaults = score == contest->search->space.points.items[0]->score && !run->interrupted;
+        bool defaults = is_defaults(contest, score) && !run->interrupted;
         if (score->outcome == OUTCOME_TIMED &&
             (defaults ? behind <= DEFAULTS_RANGE : count < limit && behind <= FINALIST_RANGE))
             picked[count++] = score->variant;
@@ -88,7 +98,7 @@ static int pick_finalists(const Run *run, const Contest *contest, Contender **pi
 static void add_in_order(Heat *heat, Finalist finalist)
 {
     int place = heat->count++;
-    for (; place > 0 && heat->finalists[place - 1].trial.seconds > finalist.trial.seconds; place--)
+    for (; place > 0 && heat->finalists[place - 1].counted > finalist.counted; place--)
         heat->finalists[place] = heat->finalists[place - 1];
     heat->finalists[place] = finalist;
 }
@@ -115,8 +125,9 @@ static bool race(Run *run, Contest *contest, double seconds, Heat *heat)
         if (trials[index].status == TRIAL_INTERRUPTED)
             return false;
         write_down(run, contest, "race", picked[index], trials[index], (clock_seconds() - began) / count);
+        double share = is_defaults(contest, &picked[index]->score) ? CLEAR_GAIN : 1;
         if (trials[index].status == TRIAL_OK)
-            add_in_order(heat, (Finalist){picked[index], trials[index]});
+            add_in_order(heat, (Finalist){picked[index], trials[index], share * trials[index].seconds});
     }
     return true;
 }
@@ -159,6 +170,10 @@ static HeatEnding run_heat(Run *run, Contest *contest, double race_seconds, Devi
         if (verdict.status == TRIAL_INTERRUPTED)
             return HEAT_INTERRUPTED;
         if (verdict.status != TRIAL_OK)
+            continue;
+
+        /* Defaults that only tie with the original must not hide a finalist that beats it. */
+        if (!ahead && place + 1 < heat.count && finalist[1].trial.seconds < finalist->trial.seconds)
             continue;
 
         result->variant = finalist->contender->variant;
