@@ -26,11 +26,11 @@ static const double CLEAR_WIN = 0.97;
 typedef struct {
     Contender *contender;
     Trial trial;
-    double counted; /* the seconds that decide its place */
+    double counted; /* from placing_seconds */
 } Finalist;
 
 typedef struct {
-    Finalist finalists[MAX_FINALISTS]; /* fastest first */
+    Finalist finalists[MAX_FINALISTS]; /* in the order they finished */
     int count;
     double original_seconds;
 } Heat;
@@ -95,6 +95,12 @@ static int pick_finalists(const Run *run, const Contest *contest, Contender **pi
     return count;
 }
 
+double placing_seconds(double seconds, bool defaults, double original_seconds)
+{
+    /* Defaults that only tie with the original must not hide a finalist that beats it. */
+    return defaults && seconds < CLEAR_WIN * original_seconds ? CLEAR_GAIN * seconds : seconds;
+}
+
 static void add_in_order(Heat *heat, Finalist finalist)
 {
     int place = heat->count++;
@@ -125,9 +131,10 @@ static bool race(Run *run, Contest *contest, double seconds, Heat *heat)
         if (trials[index].status == TRIAL_INTERRUPTED)
             return false;
         write_down(run, contest, "race", picked[index], trials[index], (clock_seconds() - began) / count);
-        double share = is_defaults(contest, &picked[index]->score) ? CLEAR_GAIN : 1;
+        bool defaults = is_defaults(contest, &picked[index]->score);
+        double counted = placing_seconds(trials[index].seconds, defaults, heat->original_seconds);
         if (trials[index].status == TRIAL_OK)
-            add_in_order(heat, (Finalist){picked[index], trials[index], share * trials[index].seconds});
+            add_in_order(heat, (Finalist){picked[index], trials[index], counted});
     }
     return true;
 }
@@ -170,10 +177,6 @@ static HeatEnding run_heat(Run *run, Contest *contest, double race_seconds, Devi
         if (verdict.status == TRIAL_INTERRUPTED)
             return HEAT_INTERRUPTED;
         if (verdict.status != TRIAL_OK)
-            continue;
-
-        /* Defaults that only tie with the original must not hide a finalist that beats it. */
-        if (!ahead && place + 1 < heat.count && finalist[1].trial.seconds < finalist->trial.seconds)
             continue;
 
         result->variant = finalist->contender->variant;

@@ -80,6 +80,9 @@ void contest_search(Run *run, Contest *contest, double until, int trials);
 
 /* finals.c */
 
+/* What a finalist's time in a race counts as, when the places are given out. */
+double placing_seconds(double seconds, bool defaults, double original_seconds);
+
 /* Picks and checks the contest's winner. Returns false if there is no result: after an interrupt, or with `*error`. */
 bool contest_decide(Run *run, Contest *contest, double race_seconds, DeviceResult *result, const char **error);
 
