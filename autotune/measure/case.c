@@ -125,6 +125,7 @@ void case_extrapolate(Checker *checker, Case *checked, const Case *smaller)
             growth = fmax(growth, (double)checked->sample.integers[i] / (double)smaller->sample.integers[i]);
 
     checked->truth = SECTION_EXPECTED;
+    checked->extrapolated = true;
     checked->accuracy = NEW_ARRAY(checker->arena, Accuracy, checker->outputs.count);
     pool(checker, checked, checked->accuracy);
     for (int i = 0; smaller->accuracy && i < checker->outputs.count; i++) {
@@ -257,7 +258,7 @@ static Trial judge_output(Checker *checker, Case *checked, int index, double *ne
             arena_format(checker->arena, "%s: an error of %.2g, beside the original's %.2g and a bound of %.2g",
                          trial.message, trial.error, trial.original_error, share_of(bound, accuracy.scale));
     }
-    trial.is_noise = checked->truth == SECTION_PRECISE &&
+    trial.is_noise = !checked->extrapolated &&
                      ((trial.status == TRIAL_WRONG && moves_with_rounding(checker, checked, output, deviation)) ||
                       moves_with_inputs(checker, checked, index, deviation));
     if (trial.is_noise) {

@@ -196,6 +196,8 @@ static const char *why_no_variant(const Run *run, const Contest *contest)
 {
     if (contest->rejection)
         return arena_format(run->arena, "no variant passed; %s", contest->rejection);
+    if (contest->contenders.count)
+        return "no variant finished in time; a larger --budget gives each call longer";
     if (!contest->defaults.text && contest->defaults.refusal.message)
         return arena_format(run->arena, "every variant was refused: %s", contest->defaults.refusal.message);
     return contest->device->kind == DEVICE_CPU ? "whet found no loop that it can rewrite"

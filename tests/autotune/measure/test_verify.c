@@ -90,6 +90,21 @@ static void skips_inputs_on_which_rounding_alone_decides(void **state)
                   "at n=1,");
 }
 
+/* NaN makes long double so slow that singular inputs are the likeliest to have no precise run. */
+static void skips_singular_inputs_without_a_precise_run(void **state)
+{
+    Rig *rig = *state;
+    rig->precise = "if (n == 2) __builtin_trap(); for (int i = 0; i < n; i++) y[i] = 1;";
+    rig_open(
+        rig,
+        "void f(int n, double *y) { for (int i = 0; i < n; i++) y[i] = 1 / ((i + 1) / 3.0 * 3 - (i + 1) + (n != 2)); }",
+        "n=40");
+    Verdict verdict = rig_verify(rig, "for (int i = 0; i < n; i++) y[i] = n != 2 ? 1 : 1e16;", 8);
+    assert_status(verdict, TRIAL_OK);
+    assert_mentions(verdict.skipped.items[0], "at n=2, the original gives a result that rounding alone decides");
+    assert_caught(rig, "for (int i = 0; i < n; i++) y[i] = n == 3 ? 2 : 1;", 8, TRIAL_WRONG, "at n=3,");
+}
+
 static void skips_inputs_on_which_rounding_decides_where_infinity_starts(void **state)
 {
     rig_open(*state,
@@ -160,6 +175,7 @@ int main(int argc, char **argv)
         RIG_TEST(varies_each_size_apart_from_the_others),
         RIG_TEST(skips_sizes_at_which_the_original_faults),
         RIG_TEST(skips_inputs_on_which_rounding_alone_decides),
+        RIG_TEST(skips_singular_inputs_without_a_precise_run),
         RIG_TEST(skips_inputs_on_which_rounding_decides_where_infinity_starts),
         RIG_TEST(skips_inputs_whose_equal_numbers_cancel),
         RIG_TEST(keeps_supplied_subscripts_and_the_sizes_tied_to_them),
