@@ -25,6 +25,8 @@ static Call run_original(Checker *checker, Case *checked, double seconds)
     Draw draw = checker->draw;
     draw.draw = checked->draw;
     draw.nudge = checked->nudge;
+    /* The start keeps the diagonal of a matrix with a fixed row length. Every trial rests on case 0 and its draws. */
+    draw.from_start = checked->draw < POOLED_OUTPUTS;
     sample_fill(&checked->sample, draw);
     Call call = runner_record(&checker->runner, (Job){checker->original, &checked->sample, checker->strictest, seconds},
                               SECTION_EXPECTED);
@@ -125,7 +127,6 @@ void case_extrapolate(Checker *checker, Case *checked, const Case *smaller)
             growth = fmax(growth, (double)checked->sample.integers[i] / (double)smaller->sample.integers[i]);
 
     checked->truth = SECTION_EXPECTED;
-    checked->extrapolated = true;
     checked->accuracy = NEW_ARRAY(checker->arena, Accuracy, checker->outputs.count);
     pool(checker, checked, checked->accuracy);
     for (int i = 0; smaller->accuracy && i < checker->outputs.count; i++) {
@@ -258,7 +259,7 @@ static Trial judge_output(Checker *checker, Case *checked, int index, double *ne
             arena_format(checker->arena, "%s: an error of %.2g, beside the original's %.2g and a bound of %.2g",
                          trial.message, trial.error, trial.original_error, share_of(bound, accuracy.scale));
     }
-    trial.is_noise = !checked->extrapolated &&
+    trial.is_noise = !checked->too_slow &&
                      ((trial.status == TRIAL_WRONG && moves_with_rounding(checker, checked, output, deviation)) ||
                       moves_with_inputs(checker, checked, index, deviation));
     if (trial.is_noise) {

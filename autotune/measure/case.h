@@ -41,7 +41,7 @@ typedef struct {
     Accuracy *accuracy; /* one for each of the checker's outputs; NULL until the precise run */
     Section truth;      /* SECTION_EXPECTED if there is no precise run */
     int draws;          /* that `accuracy` has seen */
-    bool extrapolated;  /* the references are too slow to run on it again */
+    bool too_slow;      /* to run the original on it again for each variant that fails */
 } Case;
 
 /* Fills a sample and runs the original on it, for up to `seconds`. Close the case whatever the result. */

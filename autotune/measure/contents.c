@@ -181,7 +181,8 @@ void contents_fill(char *bytes, size_t elements, const Parameter *parameter, con
     Run flat = {bytes, elements * numbers, (size_t)scalar_bytes(parameter->scalar), parameter->scalar};
 
     if (argument->contents && argument->elements > 0) {
-        size_t first = draw.draw && elements < argument->elements ? key % (argument->elements - elements + 1) : 0;
+        size_t first =
+            !draw.from_start && elements < argument->elements ? key % (argument->elements - elements + 1) : 0;
         const char *supplied = (const char *)argument->contents + first * parameter->element_bytes;
         for (size_t done = 0; done < elements; done += argument->elements) {
             size_t count = elements - done < argument->elements ? elements - done : argument->elements;

@@ -4,9 +4,9 @@
 
 #include "autotune/measure/sample.h"
 
-/* Fills `elements` of the array. Supplied contents repeat if they are too few. If they are too many, draw 0 takes their
- * start, which keeps the diagonal of a matrix with a fixed row length. Each later draw takes another stretch, the same
- * one of all arrays that are equally long. `position` is the parameter's. */
+/* Fills `elements` of the array. Supplied contents repeat if they are too few. If they are too many, each draw takes
+ * another stretch of them, the same one of all arrays that are equally long, unless it is `from_start`.
+ * `position` is the parameter's. */
 void contents_fill(char *bytes, size_t elements, const Parameter *parameter, const Argument *argument, Draw draw,
                    int position);
 

@@ -277,6 +277,7 @@ static bool calibrate(const Opening *opening)
     if (!needs_precise_run(&bench->checker))
         return true;
     Call call = case_calibrate(&bench->checker, bench->slow ? &bench->smaller : &bench->tuned);
+    bench->tuned.too_slow = bench->slow || call.status == CALL_TIMED_OUT;
     if (call.status == CALL_TIMED_OUT && !bench->slow && open_smaller(bench).status == CALL_DONE) {
         bench->slow = true;
         call = case_calibrate(&bench->checker, &bench->smaller);

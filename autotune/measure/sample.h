@@ -28,6 +28,7 @@ typedef struct {
     bool positive;      /* random numbers are all above 0 */
     unsigned nudge;     /* unless it is 0, it draws the last bits of supplied floats, so that equal ones differ */
     const char *const *initial; /* one a parameter: the bytes that a global starts with, unless they are all zero */
+    bool from_start;            /* a supplied array that is too long lends its start */
 } Draw;
 
 /* The same draw always gives the same contents. */

@@ -204,14 +204,15 @@ static void checks_against_a_stand_in_where_the_original_is_slow(void **state)
     assert_true(original_seconds > trial.seconds);
 }
 
-/* Any other stretch of this matrix has zeros on its diagonal. */
+/* Any other stretch of this matrix has next to nothing on its diagonal, and results so large that they hide any error.
+ */
 static void checks_a_slow_original_on_the_corner_of_a_supplied_matrix(void **state)
 {
     enum { SIDE = 200 };
     Rig *rig = *state;
     float *matrix = NEW_ARRAY(rig->arena, float, SIDE *SIDE);
-    for (int i = 0; i < SIDE; i++)
-        matrix[i * SIDE + i] = 3;
+    for (int i = 0; i < SIDE * SIDE; i++)
+        matrix[i] = i % (SIDE + 1) ? 1e-20F : 3;
     const char *path = rig_write_npy(rig, "x.npy", "<f4", matrix, SIDE * SIDE);
     PUSH(rig->arena, rig->arguments.inputs, arena_format(rig->arena, "x=%s", path));
     rig->request.budget = 1;
@@ -219,6 +220,7 @@ static void checks_a_slow_original_on_the_corner_of_a_supplied_matrix(void **sta
              "#include <unistd.h>\n" FUNCTION("if (n == 200) sleep(1000);"
                                               "for (int i = 0; i < n; i++) y[i] = 6 / x[i * 201];"),
              "n=200");
+    assert_status(rig_measure(rig, "for (int i = 0; i < n; i++) y[i] = 5;"), TRIAL_WRONG);
     assert_status(rig_measure(rig, "for (int i = 0; i < n; i++) y[i] = 2;"), TRIAL_OK);
 }
 
