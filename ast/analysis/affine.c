@@ -1,5 +1,6 @@
 #include "ast/analysis/affine.h"
 
+#include "ast/analysis/answers.h"
 #include "ast/simplify.h"
 
 #include <isl/ast.h>
@@ -11,15 +12,22 @@
 /* A chain of `else if` puts all its conditions around its last branch. Past this many, the outer ones are left out. */
 enum { MOST_CONDITIONS = 32 };
 
+enum { MOST_PIECES = 40 };
+
 Model model_of(Analyzer *analyzer, const Region *region)
 {
-    return (Model){analyzer, region_variation(analyzer->arena, region), {0}};
+    return (Model){analyzer, region_variation(analyzer->arena, region)};
+}
+
+static void renew_allowance(const Model *model)
+{
+    isl_ctx_reset_error(model->analyzer->isl);
+    isl_ctx_reset_operations(model->analyzer->isl);
 }
 
 Visit visit_of(Model *model, const Scope *scope)
 {
-    isl_ctx_reset_error(model->analyzer->isl);
-    isl_ctx_reset_operations(model->analyzer->isl);
+    renew_allowance(model);
     StmtList loops = scope_loops(model->analyzer->arena, scope);
     return (Visit){scope, loops, 0, loops.count};
 }
@@ -36,13 +44,14 @@ static isl_pw_aff *constant(const Model *model, const Visit *visit, long value)
 
 static isl_pw_aff *parameter(Model *model, const Visit *visit, const Expr *expr)
 {
+    Analyzer *analyzer = model->analyzer;
     int number = 0;
-    while (number < model->parameters.count && !expr_equal(model->parameters.items[number], expr))
+    while (number < analyzer->parameters.count && !expr_equal(analyzer->parameters.items[number], expr))
         number++;
-    if (number == model->parameters.count)
-        PUSH(model->analyzer->arena, model->parameters, expr);
-    const char *name = arena_format(model->analyzer->arena, "p%d", number);
-    isl_id *id = isl_id_alloc(model->analyzer->isl, name, (void *)model->parameters.items[number]);
+    if (number == analyzer->parameters.count)
+        PUSH(analyzer->arena, analyzer->parameters, expr);
+    const char *name = arena_format(analyzer->arena, "p%d", number);
+    isl_id *id = isl_id_alloc(analyzer->isl, name, (void *)analyzer->parameters.items[number]);
     return isl_pw_aff_param_on_domain_id(universe(model, visit), id);
 }
 
@@ -189,14 +198,15 @@ static const Expr *bound_condition(Arena *arena, Operator op, const Expr *iterat
                        bound_condition(arena, op, iterator, bound->operands[1]));
 }
 
-isl_set *affine_domain(Model *model, const Visit *visit, bool *exact)
+static isl_set *build_domain(Model *model, const Scope *around, int most_conditions, bool *exact)
 {
     Arena *arena = model->analyzer->arena;
+    const Visit own = visit_of(model, around), *visit = &own;
     isl_set *domain = universe(model, visit);
     int conditions = 0;
     for (const Scope *scope = visit->scope; scope; scope = scope->parent) {
         if (!scope->loop) {
-            if (++conditions <= MOST_CONDITIONS)
+            if (++conditions <= most_conditions)
                 domain = constrain(model, visit, domain, scope->condition, exact);
             else
                 *exact = false;
@@ -213,6 +223,32 @@ isl_set *affine_domain(Model *model, const Visit *visit, bool *exact)
         }
     }
     return isl_set_coalesce(domain);
+}
+
+/* Conditions with remainders and `!=` split a domain into pieces, and a pair of domains has the square of their number.
+ */
+static Domain find_domain(Model *model, const Scope *scope)
+{
+    Domain domain = {.exact = true};
+    domain.set = build_domain(model, scope, MOST_CONDITIONS, &domain.exact);
+    if (!domain.set || isl_set_n_basic_set(domain.set) > MOST_PIECES) {
+        isl_set_free(domain.set);
+        domain.set = build_domain(model, scope, 0, &domain.exact);
+    }
+    return domain;
+}
+
+isl_set *affine_domain(Model *model, const Visit *visit, bool *exact)
+{
+    Domain *kept = kept_domain(model, visit->scope),
+           domain = kept && kept->set ? *kept : find_domain(model, visit->scope);
+    if (kept)
+        *kept = domain;
+    *exact = *exact && domain.exact;
+    renew_allowance(model);
+    isl_set *set =
+        isl_set_insert_dims(kept ? isl_set_copy(domain.set) : domain.set, isl_dim_set, 0, (unsigned)visit->first);
+    return isl_set_add_dims(set, isl_dim_set, (unsigned)(visit->dimensions - visit->first - visit->loops.count));
 }
 
 static const Expr *as_condition(Arena *arena, const Expr *expr)

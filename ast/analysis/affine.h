@@ -15,7 +15,6 @@
 typedef struct {
     Analyzer *analyzer;
     Variation variation;
-    ExprList parameters; /* the expressions that isl's parameters stand for */
 } Model;
 
 Model model_of(Analyzer *analyzer, const Region *region);

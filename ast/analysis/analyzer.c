@@ -1,5 +1,6 @@
 #include "ast/analysis/analyzer.h"
 
+#include "ast/analysis/answers.h"
 #include "ast/evaluate.h"
 
 #include <isl/ctx.h>
@@ -22,6 +23,7 @@ Analyzer *analyzer_new(Arena *arena, const long *arguments)
 
 void analyzer_free(Analyzer *analyzer)
 {
+    forget_answers(analyzer);
     isl_ctx_free(analyzer->isl);
 }
 

@@ -9,7 +9,8 @@ typedef struct {
     struct isl_ctx *isl;
     const long *arguments; /* the value of each integer parameter, or NULL. It guides choices and proves nothing */
     const struct KnownFootprints *footprints; /* of the regions asked about so far */
-    struct KnownMeetings *meetings;           /* likewise, of pairs of accesses */
+    struct Answers *answers;                  /* likewise, of scopes and pairs of accesses */
+    ExprList parameters;                      /* the expressions that isl's parameters stand for */
     const Program *program; /* if it is set, `arguments` also serves for what is read of members and globals */
 } Analyzer;
 

@@ -4,7 +4,7 @@
 
 enum { LONGEST_QUESTION = 2048, BUCKETS = 4096 };
 
-/* Everything that `meetings` looks at, as words. Questions are compared whole, so a hash decides nothing. */
+/* Everything that an answer depends on, as words. Questions are compared whole, so a hash decides nothing. */
 typedef struct {
     const Variation *variation;
     long words[LONGEST_QUESTION];
@@ -15,10 +15,11 @@ typedef struct Kept {
     struct Kept *next;
     const long *words;
     int count;
-    Meeting answer;
+    Meeting meeting;
+    Domain domain;
 } Kept;
 
-struct KnownMeetings {
+struct Answers {
     Kept *buckets[BUCKETS];
 };
 
@@ -39,10 +40,9 @@ static void add_expr(Question *question, const Expr *expr)
         add_expr(question, expr->operands[k]);
 }
 
-static void add_access(Question *question, const Access *access)
+static void add_scope(Question *question, const Scope *scope)
 {
-    add_expr(question, access->element);
-    for (const Scope *scope = access->scope; scope; scope = scope->parent) {
+    for (; scope; scope = scope->parent) {
         add_word(question, scope->loop ? (long)scope->loop->loop.iterator : 1);
         if (!scope->loop) {
             add_expr(question, scope->condition);
@@ -51,6 +51,7 @@ static void add_access(Question *question, const Access *access)
         add_expr(question, scope->loop->loop.lower);
         add_expr(question, scope->loop->loop.upper);
         add_word(question, scope->loop->loop.step);
+        add_word(question, symbols_contain(question->variation->changed, scope->loop->loop.iterator));
     }
     add_word(question, 0);
 }
@@ -63,13 +64,38 @@ static size_t bucket_of(const Question *question)
     return (hash >> 40) % BUCKETS;
 }
 
+static Kept *find_or_add(Analyzer *analyzer, const Question *question)
+{
+    if (question->count > LONGEST_QUESTION)
+        return NULL;
+    if (!analyzer->answers)
+        analyzer->answers = NEW(analyzer->arena, struct Answers);
+    Kept **bucket = &analyzer->answers->buckets[bucket_of(question)];
+    size_t bytes = (size_t)question->count * sizeof(long);
+    for (Kept *kept = *bucket; kept; kept = kept->next)
+        if (kept->count == question->count && memcmp(kept->words, question->words, bytes) == 0)
+            return kept;
+    Kept added = {*bucket, arena_copy(analyzer->arena, question->words, bytes), .count = question->count};
+    *bucket = arena_copy(analyzer->arena, &added, sizeof added);
+    return *bucket;
+}
+
+/* The words are too many to clear for each question. */
+static void begin(Question *question, const Model *model, bool of_pair)
+{
+    question->variation = &model->variation;
+    question->count = 0;
+    add_word(question, of_pair);
+}
+
 Meeting *kept_meeting(const Model *model, const Access *a, const Access *b, DirectionList directions)
 {
     Question question;
-    question.variation = &model->variation;
-    question.count = 0;
-    add_access(&question, a);
-    add_access(&question, b);
+    begin(&question, model, true);
+    add_expr(&question, a->element);
+    add_scope(&question, a->scope);
+    add_expr(&question, b->element);
+    add_scope(&question, b->scope);
     FOR_EACH (direction, directions) {
         const Symbol *iterator = direction->loop->loop.iterator;
         add_word(&question, (long)iterator);
@@ -78,18 +104,23 @@ Meeting *kept_meeting(const Model *model, const Access *a, const Access *b, Dire
         add_word(&question, direction->order);
         add_word(&question, direction->window);
     }
-    if (question.count > LONGEST_QUESTION)
-        return NULL;
+    Kept *kept = find_or_add(model->analyzer, &question);
+    return kept ? &kept->meeting : NULL;
+}
 
-    Analyzer *analyzer = model->analyzer;
-    if (!analyzer->meetings)
-        analyzer->meetings = NEW(analyzer->arena, struct KnownMeetings);
-    Kept **bucket = &analyzer->meetings->buckets[bucket_of(&question)];
-    size_t bytes = (size_t)question.count * sizeof(long);
-    for (Kept *kept = *bucket; kept; kept = kept->next)
-        if (kept->count == question.count && memcmp(kept->words, question.words, bytes) == 0)
-            return &kept->answer;
-    Kept added = {*bucket, arena_copy(analyzer->arena, question.words, bytes), question.count, NOT_ASKED};
-    *bucket = arena_copy(analyzer->arena, &added, sizeof added);
-    return &(*bucket)->answer;
+Domain *kept_domain(const Model *model, const Scope *scope)
+{
+    Question question;
+    begin(&question, model, false);
+    add_scope(&question, scope);
+    Kept *kept = find_or_add(model->analyzer, &question);
+    return kept ? &kept->domain : NULL;
+}
+
+void forget_answers(Analyzer *analyzer)
+{
+    for (int k = 0; analyzer->answers && k < BUCKETS; k++)
+        for (Kept *kept = analyzer->answers->buckets[k]; kept; kept = kept->next)
+            isl_set_free(kept->domain.set);
+    analyzer->answers = NULL;
 }

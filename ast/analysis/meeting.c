@@ -44,8 +44,24 @@ isl_set *meetings(Model *model, const Access *a, const Access *b, DirectionList 
     return same_element(model, pairs, visits, a->element, b->element);
 }
 
+/* The commonest question needs no isl: both have the same subscript, and it is a counter that differs. */
+static bool differ_by_counter(const Model *model, const Access *a, const Access *b, const Direction *direction)
+{
+    Arena *arena = model->analyzer->arena;
+    const Expr *counter = expr_variable(arena, direction->loop->loop.iterator);
+    if (direction->order != OP_LESS && direction->order != OP_GREATER && direction->order != OP_NOT_EQUAL)
+        return false;
+    for (int k = 0; k < a->element->count; k++)
+        if (expr_equal(a->element->operands[k], counter) && expr_equal(b->element->operands[k], counter))
+            return true;
+    return false;
+}
+
 bool may_meet(Model *model, const Access *a, const Access *b, DirectionList directions)
 {
+    FOR_EACH (direction, directions)
+        if (differ_by_counter(model, a, b, direction))
+            return false;
     Meeting *kept = kept_meeting(model, a, b, directions);
     if (kept && *kept != NOT_ASKED)
         return *kept == MAY_MEET;
