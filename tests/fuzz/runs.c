@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 enum { MARGIN = 4096 /* numbers before a pointer, for negative subscripts */, MOST_NUMBERS = 1 << 19 };
@@ -14,7 +15,8 @@ enum { MARGIN = 4096 /* numbers before a pointer, for negative subscripts */, MO
 const char REFERENCE_SUPPORT[] =
     "#include <string.h>\n"
     "extern float bins[64];\n"
-    "static struct block { char *memory; long bytes, low, high; } *blocks;\n"
+    "static struct block { char *memory; long bytes, low, high, filled; } *blocks;\n"
+    "static void (*reach)(void *, long), *reach_data;\n"
     "static long block_count, steps, relaxed;\n"
     "static void *trace(const void *element, long bytes) {\n"
     "    long bin = (long)element - (long)bins;\n"
@@ -23,7 +25,7 @@ const char REFERENCE_SUPPORT[] =
     "        long at = (long)element - (long)b->memory;\n"
     "        if (at < 0 || bytes < 0 || at + bytes > b->bytes) continue;\n"
     "        if (at < b->low) b->low = at;\n"
-    "        if (at + bytes > b->high) b->high = at + bytes;\n"
+    "        if (at + bytes > b->high) b->high = at + bytes, reach(reach_data, b - blocks);\n"
     "        if (steps++ < 6000000) return (void *)element;\n"
     "    }\n"
     "    __builtin_trap();\n"
@@ -41,10 +43,11 @@ const char REFERENCE_SUPPORT[] =
 const char *reference_text(Arena *arena, const Function *function)
 {
     Text text = {.arena = arena};
-    text_add(&text, "%slong %s_reference(struct block *given, void *const *a)\n{\n",
+    text_add(&text,
+             "%slong %s_reference(struct block *given, void (*hook)(void *, long), void *data, void *const *a)\n{\n",
              render(arena, function->marked, true), function->name);
-    text_add(&text, "blocks = given, block_count = %d, relaxed = %d;\nreturn %s(", BLOCK_COUNT, !function->exact,
-             function->name);
+    text_add(&text, "blocks = given, reach = hook, reach_data = data, block_count = %d, relaxed = %d;\nreturn %s(",
+             BLOCK_COUNT, !function->exact, function->name);
     for (int k = 0; k < SIZE_COUNT; k++)
         text_add(&text, "*(%s *)a[%d], ", function->size_type, k);
     text_add(&text, "*(float *)a[%d]", SIZE_COUNT);
@@ -133,7 +136,7 @@ static Block block_new(long bytes)
     if (mmap(memory, (size_t)bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_FIXED, -1, 0) ==
         MAP_FAILED)
         abort();
-    return (Block){memory, bytes, bytes, 0};
+    return (Block){memory, bytes, bytes, 0, 0};
 }
 
 Trace *trace_new(const Function *function, const Run *run)
@@ -178,14 +181,38 @@ static void bind_arguments(Call *call, const Function *function, const Run *run,
     }
 }
 
+typedef struct {
+    const Function *function;
+    const Run *run;
+    Block *blocks;
+    long page;
+} Filler;
+
+/* Fills a block to past the pages that a variant will be given. */
+static void reach(void *data, long k)
+{
+    const Filler *filler = data;
+    Block *block = &filler->blocks[k];
+    long start = MARGIN * number_bytes(filler->function, (int)k), page = filler->page;
+    long end = ((block->high > start ? block->high : start) / page + 3) * page;
+    end = end < block->bytes ? end : block->bytes;
+    fill(filler->function, filler->run, (int)k, block->memory, block->filled, end);
+    block->filled = end > block->filled ? end : block->filled;
+}
+
 void run_reference(ReferenceEntry *entry, const Function *function, const Run *run, Trace *trace)
 {
+    /* A counter that wraps round can keep a loop with no access busy for a minute. */
+    setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_sec = 1}, NULL);
+    Filler filler = {function, run, trace->blocks, sysconf(_SC_PAGESIZE)};
     char *memory[BLOCK_COUNT] = {0};
-    for (int k = 0; k < FIRST_ARRAY + function->arrays.count; k++)
-        fill(function, run, k, memory[k] = trace->blocks[k].memory, 0, trace->blocks[k].bytes);
+    for (int k = 0; k < FIRST_ARRAY + function->arrays.count; k++) {
+        memory[k] = trace->blocks[k].memory;
+        reach(&filler, k);
+    }
     Call call;
     bind_arguments(&call, function, run, memory);
-    trace->result = entry(trace->blocks, call.pointers);
+    trace->result = entry(trace->blocks, reach, &filler, call.pointers);
 
     /* To read one member, the whole struct must be there. */
     Block *shape = &trace->blocks[SHAPE_BLOCK];

@@ -24,6 +24,7 @@ typedef LIST(Run) RunList;
 typedef struct {
     char *memory;
     long bytes, low, high;
+    long filled; /* the reference gets its numbers as it comes near them */
 } Block;
 
 /* A reference's results. It lies in shared memory, as do its blocks. */
@@ -33,7 +34,7 @@ typedef struct {
 } Trace;
 
 /* A run that is undefined ends the process that calls its reference. */
-typedef long ReferenceEntry(Block *blocks, void *const *arguments);
+typedef long ReferenceEntry(Block *blocks, void (*reach)(void *data, long block), void *data, void *const *arguments);
 typedef void VariantEntry(whet_context_1 *context, void *const *arguments, void *result);
 
 /* C that must come before the preamble of any reference. */

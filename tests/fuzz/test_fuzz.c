@@ -31,7 +31,7 @@ static bool choose_device(Arena *arena, const char *name, Fuzzer *fuzzer)
 
 static Fuzzer fuzzer_in(Workspace *workspace, const char *device)
 {
-    Fuzzer fuzzer = {.compiler = "gcc", .folder = "."};
+    Fuzzer fuzzer = {.compiler = "gcc", .optimization = "-O2", .folder = "."};
     assert_true(choose_device(workspace->arena, device, &fuzzer));
     return fuzzer;
 }
@@ -123,9 +123,14 @@ static bool read_count(const char *text, long *count)
 
 static int run_campaign(Arena *arena, int count, char **words)
 {
-    static const struct option OPTIONS[] = {{"seed", 1, NULL, 's'}, {"count", 1, NULL, 'n'},  {"device", 1, NULL, 'd'},
-                                            {"cc", 1, NULL, 'c'},   {"shrink", 1, NULL, 't'}, {0}};
-    Fuzzer fuzzer = {.compiler = "gcc"};
+    static const struct option OPTIONS[] = {{"seed", 1, NULL, 's'},
+                                            {"count", 1, NULL, 'n'},
+                                            {"device", 1, NULL, 'd'},
+                                            {"cc", 1, NULL, 'c'},
+                                            {"shrink", 1, NULL, 't'},
+                                            {"optimize", 1, NULL, 'O'},
+                                            {0}};
+    Fuzzer fuzzer = {.compiler = "gcc", .optimization = "-O2"};
     long seed = 1, programs = 100, tries = SHRINK_TRIES;
     const char *device = "cpu";
     bool valid = true;
@@ -134,12 +139,15 @@ static int run_campaign(Arena *arena, int count, char **words)
             device = optarg;
         else if (option == 'c')
             fuzzer.compiler = optarg;
+        else if (option == 'O')
+            fuzzer.optimization = arena_format(arena, "-O%s", optarg);
         else
             valid = option != '?' && read_count(optarg, option == 's' ? &seed : option == 'n' ? &programs : &tries);
     }
     if (!valid || optind < count) {
         (void)fprintf(stderr,
-                      "usage: %s [--seed N] [--count N] [--device cpu|opencl[:N]] [--cc COMPILER] [--shrink TRIES]\n",
+                      "usage: %s [--seed N] [--count N] [--device cpu|opencl[:N]] [--cc COMPILER] [--optimize LEVEL] "
+                      "[--shrink TRIES]\n",
                       words[0]);
         return 2;
     }

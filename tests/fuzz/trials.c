@@ -17,7 +17,7 @@ enum { ANSWER_ROUNDS = 3, PATIENCE_SECONDS = 120 };
 Trial random_trial(Arena *arena, const Fuzzer *fuzzer, long seed)
 {
     Trial trial = {random_function(arena, seed), fuzzer->device, .random = {~(uint64_t)seed}, .draw = true,
-                   .optimization = "-O2"};
+                   .optimization = fuzzer->optimization};
     Random *random = &trial.random;
     long largest = trial.function.depth > 1 ? ONE_OF(random, long, 500, 3000) : 10000000;
     for (int k = 0; k < SIZE_COUNT; k++)

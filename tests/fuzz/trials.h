@@ -7,7 +7,7 @@
 
 typedef struct {
     Device device;
-    const char *compiler;
+    const char *compiler, *optimization;
     const char *folder;                                     /* for files that do not outlive a trial */
     const char *(*plant)(Arena *arena, const char *source); /* if set, changes what whet is given */
 } Fuzzer;
