@@ -63,6 +63,7 @@ typedef struct {
     const char *references, *variants; /* shared objects */
     Trace *traces[RUN_COUNT];          /* NULL for a run that is undefined */
     volatile int *run;                 /* the one in hand, in shared memory */
+    bool is_done;
 } Job;
 
 /* A rewrite that is off by default is tested only by turning it on, and only a temporary that is not inlined can become
@@ -75,7 +76,7 @@ static int odds_of_change(const Choice *choice, int boldness)
         return 50;
     if (strstr(choice->name, ".fuse") || strstr(choice->name, ".stage") || strstr(choice->name, ".transposition"))
         return boldness / 3;
-    if (strstr(choice->name, ".arrange") || strstr(choice->name, ".contraction") ||
+    if (strstr(choice->name, ".arrange") || strstr(choice->name, ".contraction") || strstr(choice->name, ".device_") ||
         (strstr(choice->name, ".pack") && choice->answer))
         return boldness / 6;
     return choice->values.count == 2 && choice->answer == 0 ? 70 : boldness;
@@ -199,17 +200,17 @@ static bool has_threads(void)
     return several;
 }
 
-static void compare_runs(Arena *arena, void *data)
+/* Opens the queue if it needs one, and that is not open yet. */
+static void compare_on(Arena *arena, const Job *job, DeviceQueue *queue)
 {
-    const Job *job = data;
     Trial *trial = job->trial;
     setenv("OMP_NUM_THREADS", "3", 0);
     setenv("OMP_WAIT_POLICY", "passive", 0);
     void *const *entries = load(arena, job->variants, trial, "entries");
-    DeviceQueue queue = {0};
-    if (trial->device.kind == DEVICE_OPENCL && device_queue_open(&queue, trial->device.index, false) != CL_SUCCESS)
+    if (trial->device.kind == DEVICE_OPENCL && !queue->queue &&
+        device_queue_open(queue, trial->device.index, false) != CL_SUCCESS)
         conclude(trial, RUN_FAILED, "the device does not open");
-    whet_context_1 context = {.queue = queue.queue, .on_error = note_error, .user = trial};
+    whet_context_1 context = {.queue = queue->queue, .on_error = note_error, .user = trial};
     ((int (*)(whet_context_1 *))entries[0])(&context);
     for (int k = 0; k < trial->runs.count && trial->outcome.verdict == PASSED; k++) {
         if (!job->traces[k])
@@ -227,26 +228,74 @@ static void compare_runs(Arena *arena, void *data)
     ((void (*)(whet_context_1 *))entries[2])(&context);
 }
 
-static void run_trial(Arena *arena, Job job)
+static void compare_runs(Arena *arena, void *job)
 {
-    Trial *trial = job.trial;
-    job.run = (int *)map(sizeof(int), PROT_READ | PROT_WRITE, MAP_SHARED);
-    for (int k = 0; k < trial->runs.count; k++) {
+    compare_on(arena, job, &(DeviceQueue){0});
+}
+
+typedef LIST(Job) JobList;
+
+static void compare_together(Arena *arena, void *data)
+{
+    DeviceQueue queue = {0};
+    FOR_EACH (job, *(JobList *)data) {
+        compare_on(arena, job, &queue);
+        job->is_done = job->trial->outcome.verdict == PASSED;
+        if (!job->is_done)
+            return;
+    }
+}
+
+static void carry_passed(Wire *wire, void *data)
+{
+    FOR_EACH (job, *(JobList *)data) {
+        WIRE_VALUE(wire, job->is_done);
+        if (job->is_done) {
+            WIRE_VALUE(wire, job->trial->outcome.compared);
+            WIRE_VALUE(wire, job->trial->outcome.tuned_runs);
+        }
+    }
+}
+
+static bool is_runnable(const Trial *trial)
+{
+    return trial->outcome.verdict == PASSED && trial->outcome.outlined;
+}
+
+static Job traced(Arena *arena, Job job)
+{
+    for (int k = 0; k < job.trial->runs.count; k++) {
         *job.run = k;
-        job.traces[k] = trace_new(&trial->function, &trial->runs.items[k]);
+        job.traces[k] = trace_new(&job.trial->function, &job.trial->runs.items[k]);
         if (in_child(arena, trace_run, &job)) {
             trace_free(job.traces[k]);
             job.traces[k] = NULL;
         }
     }
-    const char *cause = in_child(arena, compare_runs, &job);
-    if (cause)
-        conclude(trial, RUN_FAILED, arena_format(arena, "the variant died: %s", cause));
-    trial->outcome.failed_run = *job.run;
-    for (int k = 0; k < trial->runs.count; k++)
-        if (job.traces[k])
-            trace_free(job.traces[k]);
-    munmap((void *)job.run, sizeof(int));
+    return job;
+}
+
+/* Opening a device takes longer than a trial, so all share one child until any fails. */
+static void run_trials(Arena *arena, Job model, Trial *trials, int count)
+{
+    JobList jobs = {0};
+    model.run = (int *)map(sizeof(int), PROT_READ | PROT_WRITE, MAP_SHARED);
+    for (model.trial = trials; model.trial < trials + count; model.trial++)
+        if (is_runnable(model.trial))
+            PUSH(arena, jobs, traced(arena, model));
+    const char *cause = NULL;
+    if (model.fuzzer->device.kind == DEVICE_OPENCL && jobs.count > 1)
+        child_run(arena, &(ChildTask){compare_together, carry_passed, &jobs, PATIENCE_SECONDS, NULL}, &cause);
+    FOR_EACH (job, jobs) {
+        cause = job->is_done ? NULL : in_child(arena, compare_runs, job);
+        if (cause)
+            conclude(job->trial, RUN_FAILED, arena_format(arena, "the variant died: %s", cause));
+        job->trial->outcome.failed_run = *job->run;
+        for (int k = 0; k < job->trial->runs.count; k++)
+            if (job->traces[k])
+                trace_free(job->traces[k]);
+    }
+    munmap((void *)model.run, sizeof(int));
 }
 
 /* Returns the compiler's first error, or NULL. */
@@ -264,11 +313,6 @@ static const char *build(Arena *arena, const Fuzzer *fuzzer, const char *code, c
     unlink(source);
     const char *error = strstr(result.output, "error") ? strstr(result.output, "error") : result.output;
     return result.succeeded ? NULL : arena_string(arena, error, strcspn(error, "\n"));
-}
-
-static bool is_runnable(const Trial *trial)
-{
-    return trial->outcome.verdict == PASSED && trial->outcome.outlined;
 }
 
 static void build_and_run(Arena *arena, const Fuzzer *fuzzer, Trial *trials, int count)
@@ -298,12 +342,12 @@ static void build_and_run(Arena *arena, const Fuzzer *fuzzer, Trial *trials, int
                                  fuzzer->device.kind == DEVICE_CPU ? NULL : "-lOpenCL", NULL};
     const char *invalid = build(arena, fuzzer, references.data, job.references, checked);
     const char *error = invalid ? invalid : build(arena, fuzzer, variants.data, job.variants, tuned);
-    for (job.trial = trials; job.trial < trials + count; job.trial++) {
+    if (!error)
+        run_trials(arena, job, trials, count);
+    for (job.trial = trials; error && job.trial < trials + count; job.trial++) {
         if (!is_runnable(job.trial))
             continue;
-        if (!error)
-            run_trial(arena, job);
-        else if (runnable > 1)
+        if (runnable > 1)
             build_and_run(arena, fuzzer, job.trial, 1);
         else
             conclude(job.trial, invalid ? INVALID : BUILD_FAILED, error);
