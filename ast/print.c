@@ -270,7 +270,7 @@ static void print_braced(Printer *printer, const Stmt *block, const char *commen
 
 static const char *schedule_comment(Printer *printer, const Schedule *schedule)
 {
-    static const char *const SPREADS[] = {"", ", threads", ", groups", ", items"};
+    static const char *const SPREADS[] = {"", ", threads", ", groups", ", items", ", scan", ", tiles"};
     Text text = {.arena = arena_of(printer)};
     text_add(&text, "%s", SPREADS[schedule->spread]);
     if (schedule->lanes > 1)

@@ -102,21 +102,33 @@ typedef enum {
     SPREAD_THREADS, /* CPU threads take ranges of iterations */
     SPREAD_GROUPS,  /* a work-group takes an iteration; SPREAD_ITEMS loops inside it are shared by its work-items */
     SPREAD_ITEMS,   /* work-items take iterations: those of the enclosing group, or else those of the whole grid */
+    SPREAD_SCAN,    /* the work-items of the enclosing group, or else of one group, share a loop that carries scans */
+    SPREAD_TILES,   /* work-groups take tiles of this perfect nest: see ast/passes/tiled_nest.h */
 } Spread;
+
+/* A tile has `row_items * rows` by `column_items * columns` results. */
+typedef struct {
+    int row_items, column_items; /* work-items a group */
+    int rows, columns;           /* results a work-item */
+    int lanes;                   /* neighbouring results that it takes together */
+    int depth;                   /* iterations of the inner loop that local memory holds at a time */
+} TileShape;
 
 /* How a loop is to run. The parallelization pass checks and sets this; lowering turns it into plain nodes. */
 typedef struct {
     Spread spread;
-    int grain;        /* SPREAD_THREADS: ranges a thread, or 0 to share those of the perfect loop around it. On a
-                       * device: work-items a group, along this loop */
-    int depth;        /* SPREAD_ITEMS on the grid: how many steps of the loop a work-item takes; 0 counts as 1 */
-    int lanes;        /* iterations in one vector; 0 and 1 mean none */
-    int copies;       /* vectors, or plain iterations, that run in lockstep; 0 counts as 1 */
-    bool apart;       /* each copy goes through its own part of the loop, rather than beside the others */
-    bool streaming;   /* vector stores to arrays that the loop does not read bypass the cache */
+    int grain;      /* SPREAD_THREADS: ranges a thread, or 0 to share those of the perfect loop around it. On a
+                     * device: work-items a group, along this loop */
+    int depth;      /* SPREAD_ITEMS on the grid: steps a work-item. SPREAD_GROUPS: iterations a group. 0 counts as 1 */
+    int lanes;      /* iterations in one vector; 0 and 1 mean none */
+    int copies;     /* vectors, or plain iterations, that run in lockstep; 0 counts as 1 */
+    bool apart;     /* each copy goes through its own part of the loop, rather than beside the others */
+    bool streaming; /* vector stores to arrays that the loop does not read bypass the cache */
     bool prefetching; /* it fetches what the loops beside it will need next */
     bool overlaps;    /* the first and last vectors overlap their neighbours, so that no iteration is left over */
     ReductionList reductions; /* set by the reassociation pass */
+    const TileShape *tile;    /* SPREAD_TILES: on the loop along which the columns lie side by side */
+    int unroll; /* only in a kernel: how many iterations its compiler is to write out; 0 leaves that open */
 } Schedule;
 
 typedef enum {
@@ -143,6 +155,8 @@ struct Stmt {
         struct {
             const Expr *target, *value;
             bool streaming;
+            bool atomic; /* only in a kernel: the value is folded into the target, by `op`, in one indivisible step */
+            Operator op;
         } assign;
         struct {
             const Expr *condition;

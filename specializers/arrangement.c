@@ -1,10 +1,10 @@
 /* People write a matrix product with its loops in any order, and with factors hoisted by hand. Each becomes the one
- * shape that the contraction specializer takes: the sum innermost, and in a variable. */
+ * shape that the specializers for contractions take: the sum innermost, and in a variable. */
 #include "specializers/products.h"
 
 static bool applies(const whet_region *region)
 {
-    return !whet_is_opencl(whet_device_of(region));
+    return whet_outermost(region);
 }
 
 static void specialize(whet_variant *variant, const whet_region *region)

@@ -7,6 +7,7 @@ enum {
     GROUPS_A_CORE = 4, /* with fewer, cores stand idle while the last groups finish */
     TILE_SIDE = 32,    /* in elements, of the square that a group takes of a transpose */
     CROSSING_LANES = 4,
+    DEEPEST_GROUP = 64, /* GPUs allow no more work-items along dimension 2 */
 };
 
 int choose_power(whet_variant *variant, const char *name, long least, long most, long preferred)
@@ -87,6 +88,27 @@ static long smaller(long a, long b)
     return a < b ? a : b;
 }
 
+/* A short loop can have a work-item for each iteration, so that none stands idle. */
+static int choose_items(whet_variant *variant, const whet_loop *loop, long steps, long least, long most, long preferred)
+{
+    if (steps < 3 || steps >= WARP || steps > most || !(steps & (steps - 1)))
+        return choose_power(variant, whet_at(loop, "items"), least, most, smaller(preferred, steps));
+    int values[8], count = 0;
+    for (int value = 1; value < steps; value *= 2)
+        values[count++] = value;
+    values[count++] = (int)steps;
+    return whet_choose(variant, whet_at(loop, "items"), (whet_values){values, count}, (int)smaller(preferred, steps));
+}
+
+/* Neighbouring rows of a stencil read much the same, and any rows give a work-item more loads to wait for at once. */
+static void offer_rows(whet_variant *variant, const whet_loop *rows, int preferred)
+{
+    whet_attempt(variant);
+    whet_use_lanes(variant, rows, 1,
+                   choose_power(variant, whet_at(rows, "copies"), 1, smaller(8, whet_trips(rows)), preferred));
+    whet_keep(variant);
+}
+
 void spread_as_grid(whet_variant *variant, const whet_device *device, whet_loop *loop)
 {
     whet_loop *loops[DIMENSIONS] = {loop};
@@ -107,15 +129,18 @@ void spread_as_grid(whet_variant *variant, const whet_device *device, whet_loop 
     group = whet_is_gpu(device) && group < WARP ? WARP : group;
 
     int room = (int)smaller(whet_largest_group(device), 4 * USUAL_GROUP);
-    long along = crossed ? TILE_SIDE / step : smaller(second ? 2 * WARP : group, whet_trips(inner) / step);
-    int items = choose_power(variant, whet_at(inner, "items"), 4, room, smaller(group, along));
+    long along = crossed ? TILE_SIDE / step : second ? 2 * WARP : group;
+    int items = choose_items(variant, inner, whet_trips(inner) / step, 4, room, smaller(group, along));
     int depth = choose_power(variant, whet_at(inner, "depth"), 1, 16, 1);
-    if (count == DIMENSIONS)
-        whet_use_items(variant, loops[0], 1, 1);
-    if (second)
-        whet_use_items(variant, second, choose_power(variant, whet_at(second, "items"), 1, room / items, group / items),
-                       1);
     whet_use_items(variant, inner, items, depth);
+    for (int k = count - 2; k >= 0; k--) {
+        long most = smaller(room / items, k == count - 2 ? room : DEEPEST_GROUP);
+        int own = choose_items(variant, loops[k], whet_trips(loops[k]), 1, most, group / items);
+        whet_use_items(variant, loops[k], own, 1);
+        items *= own;
+    }
+    if (second && whet_is_gpu(device))
+        offer_rows(variant, second, 1);
 }
 
 bool has_reduction(const whet_region *region)

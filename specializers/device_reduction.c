@@ -4,11 +4,14 @@
  *   - down a column: neighbouring work-items take neighbouring columns, and many groups share each column's length;
  *   - over everything: the whole grid;
  *   - otherwise one work-item takes each result. */
+#include "device_reduction.h"
+
 #include "device_grid.h"
 
 enum {
     BUSY_GROUPS = 32,  /* a core: enough to hide latency and even out the end, and few enough to fold quickly */
     BUSY_ITEMS = 1024, /* a core of a GPU */
+    SPARSE_TEAM = 8,   /* work-items for a row whose length is in the data, and so is mostly short */
 };
 
 static bool applies(const whet_region *region)
@@ -152,25 +155,43 @@ static bool runs_along(const whet_loop *row, whet_loop *const *passes, int count
     return count > 0 && has_stride(row, WHET_FAR);
 }
 
+/* Small teams leave a GPU idle, unless several share a work-group. */
+static int choose_teams(whet_variant *variant, const whet_device *device, const whet_loop *row, int items,
+                        bool preferred)
+{
+    for (whet_loop *const *inner = whet_inner_loops(row); *inner; inner++)
+        if (!whet_is_innermost(*inner) || !can_share(*inner))
+            return 1;
+    int room = whet_largest_group(device) < USUAL_GROUP ? whet_largest_group(device) : USUAL_GROUP;
+    return choose_power(variant, whet_at(row, "teams"), 1, room / items, preferred ? USUAL_GROUP / 2 / items : 1);
+}
+
 static bool share_among_group(whet_variant *variant, const whet_device *device, const whet_loop *row,
                               whet_loop *const *passes, int count)
 {
     long steps = 0;
+    bool ragged = false;
     whet_attempt(variant);
     for (int k = 0; k < count; k++) {
         long own = whet_trips(passes[k]) / whet_lanes(passes[k]);
         steps = own > steps ? own : steps;
+        ragged = ragged || whet_is_ragged(passes[k]);
         if (accumulates(passes[k]))
             whet_reassociate_across(variant, passes[k]);
     }
-    bool usual = whet_is_gpu(device) && runs_along(row, passes, count) && steps >= WARP / 2 &&
+    bool usual = whet_is_gpu(device) && (ragged || (runs_along(row, passes, count) && steps >= WARP / 2)) &&
                  !whet_is_parallel(grid_partner(row));
     if (!whet_offer(variant, whet_at(row, "groups"), usual))
         return false;
 
     /* A few steps each leave the tree a small part of the work, and a row short enough to stay in the cache. */
-    long items = whet_is_gpu(device) ? (steps < 3L * WARP ? WARP : steps / 3) : 4;
-    whet_use_groups(variant, row, choose_power(variant, whet_at(row, "group"), 4, whet_largest_group(device), items));
+    long usual_items = !whet_is_gpu(device) ? 4 : ragged ? SPARSE_TEAM : steps < 3L * WARP ? WARP : steps / 3;
+    int items = choose_power(variant, whet_at(row, "group"), 4, whet_largest_group(device), usual_items);
+    int teams = choose_teams(variant, device, row, items, whet_is_gpu(device) && items < WARP);
+    if (teams > 1)
+        whet_use_teams(variant, row, items, teams);
+    else
+        whet_use_groups(variant, row, items);
     for (int k = 0; k < count; k++) {
         whet_use_items(variant, passes[k], 1, 1);
         choose_lockstep(variant, passes[k], has_stride(passes[k], WHET_FAR) ? 1 : whet_lanes(passes[k]), 1);
@@ -201,8 +222,11 @@ static void schedule_rows(whet_variant *variant, const whet_device *device, whet
     }
 }
 
-static void schedule(whet_variant *variant, const whet_device *device, whet_loop *loop)
+void schedule_on_device(whet_variant *variant, const whet_device *device, whet_loop *loop, const Mapping *special)
 {
+    whet_attempt(variant);
+    if (taken(variant, special && special->suits(device, loop) && special->map(variant, device, loop)))
+        return;
     if (whet_is_parallel(loop)) {
         schedule_rows(variant, device, loop);
         return;
@@ -210,12 +234,28 @@ static void schedule(whet_variant *variant, const whet_device *device, whet_loop
     whet_attempt(variant);
     if (!taken(variant, whet_is_reduction(loop) && share_among_grid(variant, device, loop)))
         for (whet_loop *const *inner = whet_inner_loops(loop); *inner; inner++)
-            schedule(variant, device, *inner);
+            schedule_on_device(variant, device, *inner, special);
+}
+
+static bool suits_from(const whet_device *device, const whet_loop *loop, const Mapping *special)
+{
+    if (special->suits(device, loop))
+        return true;
+    for (whet_loop *const *inner = whet_inner_loops(loop); *inner && !whet_is_parallel(loop); inner++)
+        if (suits_from(device, *inner, special))
+            return true;
+    return false;
+}
+
+bool has_loop_for(const whet_region *region, const Mapping *special)
+{
+    const whet_device *device = whet_device_of(region);
+    return whet_is_opencl(device) && suits_from(device, whet_outermost(region), special);
 }
 
 static void specialize(whet_variant *variant, const whet_region *region)
 {
-    schedule(variant, whet_device_of(region), whet_outermost(region));
+    schedule_on_device(variant, whet_device_of(region), whet_outermost(region), 0);
 }
 
 WHET_SPECIALIZER(device_reduction, WHET_NEST, applies, specialize);

@@ -58,7 +58,8 @@ static void offer_inlining(whet_variant *variant, const whet_region *region, con
     whet_undo(variant);
     after -= unrelated;
     before -= unrelated;
-    bool pays = after <= 1.25 * before || (after <= 2 * before && !feeds_pipeline(variant, region, temporary));
+    double affordable = whet_is_gpu(whet_device_of(region)) ? 4 : 2;
+    bool pays = after <= 1.25 * before || (after <= affordable * before && !feeds_pipeline(variant, region, temporary));
     whet_attempt(variant);
     whet_inline(variant, temporary);
     whet_offer(variant, whet_on(temporary, "inline"), pays);

@@ -80,13 +80,20 @@ static isl_set *whole_range(Model *model, const Symbol *array, isl_set *touched)
     return range;
 }
 
+static bool lies_within(Arena *arena, Interval offsets, const Footprint *footprint)
+{
+    return offsets.low && offsets.high && footprint->begin &&
+           expr_is_integer(fold(arena, OP_LESS_EQUAL, footprint->begin, offsets.low), true) &&
+           expr_is_integer(fold(arena, OP_LESS, offsets.high, footprint->end), true);
+}
+
 static void widen_by_interval(Model *model, Footprint *footprint, const Access *access)
 {
     Arena *arena = model->analyzer->arena;
     Interval offsets = interval_of(&model->variation, element_offset(arena, access->element), access->scope);
-    footprint->exact = footprint->overwritten = false;
-    if (footprint->unbounded)
+    if (footprint->unbounded || lies_within(arena, offsets, footprint))
         return;
+    footprint->exact = footprint->overwritten = false;
     if (!offsets.low || !offsets.high) {
         footprint->begin = footprint->end = NULL;
         footprint->unbounded = access->element;

@@ -86,17 +86,33 @@ static const Expr *without_variables(Arena *arena, const Stmt *body, const Expr 
     return term;
 }
 
+/* An update as scan_advance() writes it, in unsigned arithmetic, has the terms of a plain one. */
+static const Expr *without_wrapping(Arena *arena, const Stmt *update)
+{
+    const Expr *variable = update->assign.target, *value = update->assign.value;
+    const Expr *sum = expr_is(value, OP_CAST) ? value->operands[0] : NULL;
+    if (!sum || !(expr_is(sum, OP_ADD) || expr_is(sum, OP_MULTIPLY)) ||
+        sum->type.scalar != term_type(variable->type.scalar, sum->op) ||
+        !expr_equal(sum->operands[0], expr_cast(arena, sum->type.scalar, variable)))
+        return value;
+    return expr_binary(arena, sum->op, variable, expr_cast(arena, variable->type.scalar, sum->operands[1]));
+}
+
 bool find_scan(Arena *arena, const Stmt *loop, const Symbol *variable, Scan *scan)
 {
     Updates updates = {.variable = variable};
     stmt_visit(loop, note_update, &updates);
     Reduction reduction;
-    if (updates.count != 1 || !find_reduction(arena, loop_with_body(arena, loop, updates.last), variable, &reduction))
+    if (updates.count != 1)
+        return false;
+    const Stmt *plain =
+        stmt_assign(arena, updates.last->location, updates.last->assign.target, without_wrapping(arena, updates.last));
+    if (!find_reduction(arena, loop_with_body(arena, loop, plain), variable, &reduction))
         return false;
     const Symbol *total = symbol_new(arena, arena_format(arena, "%s_total", variable->name), STORAGE_LOCAL,
                                      scalar_type(term_type(variable->type.scalar, reduction.op)));
     *scan = (Scan){variable, updates.last, {total, expr_variable(arena, total), reduction.op}, NULL};
-    const Expr *term = from_identity(arena, scan, updates.last->assign.value);
+    const Expr *term = from_identity(arena, scan, plain->assign.value);
     for (const Scope *scope = scope_of(arena, loop->loop.body, updates.last); scope; scope = scope->parent) {
         if (scope->loop)
             return false;

@@ -11,7 +11,7 @@ enum { MOST_BYTES = 32 << 10, MOST_COPIES = 16, FARTHEST_BIN = 1 << 30 };
 
 typedef struct {
     Reduction reduction;
-    long first, count;  /* the offsets that the loop may update */
+    BinRange range;
     const Symbol *sets; /* a row for each copy */
 } Bins;
 
@@ -22,12 +22,10 @@ static bool is_near(const Expr *offset)
     return offset && offset->kind == EXPR_CONSTANT && offset->integer > -FARTHEST_BIN && offset->integer < FARTHEST_BIN;
 }
 
-/* Whether constants bound the offsets. A local array's own length does. */
-static bool find_range(Arena *arena, const Region *region, const Stmt *loop, Bins *bins)
+bool find_bin_range(Arena *arena, const Region *region, const Stmt *loop, const Symbol *array, BinRange *range)
 {
     Variation variation = region_variation(arena, region);
-    AccessList accesses =
-        accesses_to(arena, stmt_accesses(arena, loop, scope_of(arena, region->body, loop)), bins->reduction.symbol);
+    AccessList accesses = accesses_to(arena, stmt_accesses(arena, loop, scope_of(arena, region->body, loop)), array);
     long first = FARTHEST_BIN, last = -FARTHEST_BIN;
     FOR_EACH (access, accesses) {
         Interval offsets = interval_of(&variation, element_offset(arena, access->element), access->scope);
@@ -39,9 +37,14 @@ static bool find_range(Arena *arena, const Region *region, const Stmt *loop, Bin
         first = offsets.low->integer < first ? offsets.low->integer : first;
         last = offsets.high->integer > last ? offsets.high->integer : last;
     }
-    bins->first = first;
-    bins->count = last - first + 1;
-    return bins->count > 0;
+    *range = (BinRange){first, last - first + 1};
+    return range->count > 0;
+}
+
+bool updates_atomically(const Reduction *reduction)
+{
+    Scalar scalar = reduction->symbol->type.scalar;
+    return (scalar == TYPE_I32 || scalar == TYPE_U32) && reduction->op != OP_MULTIPLY;
 }
 
 static const Expr *bin_of(Arena *arena, const Bins *bins, int copy, const Expr *place)
@@ -60,7 +63,7 @@ static const Expr *redirect(Arena *arena, const Expr *expr, void *data)
     FOR_EACH (bins, redirection->all)
         if (expr->kind == EXPR_ELEMENT && expr->symbol == bins->reduction.symbol)
             return bin_of(arena, bins, redirection->copy,
-                          fold_constant(arena, OP_SUBTRACT, element_offset(arena, expr), bins->first));
+                          fold_constant(arena, OP_SUBTRACT, element_offset(arena, expr), bins->range.first));
     return expr;
 }
 
@@ -77,7 +80,7 @@ static void add_sets(Arena *arena, const Stmt *loop, Bins *bins, int copies, Stm
     Location location = loop->location;
     const Reduction *reduction = &bins->reduction;
     const Symbol *array = reduction->symbol;
-    const Expr *zero = expr_index(arena, 0), *count = expr_index(arena, bins->count);
+    const Expr *zero = expr_index(arena, 0), *count = expr_index(arena, bins->range.count);
     Symbol *sets = symbol_array(arena, arena_format(arena, "%s_sets", array->name), STORAGE_LOCAL, array->type.scalar,
                                 expr_index(arena, copies));
     sets->dimensions[sets->rank++] = count;
@@ -99,7 +102,7 @@ static void add_sets(Arena *arena, const Stmt *loop, Bins *bins, int copies, Stm
 
     /* A bin that no iteration updates need not exist. */
     const Expr *total = expr_variable(arena, symbol_new(arena, "total", STORAGE_LOCAL, array->type));
-    const Expr *shared = expr_element_at(arena, array, fold_constant(arena, OP_ADD, folded, bins->first));
+    const Expr *shared = expr_element_at(arena, array, fold_constant(arena, OP_ADD, folded, bins->range.first));
     bool starts_as_nan = reduction->op == OP_FMIN || reduction->op == OP_FMAX;
     const Expr *updated =
         expr_binary(arena, starts_as_nan ? OP_EQUAL : OP_NOT_EQUAL, total, starts_as_nan ? total : identity);
@@ -178,10 +181,10 @@ const Region *copy_bins(Pass *pass, const Region *region, const Symbol *iterator
         Bins bins = {.reduction = *reduction};
         if (reduction->target)
             continue;
-        if (reduction->symbol->rank > 1 || !find_range(arena, region, loop, &bins))
+        if (reduction->symbol->rank > 1 || !find_bin_range(arena, region, loop, reduction->symbol, &bins.range))
             return refuse(pass, loop->location, "%s: those of `%s` are not one range with constant ends", failure,
                           reduction->symbol->name);
-        bytes += bins.count * copies * scalar_bytes(reduction->symbol->type.scalar);
+        bytes += bins.range.count * copies * scalar_bytes(reduction->symbol->type.scalar);
         PUSH(arena, all, bins);
     }
     if (!all.count || bytes > MOST_BYTES)

@@ -9,4 +9,15 @@
 const Region *copy_bins(Pass *pass, const Region *region, const Symbol *iterator, int size, int copies,
                         const Symbol *tiles);
 
+/* The offsets that a loop may update. */
+typedef struct {
+    long first, count;
+} BinRange;
+
+/* Whether constants bound them. A local array's own length does. `loop` is a node of the region. */
+bool find_bin_range(Arena *arena, const Region *region, const Stmt *loop, const Symbol *array, BinRange *range);
+
+/* Whether OpenCL 1.2 has an atomic function for it. */
+bool updates_atomically(const Reduction *reduction);
+
 #endif

@@ -48,7 +48,8 @@ static const Stmt *misplaced(const Stmt *stmt, Surroundings around)
             return stmt;
         around.threads |= schedule->spread == SPREAD_THREADS;
         around.vectors |= schedule->lanes > 1;
-        around.lockstep |= schedule->lanes > 1 || schedule->copies > 1;
+        /* Copies along one dimension of a grid stay in one work-item along the others. */
+        around.lockstep |= schedule->lanes > 1 || (schedule->copies > 1 && schedule->spread != SPREAD_ITEMS);
         found = misplaced(stmt->loop.body, around);
     } else if (stmt->kind == STMT_IF) {
         found = misplaced(stmt->branch.then, around);
@@ -88,7 +89,7 @@ const Region *spread_loop(Pass *pass, const Region *region, const Symbol *iterat
         return refuse(pass, loop->location, "cannot spread loop `%s` twice, or over less than one range a thread",
                       iterator->label);
     FOR_EACH (reduction, schedule.reductions)
-        if (!reduction->target && reduction->symbol->storage == STORAGE_LOCAL)
+        if (!reduction->target && reduction->symbol->storage == STORAGE_LOCAL && spread == SPREAD_THREADS)
             return refuse(pass, loop->location, "cannot spread loop `%s`: it accumulates into the local array `%s`",
                           iterator->label, reduction->symbol->name);
     schedule.spread = spread;

@@ -8,7 +8,7 @@
 #include "ast/print.h"
 #include "ast/simplify.h"
 
-enum { MOST_LANES = 64, MOST_SCANS = 8, LONGEST_ROUND = 1 << 28 };
+enum { MOST_LANES = 64, MOST_COPIES = 16, MOST_SCANS = 8, LONGEST_ROUND = 1 << 28 };
 
 static const Expr *at_iteration(Arena *arena, const Stmt *loop, const Expr *element, const Expr *iteration)
 {
@@ -282,5 +282,19 @@ const Region *scan_in_lanes(Pass *pass, const Region *region, const Symbol *iter
             return refuse(pass, loop->location, "%s: the loop around it already has them", failure);
     Stmt *copy = stmt_copy(arena, loop);
     copy->loop.schedule.lanes = lanes;
+    return region_replace(pass, region, loop, copy);
+}
+
+const Region *scan_in_group(Pass *pass, const Region *region, const Symbol *iterator, int items, int lanes, int copies)
+{
+    const Stmt *loop =
+        scan_in_lanes(pass, region, iterator, lanes == 1 ? 2 : lanes) ? find_loop(pass, region, iterator) : NULL;
+    if (!loop)
+        return NULL;
+    if (items < 1 || copies < 1 || copies > MOST_COPIES)
+        return refuse(pass, loop->location, "cannot scan loop `%s` with no work-item, or other than 1 to %d copies",
+                      iterator->label, MOST_COPIES);
+    Stmt *copy = stmt_copy(pass->arena, loop);
+    copy->loop.schedule = (Schedule){SPREAD_SCAN, items, .lanes = lanes, .copies = copies};
     return region_replace(pass, region, loop, copy);
 }

@@ -12,5 +12,6 @@ const Region *split_scan(Pass *pass, const Region *region, const Symbol *iterato
                          const Symbol **summing);
 
 const Region *scan_in_lanes(Pass *pass, const Region *region, const Symbol *iterator, int lanes);
+const Region *scan_in_group(Pass *pass, const Region *region, const Symbol *iterator, int items, int lanes, int copies);
 
 #endif

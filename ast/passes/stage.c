@@ -35,15 +35,18 @@ static StmtList box_loops(Arena *arena, const Access *access, SymbolList changed
 }
 
 /* NULL if it would be too large. */
-static const Symbol *buffer_for(Arena *arena, const Symbol *array, StmtList loops)
+static const Symbol *buffer_for(Arena *arena, const Symbol *array, StmtList loops, bool banked)
 {
     Symbol *buffer = symbol_new(arena, arena_format(arena, "%s_tile", array->name), STORAGE_LOCAL, array->type);
     long element = scalar_bytes(array->type.scalar), bytes = element;
     FOR_EACH (loop, loops) {
         long trips = 0;
         loop_most_trips(arena, *loop, &trips);
-        /* Rows a power of two apart would share a few of the cache's sets. */
-        if (buffer->rank > 0 && buffer->rank == loops.count - 1 && trips * element % (4L * CACHE_LINE) == 0)
+        /* Rows a power of two apart would share a few of the banks, or of the cache's sets. */
+        bool is_row = buffer->rank > 0 && buffer->rank == loops.count - 1;
+        if (is_row && banked)
+            trips |= 1;
+        else if (is_row && trips * element % (4L * CACHE_LINE) == 0)
             trips += CACHE_LINE / element;
         buffer->dimensions[buffer->rank++] = expr_index(arena, trips);
         bytes *= trips;
@@ -53,7 +56,7 @@ static const Symbol *buffer_for(Arena *arena, const Symbol *array, StmtList loop
     return buffer;
 }
 
-const Region *stage_array(Pass *pass, const Region *region, const Symbol *iterator, const Symbol *array,
+const Region *stage_array(Pass *pass, const Region *region, const Symbol *iterator, const Symbol *array, bool banked,
                           const Symbol **copy)
 {
     Arena *arena = pass->arena;
@@ -69,7 +72,7 @@ const Region *stage_array(Pass *pass, const Region *region, const Symbol *iterat
     FOR_EACH (access, accesses)
         if (!loops.count || !expr_equal(access->element, first->element))
             return refuse(pass, access->stmt->location, "%s: what it reads is not one tile of constant size", failure);
-    const Symbol *buffer = buffer_for(arena, array, loops);
+    const Symbol *buffer = buffer_for(arena, array, loops, banked);
     if (!buffer)
         return refuse(pass, loop->location, "%s: the tile is larger than %d KB", failure, LARGEST_BUFFER / 1024);
 

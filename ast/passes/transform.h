@@ -46,8 +46,9 @@ const Region *sum_in_variables(Pass *pass, const Region *region, const Symbol *i
 /* unrolling.c */
 const Region *unroll_loop(Pass *pass, const Region *region, const Symbol *iterator);
 
-/* stage.c. Sets `*copy` to the iterator of the innermost loop of the copy. */
-const Region *stage_array(Pass *pass, const Region *region, const Symbol *iterator, const Symbol *array,
+/* stage.c. Sets `*copy` to the iterator of the innermost loop of the copy. `banked` pads the buffer's rows for a
+ * device's local memory, rather than for a cache. */
+const Region *stage_array(Pass *pass, const Region *region, const Symbol *iterator, const Symbol *array, bool banked,
                           const Symbol **copy);
 
 /* sinking.c, accumulators.c and multiply_add.c */

@@ -154,6 +154,11 @@ static const Expr *vector_of(const Vectorizer *vectorizer, const Expr *expr, int
     return expr_operation(arena, expr->op, type, expr->count, operands);
 }
 
+const Expr *vectorize_value(const Vectorizer *vectorizer, const Expr *value)
+{
+    return vector_of(vectorizer, value, 0);
+}
+
 static const Expr *mask_to(Arena *arena, const Expr *mask, const Expr *value)
 {
     return expr_cast(arena, scalar_mask(value->type.scalar), mask);

@@ -29,6 +29,7 @@ typedef struct {
 SymbolList widen_variable(Vectorizer *vectorizer, const Symbol *variable);
 
 const Stmt *vectorize_block(Vectorizer *vectorizer, const Stmt *block);
+const Expr *vectorize_value(const Vectorizer *vectorizer, const Expr *value); /* for the first copy */
 
 /* `value` in every lane. */
 const Expr *broadcast(Arena *arena, const Expr *value, int lanes);

@@ -1,6 +1,8 @@
-/* The calls of whet/specializer.h that prepare and block contractions. */
+/* The calls of whet/specializer.h that prepare, block and tile contractions. */
 #include "ast/passes/contraction.h"
+#include "ast/passes/tiled_nest.h"
 #include "ast/passes/transform.h"
+#include "ast/walk.h"
 #include "autotune/specialize/steps.h"
 
 void whet_sink(whet_variant *variant, const whet_loop *loop)
@@ -39,4 +41,45 @@ whet_loop *whet_block(whet_variant *variant, const whet_loop *rows, const whet_l
              (long)shape.rows * shape.groups, (long)shape.lanes * shape.vectors, label_of(columns),
              shape.depth ? arena_format(variant->arena, ", %d deep", shape.depth) : "");
     return variant->region ? loop_handle(variant, blocks) : NULL;
+}
+
+static long iterations_of(whet_variant *variant, StmtList loops)
+{
+    long product = 1;
+    FOR_EACH (loop, loops)
+        if (__builtin_mul_overflow(product, whet_trips(loop_handle(variant, (*loop)->loop.iterator)), &product))
+            return ENDLESS;
+    return product;
+}
+
+whet_tiling whet_tiling_of(const whet_loop *top, const whet_loop *columns)
+{
+    whet_variant *variant = top ? top->variant : NULL;
+    if (!variant || !variant->region)
+        return (whet_tiling){0};
+    Pass pass = variant->pass;
+    TiledNest nest;
+    if (!find_tileable_nest(&pass, variant->region, top->iterator, iterator_of(columns), &nest))
+        return (whet_tiling){0};
+    whet_tiling tiling = {iterations_of(variant, nest.batches), iterations_of(variant, nest.sides[ROWS]),
+                          iterations_of(variant, nest.sides[COLUMNS]), loop_handle(variant, nest.depth->loop.iterator),
+                          .steps = nest.steps};
+    FOR_EACH (staged, nest.staged)
+        *(staged->side == ROWS ? &tiling.row_bytes : &tiling.column_bytes) += scalar_bytes(staged->value->type.scalar);
+    return tiling;
+}
+
+void whet_use_tiles(whet_variant *variant, const whet_loop *top, const whet_loop *columns, whet_tile_shape shape)
+{
+    if (!begin_step(variant, STAGE) || !begin_step(variant, PARALLELIZATION) ||
+        !require_opencl(variant, "give tiles to work-groups"))
+        return;
+    TileShape tile = {shape.row_items, shape.column_items, shape.rows, shape.columns, shape.lanes, shape.depth};
+    end_step(variant,
+             use_tiles(&variant->pass, variant->region, iterator_of(top), iterator_of(columns), tile,
+                       variant->request->device->local_bytes),
+             PARALLELIZATION,
+             "run loop %s on work-groups, in tiles of %ld by %ld along loop %s, staged in local memory %d deep",
+             label_of(top), (long)shape.row_items * shape.rows, (long)shape.column_items * shape.columns,
+             label_of(columns), shape.depth);
 }

@@ -18,16 +18,32 @@ bool whet_is_scan(const whet_loop *loop)
     return scan_in_lanes(&pass, carrying ? carrying : region, loop->iterator, 2) && !whet_is_reduction(loop);
 }
 
-bool whet_has_bins(const whet_loop *loop)
+/* Those of the loop's reductions whose elements vary. */
+static ReductionList bins_of(const whet_loop *loop)
 {
+    ReductionList bins = {0};
     if (!whet_is_reduction(loop))
-        return false;
+        return bins;
     Pass pass = loop->variant->pass;
     const Region *region = reassociate_across(&pass, loop->variant->region, loop->iterator);
     FOR_EACH (reduction, stmt_find_loop(region->body, loop->iterator)->loop.schedule.reductions)
         if (!reduction->target)
-            return true;
-    return false;
+            PUSH(pass.arena, bins, *reduction);
+    return bins;
+}
+
+bool whet_has_bins(const whet_loop *loop)
+{
+    return bins_of(loop).count > 0;
+}
+
+bool whet_has_atomic_bins(const whet_loop *loop)
+{
+    ReductionList bins = bins_of(loop);
+    FOR_EACH (reduction, bins)
+        if (!updates_atomically(reduction))
+            return false;
+    return bins.count > 0;
 }
 
 bool whet_is_ragged(const whet_loop *loop)
@@ -63,6 +79,15 @@ void whet_scan_in_lanes(whet_variant *variant, const whet_loop *loop, int lanes)
     if (begin_step(variant, REASSOCIATION) && begin_step(variant, PARALLELIZATION))
         end_step(variant, scan_in_lanes(&variant->pass, variant->region, iterator_of(loop), lanes), PARALLELIZATION,
                  "scan loop %s within vectors of %d lanes", label_of(loop), lanes);
+}
+
+void whet_scan_in_group(whet_variant *variant, const whet_loop *loop, int items, int lanes, int copies)
+{
+    if (begin_step(variant, REASSOCIATION) && begin_step(variant, PARALLELIZATION) &&
+        require_opencl(variant, "scan in a work-group"))
+        end_step(variant, scan_in_group(&variant->pass, variant->region, iterator_of(loop), items, lanes, copies),
+                 PARALLELIZATION, "scan loop %s among the work-items of a group, %d iterations each", label_of(loop),
+                 lanes * copies);
 }
 
 whet_loop *whet_copy_bins(whet_variant *variant, const whet_loop *loop, int size, int copies)

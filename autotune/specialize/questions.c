@@ -48,6 +48,11 @@ int whet_largest_group(const whet_device *device)
     return device->largest_group;
 }
 
+long whet_local_bytes(const whet_device *device)
+{
+    return device->local_bytes;
+}
+
 static const Stmt *stmt_of(const whet_loop *loop)
 {
     return loop && loop->variant->region ? stmt_find_loop(loop->variant->region->body, loop->iterator) : NULL;

@@ -56,6 +56,13 @@ bool require_cpu(whet_variant *variant, const char *action)
     return variant->region != NULL;
 }
 
+bool require_opencl(whet_variant *variant, const char *action)
+{
+    if (variant->region && variant->request->device->kind != DEVICE_OPENCL)
+        variant->region = refuse(&variant->pass, variant->region->location, "cannot %s on the CPU", action);
+    return variant->region != NULL;
+}
+
 void whet_factor(whet_variant *variant, const whet_loop *loop)
 {
     on_loop(variant, loop, DISTRIBUTION, factor_terms, "factor common terms in");
@@ -198,8 +205,10 @@ whet_loop *whet_stage(whet_variant *variant, const whet_loop *loop, const whet_a
 {
     const Symbol *copy = NULL;
     if (begin_on_array(variant, array, STAGE))
-        end_step(variant, stage_array(&variant->pass, variant->region, iterator_of(loop), array->symbol, &copy), STAGE,
-                 "copy the tile of %s that loop %s reads into a buffer", array->label, label_of(loop));
+        end_step(variant,
+                 stage_array(&variant->pass, variant->region, iterator_of(loop), array->symbol,
+                             variant->request->device->kind == DEVICE_OPENCL, &copy),
+                 STAGE, "copy the tile of %s that loop %s reads into a buffer", array->label, label_of(loop));
     return variant->region ? loop_handle(variant, copy) : NULL;
 }
 
@@ -224,6 +233,12 @@ void whet_share_threads(whet_variant *variant, const whet_loop *loop)
 void whet_use_groups(whet_variant *variant, const whet_loop *loop, int items)
 {
     spread(variant, loop, SPREAD_GROUPS, items, 0, arena_format(variant->arena, "work-groups of %d", items));
+}
+
+void whet_use_teams(whet_variant *variant, const whet_loop *loop, int items, int teams)
+{
+    spread(variant, loop, SPREAD_GROUPS, items, teams,
+           arena_format(variant->arena, "teams of %d work-items, %d to a work-group", items, teams));
 }
 
 void whet_use_items(whet_variant *variant, const whet_loop *loop, int items, int depth)

@@ -28,7 +28,8 @@ void on_loop(whet_variant *variant, const whet_loop *loop, const char *name,
 /* Like begin_step, but a null array is a refusal. */
 bool begin_on_array(whet_variant *variant, const whet_array *array, const char *name);
 
-/* Returns false after refusing on any other device. `action` completes "cannot ...". */
+/* These return false after refusing on any other device. `action` completes "cannot ...". */
 bool require_cpu(whet_variant *variant, const char *action);
+bool require_opencl(whet_variant *variant, const char *action);
 
 #endif

@@ -24,6 +24,10 @@
     X(transposition)                                                                                                   \
     X(elementwise)                                                                                                     \
     X(reduction)                                                                                                       \
+    X(device_contraction)                                                                                              \
+    X(device_scan)                                                                                                     \
+    X(device_histogram)                                                                                                \
+    X(device_transposition)                                                                                            \
     X(device_elementwise)                                                                                              \
     X(device_reduction)
 

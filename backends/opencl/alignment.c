@@ -103,12 +103,6 @@ static const Expr *align_access(Arena *arena, const Expr *expr, void *data)
     return expr_with_type(arena, expr_element_at(arena, view_of(aligner, expr->symbol), expr->operands[0]), expr->type);
 }
 
-static bool search_barrier(const Stmt *stmt, void *found)
-{
-    *(bool *)found |= stmt->kind == STMT_BARRIER;
-    return true;
-}
-
 static const Stmt *align_stmt(Arena *arena, Kernel *kernel, const Stmt *stmt)
 {
     if (stmt->kind == STMT_BLOCK) {
@@ -119,8 +113,7 @@ static const Stmt *align_stmt(Arena *arena, Kernel *kernel, const Stmt *stmt)
     }
     if (stmt->kind != STMT_IF && stmt->kind != STMT_FOR)
         return stmt;
-    bool barrier = false;
-    stmt_visit(stmt, search_barrier, &barrier);
+    bool barrier = has_barrier(stmt);
     if (barrier && stmt->kind == STMT_FOR)
         return loop_with_body(arena, stmt, align_stmt(arena, kernel, stmt->loop.body));
     if (stmt->kind == STMT_IF && barrier)

@@ -1,20 +1,7 @@
 #include "backends/opencl/barriers.h"
 
 #include "ast/simplify.h"
-#include "ast/walk.h"
-
-static bool find_barrier(const Stmt *stmt, void *data)
-{
-    *(bool *)data |= stmt->kind == STMT_BARRIER;
-    return true;
-}
-
-static bool has_barrier(const Stmt *stmt)
-{
-    bool found = false;
-    stmt_visit(stmt, find_barrier, &found);
-    return found;
-}
+#include "backends/opencl/kernel.h"
 
 /* `taken` is the condition under which the statements are reached; NULL if they always are. */
 static void flatten(Arena *arena, const Stmt *block, const Expr *taken, StmtList *out);

@@ -77,7 +77,7 @@ static bool is_aligned(const Printer *printer, const Expr *access)
     FOR_EACH (each, source->kernel->views)
         if (each->view == access->symbol)
             return true;
-    return false;
+    return symbols_contain(source->kernel->aligned, access->symbol);
 }
 
 /* vloadN and vstoreN take `char`, which is signed, and still not the same type as `signed char`. */
@@ -104,7 +104,8 @@ static const char *print_opencl_expr(Printer *printer, const Expr *expr)
     if (!is_vector_access(expr))
         return NULL;
     if (is_aligned(printer, expr))
-        return arena_format(arena, "(*(global %s *)%s)", print_type(printer, expr->type), print_pointer(printer, expr));
+        return arena_format(arena, "(*(%s %s *)%s)", expr->symbol->storage == STORAGE_OUTER ? "global" : "local",
+                            print_type(printer, expr->type), print_pointer(printer, expr));
     return arena_format(arena, "vload%d(0, %s)", expr->type.lanes, vector_pointer(printer, expr));
 }
 
@@ -128,10 +129,25 @@ static bool unrolls_wrongly(Arena *arena, const Stmt *loop)
     return false;
 }
 
+static void print_atomic(Printer *printer, const Stmt *stmt)
+{
+    static const char *const NAMES[] = {[OP_ADD] = "add",     [OP_MIN] = "min",   [OP_MAX] = "max",
+                                        [OP_BIT_AND] = "and", [OP_BIT_OR] = "or", [OP_BIT_XOR] = "xor"};
+    text_add(printer->text, "atomic_%s(%s, %s);\n", NAMES[stmt->assign.op], print_pointer(printer, stmt->assign.target),
+             print_expr(printer, stmt->assign.value));
+}
+
 static bool print_opencl_stmt(Printer *printer, const Stmt *stmt)
 {
-    if (stmt->kind == STMT_FOR && unrolls_wrongly(printer->text->arena, stmt))
-        text_add(printer->text, "#pragma unroll 1\n");
+    int unroll = stmt->kind != STMT_FOR                        ? 0
+                 : unrolls_wrongly(printer->text->arena, stmt) ? 1
+                                                               : stmt->loop.schedule.unroll;
+    if (unroll)
+        text_add(printer->text, "#pragma unroll %d\n", unroll);
+    if (stmt->kind == STMT_ASSIGN && stmt->assign.atomic) {
+        print_atomic(printer, stmt);
+        return true;
+    }
     if (stmt->kind == STMT_BARRIER) {
         text_add(printer->text, "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);\n");
         return true;
@@ -194,7 +210,7 @@ static void print_kernel(Text *text, Source *source, const char *name)
     print_parameters(&printer, kernel);
     text_add_raw(text, ")\n{\n", 4);
     FOR_EACH (symbol, kernel->shared) {
-        text_add(text, "local ");
+        text_add(text, symbols_contain(kernel->aligned, *symbol) ? "__attribute__((aligned(128))) local " : "local ");
         print_stmt(&printer, stmt_declare(text->arena, kernel->location, *symbol, NULL));
     }
     for (int d = 0; d < kernel->dimensions; d++) {

@@ -11,8 +11,7 @@ static int at_least_one(int number)
     return number > 1 ? number : 1;
 }
 
-/* The launch covers the longest run of a loop, such as a whole tile. */
-static const Expr *most_trips(Arena *arena, const Stmt *loop)
+const Expr *most_trips_in_grid(Arena *arena, const Stmt *loop)
 {
     long most = 0;
     return loop_most_trips(arena, loop, &most) ? expr_index(arena, most) : loop_trips(arena, loop);
@@ -22,22 +21,23 @@ bool find_grid(Pass *pass, const Stmt *loop, Grid *grid)
 {
     StmtList nest = {0};
     SymbolList iterators = {0};
-    for (;;) {
+    for (Spread spread = loop->loop.schedule.spread;;) {
         const char *name = loop->loop.iterator->name;
         if (nest.count == MAX_DIMENSIONS)
             return refuse(pass, loop->location, "cannot add loop `%s` to a grid that has three loops already", name);
-        if (expr_uses_any(most_trips(pass->arena, loop), iterators))
+        if (expr_uses_any(most_trips_in_grid(pass->arena, loop), iterators))
             return refuse(pass, loop->location, "cannot add loop `%s` to a grid: its length varies within the grid",
                           name);
         PUSH(pass->arena, nest, loop);
         PUSH(pass->arena, iterators, loop->loop.iterator);
-        if (!has_spread_loop(loop->loop.body))
+        const Stmt *inner = only_inner_loop(loop);
+        bool goes_on = inner && inner->loop.schedule.spread == spread;
+        if (!goes_on && (spread == SPREAD_GROUPS || !has_spread_loop(loop->loop.body)))
             break;
-        StmtList body = loop->loop.body->block.statements;
-        if (body.count != 1 || body.items[0]->kind != STMT_FOR || body.items[0]->loop.schedule.spread != SPREAD_ITEMS)
+        if (!goes_on)
             return refuse(pass, loop->location,
                           "cannot make a grid of loop `%s`: only perfectly nested loops of work-items make one", name);
-        loop = body.items[0];
+        loop = inner;
     }
     grid->count = nest.count;
     for (int d = 0; d < nest.count; d++)
@@ -53,7 +53,7 @@ Kernel *grid_kernel(Arena *arena, const Grid *grid)
         kernel->axes[d].items = at_least_one(schedule->grain);
         long taken = (long)kernel->axes[d].items * at_least_one(schedule->depth) * at_least_one(schedule->lanes) *
                      at_least_one(schedule->copies);
-        kernel->axes[d].groups = divide_up(arena, most_trips(arena, grid->loops[d]), taken);
+        kernel->axes[d].groups = divide_up(arena, most_trips_in_grid(arena, grid->loops[d]), taken);
     }
     return kernel;
 }
@@ -93,6 +93,37 @@ const Stmt *spread_over_axes(Arena *arena, const Stmt *stmt, const Axis *axes)
     FOR_EACH (inner, stmt->block.statements)
         stmts_splice(arena, &statements, spread_over_axes(arena, *inner, axes));
     return stmt_block(arena, statements);
+}
+
+Grid grid_around(Arena *arena, Grid grid, const Stmt *body)
+{
+    for (int d = 0; d < grid.count; d++)
+        body = grid.loops[d] = loop_with_body(arena, grid.loops[d], body);
+    return grid;
+}
+
+Grid with_stores_last(Arena *arena, const Grid *grid)
+{
+    bool has_copies = false;
+    for (int d = 0; d < grid->count; d++) {
+        has_copies = has_copies || grid->loops[d]->loop.schedule.copies > 1;
+        if (grid->loops[d]->loop.schedule.reductions.count)
+            return *grid;
+    }
+    if (!has_copies)
+        return *grid;
+    StmtList body = {0};
+    FOR_EACH (each, grid->loops[0]->loop.body->block.statements) {
+        const Stmt *stmt = *each;
+        if (stmt->kind == STMT_ASSIGN && stmt->assign.target->kind == EXPR_ELEMENT) {
+            const Expr *target = stmt->assign.target;
+            stmt = stmt_assign(
+                arena, stmt->location, target,
+                declare_value(arena, &body, arena_format(arena, "%s_new", target->symbol->name), stmt->assign.value));
+        }
+        PUSH(arena, body, stmt);
+    }
+    return grid_around(arena, *grid, stmt_block(arena, body));
 }
 
 bool lower_grid(Pass *pass, const Grid *grid, KernelList *kernels)

@@ -117,6 +117,8 @@ static bool find_layout(Pass *pass, Layout *layout)
             return refuse(pass, loop->location, "in a grid with a reduction, the bounds of loop `%s` must not vary",
                           loop->loop.iterator->name);
         PUSH(pass->arena, iterators, loop->loop.iterator);
+        if (d > 0 && schedule->copies > 1)
+            return refuse(pass, loop->location, "in a grid with a reduction, only the innermost loop can have copies");
         if (schedule->reductions.count)
             layout->reduced.items[layout->reduced.count++] = d;
         else if (schedule->depth > 1 || schedule->lanes > 1 || schedule->copies > 1)

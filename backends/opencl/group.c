@@ -6,6 +6,10 @@
 #include "ast/simplify.h"
 #include "ast/walk.h"
 #include "backends/opencl/barriers.h"
+#include "backends/opencl/grid.h"
+#include "backends/opencl/group_scan.h"
+#include "backends/opencl/shares.h"
+#include "backends/opencl/teams.h"
 #include "backends/opencl/tree_reduction.h"
 
 /* Of memory that the work-items have in common. `used` includes `written`. */
@@ -68,12 +72,7 @@ static void lower_shared_loop(Group *group, const Stmt *loop, StmtList *out)
     const Axis *axis = &group->kernel->axes[0];
     StmtList work = {0};
     AccumulatorList accumulators = privatize_reductions(arena, loop->loop.schedule.reductions, &loop, &work);
-    Lockstep parts = loop_parts(arena, loop);
-    stmts_splice(arena, &work, stmt_block(arena, parts.before));
-    PUSH(arena, work, share_of_loop(arena, parts.main, axis->item, axis->items, 0));
-    stmts_splice(arena, &work, stmt_block(arena, parts.after));
-    if (parts.rest)
-        PUSH(arena, work, share_of_loop(arena, parts.rest, axis->item, axis->items, 0));
+    stmts_splice(arena, &work, share_in_group(arena, loop, axis->item, axis->items));
 
     SymbolList declared = stmt_declared(arena, stmt_block(arena, work));
     FOR_EACH (symbol, declared)
@@ -157,6 +156,8 @@ static void lower_statement(Group *group, const Stmt *stmt, StmtList *out)
         lower_branch(group, stmt, out);
     } else if (stmt->loop.schedule.spread == SPREAD_ITEMS) {
         lower_shared_loop(group, stmt, out);
+    } else if (stmt->loop.schedule.spread == SPREAD_SCAN) {
+        append(group, scan_among_items(arena, group->kernel, stmt), out);
     } else {
         lower_sequential_loop(group, stmt, out);
     }
@@ -164,7 +165,7 @@ static void lower_statement(Group *group, const Stmt *stmt, StmtList *out)
 
 /* Checks the loops inside, and finds what must live in local memory: whatever the group declares and a shared loop
  * assigns, since each work-item would otherwise change only its own copy. */
-static bool find_shared(Pass *pass, const Stmt *body, SymbolList *shared)
+static bool find_shared(Pass *pass, const Stmt *body, int items, SymbolList *shared)
 {
     SymbolList declared = stmt_declared(pass->arena, body);
     FOR_EACH (symbol, declared)
@@ -175,10 +176,8 @@ static bool find_shared(Pass *pass, const Stmt *body, SymbolList *shared)
         const Stmt *loop = *each;
         if (loop->loop.schedule.spread == SPREAD_NONE)
             continue;
-        if (loop->loop.schedule.spread == SPREAD_GROUPS || has_spread_loop(loop->loop.body))
-            return refuse(pass, loop->location,
-                          "cannot share loop `%s` within a work-group: groups do not nest, nor do their work-items",
-                          loop->loop.iterator->name);
+        if (!can_share_in_group(pass, loop, items))
+            return false;
         SymbolList assigned = assigned_outside(pass->arena, loop);
         FOR_EACH (symbol, assigned)
             if (symbols_contain(declared, *symbol) && !loop_reduces(loop, *symbol))
@@ -212,29 +211,68 @@ static const Stmt *undeclare(Arena *arena, const Stmt *stmt, void *shared)
     return value ? stmt_assign(arena, stmt->location, expr_variable(arena, stmt->declare.symbol), value) : NULL;
 }
 
+/* Sets the kernel's axes, and appends the declarations of the loops' counters. Returns the body inside those loops, or
+ * NULL after refusing. */
+static const Stmt *lay_out_groups(Pass *pass, const Stmt *top, Kernel *kernel, StmtList *statements)
+{
+    Arena *arena = pass->arena;
+    const Schedule *innermost = &top->loop.schedule;
+    Grid grid = {0};
+    if (innermost->spread == SPREAD_GROUPS && !find_grid(pass, top, &grid))
+        return NULL;
+    const Stmt *body =
+        grid.count ? grid.loops[0]->loop.body : stmt_block(arena, stmts_slice(arena, (StmtList){&top, 1}, 0, 1));
+    for (int d = grid.count; d-- > 0;) {
+        const Stmt *loop = grid.loops[d];
+        const Schedule *schedule = innermost = &loop->loop.schedule;
+        if (schedule->reductions.count || schedule->lanes > 1 || schedule->copies > 1 ||
+            (schedule->depth > 1 && grid.count > 1)) {
+            refuse(pass, loop->location,
+                   "a loop of work-groups such as `%s` can have no reduction, lanes or copies, and teams only if it "
+                   "stands alone",
+                   loop->loop.iterator->name);
+            return NULL;
+        }
+        Axis *axis = &kernel->axes[d];
+        const Expr *place = axis->group;
+        axis->groups = most_trips_in_grid(arena, loop);
+        if (schedule->depth > 1) {
+            kernel->axes[1].items = schedule->depth;
+            axis->groups = divide_up(arena, axis->groups, schedule->depth);
+            place =
+                fold(arena, OP_ADD, fold_constant(arena, OP_MULTIPLY, place, schedule->depth), kernel->axes[1].item);
+        }
+        PUSH(arena, *statements,
+             stmt_declare(
+                 arena, loop->location, loop->loop.iterator,
+                 fold(arena, OP_ADD, loop->loop.lower, fold_constant(arena, OP_MULTIPLY, place, loop->loop.step))));
+        if (schedule->depth > 1 || !expr_equal(axis->groups, loop_trips(arena, loop))) {
+            const Expr *inside =
+                expr_binary(arena, OP_LESS, expr_variable(arena, loop->loop.iterator), loop->loop.upper);
+            const Stmt *guarded = stmt_if(arena, loop->location, inside, body, NULL);
+            body = stmt_block(arena, stmts_slice(arena, (StmtList){&guarded, 1}, 0, 1));
+        }
+    }
+    kernel->dimensions = kernel->axes[1].items > 1 ? 2 : grid.count ? grid.count : 1;
+    kernel->axes[0].items = innermost->grain > 1 ? innermost->grain : 1;
+    return body;
+}
+
 bool lower_groups(Pass *pass, const Stmt *loop, KernelList *kernels)
 {
     Arena *arena = pass->arena;
-    const Schedule *schedule = &loop->loop.schedule;
-    if (schedule->reductions.count || schedule->lanes > 1 || schedule->copies > 1)
-        return refuse(pass, loop->location, "a loop of work-groups such as `%s` can have no reduction, lanes or copies",
-                      loop->loop.iterator->name);
     Kernel *kernel = kernel_new(arena, loop->location, 1);
     kernel->cooperative = true;
-    kernel->axes[0].items = schedule->grain > 1 ? schedule->grain : 1;
-    kernel->axes[0].groups = loop_trips(arena, loop);
-    const Stmt *body = with_targets(pass, loop->loop.body);
-    if (!body || !find_shared(pass, body, &kernel->shared))
+    StmtList statements = {0};
+    const Stmt *body = lay_out_groups(pass, loop, kernel, &statements);
+    body = body ? with_targets(pass, body) : NULL;
+    if (!body || !find_shared(pass, body, kernel->axes[0].items, &kernel->shared))
         return false;
     body = stmt_rewrite(arena, body, undeclare, &kernel->shared);
 
     Group group = {.arena = arena, .kernel = kernel, .own = stmt_declared(arena, body)};
-    const Expr *offset = fold_constant(arena, OP_MULTIPLY, kernel->axes[0].group, loop->loop.step);
-    StmtList statements = {0};
-    PUSH(arena, statements,
-         stmt_declare(arena, loop->location, loop->loop.iterator, fold(arena, OP_ADD, loop->loop.lower, offset)));
     lower_statement(&group, body, &statements);
     kernel->body = without_conditional_barriers(arena, stmt_block(arena, statements));
     PUSH(arena, *kernels, kernel);
-    return true;
+    return kernel->axes[1].items == 1 || separate_teams(pass, kernel);
 }

@@ -1,4 +1,5 @@
-/* A loop of work-groups, whose work-items share the loops of work-items inside it. */
+/* Up to three loops of work-groups, whose work-items share the loops of work-items inside them. A scan that stands in
+ * no such loop gets one group. */
 #ifndef WHET_BACKENDS_OPENCL_GROUP_H
 #define WHET_BACKENDS_OPENCL_GROUP_H
 

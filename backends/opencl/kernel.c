@@ -26,6 +26,35 @@ long kernel_group_size(const Kernel *kernel)
     return (long)kernel->axes[0].items * kernel->axes[1].items * kernel->axes[2].items;
 }
 
+const Expr *kernel_item(Arena *arena, const Kernel *kernel)
+{
+    const Expr *item = expr_index(arena, 0);
+    for (int d = kernel->dimensions; d-- > 0;)
+        item =
+            fold(arena, OP_ADD, fold_constant(arena, OP_MULTIPLY, item, kernel->axes[d].items), kernel->axes[d].item);
+    return item;
+}
+
+const Expr *declare_value(Arena *arena, StmtList *statements, const char *name, const Expr *value)
+{
+    const Symbol *symbol = symbol_new(arena, name, STORAGE_LOCAL, value->type);
+    PUSH(arena, *statements, stmt_declare(arena, (Location){0}, symbol, value));
+    return expr_variable(arena, symbol);
+}
+
+static bool find_barrier(const Stmt *stmt, void *found)
+{
+    *(bool *)found |= stmt->kind == STMT_BARRIER;
+    return true;
+}
+
+bool has_barrier(const Stmt *stmt)
+{
+    bool found = false;
+    stmt_visit(stmt, find_barrier, &found);
+    return found;
+}
+
 static bool find_spread(const Stmt *stmt, void *found)
 {
     *(bool *)found |= stmt->kind == STMT_FOR && stmt->loop.schedule.spread != SPREAD_NONE;

@@ -39,6 +39,7 @@ typedef struct {
     bool cooperative;    /* its work-items may hand each other values through the buffers, across a barrier */
     bool picks_arrays;   /* a condition may pick which array is read, and one of those is written */
     SymbolList shared;   /* what lives in local memory; the body does not declare it */
+    SymbolList aligned;  /* those of them whose vectors all start at a multiple of their length */
     SymbolList partials; /* scratch arrays that it fills for the next kernel; their lengths follow the launch's */
 
     LIST(KernelParameter) parameters;
@@ -51,6 +52,14 @@ typedef LIST(Kernel *) KernelList;
 Kernel *kernel_new(Arena *arena, Location location, int dimensions);
 
 long kernel_group_size(const Kernel *kernel);
+
+/* The work-item's number in its group, over all the dimensions. */
+const Expr *kernel_item(Arena *arena, const Kernel *kernel);
+
+/* Appends the declaration of a new variable, and returns that. */
+const Expr *declare_value(Arena *arena, StmtList *statements, const char *name, const Expr *value);
+
+bool has_barrier(const Stmt *stmt);
 
 /* Whether the statement holds, or is, a spread loop. */
 bool has_spread_loop(const Stmt *stmt);

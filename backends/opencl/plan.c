@@ -5,9 +5,11 @@
 
 #include "ast/analysis/access.h"
 #include "ast/walk.h"
+#include "backends/opencl/atomic_bins.h"
 #include "backends/opencl/grid.h"
 #include "backends/opencl/group.h"
 #include "backends/opencl/parameters.h"
+#include "backends/opencl/tiled_kernel.h"
 
 typedef struct {
     Pass *pass;
@@ -126,22 +128,31 @@ static void add_serial(Planner *planner, const Stmt *stmt)
              stmt_assign(arena, stmt->location, expr_variable(arena, stmt->declare.symbol), stmt->declare.value));
 }
 
+static bool lower_spread_loop(Pass *pass, const Region *region, const Stmt *loop, KernelList *kernels)
+{
+    Grid grid = {0};
+    switch (loop->loop.schedule.spread) {
+    case SPREAD_TILES:
+        return lower_tiles(pass, loop, kernels);
+    case SPREAD_ITEMS:
+        if (!find_grid(pass, loop, &grid))
+            return false;
+        grid = with_stores_last(pass->arena, &grid);
+        return lower_grid_with_bins(pass, region, &grid, kernels);
+    default:
+        return lower_groups(pass, loop, kernels);
+    }
+}
+
 static bool plan_spread_loop(Planner *planner, const Stmt *loop, StmtList *host)
 {
     KernelList kernels = {0};
-    if (loop->loop.schedule.spread == SPREAD_GROUPS) {
-        if (!lower_groups(planner->pass, loop, &kernels))
+    if (!lower_spread_loop(planner->pass, planner->plan->outline->region, loop, &kernels))
+        return false;
+    for (const Stmt *inner = loop; inner && inner->loop.schedule.spread == loop->loop.schedule.spread;
+         inner = only_inner_loop(inner))
+        if (!require_known_to_host(planner, inner))
             return false;
-    } else {
-        Grid grid = {0};
-        if (!find_grid(planner->pass, loop, &grid))
-            return false;
-        for (int d = 0; d < grid.count; d++)
-            if (!require_known_to_host(planner, grid.loops[d]))
-                return false;
-        if (!lower_grid(planner->pass, &grid, &kernels))
-            return false;
-    }
     launch(planner, kernels, host);
     return true;
 }

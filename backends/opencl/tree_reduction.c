@@ -34,21 +34,27 @@ static bool search_target(const Stmt *stmt, void *data)
     return true;
 }
 
+const Expr *single_target(Arena *arena, const Stmt *loop, const Reduction *reduction)
+{
+    SymbolList changed = stmt_changed(arena, loop);
+    TargetSearch search = {.reduction = {.symbol = reduction->symbol}};
+    stmt_visit(loop, search_target, &search);
+    const Expr *target = search.reduction.target;
+    for (int k = 0; target && k < target->count; k++)
+        search.several |= expr_uses_any(target->operands[k], changed);
+    return search.several ? NULL : target;
+}
+
 bool find_targets(Pass *pass, const Stmt *loop, ReductionList *reductions)
 {
-    SymbolList changed = stmt_changed(pass->arena, loop);
     ReductionList found = {0};
     FOR_EACH (each, *reductions) {
-        TargetSearch search = {.reduction = {.symbol = each->symbol, .op = each->op}};
-        stmt_visit(loop, search_target, &search);
-        const Expr *target = search.reduction.target;
-        for (int k = 0; target && k < target->count; k++)
-            search.several |= expr_uses_any(target->operands[k], changed);
-        if (!target || search.several)
+        const Expr *target = single_target(pass->arena, loop, each);
+        if (!target)
             return refuse(pass, loop->location,
                           "cannot share loop `%s` among work-items: it accumulates into changing elements of `%s`",
                           loop->loop.iterator->name, each->symbol->name);
-        PUSH(pass->arena, found, search.reduction);
+        PUSH(pass->arena, found, (Reduction){each->symbol, target, each->op});
     }
     *reductions = found;
     return true;

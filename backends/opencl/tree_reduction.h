@@ -22,8 +22,10 @@ typedef struct {
 /* Whether the loop's schedule has a reduction into the symbol. */
 bool loop_reduces(const Stmt *loop, const Symbol *symbol);
 
-/* Gives each reduction the one variable or element that `loop` updates, even where it does so only now and then.
- * Returns false after refusing one that has no such target. */
+/* The one variable or element of the reduction's that `loop` updates, even if only now and then; or NULL. */
+const Expr *single_target(Arena *arena, const Stmt *loop, const Reduction *reduction);
+
+/* Gives each reduction that target. Returns false after refusing one that has none. */
 bool find_targets(Pass *pass, const Stmt *loop, ReductionList *reductions);
 
 /* Appends the declaration of a partial result for each reduction, and makes `*loop` update that instead. */

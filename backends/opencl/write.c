@@ -6,6 +6,7 @@
 #include "backends/opencl/alignment.h"
 #include "backends/opencl/dialect.h"
 #include "backends/opencl/plan.h"
+#include "backends/opencl/wide_loads.h"
 #include "backends/region_function.h"
 
 #include <string.h>
@@ -227,8 +228,10 @@ bool opencl_write(Pass *pass, const Device *device, const char *prefix, OutlineL
         FOR_EACH (kernel, plan.kernels) {
             if (!check_limits(pass, device, *kernel, (*outline)->exact, &needs))
                 return false;
-            if (device->gpu)
+            if (device->gpu) {
+                (*kernel)->body = widen_loads(arena, (*kernel)->body);
                 add_aligned_forms(arena, *kernel);
+            }
         }
         PUSH(arena, plans, plan);
     }

@@ -238,7 +238,7 @@ static const Outline *lowered(Pass *pass, const Unit *unit, const Outline *outli
 {
     StmtList loops = stmt_loops(pass->arena, outline->region->body);
     FOR_EACH (loop, loops)
-        if ((*loop)->loop.schedule.spread == SPREAD_GROUPS || (*loop)->loop.schedule.spread == SPREAD_ITEMS) {
+        if ((*loop)->loop.schedule.spread != SPREAD_NONE && (*loop)->loop.schedule.spread != SPREAD_THREADS) {
             refuse(pass, (*loop)->location, "cannot run loop `%s` on the CPU: it has no work-items",
                    (*loop)->loop.iterator->label);
             return NULL;

@@ -64,6 +64,7 @@ int whet_cores(const whet_device *device);
 long whet_cache_bytes(const whet_device *device, int level); /* 1 to 3; 0 if there is no such cache */
 int whet_vector_bytes(const whet_device *device);
 int whet_largest_group(const whet_device *device);
+long whet_local_bytes(const whet_device *device); /* of the memory that a work-group shares */
 
 /* Loops. Lists end with a null handle. */
 
@@ -86,6 +87,9 @@ bool whet_is_scan(const whet_loop *loop);
 
 /* Whether the loop is a reduction, and one of the things it accumulates into is an element that varies. */
 bool whet_has_bins(const whet_loop *loop);
+
+/* Whether it has bins, and work-items can update all of them at once: they are 32-bit integers, and no products. */
+bool whet_has_atomic_bins(const whet_loop *loop);
 
 /* Whether its bounds are read from memory anew for each run, as those of a sparse row are. */
 bool whet_is_ragged(const whet_loop *loop);
@@ -174,6 +178,10 @@ whet_loop *whet_split_scan(whet_variant *variant, const whet_loop *loop, int siz
 
 /* Runs an innermost loop of that kind in vectors of `lanes` iterations. This schedules it. */
 void whet_scan_in_lanes(whet_variant *variant, const whet_loop *loop, int lanes);
+
+/* On OpenCL: a work-group scans an innermost loop of that kind, and each work-item takes `copies` vectors of `lanes`
+ * iterations at a time. Inside a loop of groups, `items` is ignored; elsewhere there is one group of that size. */
+void whet_scan_in_group(whet_variant *variant, const whet_loop *loop, int items, int lanes, int copies);
 
 /* Leaves a loop that only accumulates totals with whole groups of iterations. Returns a new loop of exactly one group,
  * which takes the rest and drops the terms that are to spare. */
@@ -264,6 +272,28 @@ typedef struct {
  * whose body is the one over the panels. The nest's other loops end up around it. CPU only. */
 whet_loop *whet_block(whet_variant *variant, const whet_loop *rows, const whet_loop *columns, whet_block_shape shape);
 
+/* A perfect nest of parallel loops around loops that read some values by column, and others by row. The columns are one
+ * loop and those that move the same values, and the rows those that move only others. The rest are batches. */
+typedef struct {
+    long batches, rows, columns;  /* their iterations at the tuned sizes; all 0 if it is no such nest */
+    const whet_loop *depth;       /* the inner loop that is taken in pieces */
+    long steps;                   /* of the short loops inside that, in each of its iterations */
+    long row_bytes, column_bytes; /* what a step reads by row, and by column */
+} whet_tiling;
+
+whet_tiling whet_tiling_of(const whet_loop *top, const whet_loop *columns);
+
+typedef struct {
+    int row_items, column_items; /* work-items a group */
+    int rows, columns;           /* results a work-item */
+    int lanes;                   /* of those columns lie side by side */
+    int depth;                   /* iterations in a piece */
+} whet_tile_shape;
+
+/* On OpenCL: a work-group takes a tile of such a nest's results, and keeps them in registers. What it reads goes
+ * through local memory, a piece at a time. This schedules the whole nest. */
+void whet_use_tiles(whet_variant *variant, const whet_loop *top, const whet_loop *columns, whet_tile_shape shape);
+
 /* Stencils. */
 
 enum { WHET_MOST_AXES = 3 };
@@ -326,10 +356,16 @@ void whet_overlap_ends(whet_variant *variant, const whet_loop *loop);
 /* Runs two neighbouring, independent loops at the same time. `first` may already be such a task. */
 void whet_use_tasks(whet_variant *variant, const whet_loop *first, const whet_loop *second);
 
-/* On OpenCL: a work-group of `items` work-items takes each iteration. */
+/* On OpenCL: a work-group of `items` work-items takes each iteration. Up to three such loops may be perfectly nested;
+ * the innermost one's number counts. */
 void whet_use_groups(whet_variant *variant, const whet_loop *loop, int items);
 
-/* On OpenCL. Inside a loop of groups, each group's work-items share the iterations, and the numbers are ignored.
+/* The same for one loop, with `teams` iterations in each work-group, and `items` work-items for each of those. Nothing
+ * that makes them wait for each other may stand in a further loop. */
+void whet_use_teams(whet_variant *variant, const whet_loop *loop, int items, int teams);
+
+/* On OpenCL. Inside a loop of groups, each group's work-items share the iterations, and the numbers are ignored;
+ * but of two such loops that are perfectly nested, the inner has `items` of them, and the outer the rest.
  * Elsewhere the loop becomes a dimension of a grid of up to three perfectly nested loops: a group has `items`
  * work-items along it, and each takes `depth` steps. */
 void whet_use_items(whet_variant *variant, const whet_loop *loop, int items, int depth);

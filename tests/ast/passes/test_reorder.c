@@ -31,11 +31,11 @@ static void a_tile_is_staged_in_the_order_of_the_array(void **state)
     Pass *pass = *state;
     const Region *region = loop_around(pass, "for (long j = 0; j < 4; j++) x[4 * i + j] = y[j * n + i];");
     const Symbol *i = loop_named(pass, region, "i"), *copy = NULL;
-    assert_refused(pass, stage_array(pass, region, i, array_named(region, "y"), &copy),
+    assert_refused(pass, stage_array(pass, region, i, array_named(region, "y"), false, &copy),
                    "not one tile of constant size");
     region = split_loop(pass, region, i, 8, symbol_iterator(pass->arena, "tile"));
-    assert_refused(pass, stage_array(pass, region, i, array_named(region, "x"), &copy), "and not write it");
-    assert_region(pass, stage_array(pass, region, i, array_named(region, "y"), &copy),
+    assert_refused(pass, stage_array(pass, region, i, array_named(region, "x"), false, &copy), "and not write it");
+    assert_region(pass, stage_array(pass, region, i, array_named(region, "y"), false, &copy),
                   "for (long tile = 0; tile < n; tile += 8) { float y_tile[4][8];"
                   "for (long j = 0; j < 4; j++) { for (long i = tile; i < min(tile + 8, n); i++) { y_tile[j][i - tile] "
                   "= y[j][i]; } }"
