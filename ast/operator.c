@@ -36,6 +36,7 @@ static const OperatorInfo OPERATORS[OP_COUNT] = {
     [OP_THREAD] = {"thread", FORM_SPECIAL, 0, 15, false},
     [OP_PREFETCH] = {"prefetch", FORM_SPECIAL, 1, 15, false},
     [OP_UNKNOWN] = {"unknown", FORM_SPECIAL, -1, 15, false},
+    [OP_MATRIX_STEP] = {"matrix_step", FORM_SPECIAL, 4, 15, true},
     [OP_RSQRT] = {"rsqrt", FORM_SPECIAL, 1, 15, true},
     [OP_ROWS_NEW] = {"rows_1_new", FORM_SPECIAL, 2, 15, false},
     [OP_ROWS_NOTE] = {"rows_1_note", FORM_SPECIAL, 4, 15, false},

@@ -35,17 +35,18 @@ typedef enum {
     OP_AND,
     OP_OR,
 
-    OP_SELECT,     /* a TYPE_BOOL evaluates one arm; a mask as wide as the arms evaluates both */
-    OP_CAST,       /* C's conversion, lane by lane; never to TYPE_BOOL */
-    OP_EXACT_CAST, /* between integers, known to keep the value */
-    OP_BROADCAST,  /* a scalar in every lane */
-    OP_VECTOR,     /* one scalar operand a lane */
-    OP_LANE,       /* a vector variable, and a constant lane number; may be assigned to */
-    OP_THREADS,    /* no operands: how many threads a parallel loop would get here, as TYPE_I64 */
-    OP_THREAD,     /* no operands: the number of this thread in its team, from 0, as TYPE_I64 */
-    OP_PREFETCH,   /* starts to fetch an element, which need not exist; only as the value of an unused variable */
-    OP_UNKNOWN,    /* some value that whet cannot model, computed from the operands; only in a sketch */
-    OP_RSQRT,      /* 1 / sqrt(a), to a few ulp */
+    OP_SELECT,      /* a TYPE_BOOL evaluates one arm; a mask as wide as the arms evaluates both */
+    OP_CAST,        /* C's conversion, lane by lane; never to TYPE_BOOL */
+    OP_EXACT_CAST,  /* between integers, known to keep the value */
+    OP_BROADCAST,   /* a scalar in every lane */
+    OP_VECTOR,      /* one scalar operand a lane */
+    OP_LANE,        /* a vector variable, and a constant lane number; may be assigned to */
+    OP_THREADS,     /* no operands: how many threads a parallel loop would get here, as TYPE_I64 */
+    OP_THREAD,      /* no operands: the number of this thread in its team, from 0, as TYPE_I64 */
+    OP_PREFETCH,    /* starts to fetch an element, which need not exist; only as the value of an unused variable */
+    OP_UNKNOWN,     /* some value that whet cannot model, computed from the operands; only in a sketch */
+    OP_RSQRT,       /* 1 / sqrt(a), to a few ulp */
+    OP_MATRIX_STEP, /* only in a kernel: see backends/opencl/matrix_units.h */
 
     /* In a prelude alone, on TYPE_I64: the functions of backends/embedded/rows.h. */
     OP_ROWS_NEW,

@@ -112,18 +112,20 @@ typedef struct {
     int rows, columns;           /* results a work-item */
     int lanes;                   /* neighbouring results that it takes together */
     int depth;                   /* iterations of the inner loop that local memory holds at a time */
+    bool matrix_units;           /* they do the multiplying */
 } TileShape;
 
 /* How a loop is to run. The parallelization pass checks and sets this; lowering turns it into plain nodes. */
 typedef struct {
     Spread spread;
-    int grain;      /* SPREAD_THREADS: ranges a thread, or 0 to share those of the perfect loop around it. On a
-                     * device: work-items a group, along this loop */
-    int depth;      /* SPREAD_ITEMS on the grid: steps a work-item. SPREAD_GROUPS: iterations a group. 0 counts as 1 */
-    int lanes;      /* iterations in one vector; 0 and 1 mean none */
-    int copies;     /* vectors, or plain iterations, that run in lockstep; 0 counts as 1 */
-    bool apart;     /* each copy goes through its own part of the loop, rather than beside the others */
-    bool streaming; /* vector stores to arrays that the loop does not read bypass the cache */
+    int grain;  /* SPREAD_THREADS: ranges a thread, or 0 to share those of the perfect loop around it. On a
+                 * device: work-items a group, along this loop */
+    int depth;  /* SPREAD_ITEMS: steps a work-item, or in a group those that it takes at once. SPREAD_GROUPS: iterations
+                   a group. 0 counts as 1 */
+    int lanes;  /* iterations in one vector; 0 and 1 mean none */
+    int copies; /* vectors, or plain iterations, that run in lockstep; 0 counts as 1 */
+    bool apart; /* each copy goes through its own part of the loop, rather than beside the others */
+    bool streaming;   /* vector stores to arrays that the loop does not read bypass the cache */
     bool prefetching; /* it fetches what the loops beside it will need next */
     bool overlaps;    /* the first and last vectors overlap their neighbours, so that no iteration is left over */
     ReductionList reductions; /* set by the reassociation pass */

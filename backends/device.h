@@ -25,6 +25,8 @@ typedef struct whet_device {
     long local_bytes, largest_buffer;
     bool doubles;
     bool exact_floats; /* it has denormals, and correctly rounded division and roots */
+    bool wide_atomics; /* of 64 bits */
+    bool matrix_units; /* NVIDIA's, for doubles */
 } Device;
 
 typedef LIST(Device) DeviceList;

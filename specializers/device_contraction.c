@@ -4,7 +4,7 @@
 #include "device_grid.h"
 #include "device_reduction.h"
 
-enum { SHORTEST_SIDE = 16, FEWEST_STEPS = 8, FEWEST_PARTNERS = 64, USUAL_STEPS = 8, RESULT_BYTES = 512 };
+enum { SHORTEST_SIDE = 16, FEWEST_STEPS = 8, FEWEST_PARTNERS = 64, USUAL_STEPS = 8, RESULT_BYTES = 512, PADDING = 4 };
 
 static bool is_worth_tiles(whet_tiling tiling)
 {
@@ -73,6 +73,8 @@ static bool map(whet_variant *variant, const whet_device *device, const whet_loo
     int lanes = whet_lanes(columns) < 16 ? whet_lanes(columns) : 16, room = whet_largest_group(device);
     whet_tile_shape usual = usual_shape(device, tiling, lanes), shape = usual;
     bool has_rows = tiling.rows > 1;
+    shape.matrix_units =
+        tiling.matrix_units && whet_choose(variant, whet_at(depth, "matrix_units"), WHET_VALUES(0, 1), 1);
     shape.columns = choose_power(variant, whet_at(depth, "columns"), has_rows ? 2 : 1, has_rows || lanes > 4 ? 16 : 4,
                                  usual.columns);
     shape.lanes = lanes < shape.columns ? lanes : shape.columns;
@@ -82,11 +84,11 @@ static bool map(whet_variant *variant, const whet_device *device, const whet_loo
     if (has_rows) {
         room /= shape.column_items;
         shape.rows = choose_power(variant, whet_at(depth, "rows"), 2, shape.columns > 8 ? 8 : 16, usual.rows);
-        shape.row_items =
-            choose_power(variant, whet_at(depth, "row_items"), 4, room < WARP ? room : WARP, usual.row_items);
+        shape.row_items = choose_power(variant, whet_at(depth, "row_items"), shape.matrix_units ? 8 : 4,
+                                       room < WARP ? room : WARP, usual.row_items);
     }
-    long step_bytes = tiling.row_bytes * (shape.row_items * shape.rows + (has_rows ? shape.lanes : 0)) +
-                      tiling.column_bytes * (shape.column_items * shape.columns + shape.lanes),
+    long step_bytes = tiling.row_bytes * (shape.row_items * shape.rows + (has_rows ? PADDING : 0)) +
+                      tiling.column_bytes * (shape.column_items * shape.columns + PADDING),
          fitting = whet_local_bytes(device) / (2 * step_bytes * tiling.steps), preferred = usual.depth / tiling.steps;
     shape.depth = choose_power(variant, whet_at(depth, "depth"), preferred / 2,
                                fitting < 4 * preferred + 2 ? fitting : 4 * preferred + 2, preferred);

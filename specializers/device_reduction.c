@@ -185,7 +185,7 @@ static bool share_among_group(whet_variant *variant, const whet_device *device, 
         return false;
 
     /* A few steps each leave the tree a small part of the work, and a row short enough to stay in the cache. */
-    long usual_items = !whet_is_gpu(device) ? 4 : ragged ? SPARSE_TEAM : steps < 3L * WARP ? WARP : steps / 3;
+    long usual_items = !whet_is_gpu(device) ? 4 : ragged ? SPARSE_TEAM : steps <= 8L * WARP ? WARP : steps / 3;
     int items = choose_power(variant, whet_at(row, "group"), 4, whet_largest_group(device), usual_items);
     int teams = choose_teams(variant, device, row, items, whet_is_gpu(device) && items < WARP);
     if (teams > 1)
@@ -193,7 +193,9 @@ static bool share_among_group(whet_variant *variant, const whet_device *device, 
     else
         whet_use_groups(variant, row, items);
     for (int k = 0; k < count; k++) {
-        whet_use_items(variant, passes[k], 1, 1);
+        bool gathers = whet_is_gpu(device) && whet_is_ragged(passes[k]) && !whet_is_parallel(passes[k]);
+        whet_use_items(variant, passes[k], 1,
+                       gathers ? choose_power(variant, whet_at(passes[k], "depth"), 1, 8, 4) : 1);
         choose_lockstep(variant, passes[k], has_stride(passes[k], WHET_FAR) ? 1 : whet_lanes(passes[k]), 1);
     }
     return true;

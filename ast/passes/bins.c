@@ -41,10 +41,14 @@ bool find_bin_range(Arena *arena, const Region *region, const Stmt *loop, const 
     return range->count > 0;
 }
 
-bool updates_atomically(const Reduction *reduction)
+bool updates_atomically(const Pass *pass, const Reduction *reduction)
 {
     Scalar scalar = reduction->symbol->type.scalar;
-    return (scalar == TYPE_I32 || scalar == TYPE_U32) && reduction->op != OP_MULTIPLY;
+    if (scalar == TYPE_I32 || scalar == TYPE_U32)
+        return reduction->op != OP_MULTIPLY;
+    if (scalar == TYPE_F32 || scalar == TYPE_F64)
+        return reduction->op == OP_ADD && !pass->deterministic;
+    return (scalar == TYPE_I64 || scalar == TYPE_U64) && reduction->op == OP_ADD;
 }
 
 static const Expr *bin_of(Arena *arena, const Bins *bins, int copy, const Expr *place)

@@ -17,7 +17,7 @@ typedef struct {
 /* Whether constants bound them. A local array's own length does. `loop` is a node of the region. */
 bool find_bin_range(Arena *arena, const Region *region, const Stmt *loop, const Symbol *array, BinRange *range);
 
-/* Whether OpenCL 1.2 has an atomic function for it. */
-bool updates_atomically(const Reduction *reduction);
+/* Whether OpenCL can update it atomically. A sum of floats is then rounded in an order that changes from run to run. */
+bool updates_atomically(const Pass *pass, const Reduction *reduction);
 
 #endif

@@ -256,6 +256,31 @@ static bool survey_work(Survey *survey, const Stmt *top)
     return nest->staged.count || give_up(survey, nest->depth, "its iterations share nothing that they read");
 }
 
+static bool is_product(Arena *arena, const Expr *expr, const TiledNest *nest)
+{
+    const Expr *a = expr_variable(arena, nest->staged.items[0].variable),
+               *b = expr_variable(arena, nest->staged.items[1].variable);
+    return expr->type.scalar == TYPE_F64 && expr_is(expr, OP_MULTIPLY) &&
+           ((expr_equal(expr->operands[0], a) && expr_equal(expr->operands[1], b)) ||
+            (expr_equal(expr->operands[0], b) && expr_equal(expr->operands[1], a)));
+}
+
+static void find_product(Arena *arena, TiledNest *nest)
+{
+    StmtList work = nest->work->block.statements;
+    if (work.count != 1 || work.items[0]->kind != STMT_ASSIGN || nest->staged.count != 2 ||
+        nest->staged.items[0].side == nest->staged.items[1].side)
+        return;
+    const Expr *sum = work.items[0]->assign.target, *value = work.items[0]->assign.value;
+    bool subtracts = expr_is(value, OP_SUBTRACT);
+    for (int k = 0; k < (subtracts ? 1 : expr_is(value, OP_ADD) ? 2 : 0); k++)
+        if (expr_equal(value->operands[k], sum) && is_product(arena, value->operands[1 - k], nest) &&
+            symbols_contain(nest->carried, sum->symbol)) {
+            nest->product.sum = sum->symbol;
+            nest->product.subtracts = subtracts;
+        }
+}
+
 bool find_tiled_nest(Pass *pass, const Stmt *top, const Symbol *columns, TiledNest *nest)
 {
     Arena *arena = pass->arena;
@@ -275,6 +300,7 @@ bool find_tiled_nest(Pass *pass, const Stmt *top, const Symbol *columns, TiledNe
         if ((*stmt)->kind == STMT_DECLARE &&
             (stmt_uses(nest->work, (*stmt)->declare.symbol) || stmt_uses(nest->after, (*stmt)->declare.symbol)))
             PUSH(arena, nest->carried, (*stmt)->declare.symbol);
+    find_product(arena, nest);
     return true;
 }
 
@@ -296,7 +322,7 @@ bool find_tileable_nest(Pass *pass, const Region *region, const Symbol *top, con
 long staged_pitch(const TileShape *shape, TileSide side)
 {
     long width = side == ROWS ? (long)shape->row_items * shape->rows : (long)shape->column_items * shape->columns;
-    return width > 1 ? width + shape->lanes : 1;
+    return width > 1 ? width + (shape->matrix_units ? MATRIX_STEPS : shape->lanes) : 1;
 }
 
 static bool is_sound(TileShape shape, const TiledNest *nest)
@@ -307,6 +333,12 @@ static bool is_sound(TileShape shape, const TiledNest *nest)
             return false;
     return shape.lanes <= 16 && !(shape.lanes & (shape.lanes - 1)) && shape.columns % shape.lanes == 0 &&
            shape.rows * shape.columns <= MOST_RESULTS && (nest->sides[ROWS].count || shape.row_items * shape.rows == 1);
+}
+
+static bool suits_matrix_units(TileShape shape, const TiledNest *nest)
+{
+    return nest->product.sum && shape.lanes == 2 && shape.rows % 2 == 0 && shape.row_items % MATRIX_ROW_ITEMS == 0 &&
+           shape.column_items % MATRIX_COLUMN_ITEMS == 0 && shape.depth * nest->steps % MATRIX_STEPS == 0;
 }
 
 static const Stmt *tagged(Arena *arena, const Stmt *loop, const Symbol *columns, const TileShape *shape)
@@ -330,6 +362,11 @@ const Region *use_tiles(Pass *pass, const Region *region, const Symbol *top, con
             "cannot give loop `%s` such tiles: a work-item has 1 to %d results, in whole vectors, and only as "
             "many rows as there are",
             top->label, MOST_RESULTS);
+    if (shape.matrix_units && (pass->exact || !suits_matrix_units(shape, &nest)))
+        return refuse(pass, loop->location,
+                      "cannot give loop `%s` to the matrix units: they sum products of doubles with relaxed rounding, "
+                      "%d steps at a time, for %d by %d work-items with pairs of rows and columns",
+                      top->label, MATRIX_STEPS, MATRIX_ROW_ITEMS, MATRIX_COLUMN_ITEMS);
     long bytes = 0;
     FOR_EACH (staged, nest.staged)
         bytes += 2 * nest.steps * shape.depth * staged_pitch(&shape, staged->side) *

@@ -8,6 +8,9 @@
 
 typedef enum { ROWS, COLUMNS, TILE_SIDES } TileSide;
 
+/* What one instruction of the matrix units spans. */
+enum { MATRIX_ROW_ITEMS = 8, MATRIX_COLUMN_ITEMS = 4, MATRIX_STEPS = 4 };
+
 /* What every step computes from memory, and is the same along the other side. */
 typedef struct {
     const Expr *value;
@@ -31,6 +34,12 @@ typedef struct {
 
     LIST(StagedValue) staged;
     SymbolList carried; /* the variables that `before` declares for the other parts */
+
+    /* Where the work only adds a row's double times a column's to a variable, or subtracts it; else `sum` is NULL. */
+    struct {
+        const Symbol *sum;
+        bool subtracts;
+    } product;
 } TiledNest;
 
 /* `columns` is the iterator of the fastest loop of the columns. These return false after refusing. Only the second

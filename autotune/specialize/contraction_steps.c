@@ -61,9 +61,12 @@ whet_tiling whet_tiling_of(const whet_loop *top, const whet_loop *columns)
     TiledNest nest;
     if (!find_tileable_nest(&pass, variant->region, top->iterator, iterator_of(columns), &nest))
         return (whet_tiling){0};
-    whet_tiling tiling = {iterations_of(variant, nest.batches), iterations_of(variant, nest.sides[ROWS]),
-                          iterations_of(variant, nest.sides[COLUMNS]), loop_handle(variant, nest.depth->loop.iterator),
-                          .steps = nest.steps};
+    whet_tiling tiling = {iterations_of(variant, nest.batches),
+                          iterations_of(variant, nest.sides[ROWS]),
+                          iterations_of(variant, nest.sides[COLUMNS]),
+                          loop_handle(variant, nest.depth->loop.iterator),
+                          .steps = nest.steps,
+                          .matrix_units = nest.product.sum && !pass.exact && variant->request->device->matrix_units};
     FOR_EACH (staged, nest.staged)
         *(staged->side == ROWS ? &tiling.row_bytes : &tiling.column_bytes) += scalar_bytes(staged->value->type.scalar);
     return tiling;
@@ -74,12 +77,16 @@ void whet_use_tiles(whet_variant *variant, const whet_loop *top, const whet_loop
     if (!begin_step(variant, STAGE) || !begin_step(variant, PARALLELIZATION) ||
         !require_opencl(variant, "give tiles to work-groups"))
         return;
-    TileShape tile = {shape.row_items, shape.column_items, shape.rows, shape.columns, shape.lanes, shape.depth};
+    TileShape tile = {shape.row_items, shape.column_items, shape.rows,        shape.columns,
+                      shape.lanes,     shape.depth,        shape.matrix_units};
+    const Device *device = variant->request->device;
     end_step(variant,
-             use_tiles(&variant->pass, variant->region, iterator_of(top), iterator_of(columns), tile,
-                       variant->request->device->local_bytes),
+             shape.matrix_units && !device->matrix_units
+                 ? refuse(&variant->pass, variant->region->location, "%s has no matrix units", device->name)
+                 : use_tiles(&variant->pass, variant->region, iterator_of(top), iterator_of(columns), tile,
+                             device->local_bytes),
              PARALLELIZATION,
-             "run loop %s on work-groups, in tiles of %ld by %ld along loop %s, staged in local memory %d deep",
+             "run loop %s on work-groups, in tiles of %ld by %ld along loop %s, staged in local memory %d deep%s",
              label_of(top), (long)shape.row_items * shape.rows, (long)shape.column_items * shape.columns,
-             label_of(columns), shape.depth);
+             label_of(columns), shape.depth, shape.matrix_units ? ", with the matrix units" : "");
 }

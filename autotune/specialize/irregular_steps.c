@@ -41,7 +41,8 @@ bool whet_has_atomic_bins(const whet_loop *loop)
 {
     ReductionList bins = bins_of(loop);
     FOR_EACH (reduction, bins)
-        if (!updates_atomically(reduction))
+        if (!updates_atomically(&loop->variant->pass, reduction) ||
+            (scalar_bytes(reduction->symbol->type.scalar) > 4 && !loop->variant->request->device->wide_atomics))
             return false;
     return bins.count > 0;
 }

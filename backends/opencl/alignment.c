@@ -56,6 +56,22 @@ static const Expr *variable_is_multiple(const Aligner *aligner, const Symbol *sy
     return expr_integer(aligner->arena, TYPE_BOOL, false);
 }
 
+/* A test of it would fail in most work-items, and take the other accesses' aligned forms with it. */
+static bool is_work_item(const Kernel *kernel, const Expr *variable)
+{
+    return expr_equal(variable, kernel->axes[0].item);
+}
+
+/* Whether it counts in multiples, from a constant one. */
+static bool is_steady_multiple(const Aligner *aligner, const Symbol *symbol, int lanes)
+{
+    DefinitionSearch search = {.symbol = symbol};
+    stmt_visit(aligner->kernel->body, search_definition, &search);
+    const Stmt *loop = search.count == 1 && search.definition->kind == STMT_FOR ? search.definition : NULL;
+    return loop && loop->loop.step % lanes == 0 && loop->loop.lower->kind == EXPR_CONSTANT &&
+           loop->loop.lower->integer % lanes == 0;
+}
+
 /* A condition, to be tested before the statement, which implies that a TYPE_I64 value is always a multiple of `lanes`.
  */
 static const Expr *is_multiple(const Aligner *aligner, const Expr *expr, int lanes)
@@ -64,6 +80,10 @@ static const Expr *is_multiple(const Aligner *aligner, const Expr *expr, int lan
     if (expr_is(expr, OP_ADD) || expr_is(expr, OP_SUBTRACT) || expr_is(expr, OP_MULTIPLY))
         return fold(arena, expr->op == OP_MULTIPLY ? OP_OR : OP_AND, is_multiple(aligner, expr->operands[0], lanes),
                     is_multiple(aligner, expr->operands[1], lanes));
+    if (expr->kind == EXPR_VARIABLE && is_work_item(aligner->kernel, expr))
+        return expr_integer(arena, TYPE_BOOL, false);
+    if (expr->kind == EXPR_VARIABLE && is_steady_multiple(aligner, expr->symbol, lanes))
+        return expr_integer(arena, TYPE_BOOL, true);
     if (is_known_before(aligner, expr))
         return fold_constant(arena, OP_EQUAL, fold_constant(arena, OP_BIT_AND, expr, lanes - 1), 0);
     if (expr->kind == EXPR_VARIABLE)
@@ -103,29 +123,45 @@ static const Expr *align_access(Arena *arena, const Expr *expr, void *data)
     return expr_with_type(arena, expr_element_at(arena, view_of(aligner, expr->symbol), expr->operands[0]), expr->type);
 }
 
-static const Stmt *align_stmt(Arena *arena, Kernel *kernel, const Stmt *stmt)
+static const Stmt *both_forms(Arena *arena, Kernel *kernel, const Stmt *stmt)
 {
-    if (stmt->kind == STMT_BLOCK) {
-        StmtList statements = {0};
-        FOR_EACH (inner, stmt->block.statements)
-            PUSH(arena, statements, align_stmt(arena, kernel, *inner));
-        return stmt_block(arena, statements);
-    }
-    if (stmt->kind != STMT_IF && stmt->kind != STMT_FOR)
-        return stmt;
-    bool barrier = has_barrier(stmt);
-    if (barrier && stmt->kind == STMT_FOR)
-        return loop_with_body(arena, stmt, align_stmt(arena, kernel, stmt->loop.body));
-    if (stmt->kind == STMT_IF && barrier)
-        return stmt_if(arena, stmt->location, stmt->branch.condition, align_stmt(arena, kernel, stmt->branch.then),
-                       align_stmt(arena, kernel, stmt->branch.otherwise));
-
     Aligner aligner = {arena, kernel, stmt, stmt_changed(arena, stmt), stmt_assigned(arena, stmt), {0}};
     const Stmt *aligned = stmt_rewrite_exprs(arena, stmt, align_access, &aligner);
     const Expr *condition = expr_integer(arena, TYPE_BOOL, true);
     FOR_EACH (each, aligner.conditions)
         condition = fold(arena, OP_AND, condition, *each);
-    return expr_is_integer(condition, true) ? aligned : stmt_if(arena, stmt->location, condition, aligned, stmt);
+    return expr_is_integer(condition, true) ? aligned : stmt_if(arena, kernel->location, condition, aligned, stmt);
+}
+
+static const Stmt *align_stmt(Arena *arena, Kernel *kernel, const Stmt *stmt);
+
+/* Neighbouring assignments share one test. */
+static const Stmt *align_block(Arena *arena, Kernel *kernel, StmtList old)
+{
+    StmtList statements = {0};
+    for (int begin = 0, end = 1; begin < old.count; begin = end++) {
+        bool assigns = old.items[begin]->kind == STMT_ASSIGN;
+        while (assigns && end < old.count && old.items[end]->kind == STMT_ASSIGN)
+            end++;
+        stmts_splice(arena, &statements,
+                     assigns ? both_forms(arena, kernel, stmt_block(arena, stmts_slice(arena, old, begin, end)))
+                             : align_stmt(arena, kernel, old.items[begin]));
+    }
+    return stmt_block(arena, statements);
+}
+
+static const Stmt *align_stmt(Arena *arena, Kernel *kernel, const Stmt *stmt)
+{
+    if (stmt->kind == STMT_BLOCK)
+        return align_block(arena, kernel, stmt->block.statements);
+    if (stmt->kind != STMT_IF && stmt->kind != STMT_FOR)
+        return stmt;
+    if (!has_barrier(stmt))
+        return both_forms(arena, kernel, stmt);
+    if (stmt->kind == STMT_FOR)
+        return loop_with_body(arena, stmt, align_stmt(arena, kernel, stmt->loop.body));
+    return stmt_if(arena, stmt->location, stmt->branch.condition, align_stmt(arena, kernel, stmt->branch.then),
+                   align_stmt(arena, kernel, stmt->branch.otherwise));
 }
 
 void add_aligned_forms(Arena *arena, Kernel *kernel)

@@ -75,6 +75,8 @@ static bool check_stmt(const Stmt *stmt, void *data)
     const Expr *exprs[2];
     for (int k = 0, count = stmt_own_exprs(stmt, exprs); k < count; k++)
         expr_visit(exprs[k], check_expr, checker);
+    if (stmt->kind == STMT_ASSIGN && stmt->assign.atomic && scalar_bytes(stmt->assign.target->type.scalar) > 4)
+        note_problem(checker, checker->device->wide_atomics ? NULL : "it has no atomics of 64 bits");
     if (stmt->kind == STMT_DECLARE) {
         const Symbol *symbol = stmt->declare.symbol;
         note_problem(checker, type_problem(checker, symbol->type.scalar));

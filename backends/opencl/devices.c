@@ -3,11 +3,15 @@
 
 #include <CL/cl.h>
 #include <limits.h>
+#include <string.h>
 
 /* A GPU's drivers prefer scalars, since its arithmetic has no vectors; but its loads and stores move this much. */
 enum { NARROWEST_VECTOR_BYTES = 16 };
 
 enum { LONGEST_NAME = 1024 };
+
+/* A query of cl_nv_device_attribute_query, and the first answer with which PTX has a 16 by 8 product of doubles. */
+enum { COMPUTE_CAPABILITY_MAJOR = 0x4000, FIRST_WITH_MATRIX_UNITS = 9 };
 
 static const char *platform_text(Arena *arena, cl_platform_id platform, cl_platform_info name)
 {
@@ -38,6 +42,15 @@ static long device_number(cl_device_id device, cl_device_info name)
     return value.wide > LONG_MAX ? LONG_MAX : (long)value.wide;
 }
 
+static bool has_extension(Arena *arena, cl_device_id device, const char *name)
+{
+    size_t bytes = 0;
+    clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, 0, NULL, &bytes);
+    char *names = NEW_ARRAY(arena, char, bytes + 1);
+    clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, bytes, names, NULL);
+    return strstr(names, name);
+}
+
 static Device describe(Arena *arena, cl_platform_id platform, cl_device_id id, int index)
 {
     const long exact = CL_FP_DENORM | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
@@ -58,6 +71,8 @@ static Device describe(Arena *arena, cl_platform_id platform, cl_device_id id, i
         .largest_buffer = device_number(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
         .doubles = device_number(id, CL_DEVICE_DOUBLE_FP_CONFIG) != 0,
         .exact_floats = (device_number(id, CL_DEVICE_SINGLE_FP_CONFIG) & exact) == exact,
+        .wide_atomics = has_extension(arena, id, "cl_khr_int64_base_atomics"),
+        .matrix_units = device_number(id, COMPUTE_CAPABILITY_MAJOR) >= FIRST_WITH_MATRIX_UNITS,
     };
 }
 

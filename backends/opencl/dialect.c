@@ -6,6 +6,7 @@
 #include "ast/print.h"
 #include "ast/simplify.h"
 #include "ast/walk.h"
+#include "backends/opencl/matrix_units.h"
 #include "backends/opencl/reserved.h"
 
 #include <math.h>
@@ -16,16 +17,21 @@ typedef struct {
     Text helpers; /* functions that the kernels call */
 } Source;
 
+static void add_helper(Printer *printer, const char *definition)
+{
+    Source *source = printer->data;
+    if (!strstr(text_string(&source->helpers), definition))
+        text_add(&source->helpers, "%s", definition);
+}
+
 /* OpenCL's own min and max are undefined for NaN. */
 static const char *extreme_function(Printer *printer, const Expr *expr)
 {
-    Source *source = printer->data;
     Arena *arena = printer->text->arena;
     const char *type = expr->type.lanes > 1 ? print_type(printer, expr->type) : scalar_short_name(expr->type.scalar);
     const char *name = arena_format(arena, "whet_%s_%s", expr->op == OP_MIN ? "min" : "max", type);
-    const char *head = arena_format(arena, "%s %s(%s a, %s b)", type, name, type, type);
-    if (!strstr(text_string(&source->helpers), head))
-        text_add(&source->helpers, "%s { return a %c b ? a : b; }\n", head, expr->op == OP_MIN ? '<' : '>');
+    add_helper(printer, arena_format(arena, "%s %s(%s a, %s b) { return a %c b ? a : b; }\n", type, name, type, type,
+                                     expr->op == OP_MIN ? '<' : '>'));
     return name;
 }
 
@@ -57,6 +63,9 @@ static const char *print_operation(Printer *printer, const Expr *expr)
         return arena_format(arena, "((%s)(%s))", print_type(printer, expr->type), print_arguments(printer, expr));
     case OP_LANE:
         return arena_format(arena, "%s.s%lx", print_operand(printer, operands[0]), operands[1]->integer);
+    case OP_MATRIX_STEP:
+        add_helper(printer, MATRIX_STEP_FUNCTION);
+        return call(printer, "whet_matrix_step", expr);
     case OP_RSQRT:
         return call(printer, "rsqrt", expr);
     default:
@@ -129,11 +138,37 @@ static bool unrolls_wrongly(Arena *arena, const Stmt *loop)
     return false;
 }
 
+/* OpenCL has no atomic sum of floats, so this exchanges bits until no other work-item has come between. */
+static const char *atomic_float_function(Printer *printer, const Expr *target)
+{
+    Arena *arena = printer->text->arena;
+    bool wide = target->type.scalar == TYPE_F64;
+    const char *space = target->symbol->storage == STORAGE_OUTER ? "global" : "local",
+               *type = wide ? "double" : "float", *bits = wide ? "long" : "int",
+               *name = arena_format(arena, "whet_add_%s_%s", space, type);
+    add_helper(
+        printer,
+        arena_format(arena,
+                     "void %s(%s %s *sum, %s term)\n{\n    %s seen = 0, guess;\n    do {\n        guess = seen;\n"
+                     "        seen = %s_cmpxchg((%s %s *)sum, guess, as_%s(as_%s(guess) + term));\n"
+                     "    } while (seen != guess);\n}\n",
+                     name, space, type, type, bits, wide ? "atom" : "atomic", space, bits, bits, type));
+    return name;
+}
+
 static void print_atomic(Printer *printer, const Stmt *stmt)
 {
-    static const char *const NAMES[] = {[OP_ADD] = "add",     [OP_MIN] = "min",   [OP_MAX] = "max",
-                                        [OP_BIT_AND] = "and", [OP_BIT_OR] = "or", [OP_BIT_XOR] = "xor"};
-    text_add(printer->text, "atomic_%s(%s, %s);\n", NAMES[stmt->assign.op], print_pointer(printer, stmt->assign.target),
+    static const char *const NAMES[] = {
+        [OP_ADD] = "atomic_add",     [OP_MIN] = "atomic_min",   [OP_MAX] = "atomic_max",
+        [OP_BIT_AND] = "atomic_and", [OP_BIT_OR] = "atomic_or", [OP_BIT_XOR] = "atomic_xor"};
+    const Expr *target = stmt->assign.target;
+    bool wide = scalar_bytes(target->type.scalar) > 4;
+    if (wide)
+        add_helper(printer, "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n");
+    const char *function = scalar_is_float(target->type.scalar) ? atomic_float_function(printer, target)
+                           : wide                               ? "atom_add"
+                                                                : NAMES[stmt->assign.op];
+    text_add(printer->text, "%s(%s, %s);\n", function, print_pointer(printer, target),
              print_expr(printer, stmt->assign.value));
 }
 

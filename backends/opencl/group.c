@@ -72,7 +72,9 @@ static void lower_shared_loop(Group *group, const Stmt *loop, StmtList *out)
     const Axis *axis = &group->kernel->axes[0];
     StmtList work = {0};
     AccumulatorList accumulators = privatize_reductions(arena, loop->loop.schedule.reductions, &loop, &work);
-    stmts_splice(arena, &work, share_in_group(arena, loop, axis->item, axis->items));
+    bool only_accumulates = assigned_outside(arena, loop).count == accumulators.count;
+    stmts_splice(arena, &work,
+                 (only_accumulates ? share_in_rounds : share_in_group)(arena, loop, axis->item, axis->items));
 
     SymbolList declared = stmt_declared(arena, stmt_block(arena, work));
     FOR_EACH (symbol, declared)

@@ -89,6 +89,14 @@ Stmt *plain_loop(Arena *arena, const Stmt *loop)
     return plain;
 }
 
+const Stmt *counted_loop(Arena *arena, const Expr *counter, const Expr *count, int unroll, const Stmt *body)
+{
+    Stmt *loop =
+        stmt_copy(arena, stmt_for(arena, body->location, counter->symbol, expr_index(arena, 0), count, 1, body));
+    loop->loop.schedule.unroll = unroll;
+    return loop;
+}
+
 const Stmt *share_of_loop(Arena *arena, const Stmt *loop, const Expr *first, long stride, long depth)
 {
     const Expr *start =

@@ -73,6 +73,9 @@ const Expr *divide_up(Arena *arena, const Expr *count, long divisor);
 /* The loop with no schedule. */
 Stmt *plain_loop(Arena *arena, const Stmt *loop);
 
+/* A loop from 0 to `count`, of which the kernel's compiler is to write out `unroll` iterations. */
+const Stmt *counted_loop(Arena *arena, const Expr *counter, const Expr *count, int unroll, const Stmt *body);
+
 /* A work-item's share of a plain loop: every `stride`th step from step number `first`, and at most `depth` of them.
  * A `depth` of 0 sets no limit. */
 const Stmt *share_of_loop(Arena *arena, const Stmt *loop, const Expr *first, long stride, long depth);

@@ -6,6 +6,7 @@
 #include "ast/analysis/access.h"
 #include "ast/walk.h"
 #include "backends/opencl/atomic_bins.h"
+#include "backends/opencl/extremes.h"
 #include "backends/opencl/grid.h"
 #include "backends/opencl/group.h"
 #include "backends/opencl/parameters.h"
@@ -238,6 +239,8 @@ bool plan_region(Pass *pass, const Outline *outline, Plan *plan)
     const Stmt *body = stmt_rewrite(pass->arena, outline->region->body, stop_streaming, NULL);
     if (!check_schedules(pass, body))
         return false;
+    if (!outline->exact)
+        body = use_native_extremes(pass->arena, body);
     *plan = (Plan){.outline = outline};
     Planner planner = {.pass = pass, .plan = plan};
     for (int known = -1; known != planner.cells.count;) {

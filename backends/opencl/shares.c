@@ -52,6 +52,36 @@ static const Stmt *share_of_parts(Arena *arena, const Stmt *loop, const Expr *it
     return stmt_block(arena, work);
 }
 
+/* A step past the end repeats the round's first, and is then taken back. So no branch stands between the loads. */
+const Stmt *share_in_rounds(Arena *arena, const Stmt *loop, const Expr *item, int items)
+{
+    int depth = loop->loop.schedule.depth;
+    if (depth < 2 || depth > MOST_UNROLLED || has_lockstep(loop) || stmt_loops(arena, loop->loop.body).count)
+        return share_in_group(arena, loop, item, items);
+    const Expr *first = expr_variable(arena, loop->loop.iterator);
+    SymbolList partials = assigned_outside(arena, loop);
+    StmtList round = {0};
+    stmts_splice(arena, &round, loop->loop.body);
+    for (long step = 1; step < depth; step++) {
+        const Expr *counter = fold_constant(arena, OP_ADD, first, step * items * loop->loop.step),
+                   *exists = expr_binary(arena, OP_LESS, counter, loop->loop.upper);
+        counter = declare_value(arena, &round, first->symbol->name, expr_select(arena, exists, counter, first));
+        StmtList corrections = {0};
+        FOR_EACH (symbol, partials) {
+            const Expr *partial = expr_variable(arena, *symbol),
+                       *before = declare_value(arena, &round, "before", partial);
+            PUSH(arena, corrections,
+                 stmt_assign(arena, loop->location, partial, expr_select(arena, exists, partial, before)));
+        }
+        stmts_splice(arena, &round, stmt_replace_expr(arena, stmt_clone(arena, loop->loop.body), first, counter));
+        stmts_splice(arena, &round, stmt_block(arena, corrections));
+    }
+    Stmt *share = stmt_copy(arena, share_of_loop(arena, loop_with_body(arena, loop, stmt_block(arena, round)), item,
+                                                 (long)items * depth, 0));
+    share->loop.schedule.unroll = 1;
+    return share;
+}
+
 /* How many iterations each work-item has where a loop over a tile is at its longest; 0 if they would differ. */
 static long even_rounds(Arena *arena, const Stmt *loop, int items)
 {

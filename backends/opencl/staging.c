@@ -11,13 +11,13 @@
 typedef struct {
     const Tile *tile;
     const StagedValue *staged;
+    const Expr *source; /* the part of its value that is fetched */
     const Expr *piece, *half;
     StmtList *prologue;
     LIST(Spot) spots;
     bool along_steps;
     int lanes;
     Staging staging;
-    StmtList quick, careful; /* the fetches where all that they touch exists, and elsewhere */
 } Stager;
 
 StmtList piece_loops(const Tile *tile)
@@ -88,12 +88,12 @@ static const Expr *vector_value(const Stager *stager)
     const Tile *tile = stager->tile;
     Arena *arena = tile->arena;
     if (stager->lanes == 1)
-        return stager->staged->value;
+        return stager->source;
     const Stmt *loop = stager->along_steps ? tile->nest.depth : tile->edges[stager->staged->side].loops.items[0];
     Vectorizer vectorizer = {
         arena, loop->loop.iterator, 1, stager->lanes, 1, .distance = expr_index(arena, stager->lanes)};
     PUSH(arena, vectorizer.varying, loop->loop.iterator);
-    return vectorize_value(&vectorizer, stager->staged->value);
+    return vectorize_value(&vectorizer, stager->source);
 }
 
 /* One vector that this work-item brings in, if `takes_part`. */
@@ -101,28 +101,40 @@ static void add_slot(Stager *stager, const Expr *line, const Expr *start, const 
 {
     Arena *arena = stager->tile->arena;
     Location location = stager->tile->nest.depth->location;
-    const Expr *value = stager->staged->value, *exists = NULL,
+    const Expr *value = stager->source, *exists = NULL,
                *zero = expr_cast(arena, value->type.scalar, expr_index(arena, 0));
     const Symbol *symbol = symbol_new(arena, arena_format(arena, "%s_next", stager->staged->variable->name),
                                       STORAGE_LOCAL, (Type){value->type.scalar, stager->lanes});
     const Expr *next = expr_variable(arena, symbol);
-    PUSH(arena, stager->staging.fetch, stmt_declare(arena, location, symbol, broadcast(arena, zero, stager->lanes)));
+    PUSH(arena, stager->staging.registers,
+         stmt_declare(arena, location, symbol, broadcast(arena, zero, stager->lanes)));
     StmtList stores = {0};
+    ExprList values = {0};
     for (int lane = 0; lane < stager->lanes; lane++) {
         const Expr *place = fold_constant(arena, OP_ADD, start, lane), *step = stager->along_steps ? place : line,
                    *offset = stager->along_steps ? line : place,
                    *own = stager->lanes > 1 ? expr_lane(arena, next, lane) : next;
         const Expr *element = staged_element(arena, &stager->staging, stager->half, step, offset);
         const Stmt *fetch = stmt_assign(arena, location, own, value_at(stager, value, step, offset, &exists));
-        PUSH(arena, stager->careful, stmt_if(arena, location, fold(arena, OP_AND, takes_part, exists), fetch, NULL));
+        PUSH(arena, stager->staging.careful,
+             stmt_if(arena, location, fold(arena, OP_AND, takes_part, exists), fetch, NULL));
         if (lane == 0) {
             fetch = stmt_assign(arena, location, next, value_at(stager, vector_value(stager), step, offset, &exists));
-            PUSH(arena, stager->quick, stmt_if(arena, location, takes_part, fetch, NULL));
+            PUSH(arena, stager->staging.quick, stmt_if(arena, location, takes_part, fetch, NULL));
         }
-        if (stager->along_steps)
-            PUSH(arena, stores, stmt_assign(arena, location, element, own));
-        else if (lane == 0)
-            PUSH(arena, stores, stmt_assign(arena, location, expr_with_type(arena, element, next->type), next));
+        PUSH(arena, values, expr_replace(arena, stager->staged->value, value, own));
+        if (stager->along_steps || stager->lanes == 1)
+            PUSH(arena, stores, stmt_assign(arena, location, element, values.items[lane]));
+    }
+    if (!stores.count) {
+        Type type = {stager->staged->value->type.scalar, stager->lanes};
+        const Expr *vector =
+            expr_with_type(arena, staged_element(arena, &stager->staging, stager->half, line, start), type);
+        PUSH(arena, stores,
+             stmt_assign(arena, location, vector,
+                         value == stager->staged->value
+                             ? next
+                             : expr_operation(arena, OP_VECTOR, type, values.count, values.items)));
     }
     PUSH(arena, stager->staging.store, stmt_if(arena, location, takes_part, stmt_block(arena, stores), NULL));
 }
@@ -149,6 +161,24 @@ static void add_slots(Stager *stager, long lines, long vectors)
         }
 }
 
+static bool find_counter(const Expr *expr, void *found)
+{
+    *(bool *)found |= expr->symbol && expr->symbol->storage == STORAGE_ITERATOR;
+    return true;
+}
+
+/* Arithmetic on an element would make the work-item wait for it, so that is left until the store where it can be. */
+static const Expr *source_of(Arena *arena, const Expr *value)
+{
+    AccessList reads = stmt_accesses(arena, stmt_if(arena, (Location){0}, value, NULL, NULL), NULL);
+    const Expr *element = reads.items[0].element,
+               *rest =
+                   expr_replace(arena, value, element, expr_cast(arena, element->type.scalar, expr_index(arena, 0)));
+    bool moves = false;
+    expr_visit(rest, find_counter, &moves);
+    return moves || reads.items[0].scope || expr_may_fault(rest, (ExprList){0}) ? value : element;
+}
+
 Staging stage_value(const Tile *tile, const StagedValue *staged, const Expr *piece, const Expr *half,
                     StmtList *prologue)
 {
@@ -157,7 +187,13 @@ Staging stage_value(const Tile *tile, const StagedValue *staged, const Expr *pie
     long steps = tile->nest.steps * tile->shape.depth, width = (long)edge->items * edge->each;
     long by_step = stride_along(arena, staged->value, piece_loops(tile)),
          by_position = stride_along(arena, staged->value, edge->loops);
-    Stager stager = {tile,      staged, piece, half, prologue, .along_steps = width == 1 || (by_step && !by_position),
+    Stager stager = {tile,
+                     staged,
+                     source_of(arena, staged->value),
+                     piece,
+                     half,
+                     prologue,
+                     .along_steps = width == 1 || (by_step && !by_position),
                      .lanes = 1};
     long length = stager.along_steps ? steps : width;
     bool is_contiguous =
@@ -166,7 +202,7 @@ Staging stage_value(const Tile *tile, const StagedValue *staged, const Expr *pie
         stager.lanes = tile->shape.lanes;
 
     Staging *staging = &stager.staging;
-    staging->pitch = stager.along_steps ? staged_pitch(&tile->shape, staged->side) : width;
+    staging->pitch = stager.along_steps || tile->shape.matrix_units ? staged_pitch(&tile->shape, staged->side) : width;
     staging->half = steps * staging->pitch;
     staging->buffer = symbol_array(arena, arena_format(arena, "%s_tile", staged->variable->name), STORAGE_GROUP,
                                    staged->value->type.scalar, expr_index(arena, 2 * staging->half));
@@ -176,8 +212,6 @@ Staging stage_value(const Tile *tile, const StagedValue *staged, const Expr *pie
 
     const Expr *is_full = fold(arena, OP_LESS_EQUAL, fold_constant(arena, OP_ADD, piece, tile->shape.depth),
                                tile->nest.depth->loop.upper);
-    PUSH(arena, staging->fetch,
-         stmt_if(arena, tile->nest.depth->location, fold(arena, OP_AND, edge->is_full, is_full),
-                 stmt_block(arena, stager.quick), stmt_block(arena, stager.careful)));
+    staging->is_full = fold(arena, OP_AND, edge->is_full, is_full);
     return *staging;
 }

@@ -8,7 +8,8 @@
 typedef struct {
     const Symbol *buffer; /* two halves, each with a row for every step of a piece */
     long pitch, half;
-    StmtList fetch, store;
+    const Expr *is_full;                       /* all that the piece reads exists */
+    StmtList registers, quick, careful, store; /* the declarations; the fetches where it is full, and where not */
 } Staging;
 
 /* `piece` is the inner loop's counter where the piece to fetch starts, and `half` says where it goes, as 0 or 1. This

@@ -72,12 +72,35 @@ static void count_positions(Tile *tile)
         fold(arena, OP_SUBTRACT, in_row(tile, columns->loop.upper, widest), tile->first_column);
 }
 
+static void place_in_warp(Tile *tile, StmtList *statements)
+{
+    Arena *arena = tile->arena;
+    const long warp_items = (long)MATRIX_ROW_ITEMS * MATRIX_COLUMN_ITEMS,
+               across = tile->shape.column_items / MATRIX_COLUMN_ITEMS;
+    const Expr *item = tile->kernel->axes[0].item, *warp = fold_constant(arena, OP_DIVIDE, item, warp_items),
+               *lane = fold_constant(arena, OP_REMAINDER, item, warp_items);
+    tile->edges[ROWS].item = declare_value(
+        arena, statements, "row_item",
+        fold(arena, OP_ADD,
+             fold_constant(arena, OP_MULTIPLY, fold_constant(arena, OP_DIVIDE, warp, across), MATRIX_ROW_ITEMS),
+             fold_constant(arena, OP_DIVIDE, lane, MATRIX_COLUMN_ITEMS)));
+    tile->edges[COLUMNS].item = declare_value(
+        arena, statements, "column_item",
+        fold(arena, OP_ADD,
+             fold_constant(arena, OP_MULTIPLY, fold_constant(arena, OP_REMAINDER, warp, across), MATRIX_COLUMN_ITEMS),
+             fold_constant(arena, OP_REMAINDER, lane, MATRIX_COLUMN_ITEMS)));
+}
+
 /* Pairs of work-items share their columns, and the pairs in a warp their rows. Local memory then serves a warp's
  * vectors in the fewest turns. */
 static void place_item(Tile *tile, StmtList *statements)
 {
     Arena *arena = tile->arena;
     const Expr *item = tile->kernel->axes[0].item;
+    if (tile->shape.matrix_units) {
+        place_in_warp(tile, statements);
+        return;
+    }
     int pair = tile->shape.row_items % 2 ? 1 : 2, across = tile->shape.column_items;
     const Expr *band =
         fold_constant(arena, OP_MULTIPLY, fold_constant(arena, OP_DIVIDE, item, (long)pair * across), pair);

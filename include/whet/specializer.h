@@ -88,7 +88,8 @@ bool whet_is_scan(const whet_loop *loop);
 /* Whether the loop is a reduction, and one of the things it accumulates into is an element that varies. */
 bool whet_has_bins(const whet_loop *loop);
 
-/* Whether it has bins, and work-items can update all of them at once: they are 32-bit integers, and no products. */
+/* Whether it has bins, and work-items can update all of them at once: they are sums of 32 or 64 bits, or extremes or
+ * bit masks of 32-bit integers. */
 bool whet_has_atomic_bins(const whet_loop *loop);
 
 /* Whether its bounds are read from memory anew for each run, as those of a sparse row are. */
@@ -279,6 +280,7 @@ typedef struct {
     const whet_loop *depth;       /* the inner loop that is taken in pieces */
     long steps;                   /* of the short loops inside that, in each of its iterations */
     long row_bytes, column_bytes; /* what a step reads by row, and by column */
+    bool matrix_units;            /* the device has some that can do its work */
 } whet_tiling;
 
 whet_tiling whet_tiling_of(const whet_loop *top, const whet_loop *columns);
@@ -288,6 +290,7 @@ typedef struct {
     int rows, columns;           /* results a work-item */
     int lanes;                   /* of those columns lie side by side */
     int depth;                   /* iterations in a piece */
+    bool matrix_units; /* use them. That takes 2 lanes, even rows, and multiples of 8 by 4 work-items and of 4 steps */
 } whet_tile_shape;
 
 /* On OpenCL: a work-group takes a tile of such a nest's results, and keeps them in registers. What it reads goes
@@ -364,10 +367,10 @@ void whet_use_groups(whet_variant *variant, const whet_loop *loop, int items);
  * that makes them wait for each other may stand in a further loop. */
 void whet_use_teams(whet_variant *variant, const whet_loop *loop, int items, int teams);
 
-/* On OpenCL. Inside a loop of groups, each group's work-items share the iterations, and the numbers are ignored;
- * but of two such loops that are perfectly nested, the inner has `items` of them, and the outer the rest.
- * Elsewhere the loop becomes a dimension of a grid of up to three perfectly nested loops: a group has `items`
- * work-items along it, and each takes `depth` steps. */
+/* On OpenCL. Inside a loop of groups, each group's work-items share the iterations. Of two such loops that are
+ * perfectly nested, the inner has `items` of them, and the outer the rest; and in one that only accumulates, each has
+ * `depth` steps under way at once. Elsewhere the loop becomes a dimension of a grid of up to three perfectly nested
+ * loops: a group has `items` work-items along it, and each takes `depth` steps. */
 void whet_use_items(whet_variant *variant, const whet_loop *loop, int items, int depth);
 
 #endif
