@@ -50,12 +50,13 @@ static double tiles_of(whet_tiling tiling, whet_tile_shape shape)
 static whet_tile_shape usual_shape(const whet_device *device, whet_tiling tiling, int lanes)
 {
     if (tiling.rows == 1)
-        return (whet_tile_shape){1, whet_is_gpu(device) ? 4 * WARP : 4, 1, whet_is_gpu(device) ? 1 : lanes,
-                                 .depth = 4 * WARP};
+        return (whet_tile_shape){1, whet_is_gpu(device) ? USUAL_GROUP : 4, 1, whet_is_gpu(device) ? 1 : lanes,
+                                 .depth = whet_is_gpu(device) ? USUAL_GROUP : 4 * WARP};
     if (!whet_is_gpu(device))
         return (whet_tile_shape){8, 2, 4, lanes, .depth = 2 * USUAL_STEPS};
     int rows = RESULT_BYTES * lanes / whet_vector_bytes(device) / 8;
-    whet_tile_shape shape = {rows < 16 ? 16 : 8, 16, rows < 16 ? 8 : 16, 8, .depth = USUAL_STEPS};
+    whet_tile_shape shape = {rows < 16 ? 16 : 8, 16, rows < 16 ? 8 : 16, 8,
+                             .depth = lanes > 2 ? 2 * USUAL_STEPS : USUAL_STEPS};
     while (shape.rows > 2 && (long)shape.row_items * shape.rows >= 2 * tiling.rows)
         shape.rows /= 2;
     while (shape.columns > 2 && (long)shape.column_items * shape.columns >= 2 * tiling.columns)

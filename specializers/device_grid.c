@@ -7,6 +7,8 @@ enum {
     GROUPS_A_CORE = 4, /* with fewer, cores stand idle while the last groups finish */
     TILE_SIDE = 32,    /* in elements, of the square that a group takes of a transpose */
     CROSSING_LANES = 4,
+    USUAL_ROWS = 4,
+    MOST_ROWS = 16,
     DEEPEST_GROUP = 64, /* GPUs allow no more work-items along dimension 2 */
 };
 
@@ -100,12 +102,24 @@ static int choose_items(whet_variant *variant, const whet_loop *loop, long steps
     return whet_choose(variant, whet_at(loop, "items"), (whet_values){values, count}, (int)smaller(preferred, steps));
 }
 
+/* Whether rows that run together would share much of what they load. */
+static bool rereads(const whet_loop *rows, const whet_loop *inner)
+{
+    return whet_is_innermost(inner) ? whet_operations(rows) > 3 * whet_bytes(rows) : has_stride(rows, WHET_FIXED);
+}
+
 /* Neighbouring rows of a stencil read much the same, and any rows give a work-item more loads to wait for at once. */
 static void offer_rows(whet_variant *variant, const whet_loop *rows, int preferred)
 {
+    int values[MOST_ROWS], count = 0;
+    long trips = whet_trips(rows);
+    for (int value = 1; value <= smaller(MOST_ROWS, trips); value++)
+        if (trips < WARP ? trips % value == 0 : !(value & (value - 1)))
+            values[count++] = value;
     whet_attempt(variant);
     whet_use_lanes(variant, rows, 1,
-                   choose_power(variant, whet_at(rows, "copies"), 1, smaller(8, whet_trips(rows)), preferred));
+                   count > 1 ? whet_choose(variant, whet_at(rows, "copies"), (whet_values){values, count}, preferred)
+                             : 1);
     whet_keep(variant);
 }
 
@@ -140,7 +154,7 @@ void spread_as_grid(whet_variant *variant, const whet_device *device, whet_loop 
         items *= own;
     }
     if (second && whet_is_gpu(device))
-        offer_rows(variant, second, 1);
+        offer_rows(variant, second, rereads(second, inner) ? USUAL_ROWS : 1);
 }
 
 bool has_reduction(const whet_region *region)

@@ -162,8 +162,8 @@ static int choose_teams(whet_variant *variant, const whet_device *device, const 
     for (whet_loop *const *inner = whet_inner_loops(row); *inner; inner++)
         if (!whet_is_innermost(*inner) || !can_share(*inner))
             return 1;
-    int room = whet_largest_group(device) < USUAL_GROUP ? whet_largest_group(device) : USUAL_GROUP;
-    return choose_power(variant, whet_at(row, "teams"), 1, room / items, preferred ? USUAL_GROUP / 2 / items : 1);
+    int room = whet_largest_group(device) < 4 * USUAL_GROUP ? whet_largest_group(device) : 4 * USUAL_GROUP;
+    return choose_power(variant, whet_at(row, "teams"), 1, room / items, preferred ? 2 * USUAL_GROUP / items : 1);
 }
 
 static bool share_among_group(whet_variant *variant, const whet_device *device, const whet_loop *row,
@@ -195,7 +195,7 @@ static bool share_among_group(whet_variant *variant, const whet_device *device, 
     for (int k = 0; k < count; k++) {
         bool gathers = whet_is_gpu(device) && whet_is_ragged(passes[k]) && !whet_is_parallel(passes[k]);
         whet_use_items(variant, passes[k], 1,
-                       gathers ? choose_power(variant, whet_at(passes[k], "depth"), 1, 8, 4) : 1);
+                       gathers ? choose_power(variant, whet_at(passes[k], "depth"), 1, 8, 1) : 1);
         choose_lockstep(variant, passes[k], has_stride(passes[k], WHET_FAR) ? 1 : whet_lanes(passes[k]), 1);
     }
     return true;

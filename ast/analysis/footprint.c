@@ -5,6 +5,7 @@
 
 #include <isl/local_space.h>
 #include <isl/map.h>
+#include <limits.h>
 
 /* A bound with more cases is slow to print and to evaluate, and intervals serve instead. */
 enum { MOST_PIECES = 6 };
@@ -105,11 +106,11 @@ static void widen_by_interval(Model *model, Footprint *footprint, const Access *
     footprint->end = footprint->end ? fold(arena, OP_MAX, footprint->end, end) : end;
 }
 
-static Footprint array_footprint(Model *model, const Symbol *array, AccessList accesses)
+static Footprint array_footprint(Model *model, const Symbol *array, AccessList accesses, int most)
 {
     Footprint footprint = {array, any_access(accesses, false), any_access(accesses, true),
                            .location = accesses.items[0].stmt->location};
-    if (array->table) {
+    if (array->table || (array->storage == STORAGE_OUTER && accesses.count > most)) {
         footprint.unbounded = accesses.items[0].element;
         return footprint;
     }
@@ -144,7 +145,7 @@ static Footprint array_footprint(Model *model, const Symbol *array, AccessList a
     return footprint;
 }
 
-static FootprintList find_footprints(Analyzer *analyzer, const Region *region)
+FootprintList quick_footprints(Analyzer *analyzer, const Region *region, int most_accesses)
 {
     Model model = model_of(analyzer, region);
     AccessList accesses = region_accesses(analyzer->arena, region);
@@ -156,7 +157,7 @@ static FootprintList find_footprints(Analyzer *analyzer, const Region *region)
     FOR_EACH (symbol, symbols) {
         AccessList own = accesses_to(analyzer->arena, accesses, *symbol);
         if (own.count)
-            PUSH(analyzer->arena, footprints, array_footprint(&model, *symbol, own));
+            PUSH(analyzer->arena, footprints, array_footprint(&model, *symbol, own, most_accesses));
     }
     return footprints;
 }
@@ -173,7 +174,7 @@ FootprintList region_footprints(Analyzer *analyzer, const Region *region)
     while (known && known->region != region)
         known = known->next;
     if (!known) {
-        struct KnownFootprints found = {analyzer->footprints, region, find_footprints(analyzer, region)};
+        struct KnownFootprints found = {analyzer->footprints, region, quick_footprints(analyzer, region, INT_MAX)};
         known = analyzer->footprints = arena_copy(analyzer->arena, &found, sizeof found);
     }
     FootprintList copy = {0};

@@ -27,6 +27,9 @@ typedef LIST(Footprint) FootprintList;
 /* For each STORAGE_OUTER and STORAGE_SCRATCH array that the region uses. The caller may change the list. */
 FootprintList region_footprints(Analyzer *analyzer, const Region *region);
 
+/* The same, but a STORAGE_OUTER array with more accesses counts as unbounded. */
+FootprintList quick_footprints(Analyzer *analyzer, const Region *region, int most_accesses);
+
 const Footprint *footprint_of(FootprintList footprints, const Symbol *array); /* or NULL */
 
 /* Conditions on the region's parameters. Both are NULL if nothing is certain. */

@@ -11,6 +11,9 @@
 /* Each pair costs questions to isl, and a test in every call. */
 enum { MOST_IN_PLACE_QUESTIONS = 32 };
 
+/* Where the passes made more of one array, the original's bounds are much quicker to find. */
+enum { MOST_ACCESSES = 128 };
+
 /* Whether the bounds are good enough: a device must copy no more than exists. */
 static bool is_usable(const Footprint *footprint, bool on_copies)
 {
@@ -302,8 +305,9 @@ const Outline *outline_region(Pass *pass, const Region *original, const Region *
     Arena *arena = pass->arena;
     Outline *outline = NEW(arena, Outline);
     Region *region = region_copy(pass, scheduled);
-    *outline = (Outline){name, region, region_footprints(pass->analyzer, scheduled), scheduled->assumptions,
-                         .exact = pass->exact};
+    FootprintList own = scheduled == original ? region_footprints(pass->analyzer, original)
+                                              : quick_footprints(pass->analyzer, scheduled, MOST_ACCESSES);
+    *outline = (Outline){name, region, own, scheduled->assumptions, .exact = pass->exact};
     FootprintList footprints = region_footprints(pass->analyzer, original);
     Guarding guarding = {
         pass, original, scheduled, region, .outline = outline, .footprints = footprints, .on_copies = on_copies};

@@ -70,6 +70,9 @@ const Region *tile_in_time(Pass *pass, const Region *region, const Symbol *itera
 const Region *compute_per_tile(Pass *pass, const Region *region, const Symbol *first_iterator,
                                const Symbol *last_iterator, int rows, int bands, const Symbol *band);
 
+/* fused_steps.c. Sets `*rounds` to the iterator of the new loop. */
+const Region *fuse_steps(Pass *pass, const Region *region, const Symbol *iterator, int steps, const Symbol **rounds);
+
 /* overlap.c */
 const Region *overlap_ends(Pass *pass, const Region *region, const Symbol *iterator);
 

@@ -144,3 +144,12 @@ void whet_overlap_ends(whet_variant *variant, const whet_loop *loop)
 {
     on_loop(variant, loop, PARALLELIZATION, overlap_ends, "overlap the first and last vectors of");
 }
+
+whet_loop *whet_fuse_steps(whet_variant *variant, const whet_loop *time, int steps)
+{
+    const Symbol *rounds = NULL;
+    if (begin_step(variant, FUSION))
+        end_step(variant, fuse_steps(&variant->pass, variant->region, iterator_of(time), steps, &rounds), FUSION,
+                 "compute %d sweeps of loop %s in one", steps, label_of(time));
+    return variant->region ? loop_handle(variant, rounds) : NULL;
+}

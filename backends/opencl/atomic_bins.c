@@ -152,13 +152,15 @@ static long count_slots(const Kernel *kernel, long most)
 bool lower_grid_with_bins(Pass *pass, const Region *region, const Grid *grid, KernelList *kernels)
 {
     Arena *arena = pass->arena;
+    /* Partial results are much faster, wherever they serve. */
+    Pass attempt = *pass;
+    if (lower_grid(&attempt, grid, kernels))
+        return true;
     BinsList all = find_bins(pass, grid);
     Grid plain = without_bins(arena, *grid, all);
     int first = kernels->count;
     if (!lower_grid(pass, &plain, kernels))
         return false;
-    if (!all.count)
-        return true;
 
     Kernel *kernel = kernels->items[first];
     const Stmt *top = stmt_find_loop(region->body, grid->loops[grid->count - 1]->loop.iterator),

@@ -315,6 +315,11 @@ whet_stencil whet_stencil_of(const whet_loop *time);
  * to leave it whole. The first axis is also cut into `bands` bands for each thread; 0 means no threads. */
 void whet_tile_in_time(whet_variant *variant, const whet_loop *time, int steps, const int *tiles, int bands);
 
+/* For a loop whose sweeps set two fields in turn, each from the other: a point computes in variables all that it needs
+ * of 3, 5 or 7 sweeps, and stores only the last. Returns a new loop that goes there and back, each way with a nest for
+ * the middle of the box and then thin ones for its sides. `time` keeps the last iterations. */
+whet_loop *whet_fuse_steps(whet_variant *variant, const whet_loop *time, int steps);
+
 /* Runs the nests from `first` to `last` on `rows` iterations of `last` at a time, and keeps of the temporaries between
  * them only what those need. Each thread takes `bands` bands of rows. Returns the loop over them. */
 whet_loop *whet_compute_per_tile(whet_variant *variant, const whet_loop *first, const whet_loop *last, int rows,

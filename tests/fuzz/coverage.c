@@ -72,6 +72,7 @@ static const struct {
                 {"items", IN_STEPS, "work-items"},
                 {"teams", IN_STEPS, "on teams of"},
                 {"group_tiles", IN_STEPS, "staged in local memory"},
+                {"fused_steps", IN_STEPS, " sweeps of loop"},
                 {"group_scan", IN_STEPS, "among the work-items"},
                 {"atomics", IN_VARIANT, " atomic_add("},
                 {"local_bins", IN_VARIANT, "_group[bin]"},
