@@ -102,10 +102,14 @@ static int choose_items(whet_variant *variant, const whet_loop *loop, long steps
     return whet_choose(variant, whet_at(loop, "items"), (whet_values){values, count}, (int)smaller(preferred, steps));
 }
 
-/* Whether rows that run together would share much of what they load. */
-static bool rereads(const whet_loop *rows, const whet_loop *inner)
+/* Whether the runs of the last loop have much of their data in common. */
+static bool rereads(whet_loop *const *loops, int count)
 {
-    return whet_is_innermost(inner) ? whet_operations(rows) > 3 * whet_bytes(rows) : has_stride(rows, WHET_FIXED);
+    double bytes = (double)whet_bytes(loops[count - 1]);
+    for (int k = 0; k < count - 1; k++)
+        bytes *= (double)whet_trips(loops[k]);
+    return bytes > 1.5 * (double)whet_bytes(loops[0]) || whet_operations(loops[0]) / 3 > whet_bytes(loops[0]) ||
+           (count == DIMENSIONS && whet_stencil_of(whet_parent(loops[0])).rank == DIMENSIONS);
 }
 
 /* Neighbouring rows of a stencil read much the same, and any rows give a work-item more loads to wait for at once. */
@@ -138,12 +142,16 @@ void spread_as_grid(whet_variant *variant, const whet_device *device, whet_loop 
     long steps = 1;
     for (int k = 0; k < count; k++)
         steps *= whet_trips(loops[k]);
-    int step = choose_lockstep(variant, inner, crossed ? CROSSING_LANES : usual_lanes(device, inner), 1);
+    bool shares = second && !crossed && whet_is_gpu(device) && rereads(loops, count);
+    /* A stencil in three dimensions has no registers to spare for wide vectors. */
+    bool solid = shares && count == DIMENSIONS && whet_is_innermost(inner);
+    long lanes = crossed ? CROSSING_LANES : smaller(usual_lanes(device, inner), solid ? 2 : 16);
+    int step = choose_lockstep(variant, inner, (int)lanes, 1);
     long group = smaller(USUAL_GROUP, steps / step / (GROUPS_A_CORE * whet_cores(device)));
     group = whet_is_gpu(device) && group < WARP ? WARP : group;
 
     int room = (int)smaller(whet_largest_group(device), 4 * USUAL_GROUP);
-    long along = crossed ? TILE_SIDE / step : second ? 2 * WARP : group;
+    long along = crossed ? TILE_SIDE / step : second && !solid ? 2 * WARP : group;
     int items = choose_items(variant, inner, whet_trips(inner) / step, 4, room, smaller(group, along));
     int depth = choose_power(variant, whet_at(inner, "depth"), 1, 16, 1);
     whet_use_items(variant, inner, items, depth);
@@ -154,7 +162,7 @@ void spread_as_grid(whet_variant *variant, const whet_device *device, whet_loop 
         items *= own;
     }
     if (second && whet_is_gpu(device))
-        offer_rows(variant, second, rereads(second, inner) ? USUAL_ROWS : 1);
+        offer_rows(variant, second, !shares ? 1 : whet_is_innermost(inner) ? USUAL_ROWS : 2);
 }
 
 bool has_reduction(const whet_region *region)

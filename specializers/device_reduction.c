@@ -11,7 +11,7 @@
 enum {
     BUSY_GROUPS = 32,  /* a core: enough to hide latency and even out the end, and few enough to fold quickly */
     BUSY_ITEMS = 1024, /* a core of a GPU */
-    SPARSE_TEAM = 8,   /* work-items for a row whose length is in the data, and so is mostly short */
+    SPARSE_TEAM = 4,   /* work-items for a row whose length is in the data, and so is mostly short */
 };
 
 static bool applies(const whet_region *region)
@@ -186,7 +186,7 @@ static bool share_among_group(whet_variant *variant, const whet_device *device, 
 
     /* A few steps each leave the tree a small part of the work, and a row short enough to stay in the cache. */
     long usual_items = !whet_is_gpu(device) ? 4 : ragged ? SPARSE_TEAM : steps <= 8L * WARP ? WARP : steps / 3;
-    int items = choose_power(variant, whet_at(row, "group"), 4, whet_largest_group(device), usual_items);
+    int items = choose_power(variant, whet_at(row, "group"), ragged ? 2 : 4, whet_largest_group(device), usual_items);
     int teams = choose_teams(variant, device, row, items, whet_is_gpu(device) && items < WARP);
     if (teams > 1)
         whet_use_teams(variant, row, items, teams);

@@ -18,6 +18,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Of processors, while a GPU is timed: whet and its worker need one each. */
+enum { KEPT_FREE = 2, MOST_BUILDERS = 4 };
+
 static volatile sig_atomic_t interrupt_flag;
 
 typedef struct {
@@ -147,6 +150,7 @@ static bool prepare(Tuning *tuning, const char **error)
 
     request->toolchain = &tuning->toolchain;
     request->journal = journal_path(arena, settings->config);
+    request->builders = processor_count() - KEPT_FREE < MOST_BUILDERS ? processor_count() - KEPT_FREE : MOST_BUILDERS;
     request->interrupt = &interrupt_flag;
     request->generate = generate_variant;
     request->report = report;

@@ -3,39 +3,71 @@
 #include "autotune/measure/bench_state.h"
 
 #include "autotune/measure/clock.h"
+#include "autotune/record/journal.h"
 
+#include <errno.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-const Library *bench_build(Bench *bench, Candidate candidate, bool serial, Trial *failure)
+static Library library_for(const Bench *bench, Candidate candidate, bool serial)
 {
     int device = candidate.device && candidate.device->kind == DEVICE_OPENCL ? candidate.device->index : -1;
+    const char *path =
+        arena_format(bench->arena, "%s/%s-%d-%d.so", bench->folder.path,
+                     digest_of(bench->arena, candidate.text, strlen(candidate.text)), device + 1, serial);
+    return (Library){candidate.text, path, device, serial};
+}
+
+/* The file appears whole or not at all, since another process may be building it too. */
+static ProcessResult build_file(const Bench *bench, const Library *library, double seconds)
+{
+    if (access(library->path, R_OK) == 0)
+        return (ProcessResult){.succeeded = true, .output = ""};
+    BuildRequest request = {.arguments = bench->request.arguments,
+                            .text = library->text,
+                            .library = arena_format(bench->arena, "%s.%d.so", library->path, (int)getpid()),
+                            .serial = library->serial,
+                            .opencl = library->device >= 0,
+                            .seconds = seconds,
+                            .interrupt = bench->request.interrupt};
+    ProcessResult result = toolchain_build(bench->arena, bench->request.toolchain, &request);
+    if (result.succeeded && rename(request.library, library->path) != 0)
+        result = (ProcessResult){.output =
+                                     arena_format(bench->arena, "cannot write %s: %s", library->path, strerror(errno))};
+    unlink(request.library);
+    return result;
+}
+
+const Library *bench_build(Bench *bench, Candidate candidate, bool serial, Trial *failure)
+{
+    Library wanted = library_for(bench, candidate, serial);
     FOR_EACH (built, bench->libraries)
-        if ((*built)->device == device && (*built)->serial == serial && strcmp((*built)->text, candidate.text) == 0)
+        if (strcmp((*built)->path, wanted.path) == 0)
             return *built;
 
     double left = bench->checker.runner.deadline - clock_seconds();
-    BuildRequest request = {.arguments = bench->request.arguments,
-                            .text = candidate.text,
-                            .library =
-                                arena_format(bench->arena, "%s/%d.so", bench->folder.path, bench->libraries.count),
-                            .serial = serial,
-                            .opencl = device >= 0,
-                            .seconds = fmin(BUILD_SECONDS, left),
-                            .interrupt = bench->request.interrupt};
-    ProcessResult result = toolchain_build(bench->arena, bench->request.toolchain, &request);
+    ProcessResult result = build_file(bench, &wanted, fmin(BUILD_SECONDS, left));
     if (!result.succeeded) {
-        unlink(request.library);
         bool interrupted = result.wait == WAIT_INTERRUPTED || (result.wait == WAIT_TIMED_OUT && left < BUILD_SECONDS);
         *failure = (Trial){.status = interrupted ? TRIAL_INTERRUPTED : TRIAL_BUILD_FAILED,
                            .message = interrupted ? "interrupted" : result.output};
         return NULL;
     }
-    Library *library = NEW(bench->arena, Library);
-    *library = (Library){arena_format(bench->arena, "%s", candidate.text), request.library, device, serial};
+    wanted.text = arena_format(bench->arena, "%s", candidate.text);
+    const Library *library = arena_copy(bench->arena, &wanted, sizeof wanted);
     PUSH(bench->arena, bench->libraries, library);
     return library;
+}
+
+void bench_build_ahead(const Bench *bench, Candidate candidate)
+{
+    Library library = library_for(bench, candidate, false);
+    Runner own = {.arena = bench->arena, .deadline = INFINITY};
+    if (access(library.path, R_OK) != 0 && build_file(bench, &library, BUILD_SECONDS).succeeded)
+        runner_load(&own, &library);
+    runner_stop(&own);
 }
 
 void bench_close(Bench *bench)

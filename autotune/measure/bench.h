@@ -91,6 +91,10 @@ typedef struct {
  * `deadline`, on clock_seconds(); 0 means never. */
 Trial bench_measure(Bench *bench, Candidate candidate, double to_beat, double deadline);
 
+/* For a forked child of the bench's owner. It builds the candidate where the owner will find it, and has the driver
+ * build its kernels, which it may then have in its cache. */
+void bench_build_ahead(const Bench *bench, Candidate candidate);
+
 typedef struct {
     TrialStatus status; /* TRIAL_OK, TRIAL_INTERRUPTED by the flag, or how it failed */
     const char *message;

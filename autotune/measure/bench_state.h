@@ -11,6 +11,11 @@
 /* How long the compiler may take. */
 #define BUILD_SECONDS 120.0
 
+typedef struct {
+    const Library *library;
+    Trial trial;
+} Passed;
+
 struct Bench {
     Arena *arena;
     BenchRequest request;
@@ -25,6 +30,7 @@ struct Bench {
     double patience;         /* seconds that one call of the original may take at the tuned sizes */
 
     Case tuned;
+    LIST(Passed) passed; /* the variants that have been right on it, of those timed on resident arrays */
 
     /* Where the original is too slow at the tuned sizes, variants are checked against it on `smaller`. If it never
      * finished on `tuned`, the first variant that passes on `smaller` stands in for it there. */

@@ -84,6 +84,12 @@ pid_t process_start(Arena *arena, StringList words, int output, int channel)
     return process;
 }
 
+bool process_has_ended(pid_t process)
+{
+    siginfo_t info = {0};
+    return waitid(P_PID, (id_t)process, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
+}
+
 int process_kill(pid_t process)
 {
     int status = 0;

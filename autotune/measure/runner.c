@@ -174,7 +174,7 @@ static int loaded_index(const Runner *runner, const Library *library)
     return -1;
 }
 
-static Call load(Runner *runner, const Library *library)
+Call runner_load(Runner *runner, const Library *library)
 {
     if (loaded_index(runner, library) >= 0)
         return ended(CALL_DONE, "");
@@ -216,7 +216,7 @@ static Call set_stage(Runner *runner, int stage, Job job)
 static Call run(Runner *runner, Job job, Request *request)
 {
     request->stage = job.sample == runner->kept ? 0 : 1;
-    Call call = load(runner, job.library);
+    Call call = runner_load(runner, job.library);
     if (call.status == CALL_DONE)
         call = set_stage(runner, request->stage, job);
     if (call.status != CALL_DONE)

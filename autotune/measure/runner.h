@@ -61,6 +61,9 @@ typedef struct {
     double seconds; /* that one call may take */
 } Job;
 
+/* Loads and prepares it. The calls below do that themselves. */
+Call runner_load(Runner *runner, const Library *library);
+
 /* One call, whose results go to a section of the sample. */
 Call runner_record(Runner *runner, Job job, Section section);
 

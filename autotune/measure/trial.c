@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-enum { MAX_ROUNDS = 15 };
+enum { MAX_ROUNDS = 15, DEAR_BYTES = 1 << 24 };
 
 static const double HANG_FACTOR = 20; /* a call that takes so many times the original's has hung */
 static const double HOPELESS_FACTOR = 4;
@@ -16,6 +16,7 @@ static const double CPU_SLACK_SECONDS = 2;
 static const double DEVICE_SLACK_SECONDS = 15; /* some drivers finish building a kernel at its first launch */
 static const double COLD_START_SECONDS = 0.05;
 static const double CLEAR_MARGIN = 1.25;
+static const double WORTH_CHECKING = 0.99; /* of the time to beat */
 static const double ROUND_SECONDS = 0.03;
 
 const char *trial_status_name(TrialStatus status)
@@ -133,6 +134,48 @@ static Trial time_checked(Bench *bench, const Library *library, Trial checked, T
     return trial;
 }
 
+static bool is_resident(const Bench *bench, const Library *library)
+{
+    return bench->request.device_data && library->device >= 0;
+}
+
+/* A checked call copies every array to the device and back, which may take a thousand times as long as the kernels. So
+ * with resident arrays, a variant is checked only once. */
+static Trial check_unless_passed(Bench *bench, const Library *library, double to_beat)
+{
+    FOR_EACH (passed, bench->passed)
+        if (passed->library == library)
+            return passed->trial;
+    Trial trial = bench_check_tuned(bench, library, bench->natural, to_beat);
+    if (trial.status == TRIAL_OK && is_resident(bench, library))
+        PUSH(bench->arena, bench->passed, (Passed){library, trial});
+    return trial;
+}
+
+/* For the same reason it is timed first, and not checked if it is behind. */
+static Trial time_and_check(Bench *bench, const Library *library, Timing timing)
+{
+    Trial timed = time_checked(bench, library, (Trial){0}, timing);
+    bool is_dear = bench->tuned.sample.layout->section_bytes > DEAR_BYTES;
+    if (timed.status == TRIAL_OK && is_dear && timed.seconds > WORTH_CHECKING * timing.to_beat)
+        timed.status = TRIAL_CUT_SHORT;
+    if (timed.status != TRIAL_OK)
+        return timed;
+    Trial trial = check_unless_passed(bench, library, 0);
+    trial.seconds = timed.seconds;
+    return trial;
+}
+
+static Trial check_and_time(Bench *bench, const Library *library, Timing timing)
+{
+    Trial trial = check_unless_passed(bench, library, timing.to_beat);
+    /* A device's first call says little: it may build kernels, and it makes copies that may not count. */
+    if (trial.status == TRIAL_OK && library->device < 0 && timing.to_beat > 0 &&
+        trial.seconds > 2 * timing.to_beat + COLD_START_SECONDS)
+        trial.status = TRIAL_CUT_SHORT;
+    return trial.status == TRIAL_OK ? time_checked(bench, library, trial, timing) : trial;
+}
+
 Trial bench_measure(Bench *bench, Candidate candidate, double to_beat, double deadline)
 {
     Runner *runner = &bench->checker.runner;
@@ -140,15 +183,8 @@ Trial bench_measure(Bench *bench, Candidate candidate, double to_beat, double de
     Trial trial;
     const Library *library = bench_build(bench, candidate, false, &trial);
     if (library) {
-        trial = bench_check_tuned(bench, library, bench->natural, to_beat);
-
-        /* A device's first call says little: it may build kernels, and it makes copies that may not count. */
-        bool hopeless = library->device < 0 && to_beat > 0 && trial.seconds > 2 * to_beat + COLD_START_SECONDS;
-        if (trial.status == TRIAL_OK && hopeless)
-            trial.status = TRIAL_CUT_SHORT;
-        if (trial.status == TRIAL_OK)
-            trial = time_checked(bench, library, trial,
-                                 (Timing){.to_beat = to_beat, .seconds = TIMING_SECONDS, .audit = true});
+        Timing timing = {.to_beat = to_beat, .seconds = TIMING_SECONDS, .audit = true};
+        trial = (is_resident(bench, library) && to_beat > 0 ? time_and_check : check_and_time)(bench, library, timing);
         runner_release(runner, library);
     }
     runner->deadline = INFINITY;
@@ -168,7 +204,7 @@ static Contender enter_finalist(Bench *bench, Candidate finalist)
     Contender contender = {0};
     contender.library = bench_build(bench, finalist, false, &contender.trial);
     if (contender.library)
-        contender.trial = bench_check_tuned(bench, contender.library, bench->natural, 0);
+        contender.trial = check_unless_passed(bench, contender.library, 0);
     return contender;
 }
 

@@ -182,4 +182,17 @@ static bool suggest(void *state, Arena *scratch, const Space *space, AnswerList 
     return space_find_unseen(space, answers);
 }
 
-const Strategy climb_strategy = {"climb", start, suggest};
+static StartList foresee(Arena *scratch, const Space *space, int count)
+{
+    View view = {NULL, scratch, space, space_ranking(scratch, space)};
+    MoveList moves = view.ranking.count ? moves_from(&view, view.ranking.items[0]) : (MoveList){0};
+    StartList likely = {0};
+    FOR_EACH (move, moves) {
+        AnswerList answers = answers_with(scratch, view.ranking.items[0]->changes, move->answer);
+        if (likely.count < count && !space_find(space, answers))
+            PUSH(scratch, likely, answers);
+    }
+    return likely;
+}
+
+const Strategy climb_strategy = {"climb", start, suggest, foresee};

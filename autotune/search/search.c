@@ -95,17 +95,33 @@ static bool next_start(Search *search, AnswerList *answers)
     return false;
 }
 
+static AnswerList with_pins(Arena *arena, const Space *space, AnswerList answers)
+{
+    AnswerList all = {0};
+    FOR_EACH (pin, space->pins)
+        PUSH(arena, all, *pin);
+    FOR_EACH (answer, answers)
+        if (!answers_find(space->pins, answer->name))
+            PUSH(arena, all, *answer);
+    return all;
+}
+
 static bool next_point(Search *search, Arena *scratch, Proposal *proposal)
 {
     Space *space = &search->space;
     AnswerList answers = {0};
     if (!next_start(search, &answers) && !search->strategy->suggest(search->state, scratch, space, &answers))
         return false;
-    proposal->answers = space->pins;
-    FOR_EACH (answer, answers)
-        if (!answers_find(space->pins, answer->name))
-            PUSH(space->arena, proposal->answers, *answer);
+    proposal->answers = with_pins(space->arena, space, answers);
     return true;
+}
+
+StartList search_foresee(const Search *search, Arena *scratch, int count)
+{
+    StartList likely = search->strategy->foresee(scratch, &search->space, count);
+    FOR_EACH (answers, likely)
+        *answers = with_pins(scratch, &search->space, *answers);
+    return likely;
 }
 
 bool search_next(Search *search, Proposal *proposal)

@@ -7,8 +7,6 @@
 
 #include "autotune/search/strategy.h"
 
-typedef LIST(AnswerList) StartList;
-
 typedef struct {
     Space space;
     const Strategy *strategy;
@@ -31,6 +29,9 @@ typedef struct {
 
 /* Returns false when nothing is left to try. */
 bool search_next(Search *search, Proposal *proposal);
+
+/* Up to `count` new points that are likely to be proposed next, in `scratch`. */
+StartList search_foresee(const Search *search, Arena *scratch, int count);
 
 /* Adds a timing, or a failure, which is final. A rough timing does not undo a full one. */
 void score_add(Score *score, Outcome outcome, double seconds);

@@ -4,6 +4,8 @@
 
 #include "autotune/search/space.h"
 
+typedef LIST(AnswerList) StartList;
+
 typedef struct {
     const char *name;
 
@@ -14,6 +16,9 @@ typedef struct {
      * The space holds at least the defaults. It must depend on the seed and the space alone, since a run resumes by
      * asking again. */
     bool (*suggest)(void *state, Arena *scratch, const Space *space, AnswerList *answers);
+
+    /* Up to `count` of its next suggestions, should the leader stay. It changes nothing. */
+    StartList (*foresee)(Arena *scratch, const Space *space, int count);
 } Strategy;
 
 extern const Strategy climb_strategy;

@@ -41,7 +41,7 @@ void wire_string(Wire *wire, const char **string)
     }
 }
 
-_Noreturn static void be_the_child(const ChildTask *task, int output)
+static void leave_the_parent(void)
 {
     setpgid(0, 0); /* Ctrl-C is the parent's to handle */
     prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -50,7 +50,24 @@ _Noreturn static void be_the_child(const ChildTask *task, int output)
     for (int index = 0; index < COUNT_OF(faults); index++)
         signal(faults[index], SIG_DFL); /* a library's handler would carry on in the copy of its caller */
     dup2(STDERR_FILENO, STDOUT_FILENO); /* stdout is for results */
+}
 
+pid_t child_start(void (*work)(Arena *arena, void *data), void *data)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        leave_the_parent();
+        work(arena_new(), data);
+        _exit(0);
+    }
+    if (child > 0)
+        setpgid(child, child);
+    return child;
+}
+
+_Noreturn static void be_the_child(const ChildTask *task, int output)
+{
+    leave_the_parent();
     Wire wire = {.bytes = {.arena = arena_new()}};
     task->work(wire.bytes.arena, task->data);
     task->carry(&wire, task->data);

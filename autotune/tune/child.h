@@ -46,4 +46,7 @@ typedef enum { CHILD_DONE, CHILD_CRASHED, CHILD_HUNG, CHILD_INTERRUPTED } ChildE
 /* The arena owns what is carried. Unless it is done, `*cause` says how it ended: "Segmentation fault". */
 ChildEnding child_run(Arena *arena, const ChildTask *task, const char **cause);
 
+/* Neither waits, nor brings anything back. Returns -1 if it cannot start; otherwise process_kill must follow. */
+pid_t child_start(void (*work)(Arena *arena, void *data), void *data);
+
 #endif

@@ -95,10 +95,15 @@ static int pick_finalists(const Run *run, const Contest *contest, Contender **pi
     return count;
 }
 
+static bool beats_original(double seconds, double original_seconds)
+{
+    return seconds < CLEAR_WIN * original_seconds;
+}
+
 double placing_seconds(double seconds, bool defaults, double original_seconds)
 {
     /* Defaults that only tie with the original must not hide a finalist that beats it. */
-    return defaults && seconds < CLEAR_WIN * original_seconds ? CLEAR_GAIN * seconds : seconds;
+    return defaults && beats_original(seconds, original_seconds) ? CLEAR_GAIN * seconds : seconds;
 }
 
 static void add_in_order(Heat *heat, Finalist finalist)
@@ -131,7 +136,9 @@ static bool race(Run *run, Contest *contest, double seconds, Heat *heat)
         if (trials[index].status == TRIAL_INTERRUPTED)
             return false;
         write_down(run, contest, "race", picked[index], trials[index], (clock_seconds() - began) / count);
-        bool defaults = is_defaults(contest, &picked[index]->score);
+        /* A GPU's own clock leaves little to luck. */
+        bool defaults =
+            is_defaults(contest, &picked[index]->score) && !(contest->device->gpu && run->request->device_data);
         double counted = placing_seconds(trials[index].seconds, defaults, heat->original_seconds);
         if (trials[index].status == TRIAL_OK)
             add_in_order(heat, (Finalist){picked[index], trials[index], counted});
@@ -172,7 +179,7 @@ static HeatEnding run_heat(Run *run, Contest *contest, double race_seconds, Devi
         return HEAT_INTERRUPTED;
     for (int place = 0; place < heat.count; place++) {
         const Finalist *finalist = &heat.finalists[place];
-        bool ahead = run->request->forced || finalist->trial.seconds < CLEAR_WIN * heat.original_seconds;
+        bool ahead = run->request->forced || beats_original(finalist->trial.seconds, heat.original_seconds);
         Verdict verdict = ahead ? check(run, contest, finalist->contender) : (Verdict){.status = TRIAL_OK};
         if (verdict.status == TRIAL_INTERRUPTED)
             return HEAT_INTERRUPTED;

@@ -76,17 +76,16 @@ static void carry_references(Wire *wire, void *data)
     wire_string(wire, &references->precise);
 }
 
-static Generation generation_for(const TuneRequest *tuning, const Device *device)
+VariantRequest variant_request(const TuneRequest *tuning, const Device *device)
 {
-    return (Generation){.tuning = tuning,
-                        .request = {.program = tuning->arguments->program,
-                                    .arguments = tuning->arguments->integers,
-                                    .exact = tuning->exact,
-                                    .device = device,
-                                    .forced = tuning->forced,
-                                    .without = tuning->without,
-                                    .only = tuning->only,
-                                    .deterministic = tuning->deterministic}};
+    return (VariantRequest){.program = tuning->arguments->program,
+                            .arguments = tuning->arguments->integers,
+                            .exact = tuning->exact,
+                            .device = device,
+                            .forced = tuning->forced,
+                            .without = tuning->without,
+                            .only = tuning->only,
+                            .deterministic = tuning->deterministic};
 }
 
 /* Long enough for a large function on a busy machine, and short enough that one hang leaves time for the rest. */
@@ -98,7 +97,7 @@ static double time_limit(const TuneRequest *tuning)
 ChildEnding run_generate(const Run *run, const Device *device, AnswerList answers, bool snapshots, Variant *variant,
                          const char **cause)
 {
-    Generation generation = generation_for(run->request, device);
+    Generation generation = {run->request, .request = variant_request(run->request, device)};
     generation.request.answers = answers;
     generation.request.snapshots = snapshots;
     ChildTask task = {make_variant, carry_variant, &generation, time_limit(run->request), run->request->interrupt};
@@ -110,7 +109,7 @@ ChildEnding run_generate(const Run *run, const Device *device, AnswerList answer
 ChildEnding run_generate_references(const Run *run, References *references, const char **cause)
 {
     Device host = cpu_device(run->arena);
-    Generation generation = generation_for(run->request, &host);
+    Generation generation = {run->request, .request = variant_request(run->request, &host)};
     ChildTask task = {make_references, carry_references, &generation, 3 * time_limit(run->request),
                       run->request->interrupt};
     ChildEnding ending = child_run(run->arena, &task, cause);

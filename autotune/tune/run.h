@@ -28,6 +28,7 @@ typedef struct {
     bool exhausted;
     const char *rejection; /* why the first variant that was turned down was */
     bool faulty;           /* some variant failed through a fault in whet */
+    StringList foreseen;   /* the answers that have been built, or are being built, as text */
 } Contest;
 
 typedef struct {
@@ -40,6 +41,7 @@ typedef struct {
     int trials;
     StringList reported; /* the kinds of fault that the user has been told of */
     bool interrupted;
+    LIST(pid_t) builders;
 } Run;
 
 /* run.c */
@@ -59,11 +61,20 @@ void run_reject_trial(Run *run, Contest *contest, Contender *contender, TrialSta
 /* Takes note of the first interrupt and lowers the flag. Returns false if there is none, or if this is a later one. */
 bool run_take_interrupt(Run *run);
 
-/* generator.c: each generates in a child, and gives `*cause` unless that is done. */
+/* generator.c */
 
+VariantRequest variant_request(const TuneRequest *tuning, const Device *device);
+
+/* Each generates in a child, and gives `*cause` unless that is done. */
 ChildEnding run_generate(const Run *run, const Device *device, AnswerList answers, bool snapshots, Variant *variant,
                          const char **cause);
 ChildEnding run_generate_references(const Run *run, References *references, const char **cause);
+
+/* ahead.c */
+
+/* Starts on what may follow the `current` answers, if the device is a GPU. */
+void build_ahead(Run *run, Contest *contest, AnswerList current);
+void stop_building_ahead(Run *run);
 
 /* pins.c */
 

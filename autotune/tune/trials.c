@@ -164,10 +164,12 @@ void contest_search(Run *run, Contest *contest, double until, int trials)
     while (!contest->exhausted && contest->trials - first < trials && !*run->request->interrupt &&
            (has_time(&stint) || journal_pending(run->journal))) {
         Proposal proposal;
-        if (contest->barren >= MAX_BARREN || !search_next(contest->search, &proposal))
-            contest->exhausted = true;
-        else if (proposal.again ? !time_contender(&stint, proposal.again->variant)
-                                : !try_answers(&stint, proposal.answers))
-            return;
+        contest->exhausted = contest->barren >= MAX_BARREN || !search_next(contest->search, &proposal);
+        if (contest->exhausted)
+            break;
+        build_ahead(run, contest, proposal.answers);
+        if (proposal.again ? !time_contender(&stint, proposal.again->variant) : !try_answers(&stint, proposal.answers))
+            break;
     }
+    stop_building_ahead(run);
 }

@@ -42,6 +42,7 @@ typedef struct {
     double started;  /* when the budget began, on clock_seconds() */
     double budget;   /* in seconds; 0 for no limit */
     int evaluations; /* distinct variants to time; 0 for no limit */
+    int builders;    /* processes that may build variants while a GPU is timed */
     const char *journal;
 
     /* Raised once, it ends the search; the run lowers it, and checks the best so far. Raised again, it ends that too.
