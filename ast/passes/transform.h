@@ -11,6 +11,9 @@ const Region *factor_out_of_sum(Pass *pass, const Region *region, const Symbol *
 const Region *isolate_loop(Pass *pass, const Region *region, const Symbol *iterator, const Symbol *inner_iterator);
 const Region *distribute_loop(Pass *pass, const Region *region, const Symbol *iterator);
 
+/* operands.c */
+const Region *split_operands(Pass *pass, const Region *region, const Symbol *iterator);
+
 /* statement_order.c */
 const Region *reorder_statements(Pass *pass, const Region *region, const Symbol *iterator);
 

@@ -78,7 +78,7 @@ static Entry entry_of(Arena *arena, const TuneRequest *request, const TuneResult
         .device = {.kind = device_kind_name(device),
                    .name = device->name,
                    .driver = device->driver,
-                   .instructions = device->kind == DEVICE_CPU ? device->instructions : "",
+                   .instructions = device->instructions,
                    .threads = device->cores},
         .math = request->exact ? "exact" : "relaxed",
         .data = request->device_data ? "device" : "host",

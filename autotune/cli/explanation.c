@@ -125,7 +125,7 @@ static void add_conditions(Text *text, const Entry *entry)
     long threads = entry->device.threads;
     const char *team = arena_format(arena, "for %ld thread%s and ", threads, threads == 1 ? "" : "s");
     add_line(text, "",
-             arena_format(arena, "Tuned %swith %s%s.", strcmp(entry->device.kind, "cpu") != 0 ? "" : team,
+             arena_format(arena, "Tuned %swith %s%s.", strcmp(entry->device.kind, "opencl") == 0 ? "" : team,
                           entry->cc ? entry->cc : entry->compiler,
                           entry->deterministic ? ", to give the same bits with any number of threads" : ""));
 }

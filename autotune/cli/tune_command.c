@@ -112,7 +112,11 @@ static bool find_devices(Arena *arena, TuneSettings *settings, const char **erro
     if (warning)
         complain(warning);
     settings->request.devices = devices_select(arena, present, settings->device, error);
-    return settings->request.devices.count > 0;
+    /* Resident arrays lie on one device, and pins name the choices of one. */
+    DeviceList *devices = &settings->request.devices;
+    if (devices->count > 1 && (settings->request.device_data || settings->request.pins.count))
+        devices->count -= devices->items[devices->count - 1].kind == DEVICE_MIXED;
+    return devices->count > 0;
 }
 
 static const char *load_capture(Arena *arena, TuneSettings *settings, const Program *program)

@@ -44,7 +44,7 @@ enum {
 const Option tune_options[TUNE_OPTION_COUNT] = {
     [OPTION_FUNCTION] = {"--function", "NAME", "the function, where the file has several", false},
     [OPTION_OUTPUT] = {"-o", "CONFIG.json", "the config to add to; config.json by default", false},
-    [OPTION_DEVICE] = {"--device", "cpu|opencl[:N]|all", "where to tune; all by default", false},
+    [OPTION_DEVICE] = {"--device", "cpu|opencl[:N]|mixed|all", "where to tune; all by default", false},
     [OPTION_THREADS] = {"--threads", "N", "how many threads to tune for; as many as OpenMP starts by default", false},
     [OPTION_COMPILER] = {"--cc", "COMPILER", "the C compiler to tune for; $CC or gcc by default", false},
     [OPTION_BUDGET] = {"--budget", "TIME", "how long to take, as 90s, 5m or 1h; 60s by default", false},
@@ -157,8 +157,9 @@ static const char *read_math(Arena *arena, const CommandLine *line, TuneRequest 
 static const char *read_data(Arena *arena, const CommandLine *line, TuneRequest *request)
 {
     const char *error = read_either(arena, line, OPTION_DATA, "host", "device", &request->device_data);
-    if (!error && request->device_data && !strcmp(option_value(line, OPTION_DEVICE, ""), "cpu"))
-        return "--data device needs an OpenCL device, and does not go with --device cpu";
+    const char *device = option_value(line, OPTION_DEVICE, "");
+    if (!error && request->device_data && (!strcmp(device, "cpu") || !strcmp(device, "mixed")))
+        return arena_format(arena, "--data device needs an OpenCL device, and does not go with --device %s", device);
     return error;
 }
 
@@ -219,7 +220,8 @@ bool tune_settings_read(Arena *arena, const CommandLine *line, TuneSettings *set
         .dump = option_value(line, OPTION_DUMP, NULL),
         .json = option_given(line, OPTION_JSON),
     };
-    settings->request.forced = !strncmp(settings->device, "opencl", strlen("opencl"));
+    settings->request.forced =
+        !strncmp(settings->device, "opencl", strlen("opencl")) || !strcmp(settings->device, "mixed");
     settings->request.refuses_io = !option_given(line, OPTION_ALLOW_IO);
     settings->request.deterministic = option_given(line, OPTION_DETERMINISTIC);
     settings->request.snapshots = settings->dump != NULL;

@@ -13,7 +13,7 @@
 
 static Library library_for(const Bench *bench, Candidate candidate, bool serial)
 {
-    int device = candidate.device && candidate.device->kind == DEVICE_OPENCL ? candidate.device->index : -1;
+    int device = candidate.device && candidate.device->kind != DEVICE_CPU ? candidate.device->index : -1;
     const char *path =
         arena_format(bench->arena, "%s/%s-%d-%d.so", bench->folder.path,
                      digest_of(bench->arena, candidate.text, strlen(candidate.text)), device + 1, serial);

@@ -34,7 +34,7 @@ typedef struct {
     long sequence; /* higher for later runs; config_add() sets it */
     LIST(Size) sizes;
     struct {
-        const char *kind, *name; /* the kind is "cpu" or "opencl" */
+        const char *kind, *name; /* the kind is "cpu", "opencl" or "mixed" */
         const char *driver, *instructions;
         long threads;
     } device;

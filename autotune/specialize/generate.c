@@ -4,100 +4,15 @@
 #include "ast/analysis/rounding.h"
 #include "ast/passes/normalize.h"
 #include "ast/passes/precision.h"
-#include "ast/walk.h"
-#include "autotune/specialize/accounting.h"
-#include "autotune/specialize/table.h"
-#include "autotune/specialize/variant.h"
-#include "backends/assemble.h"
-
-#include <string.h>
-
-static bool is_wanted(const whet_variant *variant, const whet_specializer *specializer, const whet_region *region)
-{
-    bool listed = !variant->request->only.count;
-    FOR_EACH (name, variant->request->only)
-        listed = listed || strcmp(*name, specializer->name) == 0;
-    return listed && variant->region && specializer->scope == (region->nest ? WHET_NEST : WHET_REGION) &&
-           !is_left_out(variant, specializer->name) && specializer->applies(region);
-}
-
-/* The specializers that apply compete: each but the last is a choice, named after it, that passes the nest on if it is
- * 0. One that is refused leaves the nest as it is. */
-static void specialize_nest(whet_variant *variant, const whet_loop *nest)
-{
-    whet_region view = {variant, nest};
-    const whet_specializer *chosen = NULL;
-    for (const whet_specializer *const *next = SPECIALIZERS; *next; next++) {
-        if (!is_wanted(variant, *next, &view))
-            continue;
-        if (chosen && whet_choose(variant, whet_at(nest, chosen->name), WHET_VALUES(0, 1), 1))
-            break;
-        chosen = *next;
-    }
-    if (!chosen)
-        return;
-    whet_attempt(variant);
-    chosen->specialize(variant, &view);
-    whet_keep(variant);
-}
-
-static void specialize_region(whet_variant *variant)
-{
-    whet_region whole = {variant, NULL};
-    for (const whet_specializer *const *specializer = SPECIALIZERS; *specializer; specializer++)
-        if (is_wanted(variant, *specializer, &whole))
-            (*specializer)->specialize(variant, &whole);
-    for (whet_loop *const *nest = whet_nests(&whole); *nest; nest++) {
-        const Stmt *loop = stmt_find_loop(variant->region->body, (*nest)->iterator);
-        if (loop && loop->loop.schedule.spread == SPREAD_NONE)
-            specialize_nest(variant, *nest);
-    }
-}
-
-static bool has_schedule(Arena *arena, const Region *region)
-{
-    StmtList loops = stmt_loops(arena, region->body);
-    FOR_EACH (loop, loops)
-        if (loop_is_scheduled(*loop))
-            return true;
-    return false;
-}
-
-static bool write_code(Pass *pass, const Device *device, Assembly *assembly)
-{
-    const char *prefix = variant_prefix(pass->arena, assembly->program);
-    return !assembly->outlines.count || (device->kind == DEVICE_CPU ? openmp_write : opencl_write)(
-                                            pass, device, prefix, assembly->outlines, &assembly->code);
-}
-
-static const char *region_name(Arena *arena, const Program *program, int index)
-{
-    return arena_format(arena, "%s_region%d", variant_prefix(arena, program), index + 1);
-}
-
-/* Whether the device could run the region at all. If not, no answers would help, and the other regions need not suffer.
- */
-static bool can_outline(whet_variant *variant, const Region *region, const char *name)
-{
-    const Device *device = variant->request->device;
-    const Outline *outline = outline_region(&variant->pass, region, region, name, device->kind == DEVICE_OPENCL);
-    if (!outline || device->kind == DEVICE_CPU)
-        return outline != NULL;
-    Assembly assembly = {.program = variant->request->program};
-    PUSH(variant->arena, assembly.outlines, outline);
-    return write_code(&variant->pass, device, &assembly);
-}
+#include "autotune/specialize/placement.h"
 
 /* Returns NULL for a region that stays as written, and sets `*refused` if the answers are to blame. */
 static const Outline *tune_region(whet_variant *variant, RegionHistory *history, int index, bool *refused)
 {
-    const Region *original = history->normalized;
+    const Region *original = variant->region = history->normalized;
     Arena *arena = variant->arena;
     const VariantRequest *request = variant->request;
-    bool on_device = request->device->kind == DEVICE_OPENCL;
-    const char *name = region_name(arena, request->program, index);
-    variant->region = original;
-    if (!begin_step(variant, "outlining") || !can_outline(variant, original, name)) {
+    if (!begin_step(variant, "outlining") || !can_outline(variant, request->device, original)) {
         history->obstacle = variant->pass.refusal;
         return NULL;
     }
@@ -105,35 +20,22 @@ static const Outline *tune_region(whet_variant *variant, RegionHistory *history,
     if (!request->forced && request->program->regions.count > 1 &&
         !whet_choose(variant, arena_format(arena, "region%d.outline", index + 1), WHET_VALUES(0, 1), 1))
         return NULL;
-
-    int first_step = variant->steps.count;
-    whet_attempt(variant);
-    if (request->snapshots) {
-        variant->region = NULL;
-        end_step(variant, original, "import", "import the region on line %d", original->location.line);
-    }
-    specialize_region(variant);
-    const Outline *outline = NULL;
-    if (variant->region && (!on_device || has_schedule(arena, variant->region))) {
-        history->scheduled = variant->region;
-        outline = outline_region(&variant->pass, original, variant->region, name, on_device);
-        *refused = !outline;
-    } else {
-        *refused = !variant->region;
-    }
-    end_step(variant, outline ? outline->region : NULL, "outlining", "make the region on line %d %s",
-             original->location.line, on_device ? "OpenCL kernels" : "a function for this processor");
-    whet_keep(variant);
-    for (int step = first_step; step < variant->steps.count; step++)
-        PUSH(arena, history->steps, variant->steps.items[step]);
-    return outline;
+    const char *outlining =
+        arena_format(arena, "make the region on line %d %s", original->location.line,
+                     request->device->kind == DEVICE_OPENCL ? "OpenCL kernels" : "a function for this processor");
+    return schedule_region(variant, history, region_name(arena, request->program, index), outlining, refused);
 }
 
-static Analyzer *analyzer_for(Arena *arena, const VariantRequest *request)
+/* Fills in the assembly's outlines and code, or returns false after refusing. */
+static bool tune_regions(whet_variant *variant, RegionHistory *histories, Assembly *assembly)
 {
-    Analyzer *analyzer = analyzer_new(arena, request->arguments);
-    analyzer->program = request->program;
-    return analyzer;
+    bool refused = false;
+    for (int k = 0; k < assembly->program->regions.count && !refused; k++) {
+        const Outline *outline = tune_region(variant, &histories[k], k, &refused);
+        if (outline)
+            PUSH(variant->arena, assembly->outlines, outline);
+    }
+    return !refused && write_code(&variant->pass, variant->request->device, assembly);
 }
 
 Variant generate_variant(Arena *arena, const VariantRequest *request)
@@ -153,14 +55,9 @@ Variant generate_variant(Arena *arena, const VariantRequest *request)
 
     Assembly assembly = {.program = program, .exact = variant.pass.exact || request->deterministic};
     RegionHistory *histories = NEW_ARRAY(arena, RegionHistory, regions.count);
-    bool refused = false;
-    for (int k = 0; k < regions.count && !refused; k++) {
+    for (int k = 0; k < regions.count; k++)
         histories[k].normalized = regions.items[k];
-        const Outline *outline = tune_region(&variant, &histories[k], k, &refused);
-        if (outline)
-            PUSH(arena, assembly.outlines, outline);
-    }
-    if (!refused && write_code(&variant.pass, request->device, &assembly)) {
+    if ((request->device->kind == DEVICE_MIXED ? place_regions : tune_regions)(&variant, histories, &assembly)) {
         result.text = assemble_variant(arena, &assembly);
     } else {
         result.refusal = variant.pass.refusal;

@@ -16,8 +16,9 @@ typedef struct {
     StringList without; /* passes and specializers to leave out */
     StringList only;    /* if not empty, the only specializers to use */
     AnswerList answers;
-    bool snapshots;     /* keep the tree after each step */
-    bool deterministic; /* --deterministic */
+    bool snapshots;         /* keep the tree after each step */
+    bool deterministic;     /* --deterministic */
+    AnswerList preferences; /* defaults, in the place of the specializers' own */
 } VariantRequest;
 
 typedef struct {

@@ -45,8 +45,12 @@ const char *whet_on(const whet_array *array, const char *decision)
 
 int whet_choose(whet_variant *variant, const char *name, whet_values values, int preferred)
 {
-    Choice choice = {.name = arena_format(variant->arena, "%s", name),
-                     .preferred = values.count ? values.values[0] : preferred};
+    name = variant->label ? arena_format(variant->arena, "%s/%s", variant->label, name)
+                          : arena_format(variant->arena, "%s", name);
+    FOR_EACH (preference, variant->request->preferences)
+        if (strcmp(preference->name, name) == 0)
+            preferred = preference->value;
+    Choice choice = {.name = name, .preferred = values.count ? values.values[0] : preferred};
     for (int k = 0; k < values.count; k++) {
         PUSH(variant->arena, choice.values, values.values[k]);
         if (labs((long)values.values[k] - preferred) < labs((long)choice.preferred - preferred))

@@ -18,6 +18,7 @@ struct whet_variant {
     const VariantRequest *request;
     Pass pass;
     const Region *region; /* the one in hand; NULL after a refusal */
+    const char *label;    /* of the device, where there are several: it goes before the name of each choice */
     ChoiceList choices;
     StepList steps;
     LIST(Checkpoint) attempts;

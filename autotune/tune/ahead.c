@@ -13,10 +13,9 @@ typedef struct {
 static void build(Arena *arena, void *data)
 {
     const Errand *errand = data;
-    const TuneRequest *tuning = errand->run->request;
-    VariantRequest request = variant_request(tuning, errand->device);
+    VariantRequest request = variant_request(errand->run, errand->device);
     request.answers = errand->answers;
-    Variant variant = tuning->generate(arena, &request);
+    Variant variant = errand->run->request->generate(arena, &request);
     if (variant.text && variant.outlined)
         bench_build_ahead(errand->run->bench, (Candidate){variant.text, errand->device});
 }

@@ -37,16 +37,6 @@ DeviceList devices_present(Arena *arena, const char **warning)
     return present;
 }
 
-const char *device_kind_name(const Device *device)
-{
-    return device->kind == DEVICE_CPU ? "cpu" : "opencl";
-}
-
-const char *device_label(Arena *arena, const Device *device)
-{
-    return device->kind == DEVICE_CPU ? "cpu" : arena_format(arena, "opencl:%d", device->index);
-}
-
 /* A config has one entry for each model, so a second card of the same model would only replace the first's. */
 static bool has_model(DeviceList devices, const Device *device)
 {
@@ -77,6 +67,8 @@ DeviceList devices_select(Arena *arena, DeviceList present, const char *name, co
             PUSH(arena, selected, *device);
         text_add(&message, "\n    %-9s %s", label, device->name);
     }
+    if (default_opencl_device(present) && (!strcmp(name, "all") || !strcmp(name, "mixed")))
+        PUSH(arena, selected, mixed_device(arena, present));
     if (!default_opencl_device(present))
         text_add(&message,
                  "\nNo OpenCL driver is installed. The package pocl-opencl-icd has one that runs on the CPU.");

@@ -7,12 +7,8 @@
 /* The CPU, then each OpenCL device. `*warning` is NULL unless a driver crashed or hung, which leaves only the CPU. */
 DeviceList devices_present(Arena *arena, const char **warning);
 
-/* "cpu" or "opencl", and "cpu" or "opencl:1". */
-const char *device_kind_name(const Device *device);
-const char *device_label(Arena *arena, const Device *device);
-
-/* Those of `present` that "cpu", "opencl", "opencl:N" or "all" means. Returns none, and lists them all in `*error`, if
- * there is no such device. */
+/* Those of `present` that "cpu", "opencl", "opencl:N", "mixed" or "all" means. "all" ends in the mixed one, if there
+ * are several. Returns none, and lists them all in `*error`, if there is no such device. */
 DeviceList devices_select(Arena *arena, DeviceList present, const char *name, const char **error);
 
 #endif

@@ -76,8 +76,9 @@ static void carry_references(Wire *wire, void *data)
     wire_string(wire, &references->precise);
 }
 
-VariantRequest variant_request(const TuneRequest *tuning, const Device *device)
+VariantRequest variant_request(const Run *run, const Device *device)
 {
+    const TuneRequest *tuning = run->request;
     return (VariantRequest){.program = tuning->arguments->program,
                             .arguments = tuning->arguments->integers,
                             .exact = tuning->exact,
@@ -85,7 +86,8 @@ VariantRequest variant_request(const TuneRequest *tuning, const Device *device)
                             .forced = tuning->forced,
                             .without = tuning->without,
                             .only = tuning->only,
-                            .deterministic = tuning->deterministic};
+                            .deterministic = tuning->deterministic,
+                            .preferences = run->preferences};
 }
 
 /* Long enough for a large function on a busy machine, and short enough that one hang leaves time for the rest. */
@@ -97,7 +99,7 @@ static double time_limit(const TuneRequest *tuning)
 ChildEnding run_generate(const Run *run, const Device *device, AnswerList answers, bool snapshots, Variant *variant,
                          const char **cause)
 {
-    Generation generation = {run->request, .request = variant_request(run->request, device)};
+    Generation generation = {run->request, .request = variant_request(run, device)};
     generation.request.answers = answers;
     generation.request.snapshots = snapshots;
     ChildTask task = {make_variant, carry_variant, &generation, time_limit(run->request), run->request->interrupt};
@@ -109,7 +111,7 @@ ChildEnding run_generate(const Run *run, const Device *device, AnswerList answer
 ChildEnding run_generate_references(const Run *run, References *references, const char **cause)
 {
     Device host = cpu_device(run->arena);
-    Generation generation = {run->request, .request = variant_request(run->request, &host)};
+    Generation generation = {run->request, .request = variant_request(run, &host)};
     ChildTask task = {make_references, carry_references, &generation, 3 * time_limit(run->request),
                       run->request->interrupt};
     ChildEnding ending = child_run(run->arena, &task, cause);

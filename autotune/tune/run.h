@@ -7,6 +7,9 @@
 #include "autotune/tune/child.h"
 #include "autotune/tune/tune.h"
 
+/* Of the budget, for the races. */
+#define RACING_SHARE 0.08
+
 /* One distinct text. It is what a Score's `variant` points to. */
 typedef struct {
     AnswerList answers; /* the first that gave it */
@@ -42,6 +45,7 @@ typedef struct {
     StringList reported; /* the kinds of fault that the user has been told of */
     bool interrupted;
     LIST(pid_t) builders;
+    AnswerList preferences; /* what each device's own search found, for the parts that a mixed variant gives it */
 } Run;
 
 /* run.c */
@@ -63,7 +67,7 @@ bool run_take_interrupt(Run *run);
 
 /* generator.c */
 
-VariantRequest variant_request(const TuneRequest *tuning, const Device *device);
+VariantRequest variant_request(const Run *run, const Device *device);
 
 /* Each generates in a child, and gives `*cause` unless that is done. */
 ChildEnding run_generate(const Run *run, const Device *device, AnswerList answers, bool snapshots, Variant *variant,
@@ -88,6 +92,17 @@ bool breaks_pins(AnswerList pins, ChoiceList choices);
 
 /* Searches until the run has spent `until` seconds, which may be infinite, or the contest has had `trials` more. */
 void contest_search(Run *run, Contest *contest, double until, int trials);
+
+/* shares.c */
+
+/* Divides the search among the contests. */
+void search_devices(Run *run);
+
+/* Whether the contest is worth a long race. */
+bool is_in_the_running(const Run *run, const Contest *contest);
+
+/* Whether it is a mix of devices that has not beaten each of them alone, and so deserves no entry. */
+bool is_idle_mix(const Run *run, const Contest *contest);
 
 /* finals.c */
 

@@ -1,18 +1,8 @@
-/* A run from start to finish, and how its budget is divided.
- *
- * With several devices, each first gets a few trials. The rest goes to them by how near they came to the best, so that
- * a device that copying makes hopeless costs little. The end of the budget is held back for the finals. */
+/* A run from start to finish. */
 #include "autotune/tune/run.h"
 
-#include <limits.h>
 #include <math.h>
 #include <string.h>
-
-enum { SCOUTING_TRIALS = 4 };
-static const double SCOUTING_SHARE = 0.25, RACING_SHARE = 0.08;
-
-/* A device whose first trials are this many times slower than another's gets no more. */
-static const double HOPELESS = 3;
 
 static const char *describe_value(Arena *arena, const Parameter *parameter, const Argument *value)
 {
@@ -48,6 +38,8 @@ static json_t *describe_run(const Run *run)
     json_t *devices = json_object();
     FOR_EACH (contest, run->contests) {
         const Device *device = contest->device;
+        if (device->kind == DEVICE_MIXED && run->contests.count > 1)
+            continue;
         json_object_set_new(devices, contest->label,
                             json_pack("{s:o, s:o, s:i}", "name", json_from_text(device->name), "driver",
                                       json_from_text(device->driver), "threads", device->cores));
@@ -108,58 +100,6 @@ static TuneStatus open_bench(Run *run, TuneResult *result)
     return TUNE_DONE;
 }
 
-/* When the search must end, in seconds spent. */
-static double search_deadline(const Run *run)
-{
-    double budget = run->request->budget;
-    double finals = RACING_SHARE * budget + run->contests.count * (1 + 3 * bench_baseline(run->bench).seconds);
-    return budget > 0 ? budget - fmin(finals, budget / 3) : INFINITY;
-}
-
-/* How much of the remaining effort a device deserves, from 0 to 1. */
-static double promise_of(const Run *run, const Contest *contest)
-{
-    const Point *leader = space_leader(&contest->search->space);
-    double best = run_best_seconds(run);
-    if (!leader)
-        return best > 0 ? 0.05 : 1;
-    double share = best / score_seconds(leader->score);
-    return share * HOPELESS < 1 ? 0 : share * share;
-}
-
-/* Searches with a share of the time and the trials that are left, and at most `most` trials. */
-static void give_share(Run *run, Contest *contest, double share, int most)
-{
-    int evaluations = run->request->evaluations;
-    if (evaluations)
-        most = (int)fmin(most, fmax(round(share * (evaluations - run->trials)), !contest->trials));
-    if (contest->exhausted || most <= 0 || *run->request->interrupt)
-        return;
-    run_report(run, EVENT_STAGE, contest, "searching");
-    double now = run_spent(run);
-    contest_search(run, contest, now + share * (search_deadline(run) - now), most);
-}
-
-static void search_devices(Run *run)
-{
-    int count = run->contests.count;
-    for (int index = 0; index < count && count > 1; index++)
-        give_share(run, &run->contests.items[index], SCOUTING_SHARE / count, SCOUTING_TRIALS);
-
-    /* Shares are worked out afresh for each, so what one leaves unused passes to the next. */
-    for (int index = 0; index < count; index++) {
-        double promise = promise_of(run, &run->contests.items[index]), total = promise;
-        for (int later = index + 1; later < count; later++)
-            total += run->contests.items[later].exhausted ? 0 : promise_of(run, &run->contests.items[later]);
-        if (promise > 0)
-            give_share(run, &run->contests.items[index], promise / total, INT_MAX);
-    }
-    /* And what the last ones leave goes to those that are still in the running. */
-    FOR_EACH (contest, run->contests)
-        if (run_spent(run) < search_deadline(run) && promise_of(run, contest) > 0)
-            give_share(run, contest, 1, INT_MAX);
-}
-
 static void add_snapshots(const Run *run, DeviceResult *result)
 {
     Variant again;
@@ -177,8 +117,10 @@ static TuneStatus decide_devices(Run *run, TuneResult *result)
     double race_seconds = fmin(fmax(RACING_SHARE * run->request->budget / run->contests.count, 0.2), 15);
     FOR_EACH (contest, run->contests) {
         DeviceResult device;
-        bool in_the_running = promise_of(run, contest) > 0;
-        if (contest_decide(run, contest, in_the_running ? race_seconds : 0.2, &device, &result->error)) {
+        if (is_idle_mix(run, contest))
+            continue;
+        if (contest_decide(run, contest, is_in_the_running(run, contest) ? race_seconds : 0.2, &device,
+                           &result->error)) {
             device.loops = judge_loops(run, contest, &device);
             if (run->request->snapshots)
                 add_snapshots(run, &device);

@@ -34,7 +34,7 @@ static const char *hint_after_losing(const Run *run, const DeviceResult *result)
 {
     if (!result->original_won)
         return "nothing, at these sizes; if production uses others, tune at those too";
-    if (result->device->kind == DEVICE_OPENCL && !run->request->device_data)
+    if (result->device->kind != DEVICE_CPU && !run->request->device_data)
         return "copies to and from the device were timed too; if the arrays can stay there, tune with --data device";
     return "the original is as fast at these sizes; tune at larger ones, or tune a caller that does more work";
 }

@@ -84,8 +84,12 @@ static void add_platform(Arena *arena, cl_platform_id platform, DeviceList *devi
     cl_device_id *ids = NEW_ARRAY(arena, cl_device_id, count);
     if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, ids, NULL) != CL_SUCCESS)
         return;
-    for (cl_uint i = 0; i < count; i++)
-        PUSH(arena, *devices, describe(arena, platform, ids[i], devices->count));
+    for (cl_uint i = 0; i < count; i++) {
+        Device device = describe(arena, platform, ids[i], devices->count);
+        FOR_EACH (earlier, *devices)
+            device.namesakes += strcmp(earlier->name, device.name) == 0;
+        PUSH(arena, *devices, device);
+    }
 }
 
 DeviceList opencl_devices(Arena *arena)

@@ -174,23 +174,6 @@ static bool write_stmt(Printer *printer, const Stmt *stmt)
 
 static const Dialect DIALECT = {.vector_name = name_vector, .expr = write_expr, .stmt = write_stmt};
 
-/* One allocation, before anything is written, so that a failure can still fall back. */
-static void write_scratch(Printer *printer, SymbolList scratch)
-{
-    Text *text = printer->text;
-    text_add(text, "unsigned long whet_bytes = 0;\n");
-    FOR_EACH (array, scratch)
-        text_add(text, "unsigned long whet_%s_start = whet_reserve(&whet_bytes, %s, sizeof(%s));\n",
-                 print_name(printer, *array), print_expr(printer, array_length(text->arena, *array)),
-                 print_type(printer, (*array)->type));
-    text_add(text, "void *whet_block = whet_allocate(whet, whet_bytes);\nif (!whet_block)\n    return 0;\n");
-    FOR_EACH (array, scratch) {
-        const char *name = print_name(printer, *array);
-        text_add(text, "%s *%s = whet_place(whet_block, whet_%s_start);\n", print_type(printer, (*array)->type), name,
-                 name);
-    }
-}
-
 /* The function with the outline's own name must run on any processor, to say no. */
 static void write_dispatch(Unit *unit, const char *tuned)
 {
@@ -223,7 +206,7 @@ static void write_region(Unit *unit, const Outline *outline)
     open_function(&printer, unit);
     print_region_entry(&printer, outline);
     if (outline->region->scratch.count)
-        write_scratch(&printer, outline->region->scratch);
+        print_scratch(&printer, outline->region->scratch);
     text_add(&text, "\n");
     print_statements(&printer, outline->region->body);
     if (outline->region->scratch.count)

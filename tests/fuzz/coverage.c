@@ -72,6 +72,8 @@ static const struct {
                 {"items", IN_STEPS, "work-items"},
                 {"teams", IN_STEPS, "on teams of"},
                 {"group_tiles", IN_STEPS, "staged in local memory"},
+                {"operands", IN_STEPS, "to each operand"},
+                {"at_once", IN_VARIANT, "whet_job_1_start(&"},
                 {"fused_steps", IN_STEPS, " sweeps of loop"},
                 {"group_scan", IN_STEPS, "among the work-items"},
                 {"atomics", IN_VARIANT, " atomic_add("},

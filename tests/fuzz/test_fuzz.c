@@ -58,6 +58,15 @@ static void opencl_variants_match_the_original(void **state)
     assert_true(tally.tuned_runs > 0);
 }
 
+static void mixed_variants_match_the_original(void **state)
+{
+    Workspace *workspace = *state;
+    Fuzzer fuzzer = fuzzer_in(workspace, "mixed");
+    Tally tally = fuzz(&fuzzer, 1, 3, 0);
+    assert_int_equal(tally.failures, 0);
+    assert_true(tally.tuned_runs > 0);
+}
+
 static const char *add_for_subtract(Arena *arena, const char *source)
 {
     return strstr(source, " -= ") ? replaced(arena, source, " -= ", " += ") : source;
@@ -145,10 +154,11 @@ static int run_campaign(Arena *arena, int count, char **words)
             valid = option != '?' && read_count(optarg, option == 's' ? &seed : option == 'n' ? &programs : &tries);
     }
     if (!valid || optind < count) {
-        (void)fprintf(stderr,
-                      "usage: %s [--seed N] [--count N] [--device cpu|opencl[:N]] [--cc COMPILER] [--optimize LEVEL] "
-                      "[--shrink TRIES]\n",
-                      words[0]);
+        (void)fprintf(
+            stderr,
+            "usage: %s [--seed N] [--count N] [--device cpu|opencl[:N]|mixed] [--cc COMPILER] [--optimize LEVEL] "
+            "[--shrink TRIES]\n",
+            words[0]);
         return 2;
     }
     if (!choose_device(arena, device, &fuzzer))
@@ -173,9 +183,8 @@ int main(int count, char **words)
         return status;
     }
     const struct CMUnitTest tests[] = {
-        WORKSPACE_TEST(cpu_variants_match_the_original),
-        WORKSPACE_TEST(opencl_variants_match_the_original),
-        WORKSPACE_TEST(a_wrong_variant_is_caught_and_shrunk),
+        WORKSPACE_TEST(cpu_variants_match_the_original),   WORKSPACE_TEST(opencl_variants_match_the_original),
+        WORKSPACE_TEST(mixed_variants_match_the_original), WORKSPACE_TEST(a_wrong_variant_is_caught_and_shrunk),
         WORKSPACE_TEST(a_read_past_the_end_is_caught),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

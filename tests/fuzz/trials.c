@@ -27,7 +27,12 @@ Trial random_trial(Arena *arena, const Fuzzer *fuzzer, long seed)
 
     /* Code that was meant for another machine must be right on this one too. */
     trial.device.cores = ONE_OF(random, int, 2, 4, 16);
-    if (trial.device.kind == DEVICE_OPENCL) {
+    if (trial.device.kind == DEVICE_MIXED) {
+        Device *members = arena_copy(arena, trial.device.members, (size_t)trial.device.member_count * sizeof *members);
+        for (int k = 1; k < trial.device.member_count; k++)
+            members[k].gpu = chance(random, 60);
+        trial.device.members = members;
+    } else if (trial.device.kind == DEVICE_OPENCL) {
         trial.device.gpu = chance(random, 60);
     } else if (chance(random, 50)) {
         bool narrow = trial.device.vector_bytes == 16 || chance(random, 40);
@@ -130,7 +135,7 @@ static void specialize(Arena *arena, void *data)
                               tuned,
                               trial->function.exact,
                               &trial->device,
-                              .forced = trial->device.kind == DEVICE_OPENCL,
+                              .forced = trial->device.kind != DEVICE_CPU,
                               .answers = trial->answers};
     Variant variant = generate_variant(arena, &request);
     if (!variant.text && !request.answers.count && !request.forced)
@@ -284,7 +289,7 @@ static void run_trials(Arena *arena, Job model, Trial *trials, int count)
         if (is_runnable(model.trial))
             PUSH(arena, jobs, traced(arena, model));
     const char *cause = NULL;
-    if (model.fuzzer->device.kind == DEVICE_OPENCL && jobs.count > 1)
+    if (model.fuzzer->device.kind != DEVICE_CPU && jobs.count > 1)
         child_run(arena, &(ChildTask){compare_together, carry_passed, &jobs, PATIENCE_SECONDS, NULL}, &cause);
     FOR_EACH (job, jobs) {
         cause = job->is_done ? NULL : in_child(arena, compare_runs, job);

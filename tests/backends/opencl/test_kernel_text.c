@@ -98,7 +98,7 @@ static void calls_keep_their_precision_and_names_give_way(void **state)
     assert_contains(snippet.kernels, "float half_2 = exp(a[private_2 + a_shift]);\n");
     assert_contains(snippet.kernels, "float my_cl_x = b_address != 0 ? half_2 : ((float)INFINITY);\n");
     assert_contains(snippet.kernels, "(float)(exp((double)half_2) + (double)my_cl_x);\n");
-    assert_contains(snippet.text, "WHET_CL1_VALUE(long, (long)b)");
+    assert_contains(snippet.text, "WHET_CL2_VALUE(long, (long)b)");
 }
 
 static void vectors_are_whole_on_a_gpu_where_they_are_aligned(void **state)

@@ -1,0 +1,148 @@
+/* How the budget is divided.
+ *
+ * With several devices, each first gets a few trials. The rest goes to them by how near they came to the best, so that
+ * a device that copying makes hopeless costs little. Mixes of them come last, and start from what each found alone. The
+ * end of the budget is held back for the finals. */
+#include "autotune/tune/run.h"
+
+#include <limits.h>
+#include <math.h>
+#include <string.h>
+
+enum { SCOUTING_TRIALS = 4 };
+static const double SCOUTING_SHARE = 0.25, MIXING_SHARE = 0.2;
+
+/* A device whose first trials are this many times slower than another's gets no more. */
+static const double HOPELESS = 3;
+
+/* Likewise for a mix, whose parts are tuned already. */
+static const double HOPELESS_MIX = 1.25;
+
+/* Some of the contests, with a share of the whole search. */
+typedef struct {
+    Run *run;
+    int count; /* the first so many */
+    double share;
+} Round;
+
+/* When the round must end, in seconds spent. */
+static double deadline_of(const Round *round)
+{
+    const Run *run = round->run;
+    double budget = run->request->budget;
+    double finals = RACING_SHARE * budget + round->count * (1 + 3 * bench_baseline(run->bench).seconds);
+    return budget > 0 ? round->share * (budget - fmin(finals, budget / 3)) : INFINITY;
+}
+
+/* How much of the remaining effort a device deserves, from 0 to 1. */
+static double promise_of(const Run *run, const Contest *contest)
+{
+    const Point *leader = space_leader(&contest->search->space);
+    double best = run_best_seconds(run);
+    if (!leader)
+        return best > 0 ? 0.05 : 1;
+    double share = best / score_seconds(leader->score);
+    return share * (contest->device->kind == DEVICE_MIXED ? HOPELESS_MIX : HOPELESS) < 1 ? 0 : share * share;
+}
+
+bool is_in_the_running(const Run *run, const Contest *contest)
+{
+    return promise_of(run, contest) > 0;
+}
+
+bool is_idle_mix(const Run *run, const Contest *contest)
+{
+    const Point *leader = space_leader(&contest->search->space);
+    return contest->device->kind == DEVICE_MIXED && run->contests.count > 1 &&
+           (!leader || score_seconds(leader->score) > run_best_seconds(run));
+}
+
+/* Searches with a share of the time and the trials that the round has left, and at most `most` trials. */
+static void give_share(const Round *round, Contest *contest, double share, int most)
+{
+    Run *run = round->run;
+    double evaluations = ceil(round->share * run->request->evaluations);
+    if (evaluations > 0)
+        most = (int)fmin(most, fmax(floor(share * (evaluations - run->trials) + 0.5), !contest->trials));
+    if (contest->exhausted || most <= 0 || *run->request->interrupt)
+        return;
+    run_report(run, EVENT_STAGE, contest, "searching");
+    double now = run_spent(run);
+    contest_search(run, contest, now + share * (deadline_of(round) - now), most);
+}
+
+static bool has_room(const Round *round)
+{
+    const Run *run = round->run;
+    return run_spent(run) < deadline_of(round) &&
+           (!run->request->evaluations || run->trials < run->request->evaluations);
+}
+
+/* What the last ones leave goes to those that are still in the running. */
+static void share_leftovers(const Round *round)
+{
+    for (int index = 0; index < round->count; index++) {
+        Contest *contest = &round->run->contests.items[index];
+        if (run_spent(round->run) < deadline_of(round) && is_in_the_running(round->run, contest))
+            give_share(round, contest, 1, INT_MAX);
+    }
+}
+
+static void search_each(const Round *round)
+{
+    const Run *run = round->run;
+    Contest *contests = run->contests.items;
+    for (int index = 0; index < round->count && round->count > 1; index++)
+        give_share(round, &contests[index], SCOUTING_SHARE / round->count, SCOUTING_TRIALS);
+
+    /* Shares are worked out afresh for each, so what one leaves unused passes to the next. */
+    for (int index = 0; index < round->count; index++) {
+        double promise = promise_of(run, &contests[index]), total = promise;
+        for (int later = index + 1; later < round->count; later++)
+            total += contests[later].exhausted ? 0 : promise_of(run, &contests[later]);
+        if (promise > 0)
+            give_share(round, &contests[index], promise / total, INT_MAX);
+    }
+    share_leftovers(round);
+}
+
+/* A second card of one model takes after the first. Only what beat a default is worth passing on. */
+static void borrow_answers(Run *run, const Device *member)
+{
+    FOR_EACH (contest, run->contests) {
+        const Point *leader = space_leader(&contest->search->space);
+        if (!leader || contest->device->kind != member->kind || strcmp(contest->device->name, member->name) != 0)
+            continue;
+        FOR_EACH (answer, leader->changes)
+            PUSH(run->arena, run->preferences,
+                 (Answer){arena_format(run->arena, "%s/%s", device_label(run->arena, member), answer->name),
+                          answer->value});
+    }
+}
+
+static bool has_parts_to_place(const Run *run, const Contest *contest)
+{
+    Variant defaults;
+    const char *cause = NULL;
+    return run_generate(run, contest->device, (AnswerList){0}, false, &defaults, &cause) == CHILD_DONE &&
+           defaults.choices.count > 0;
+}
+
+void search_devices(Run *run)
+{
+    Contest *last = &run->contests.items[run->contests.count - 1];
+    bool has_mix = last->device->kind == DEVICE_MIXED && run->contests.count > 1;
+    Round whole = {run, run->contests.count - has_mix, 1};
+    if (!has_mix || !has_parts_to_place(run, last)) {
+        search_each(&whole);
+        return;
+    }
+    search_each(&(Round){run, whole.count, 1 - MIXING_SHARE});
+    for (int member = 0; member < last->device->member_count; member++)
+        borrow_answers(run, &last->device->members[member]);
+    if (has_room(&whole))
+        give_share(&whole, last, 1, SCOUTING_TRIALS);
+    if (has_room(&whole) && space_leader(&last->search->space) && is_in_the_running(run, last))
+        give_share(&whole, last, 1, INT_MAX);
+    share_leftovers(&whole);
+}
