@@ -8,7 +8,7 @@ enum {
     TILE_SIDE = 32,    /* in elements, of the square that a group takes of a transpose */
     CROSSING_LANES = 4,
     USUAL_ROWS = 4,
-    MOST_ROWS = 16,
+    MOST_ROWS = 8,
     DEEPEST_GROUP = 64, /* GPUs allow no more work-items along dimension 2 */
 };
 
@@ -115,15 +115,9 @@ static bool rereads(whet_loop *const *loops, int count)
 /* Neighbouring rows of a stencil read much the same, and any rows give a work-item more loads to wait for at once. */
 static void offer_rows(whet_variant *variant, const whet_loop *rows, int preferred)
 {
-    int values[MOST_ROWS], count = 0;
-    long trips = whet_trips(rows);
-    for (int value = 1; value <= smaller(MOST_ROWS, trips); value++)
-        if (trips < WARP ? trips % value == 0 : !(value & (value - 1)))
-            values[count++] = value;
     whet_attempt(variant);
     whet_use_lanes(variant, rows, 1,
-                   count > 1 ? whet_choose(variant, whet_at(rows, "copies"), (whet_values){values, count}, preferred)
-                             : 1);
+                   choose_power(variant, whet_at(rows, "copies"), 1, smaller(MOST_ROWS, whet_trips(rows)), preferred));
     whet_keep(variant);
 }
 

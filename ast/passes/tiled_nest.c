@@ -221,6 +221,22 @@ static bool take_any_value(Survey *survey)
     return false;
 }
 
+/* The user's own names for values that are now variables already would hide a plain product. */
+static const Stmt *without_copies(Arena *arena, const Stmt *work, SymbolList taken)
+{
+    SymbolList assigned = stmt_assigned(arena, work);
+    FOR_EACH (stmt, work->block.statements) {
+        const Expr *value = (*stmt)->kind == STMT_DECLARE ? (*stmt)->declare.value : NULL;
+        if (value && value->kind == EXPR_VARIABLE && symbols_contain(taken, value->symbol) &&
+            !symbols_contain(assigned, value->symbol) && !symbols_contain(assigned, (*stmt)->declare.symbol))
+            return without_copies(arena,
+                                  stmt_replace_expr(arena, stmt_replace(arena, work, *stmt, NULL),
+                                                    expr_variable(arena, (*stmt)->declare.symbol), value),
+                                  taken);
+    }
+    return work;
+}
+
 static bool find_hazard(const Expr *expr, void *found)
 {
     *(bool *)found |= expr_may_fault(expr, (ExprList){0});
@@ -241,6 +257,7 @@ static bool survey_work(Survey *survey, const Stmt *top)
                 arena_format(arena, "`%s` is in an array that it writes", expr_text(arena, access->element)));
     for (int taken = 0; taken < MOST_STAGED && take_any_value(survey);)
         taken++;
+    nest->work = without_copies(arena, nest->work, survey->variables);
     accesses = stmt_accesses(arena, nest->work, NULL);
     if (accesses.count)
         return give_up(survey, accesses.items[0].stmt,

@@ -65,11 +65,10 @@ DeviceVariant load_device_variant(Arena *arena, const Program *program, const ch
         arena_format(arena,
                      "#include \"tests/backends/opencl/inputs/faults.h\"\n"
                      "#define f original\n%s\n#undef f\n%s\n"
-                     "void *const entries[] = {original, f, whet_f_prepare, whet_f_run, whet_f_release,\n"
-                     "                         &calls_until_fault, &copies};\n",
+                     "void *const entries[] = {original, f, whet_f_prepare, whet_f_run, whet_f_release, &faults};\n",
                      program->source, text);
     void *const *entries = dlsym(build_library(arena, code), "entries");
-    return (DeviceVariant){entries[0], entries[1], entries[2], entries[3], entries[4], entries[5], entries[6]};
+    return (DeviceVariant){entries[0], entries[1], entries[2], entries[3], entries[4], entries[5]};
 }
 
 DeviceCall device_call(Arena *arena, int m, int n)

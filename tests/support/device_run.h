@@ -4,6 +4,7 @@
 
 #include "ast/program.h"
 #include "backends/device.h"
+#include "tests/support/faults.h"
 #include "whet/variant.h"
 
 /* Every function run here has this head. Its arrays may be read up to SLACK elements outside their m * n + m + n. */
@@ -18,8 +19,7 @@ typedef struct {
     int (*prepare)(whet_context_1 *context);
     void (*run)(whet_context_1 *context, void *const *arguments, void *result);
     void (*release)(whet_context_1 *context);
-    int *calls_until_fault; /* that many OpenCL calls succeed, and the next fails; -1 for none */
-    int *copies;            /* counts those between the host and the device */
+    Faults *faults;
 } DeviceVariant;
 
 /* The arguments and the result of one call. The numbers are small and whole, so that sums are exact in any order. */

@@ -167,3 +167,15 @@ bool conforms_to_schema(Workspace *workspace, const char *path)
     print_message("%s", ran.out);
     return ran.status == 0;
 }
+
+int open_arena(void **state)
+{
+    *state = arena_new();
+    return 0;
+}
+
+int close_arena(void **state)
+{
+    arena_free(*state);
+    return 0;
+}

@@ -23,6 +23,11 @@ typedef struct {
 int workspace_enter(void **state);
 int workspace_leave(void **state);
 
+/* The test's state is an Arena, and it needs no folder. */
+#define ARENA_TEST(test) cmocka_unit_test_setup_teardown(test, open_arena, close_arena)
+int open_arena(void **state);
+int close_arena(void **state);
+
 void write_file(const char *path, const char *text);
 const char *read_file(Workspace *workspace, const char *path);
 bool file_exists(const char *path);

@@ -1,9 +1,11 @@
 /* Variants that use the OpenCL queue which the worker lends them. */
 #include "autotune/measure/worker.h"
+#include "autotune/tune/child.h"
 #include "tests/support/measuring.h"
 
 #include <setjmp.h>
 #include <string.h>
+#include <unistd.h>
 
 #include <cmocka.h>
 
@@ -70,12 +72,50 @@ static void times_on_resident_arrays_that_it_restores(void **state)
     assert_true(trial.seconds > 0);
 }
 
+/* It is timed first, so a wrong answer shows only in a variant that could take the lead. */
+static void a_resident_rival_is_checked_before_it_can_lead(void **state)
+{
+    Rig *rig = *state;
+    rig->request.device_data = true;
+    rig_open(rig, SOURCE, "n=256");
+    assert_status(bench_measure(rig->bench, device_variant(rig, 0, "", "2"), 1000, 0), TRIAL_WRONG);
+    assert_status(bench_measure(rig->bench, device_variant(rig, 0, "", "1"), 1000, 0), TRIAL_OK);
+}
+
+typedef struct {
+    const Bench *bench;
+    Candidate candidate;
+} Errand;
+
+static void build_ahead(Arena *arena, void *data)
+{
+    (void)arena;
+    const Errand *errand = data;
+    bench_build_ahead(errand->bench, errand->candidate);
+}
+
+static void what_a_child_has_built_needs_no_compiler(void **state)
+{
+    Rig *rig = *state;
+    rig_open(rig, SOURCE, "n=256");
+    Errand errand = {rig->bench, device_variant(rig, 0, "", "1")};
+    pid_t child = child_start(build_ahead, &errand);
+    while (!process_has_ended(child))
+        usleep(10000);
+    assert_int_equal(process_kill(child), 0);
+    ((Toolchain *)rig->request.toolchain)->compiler = WORDS("false");
+    assert_status(bench_measure(rig->bench, errand.candidate, 0, 0), TRIAL_OK);
+    assert_status(bench_measure(rig->bench, device_variant(rig, 0, "", "1.0f"), 0, 0), TRIAL_BUILD_FAILED);
+}
+
 int main(int argc, char **argv)
 {
     if (worker_requested(argc, argv))
         worker_main();
     const struct CMUnitTest tests[] = {
         RIG_TEST(checks_a_device_variant_and_replaces_the_worker),
+        RIG_TEST(a_resident_rival_is_checked_before_it_can_lead),
+        RIG_TEST(what_a_child_has_built_needs_no_compiler),
         RIG_TEST(times_on_resident_arrays_that_it_restores),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

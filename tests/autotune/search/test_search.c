@@ -199,9 +199,28 @@ static void strategies_are_found_by_name(void **state)
     assert_null(strategy_find("guess"));
 }
 
+static double two_sizes(Asker *asker)
+{
+    return ASK("width", 2, 1, 2, 4, 8) + ASK("height", 1, 1, 2) + ASK("pinned", 0, 0, 1);
+}
+
+static void what_is_foreseen_comes_next(void **state)
+{
+    Arena *arena = arena_of(state);
+    Setting setting = {two_sizes, .trials = 2, .pins = {&(Answer){"pinned", 1}, 1}};
+    StartList likely = search_foresee(search_with(arena, setting), arena, 2);
+    assert_int_equal(likely.count, 2);
+    assert_int_equal(answers_find(likely.items[1], "pinned")->value, 1);
+    setting.trials = 4;
+    const Space *later = &search_with(arena, setting)->space;
+    for (int k = 0; k < likely.count; k++)
+        assert_ptr_equal(space_find(later, likely.items[k]), later->points.items[2 + k]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        WORKSPACE_TEST(what_is_foreseen_comes_next),
         WORKSPACE_TEST(defaults_come_first_and_flags_before_sizes),
         WORKSPACE_TEST(a_small_space_is_tried_once_over_and_then_the_search_ends),
         WORKSPACE_TEST(the_table_knows_under_which_answers_a_choice_was_asked),

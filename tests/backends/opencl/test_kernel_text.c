@@ -9,18 +9,6 @@ static const Device DEVICE = {.kind = DEVICE_OPENCL,
                               .doubles = true,
                               .exact_floats = true};
 
-static int open_arena(void **state)
-{
-    *state = arena_new();
-    return 0;
-}
-
-static int close_arena(void **state)
-{
-    arena_free(*state);
-    return 0;
-}
-
 static void a_grid_has_its_innermost_loop_first(void **state)
 {
     ScheduledSnippet snippet = schedule_snippet(
@@ -126,8 +114,6 @@ static void exact_mode_turns_contraction_off(void **state)
     assert_contains(snippet.kernels, "#pragma OPENCL FP_CONTRACT OFF\n");
     assert_contains(snippet.text, ".exact_floats = 1,");
 }
-
-#define ARENA_TEST(test) cmocka_unit_test_setup_teardown(test, open_arena, close_arena)
 
 static void a_loop_that_nvidia_would_unroll_wrongly_is_not_unrolled(void **state)
 {

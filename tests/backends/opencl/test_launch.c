@@ -73,13 +73,13 @@ static void only_the_needed_copies_are_made(void **state)
     Log log = {0};
     whet_context_1 context = logging_context(&log);
     assert_int_equal(fixture->variant.prepare(&context), 0);
-    *fixture->variant.copies = 0;
+    fixture->variant.faults->copies = 0;
     assert_call_is_right(fixture, &context);
-    assert_int_equal(*fixture->variant.copies, 4); /* a and b in, b and out back */
+    assert_int_equal(fixture->variant.faults->copies, 4); /* a and b in, b and out back */
     assert_int_equal(log.launches, 2);
 
     run_device_call(&fixture->variant, &context, &(DeviceCall){0});
-    assert_int_equal(*fixture->variant.copies, 4);
+    assert_int_equal(fixture->variant.faults->copies, 4);
     assert_int_equal(log.launches, 2);
     assert_int_equal(log.errors + (int)context.fallbacks, 0);
     fixture->variant.release(&context);
@@ -92,11 +92,11 @@ static void any_failed_call_is_reported_and_falls_back(void **state)
     for (int calls = 0;; calls++) {
         Log log = {0};
         whet_context_1 context = logging_context(&log);
-        *fixture->variant.calls_until_fault = calls;
+        fixture->variant.faults->calls_until_fault = calls;
         bool prepared = fixture->variant.prepare(&context) == 0;
         assert_call_is_right(fixture, &context);
-        bool failed = *fixture->variant.calls_until_fault < 0;
-        *fixture->variant.calls_until_fault = -1;
+        bool failed = fixture->variant.faults->calls_until_fault < 0;
+        fixture->variant.faults->calls_until_fault = -1;
         assert_int_equal(log.errors, failed);
         assert_int_equal(context.fallbacks, failed);
 
@@ -109,6 +109,58 @@ static void any_failed_call_is_reported_and_falls_back(void **state)
         }
         assert_contains(log.message, "whet: f runs without OpenCL: error -5 from cl");
     }
+}
+
+static void a_lost_device_or_an_aborted_kernel_leaves_no_half_results(void **state)
+{
+    const Fixture *fixture = *state;
+    Faults *faults = fixture->variant.faults;
+    Log log = {0};
+    whet_context_1 context = logging_context(&log);
+    assert_int_equal(fixture->variant.prepare(&context), 0);
+    faults->lost = true;
+    assert_call_is_right(fixture, &context);
+    assert_contains(log.message, "from clFinish");
+    faults->lost = false;
+    faults->aborted = true;
+    assert_call_is_right(fixture, &context);
+    assert_contains(log.message, "error -5 from a kernel");
+    faults->aborted = false;
+    assert_call_is_right(fixture, &context);
+    assert_int_equal(context.fallbacks, 2);
+    fixture->variant.release(&context);
+}
+
+/* Returns how many copies it took. */
+static int run_large_call(const Fixture *fixture, whet_context_1 *context, int rows)
+{
+    Arena *arena = arena_new();
+    DeviceCall call = device_call(arena, rows, 1024);
+    fixture->variant.faults->copies = 0;
+    run_device_call(&fixture->variant, context, &call);
+    assert_as_original(&fixture->variant, &call, device_call(arena, rows, 1024));
+    arena_free(arena);
+    return fixture->variant.faults->copies;
+}
+
+static void large_arrays_are_shared_or_go_through_pinned_memory(void **state)
+{
+    const Fixture *fixture = *state;
+    Log log = {0};
+    whet_context_1 context = logging_context(&log);
+    assert_int_equal(fixture->variant.prepare(&context), 0);
+    assert_int_equal(run_large_call(fixture, &context, 100), 3); /* `a` is read where it lies */
+    fixture->variant.release(&context);
+
+    fixture->variant.faults->own_memory = true;
+    assert_int_equal(fixture->variant.prepare(&context), 0);
+    fixture->variant.faults->own_memory = false;
+    fixture->variant.faults->calls_until_fault = 1; /* the first pinning, which is then done without */
+    assert_int_equal(run_large_call(fixture, &context, 100), 4 + 2);
+    assert_int_equal(run_large_call(fixture, &context, 100), 4);
+    assert_int_equal(run_large_call(fixture, &context, 4200), 6 + 3); /* in two pieces, through new mappings */
+    assert_int_equal(log.errors + (int)context.fallbacks, 0);
+    fixture->variant.release(&context);
 }
 
 /* Runs the call with the first `bytes` of its memory in one buffer, and fetches them into `fetched`. */
@@ -141,9 +193,9 @@ static void resident_arrays_stay_on_the_device_also_in_place(void **state)
             fresh.out = fresh.a;
         }
         float *fetched = arena_allocate(fixture->arena, call.bytes);
-        *fixture->variant.copies = 0;
+        fixture->variant.faults->copies = 0;
         run_resident(fixture, &log, &call, call.bytes, fetched);
-        assert_int_equal(*fixture->variant.copies + log.errors, 0);
+        assert_int_equal(fixture->variant.faults->copies + log.errors, 0);
         assert_memory_equal(call.memory, fresh.memory, call.bytes);
         call.memory = fetched;
         assert_as_original(&fixture->variant, &call, fresh);
@@ -181,14 +233,14 @@ static void threads_may_share_the_drop_in_function(void **state)
     const Fixture *fixture = *state;
     Caller callers[CALLERS];
     pthread_t threads[CALLERS];
-    *fixture->variant.copies = 0;
+    fixture->variant.faults->copies = 0;
     for (int k = 0; k < CALLERS; k++) {
         callers[k] = (Caller){fixture->variant.drop_in, device_call(fixture->arena, M + k, N)};
         assert_int_equal(pthread_create(&threads[k], NULL, call_repeatedly, &callers[k]), 0);
     }
     for (int k = 0; k < CALLERS; k++)
         pthread_join(threads[k], NULL);
-    assert_int_equal(*fixture->variant.copies, 4 * CALLERS * ROUNDS);
+    assert_int_equal(fixture->variant.faults->copies, 4 * CALLERS * ROUNDS);
     for (int k = 0; k < CALLERS; k++) {
         Caller expected = {fixture->variant.original, device_call(fixture->arena, M + k, N)};
         call_repeatedly(&expected);
@@ -201,6 +253,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_the_needed_copies_are_made),
         cmocka_unit_test(any_failed_call_is_reported_and_falls_back),
+        cmocka_unit_test(a_lost_device_or_an_aborted_kernel_leaves_no_half_results),
+        cmocka_unit_test(large_arrays_are_shared_or_go_through_pinned_memory),
         cmocka_unit_test(resident_arrays_stay_on_the_device_also_in_place),
         cmocka_unit_test(a_partly_resident_array_is_an_error),
         cmocka_unit_test(threads_may_share_the_drop_in_function),

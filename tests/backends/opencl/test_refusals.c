@@ -47,20 +47,25 @@ static void schedules_that_have_no_meaning_on_a_device(void **state)
     assert_refused(SCALE, SCHEDULES({"i", {SPREAD_THREADS, .grain = 1}}), "on CPU threads");
     assert_refused(SCALE, SCHEDULES({"i", {SPREAD_ITEMS, .lanes = 32}}), "32 lanes");
     assert_refused(ROWS, SCHEDULES({"i", {.copies = 2}}, {"j", ITEMS}), "in lockstep around");
-    assert_refused(ROWS, SCHEDULES({"i", GROUPS}, {"j", GROUPS}), "groups do not nest");
+    assert_refused("for (int i = 0; i < m; i++) { b[i] = 0; for (int j = 0; j < n; j++) out[i * n + j] = a[j]; }",
+                   SCHEDULES({"i", GROUPS}, {"j", GROUPS}), "groups do not nest");
+    assert_refused("for (int i = 0; i < m; i++) for (int t = 0; t < m; t++) {"
+                   "float sum = 0; for (int j = 0; j < n; j++) sum += a[j + t]; out[i * m + t] = sum; }",
+                   SCHEDULES({"i", {SPREAD_GROUPS, .grain = 4, .depth = 2}}, {"j", ITEMS}),
+                   "wait for each other in loop `t`");
     assert_refused(ROWS, SCHEDULES({"i", {SPREAD_GROUPS, .copies = 2}}, {"j", ITEMS}), "no reduction, lanes or copies");
 }
 
 static void reductions_with_no_single_target(void **state)
 {
     (void)state;
-    const char *columns = "for (int i = 0; i < m; i++) for (int j = 0; j < n; j++) out[j] += a[i * n + j];";
+    const char *columns = "for (int i = 0; i < m; i++) for (int j = 0; j < n; j++) out[j] *= a[i * n + j];";
     assert_refused(columns, SCHEDULES({"i", ITEMS}), "changing elements of `out`");
     assert_refused(columns, SCHEDULES({"i", ITEMS}, {"j", {SPREAD_ITEMS, .depth = 2}}),
                    "only one iteration of loop `j`");
     assert_refused("for (int i = 0; i < m; i++) for (int j = 0; j < n; j++) out[i * 2 + j % 2] += a[j];",
                    SCHEDULES({"i", GROUPS}, {"j", ITEMS}), "changing elements of `out`");
-    assert_refused("for (int i = 0; i < m; i++) for (int j = 0; j < n; j++) { out[j] += a[i]; b[i] += a[j]; }",
+    assert_refused("for (int i = 0; i < m; i++) for (int j = 0; j < n; j++) { out[j] *= a[i]; b[i] *= a[j]; }",
                    SCHEDULES({"i", ITEMS}, {"j", ITEMS}), "accumulate different results");
     assert_refused("for (int i = 0; i < m; i++) for (int j = i; j < i + n; j++) out[0] += a[j];",
                    SCHEDULES({"i", ITEMS}, {"j", ITEMS}), "the bounds of loop `j` must not vary");

@@ -1,41 +1,27 @@
 /* The device specializers' defaults for a large GPU: which mapping each kind of nest gets, and that it is right. */
-#include "ast/text.h"
-#include "autotune/specialize/generate.h"
-#include "tests/support/device_run.h"
-#include "tests/support/snippet.h"
+#include "tests/support/device_variant.h"
 #include "tests/support/workspace.h"
 
 /* `expected` has answers as "name=value ". Returns how many kernels the variant has. */
 static int assert_defaults(long m, long n, const char *body, const char *expected)
 {
     Arena *arena = arena_new();
-    Device device = test_device(arena);
-    device.gpu = true;
-    device.cores = 100;
-    device.vector_bytes = 16;
-    const Program *program = import_snippet(arena, arena_format(arena, "%s\n{\n%s\n}\n", DEVICE_FUNCTION, body));
-    Variant variant = generate_variant(
-        arena, &(VariantRequest){program, (const long[]){m, n, 0, 0, 0}, .device = &device, .forced = true});
-    if (!variant.text)
-        fail_msg("%s", variant.refusal.message);
-    Text answers = {.arena = arena};
-    FOR_EACH (choice, variant.choices)
-        text_add(&answers, "%s=%d ", choice->name, choice->answer);
-    assert_contains(text_string(&answers), expected);
-
-    DeviceVariant loaded = load_device_variant(arena, program, variant.text);
+    Device device = test_gpu(arena);
+    Specialized specialized = specialize_snippet(arena, (VariantRequest){.device = &device}, m, n, body, "");
+    DeviceVariant loaded = load_specialized(arena, &specialized);
+    assert_contains(specialized.answers, expected);
     assert_right_on_device(arena, &loaded);
-    int kernels = count_occurrences(variant.text, "kernel void");
+    int kernels = count_occurrences(specialized.variant.text, "kernel void");
     arena_free(arena);
     return kernels;
 }
 
-static void a_transpose_writes_along_dimension_0(void **state)
+static void a_transpose_goes_through_local_memory(void **state)
 {
     (void)state;
     assert_defaults(4096, 4096,
                     "for (int i = 0; i < m; i++) for (int j = 0; j < n; j++) out[j * m + i] = a[i * n + j]; return 0;",
-                    "i.innermost=1 i.lanes=4 i.copies=1 i.items=8 i.depth=1 j.items=32 ");
+                    "i.device_transposition=1 j.tile=64 i.tile=64 i.items=256 ");
 }
 
 static void a_sequential_loop_has_its_inner_loop_on_the_device(void **state)
@@ -66,7 +52,7 @@ static void a_group_shares_a_row(void **state)
                                   "    for (int j = 0; j < n; j++) if (a[i * n + j] > top) top = a[i * n + j];"
                                   "    for (int k = 0; k < n; k++) out[i * n + k] = a[i * n + k] - top;"
                                   "} return 0;",
-                                  "i.groups=1 i.group=64 j.lanes=4 ");
+                                  "i.groups=1 i.group=32 i.teams=1 j.lanes=4 ");
     assert_int_equal(kernels, 1);
 }
 
@@ -84,7 +70,7 @@ static void few_columns_are_split_and_many_are_not(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_transpose_writes_along_dimension_0),
+        cmocka_unit_test(a_transpose_goes_through_local_memory),
         cmocka_unit_test(a_sequential_loop_has_its_inner_loop_on_the_device),
         cmocka_unit_test(a_whole_grid_shares_one_sum),
         cmocka_unit_test(a_group_shares_a_row),

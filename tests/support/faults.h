@@ -1,0 +1,13 @@
+/* What a test can make OpenCL do to a variant. tests/backends/opencl/inputs/faults.h does it. */
+#ifndef WHET_TESTS_SUPPORT_FAULTS_H
+#define WHET_TESTS_SUPPORT_FAULTS_H
+
+typedef struct {
+    _Atomic int calls_until_fault; /* that many OpenCL calls succeed, and the next fails; -1 for none */
+    _Atomic int copies;            /* counts those between the host and the device */
+    int lost;                      /* waiting for the queue fails */
+    int aborted;                   /* only the kernels' events show that they failed */
+    int own_memory;                /* the device says that it does not share the host's */
+} Faults;
+
+#endif
