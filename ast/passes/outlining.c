@@ -307,7 +307,8 @@ const Outline *outline_region(Pass *pass, const Region *original, const Region *
     Region *region = region_copy(pass, scheduled);
     FootprintList own = scheduled == original ? region_footprints(pass->analyzer, original)
                                               : quick_footprints(pass->analyzer, scheduled, MOST_ACCESSES);
-    *outline = (Outline){name, region, own, scheduled->assumptions, .exact = pass->exact};
+    *outline = (Outline){
+        name, region, own, scheduled->assumptions, .exact = pass->exact, .unfused = pass->exact || pass->deterministic};
     FootprintList footprints = region_footprints(pass->analyzer, original);
     Guarding guarding = {
         pass, original, scheduled, region, .outline = outline, .footprints = footprints, .on_copies = on_copies};

@@ -13,6 +13,7 @@ typedef struct {
     SymbolList in_place;      /* arrays that the guards allow to be the same array as another */
     SymbolList results;       /* outer scalars that the region assigns */
     bool exact;               /* floating-point results must keep their bits */
+    bool unfused;             /* no compiler for the host may fuse a multiplication with an addition */
     bool has_rows;            /* the prelude inspects an array that has a table */
 } Outline;
 

@@ -2,11 +2,18 @@
 
 #include "ast/walk.h"
 
+/* A device copies back whole structs, so the fields of one count as the same memory, pointers to rows among them. */
+static bool is_reached_through(const Symbol *symbol, const Symbol *memory)
+{
+    return symbol && (symbol == memory || (symbol->object && symbol->object == memory->object) ||
+                      is_reached_through(symbol->table, memory));
+}
+
 static bool have_any_in_common(SymbolList symbols, SymbolList others)
 {
     FOR_EACH (symbol, symbols)
         FOR_EACH (other, others)
-            if (*symbol == *other || ((*symbol)->object && (*symbol)->object == (*other)->object))
+            if (is_reached_through(*symbol, *other) || is_reached_through(*other, *symbol))
                 return true;
     return false;
 }

@@ -64,7 +64,7 @@ const Library *bench_build(Bench *bench, Candidate candidate, bool serial, Trial
 void bench_build_ahead(const Bench *bench, Candidate candidate)
 {
     Library library = library_for(bench, candidate, false);
-    Runner own = {.arena = bench->arena, .deadline = INFINITY};
+    Runner own = {.arena = bench->arena, .interrupt = bench->request.interrupt, .deadline = INFINITY};
     if (access(library.path, R_OK) != 0 && build_file(bench, &library, BUILD_SECONDS).succeeded)
         runner_load(&own, &library);
     runner_stop(&own);

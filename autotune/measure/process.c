@@ -84,12 +84,6 @@ pid_t process_start(Arena *arena, StringList words, int output, int channel)
     return process;
 }
 
-bool process_has_ended(pid_t process)
-{
-    siginfo_t info = {0};
-    return waitid(P_PID, (id_t)process, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
-}
-
 int process_kill(pid_t process)
 {
     int status = 0;
@@ -123,8 +117,7 @@ static Wait read_to_end(int descriptor, Text *text, double deadline, Interrupt i
     }
 }
 
-/* Leaves the process unreaped, so that its number still names its group. */
-static Wait wait_for_exit(pid_t process, double deadline, Interrupt interrupt)
+Wait process_wait(pid_t process, double deadline, Interrupt interrupt)
 {
     for (;;) {
         siginfo_t info = {0};
@@ -160,11 +153,11 @@ ProcessResult process_run(Arena *arena, StringList words, double seconds, Interr
     Text output = {.arena = arena};
     Wait wait = read_to_end(ends[0], &output, deadline, interrupt);
     if (wait == WAIT_DONE)
-        wait = wait_for_exit(process, deadline, interrupt);
+        wait = process_wait(process, deadline, interrupt);
     if (wait != WAIT_DONE) {
         /* A compiler removes its temporary files on this signal. */
         kill(-process, SIGTERM);
-        wait_for_exit(process, clock_seconds() + CLEAN_UP_SECONDS, NULL);
+        process_wait(process, clock_seconds() + CLEAN_UP_SECONDS, NULL);
     }
     close(ends[0]);
     int status = process_kill(process);

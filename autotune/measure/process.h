@@ -31,8 +31,8 @@ ProcessResult process_run(Arena *arena, StringList words, double seconds, Interr
 enum { PROCESS_CHANNEL = 3 };
 pid_t process_start(Arena *arena, StringList words, int output, int channel);
 
-/* It does not wait, and leaves the status for process_kill. */
-bool process_has_ended(pid_t process);
+/* Until it has ended. That leaves it for process_kill, so that its number still names its group. */
+Wait process_wait(pid_t process, double deadline, Interrupt interrupt);
 
 /* Kills what is left of a started process and its children. Returns its status, as from waitpid. */
 int process_kill(pid_t process);

@@ -184,7 +184,9 @@ Trial bench_measure(Bench *bench, Candidate candidate, double to_beat, double de
     const Library *library = bench_build(bench, candidate, false, &trial);
     if (library) {
         Timing timing = {.to_beat = to_beat, .seconds = TIMING_SECONDS, .audit = true};
-        trial = (is_resident(bench, library) && to_beat > 0 ? time_and_check : check_and_time)(bench, library, timing);
+        /* A stand-in that leaves work out is ahead of all its rivals, and only their checks can show it up. */
+        bool may_skip_check = is_resident(bench, library) && to_beat > 0 && (!bench->stand_in || bench->agreements);
+        trial = (may_skip_check ? time_and_check : check_and_time)(bench, library, timing);
         runner_release(runner, library);
     }
     runner->deadline = INFINITY;

@@ -106,6 +106,21 @@ static bool outdoes(Arena *arena, const Entry *old, json_t *object, const char *
            tuned_for_the_same(old, &added) && entry_is_faster(old, &added);
 }
 
+/* A mix gets an entry only if it wins, so nothing else would replace one that is for other threads or another compiler.
+ */
+static void drop_outdated_mixes(Arena *arena, const Entry *cpu, EntryList *present, json_t *list)
+{
+    const char *start = arena_format(arena, "%s + ", cpu->device.name);
+    for (int place = present->count; place-- > 0;) {
+        Entry *old = &present->items[place];
+        if (strcmp(old->device.kind, "mixed") != 0 || strncmp(old->device.name, start, strlen(start)) != 0 ||
+            !entry_same_function(arena, cpu, old) || !entry_same_sizes(cpu, old) || tuned_for_the_same(cpu, old))
+            continue;
+        json_array_remove(list, (size_t)place);
+        memmove(old, old + 1, (size_t)(--present->count - place) * sizeof *old);
+    }
+}
+
 /* With `outdone` NULL, every entry is written. */
 static bool add_entries(Arena *arena, const char *path, EntryList entries, int *outdone, const char **error)
 {
@@ -129,6 +144,8 @@ static bool add_entries(Arena *arena, const char *path, EntryList entries, int *
     FOR_EACH (entry, entries) {
         entry->sequence = sequence;
         json_t *object = entry_to_json(arena, entry, folder);
+        if (strcmp(entry->device.kind, "cpu") == 0)
+            drop_outdated_mixes(arena, entry, &present, list);
         int place = place_of(arena, present, entry);
         if (place >= 0 && outdone && outdoes(arena, &present.items[place], object, folder)) {
             json_object_set_new(json_array_get(list, (size_t)place), "sequence", json_integer(sequence));

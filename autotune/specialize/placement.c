@@ -24,13 +24,8 @@ typedef struct {
     LIST(const whet_loop *) nests;
     LIST(double) intensities;
     int *places;
+    bool has_host_region; /* one that is tuned, and is not movable */
 } Placer;
-
-static void add_steps(const whet_variant *variant, int first, RegionHistory *history)
-{
-    for (int step = first; step < variant->steps.count; step++)
-        PUSH(variant->arena, history->steps, variant->steps.items[step]);
-}
 
 static void offer_operands(whet_variant *variant, RegionHistory *history, bool preferred)
 {
@@ -44,7 +39,7 @@ static void offer_operands(whet_variant *variant, RegionHistory *history, bool p
         on_loop(variant, loop, DISTRIBUTION, split_operands, "give a nest to each operand of");
         whet_offer(variant, whet_at(loop, "operands"), preferred);
     }
-    add_steps(variant, first_step, history);
+    add_steps_since(variant, first_step, history);
 }
 
 static void survey_region(Placer *placer, int index)
@@ -59,6 +54,7 @@ static void survey_region(Placer *placer, int index)
     }
     int count = placeable_nests(variant->arena, region).count;
     *site = (Site){region, count && outline_region(&variant->pass, region, region, "", true), placer->nests.count};
+    placer->has_host_region |= !site->movable;
     if (!site->movable)
         return;
     offer_operands(variant, history, placer->count == 1 && count == 1);
@@ -103,11 +99,8 @@ static void choose_places(Placer *placer)
 
 static bool uses_several(const Placer *placer)
 {
-    bool has_host_region = false;
-    for (int index = 0; index < placer->count; index++)
-        has_host_region |= placer->sites[index].region && !placer->sites[index].movable;
     for (int nest = 0; nest < placer->nests.count; nest++)
-        if (placer->places[nest] != (has_host_region ? 0 : placer->places[0]))
+        if (placer->places[nest] != (placer->has_host_region ? 0 : placer->places[0]))
             return true;
     return false;
 }
@@ -214,11 +207,11 @@ bool place_regions(whet_variant *variant, RegionHistory *histories, Assembly *as
     for (int index = 0; index < placer.count; index++)
         survey_region(&placer, index);
     variant->region = placer.count ? histories[0].normalized : NULL;
+    if (placer.nests.count + placer.has_host_region < 2)
+        return refuse(&variant->pass, program->location, "it has no two parts that could run on different devices");
     choose_places(&placer);
     if (!uses_several(&placer))
-        return refuse(&variant->pass, program->location, "%s",
-                      placer.nests.count > 1 ? "all its parts would run on one device"
-                                             : "it has no two parts that could run on different devices");
+        return refuse(&variant->pass, program->location, "all its parts would run on one device");
 
     PlacedRegionList regions = {0};
     for (int index = 0; index < placer.count; index++) {

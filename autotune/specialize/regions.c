@@ -85,6 +85,12 @@ bool can_outline(whet_variant *variant, const Device *device, const Region *regi
     return write_code(&variant->pass, device, &assembly);
 }
 
+void add_steps_since(const whet_variant *variant, int first, RegionHistory *history)
+{
+    for (int step = first; step < variant->steps.count; step++)
+        PUSH(variant->arena, history->steps, variant->steps.items[step]);
+}
+
 const Outline *schedule_region(whet_variant *variant, RegionHistory *history, const char *name, const char *outlining,
                                bool *refused)
 {
@@ -109,7 +115,6 @@ const Outline *schedule_region(whet_variant *variant, RegionHistory *history, co
     }
     end_step(variant, outline ? outline->region : NULL, "outlining", "%s", outlining);
     whet_keep(variant);
-    for (int step = first_step; step < variant->steps.count; step++)
-        PUSH(arena, history->steps, variant->steps.items[step]);
+    add_steps_since(variant, first_step, history);
     return outline;
 }

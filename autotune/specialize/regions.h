@@ -18,6 +18,8 @@ bool write_code(Pass *pass, const Device *device, Assembly *assembly);
  */
 bool can_outline(whet_variant *variant, const Device *device, const Region *region);
 
+void add_steps_since(const whet_variant *variant, int first, RegionHistory *history);
+
 /* Returns NULL for a region that stays as written, and sets `*refused` if the answers are to blame. `outlining`
  * describes the last step. */
 const Outline *schedule_region(whet_variant *variant, RegionHistory *history, const char *name, const char *outlining,

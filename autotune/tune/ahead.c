@@ -1,8 +1,14 @@
-/* A GPU's trial is mostly spent compiling, and leaves the host's cores idle. So children build the variants that the
- * search is likely to want next. They only leave files: the search takes the same course whether they finish or not. */
+/* A trial on a GPU's resident arrays is mostly spent compiling, and leaves the host's cores idle. So children build the
+ * variants that the search is likely to want next. They only leave files: the search takes the same course whether they
+ * finish or not. */
+#include "autotune/measure/clock.h"
 #include "autotune/tune/run.h"
 
 #include <string.h>
+#include <unistd.h>
+
+enum { HUNG_SECONDS = 180 };
+static const double PARTING_SECONDS = 0.3;
 
 typedef struct {
     const Run *run;
@@ -13,6 +19,7 @@ typedef struct {
 static void build(Arena *arena, void *data)
 {
     const Errand *errand = data;
+    alarm(HUNG_SECONDS);
     VariantRequest request = variant_request(errand->run, errand->device);
     request.answers = errand->answers;
     Variant variant = errand->run->request->generate(arena, &request);
@@ -35,7 +42,7 @@ static void forget_finished(Run *run)
 {
     int kept = 0;
     FOR_EACH (builder, run->builders) {
-        if (process_has_ended(*builder))
+        if (process_wait(*builder, 0, NULL) == WAIT_DONE)
             process_kill(*builder);
         else
             run->builders.items[kept++] = *builder;
@@ -46,7 +53,7 @@ static void forget_finished(Run *run)
 void build_ahead(Run *run, Contest *contest, AnswerList current)
 {
     int most = run->request->builders;
-    if (!contest->device->gpu || most < 1 || journal_pending(run->journal))
+    if (!contest->device->gpu || !run->request->device_data || most < 1)
         return;
     take_on(run->arena, contest, current);
     forget_finished(run);
@@ -64,7 +71,13 @@ void build_ahead(Run *run, Contest *contest, AnswerList current)
 
 void stop_building_ahead(Run *run)
 {
+    /* As an interrupt, this has a builder end its compiler too. */
     FOR_EACH (builder, run->builders)
+        kill(*builder, SIGTERM);
+    double deadline = clock_seconds() + PARTING_SECONDS;
+    FOR_EACH (builder, run->builders) {
+        process_wait(*builder, deadline, NULL);
         process_kill(*builder);
+    }
     run->builders.count = 0;
 }

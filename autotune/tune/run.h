@@ -76,7 +76,7 @@ ChildEnding run_generate_references(const Run *run, References *references, cons
 
 /* ahead.c */
 
-/* Starts on what may follow the `current` answers, if the device is a GPU. */
+/* Starts on what may follow the `current` answers, if a GPU is timed on resident arrays. */
 void build_ahead(Run *run, Contest *contest, AnswerList current);
 void stop_building_ahead(Run *run);
 

@@ -78,23 +78,10 @@ static bool has_room(const Round *round)
            (!run->request->evaluations || run->trials < run->request->evaluations);
 }
 
-/* What the last ones leave goes to those that are still in the running. */
-static void share_leftovers(const Round *round)
-{
-    for (int index = 0; index < round->count; index++) {
-        Contest *contest = &round->run->contests.items[index];
-        if (run_spent(round->run) < deadline_of(round) && is_in_the_running(round->run, contest))
-            give_share(round, contest, 1, INT_MAX);
-    }
-}
-
-static void search_each(const Round *round)
+static void share_by_promise(const Round *round)
 {
     const Run *run = round->run;
     Contest *contests = run->contests.items;
-    for (int index = 0; index < round->count && round->count > 1; index++)
-        give_share(round, &contests[index], SCOUTING_SHARE / round->count, SCOUTING_TRIALS);
-
     /* Shares are worked out afresh for each, so what one leaves unused passes to the next. */
     for (int index = 0; index < round->count; index++) {
         double promise = promise_of(run, &contests[index]), total = promise;
@@ -103,7 +90,17 @@ static void search_each(const Round *round)
         if (promise > 0)
             give_share(round, &contests[index], promise / total, INT_MAX);
     }
-    share_leftovers(round);
+    /* And what the last ones leave goes to those that are still in the running. */
+    for (int index = 0; index < round->count; index++)
+        if (run_spent(run) < deadline_of(round) && is_in_the_running(run, &contests[index]))
+            give_share(round, &contests[index], 1, INT_MAX);
+}
+
+static void search_each(const Round *round)
+{
+    for (int index = 0; index < round->count && round->count > 1; index++)
+        give_share(round, &round->run->contests.items[index], SCOUTING_SHARE / round->count, SCOUTING_TRIALS);
+    share_by_promise(round);
 }
 
 /* A second card of one model takes after the first. Only what beat a default is worth passing on. */
@@ -144,5 +141,6 @@ void search_devices(Run *run)
         give_share(&whole, last, 1, SCOUTING_TRIALS);
     if (has_room(&whole) && space_leader(&last->search->space) && is_in_the_running(run, last))
         give_share(&whole, last, 1, INT_MAX);
-    share_leftovers(&whole);
+    if (has_room(&whole))
+        share_by_promise(&whole);
 }

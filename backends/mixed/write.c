@@ -129,7 +129,7 @@ static bool print_wave(Caller *caller, int wave)
     return true;
 }
 
-static void print_region(Text *text, const PlacedRegion *placed, const int *contexts)
+static void print_region(Text *text, const char *function, const PlacedRegion *placed, const int *contexts)
 {
     const Outline *outline = placed->outline;
     Caller caller = {{.text = text, .dialect = &HOST_DIALECT}, placed, contexts};
@@ -137,9 +137,9 @@ static void print_region(Text *text, const PlacedRegion *placed, const int *cont
         print_job_function(text, *part);
     text_add(text, "\n");
     print_region_signature(&caller.printer, outline, outline->name);
-    text_add(text, "\n{\n%s", clang_contraction(outline->exact));
+    text_add(text, "\n{\n%s", clang_contraction(outline->unfused));
     text->depth++;
-    text_add(text, "if (!whet->state)\n    return 0;\n");
+    text_add(text, "if (!whet_members_1_ready(whet, \"%s\"))\n    return 0;\n", function);
     print_region_entry(&caller.printer, outline);
     if (outline->region->scratch.count)
         print_scratch(&caller.printer, outline->region->scratch);
@@ -172,6 +172,7 @@ static OutlineList outlines_on(Arena *arena, PlacedRegionList regions, int membe
 bool mixed_write(Pass *pass, const Device *device, const char *prefix, PlacedRegionList regions, BackendCode *code)
 {
     Arena *arena = pass->arena;
+    const char *function = prefix + strlen("whet_");
     BackendCode host = {.text = ""};
     OutlineList on_host = outlines_on(arena, regions, 0);
     if (on_host.count && !openmp_write(pass, &device->members[0], prefix, on_host, &host))
@@ -184,8 +185,7 @@ bool mixed_write(Pass *pass, const Device *device, const char *prefix, PlacedReg
     int *contexts = NEW_ARRAY(arena, int, device->member_count), used = 0;
     contexts[0] = ON_HOST;
     for (int member = 1; member < device->member_count; member++) {
-        DeviceProgram program = {&device->members[member], prefix + strlen("whet_"),
-                                 arena_format(arena, "%s_device%d", prefix, member),
+        DeviceProgram program = {&device->members[member], function, arena_format(arena, "%s_device%d", prefix, member),
                                  outlines_on(arena, regions, member), .keeps = true};
         if (!program.outlines.count)
             continue;
@@ -199,7 +199,7 @@ bool mixed_write(Pass *pass, const Device *device, const char *prefix, PlacedReg
              text_string(&programs), used);
     FOR_EACH (placed, regions)
         if (placed->parts.count)
-            print_region(&text, placed, contexts);
+            print_region(&text, function, placed, contexts);
     written.release = "whet_members_1_release";
     written.text = text_string(&text);
     *code = written;

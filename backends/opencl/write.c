@@ -143,7 +143,7 @@ static void print_region(Text *text, HostPrinter host)
     host.printer = (Printer){.text = text, .dialect = &dialect};
     text_add(text, "\n");
     print_region_signature(&host.printer, plan->outline, plan->outline->name);
-    text_add(text, "\n{\n");
+    text_add(text, "\n{\n%s", clang_contraction(plan->outline->unfused));
     text->depth++;
     print_region_entry(&host.printer, plan->outline);
     print_packing(&host, true);
@@ -213,8 +213,8 @@ static void print_program(Text *text, const DeviceProgram *program, PlanList pla
     text_add(text, ",\n    .namesakes = %d,\n", program->device->namesakes);
     text_add(text, "    .lines = %s_cl_source,\n    .line_count = %d,\n", prefix, lines);
     text_add(text, "    .kernels = %s_cl_kernels,\n    .kernel_count = %d,\n", prefix, kernels.count);
-    text_add(text, "    .buffer_count = %d,\n    .doubles = %d,\n    .exact_floats = %d,\n    .aligned = %d,\n};\n",
-             buffers, needs.doubles, needs.exact_floats, program->device->gpu);
+    text_add(text, "    .buffer_count = %d,\n    .doubles = %d,\n    .exact_floats = %d,\n    .may_borrow = %d,\n};\n",
+             buffers, needs.doubles, needs.exact_floats, !program->device->gpu && !program->keeps);
 }
 
 static bool plan_kernels(Pass *pass, const Device *device, const Outline *outline, Plan *plan, Needs *needs)

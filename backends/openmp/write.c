@@ -50,7 +50,7 @@ static const char *write_expr(Printer *printer, const Expr *expr)
 
 static void open_function(Printer *printer, const Unit *unit)
 {
-    text_add(printer->text, "\n{\n%s", clang_contraction(unit->vectors.exact || unit->deterministic));
+    text_add(printer->text, "\n{\n%s", clang_contraction(unit->outline->unfused));
     printer->text->depth++;
 }
 

@@ -12,6 +12,8 @@ typedef struct {
 WHET_CL2_FUNCTION whet_context_1 *whet_member_1(whet_context_1 *whet, int number)
 {
     whet_context_1 *member = &((whet_members_1 *)whet->state)->contexts[number];
+    member->allocate = whet->allocate;
+    member->deallocate = whet->deallocate;
     member->on_launch = whet->on_launch;
     member->on_error = whet->on_error;
     member->user = whet->user;
@@ -41,6 +43,13 @@ WHET_CL2_FUNCTION void whet_members_1_release(whet_context_1 *whet)
         whet_cl2_release(&members->contexts[number]);
     free(members);
     whet->state = NULL;
+}
+
+WHET_CL2_FUNCTION int whet_members_1_ready(whet_context_1 *whet, const char *function)
+{
+    if (whet->resident_count)
+        whet_cl2_report(whet, function, "a variant for several devices takes no resident arrays");
+    return whet->state && !whet->resident_count;
 }
 
 /* An array, or with NULL any, is stale on every device but number `fresh`, which may be -1. */

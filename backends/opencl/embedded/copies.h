@@ -99,9 +99,11 @@ WHET_CL2_FUNCTION void whet_cl2_use_resident(whet_context_1 *whet, whet_cl2_arra
     } else if (whet_cl2_require(whet, !(array->copies & WHET_CL2_OUT), "two resident outputs overlap") &&
                whet_cl2_allocate(whet, array)) {
         /* The kernels take their arrays to be separate. */
+        cl_event event = NULL;
         cl_int status = clEnqueueCopyBuffer((cl_command_queue)whet->queue, (cl_mem)resident->buffer, array->memory,
-                                            offset, 0, array->bytes, 0, NULL, NULL);
-        whet_cl2_check(whet, status, "clEnqueueCopyBuffer");
+                                            offset, 0, array->bytes, 0, NULL, &event);
+        if (whet_cl2_check(whet, status, "clEnqueueCopyBuffer"))
+            whet_cl2_watch(whet, event);
     }
 }
 
@@ -187,10 +189,13 @@ WHET_CL2_FUNCTION void whet_cl2_upload(whet_context_1 *whet, const whet_cl2_arra
     cl_int status = CL_SUCCESS;
     for (size_t done = 0; done < array->bytes && status == CL_SUCCESS; done += piece) {
         size_t bytes = array->bytes - done < piece ? array->bytes - done : piece;
+        cl_event event = NULL;
         if (staging)
             whet_cl2_copy(staging + done, array->start + done, bytes);
         status = clEnqueueWriteBuffer((cl_command_queue)whet->queue, array->memory, CL_FALSE, done, bytes,
-                                      (staging ? staging : array->start) + done, 0, NULL, NULL);
+                                      (staging ? staging : array->start) + done, 0, NULL, &event);
+        if (status == CL_SUCCESS)
+            whet_cl2_watch(whet, event);
         if (staging && status == CL_SUCCESS)
             status = clFlush((cl_command_queue)whet->queue);
     }
@@ -202,7 +207,7 @@ WHET_CL2_FUNCTION int whet_cl2_borrow(whet_context_1 *whet, whet_cl2_array *arra
 {
     whet_cl2_session *session = (whet_cl2_session *)whet->state;
     cl_int status = CL_SUCCESS;
-    if (!session->is_host || session->program->aligned || (array->copies & WHET_CL2_OUT) || !array->copies ||
+    if (!session->is_host || !session->program->may_borrow || (array->copies & WHET_CL2_OUT) || !array->copies ||
         array->bytes < WHET_CL2_LARGE)
         return 0;
     array->memory =

@@ -53,34 +53,18 @@ WHET_CL2_FUNCTION void whet_cl2_launch(whet_context_1 *whet, int number, const l
                                     global, kernel->group, 0, NULL, &event);
     if (!whet_cl2_check(whet, status, "clEnqueueNDRangeKernel"))
         return;
-    if (session->last)
-        clReleaseEvent(session->last);
-    session->last = event;
+    whet_cl2_watch(whet, event);
     if (whet->on_launch)
         whet->on_launch(whet->user, kernel->name, event);
-}
-
-/* clFinish need not say that a kernel was aborted. Its event does, and so do those of the kernels that waited for it.
- */
-WHET_CL2_FUNCTION int whet_cl2_wait(whet_context_1 *whet)
-{
-    whet_cl2_session *session = (whet_cl2_session *)whet->state;
-    cl_int ending = CL_COMPLETE;
-    whet_cl2_check(whet, clFinish((cl_command_queue)whet->queue), "clFinish");
-    if (session->last) {
-        whet_cl2_check(whet,
-                       clGetEventInfo(session->last, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof ending, &ending, NULL),
-                       "clGetEventInfo");
-        clReleaseEvent(session->last);
-        session->last = NULL;
-    }
-    return whet_cl2_check(whet, ending < 0 ? ending : CL_SUCCESS, "a kernel");
 }
 
 /* Returns 1 with every output in place, or 0 with the host's memory untouched. */
 WHET_CL2_FUNCTION int whet_cl2_finish(whet_context_1 *whet, whet_cl2_array *arrays, int count)
 {
-    int done = whet_cl2_wait(whet);
+    whet_cl2_check(whet, clFinish((cl_command_queue)whet->queue), "clFinish");
+    for (int turn = 0; turn < WHET_CL2_EVENTS; turn++)
+        whet_cl2_watch(whet, NULL);
+    int done = !((whet_cl2_session *)whet->state)->failed;
     for (int index = 0; index < count && done; index++)
         done = whet_cl2_fetch(whet, &arrays[index]);
     for (int index = 0; index < count; index++)

@@ -12,6 +12,8 @@
 
 #define WHET_CL2_FUNCTION static __attribute__((unused))
 
+enum { WHET_CL2_EVENTS = 256 };
+
 typedef struct {
     const char *name;
     cl_uint dimensions;
@@ -28,7 +30,7 @@ typedef struct {
     int kernel_count;
     int buffer_count;
     int doubles, exact_floats; /* what it needs of the device */
-    int aligned;               /* the kernels take each buffer to start at a multiple of any vector's size */
+    int may_borrow; /* its kernels need no aligned buffers, and no other device has the same arrays meanwhile */
 } whet_cl2_program;
 
 typedef struct {
@@ -50,7 +52,8 @@ typedef struct {
     int failed;                  /* sticks until the next region starts, so that calls need no error plumbing */
     int is_host, has_own_memory; /* the device */
     cl_ulong largest_buffer;
-    cl_event last; /* of the region's kernels so far */
+    cl_event events[WHET_CL2_EVENTS]; /* of the latest commands, in a ring */
+    unsigned next_event;
     cl_context context;
     cl_program built;
     cl_kernel *kernels;
@@ -85,6 +88,19 @@ WHET_CL2_FUNCTION int whet_cl2_check(whet_context_1 *whet, cl_int status, const 
     if (status != CL_SUCCESS)
         (void)snprintf(problem, sizeof problem, "error %d from %.700s", (int)status, call);
     return whet_cl2_require(whet, status == CL_SUCCESS, problem);
+}
+
+/* Only its event is sure to say that a command was aborted. This takes one, which may be NULL, and looks at the oldest.
+ */
+WHET_CL2_FUNCTION void whet_cl2_watch(whet_context_1 *whet, cl_event event)
+{
+    whet_cl2_session *session = (whet_cl2_session *)whet->state;
+    cl_event *oldest = &session->events[session->next_event++ % WHET_CL2_EVENTS];
+    if (*oldest) {
+        whet_cl2_check(whet, clWaitForEvents(1, oldest), "clWaitForEvents");
+        clReleaseEvent(*oldest);
+    }
+    *oldest = event;
 }
 
 /* 3 for the device that was tuned for, 2 for a GPU, and 1 for any other. */

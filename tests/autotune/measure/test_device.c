@@ -2,10 +2,11 @@
 #include "autotune/measure/worker.h"
 #include "autotune/tune/child.h"
 #include "tests/support/measuring.h"
+#include "tests/support/workspace.h"
 
+#include <math.h>
 #include <setjmp.h>
 #include <string.h>
-#include <unistd.h>
 
 #include <cmocka.h>
 
@@ -82,6 +83,19 @@ static void a_resident_rival_is_checked_before_it_can_lead(void **state)
     assert_status(bench_measure(rig->bench, device_variant(rig, 0, "", "1"), 1000, 0), TRIAL_OK);
 }
 
+static void rivals_are_checked_until_one_agrees_with_the_stand_in(void **state)
+{
+    Rig *rig = *state;
+    rig->request.device_data = true;
+    rig->request.budget = 1;
+    rig_open(rig, replaced(rig->arena, SOURCE, "{ for", "{ unsigned sleep(unsigned); if (n == 4096) sleep(1000); for"),
+             "n=4096");
+    Candidate lazy = device_variant(rig, 0, "", "get_global_id(0) < 4000");
+    assert_status(bench_measure(rig->bench, lazy, 0, 0), TRIAL_OK);
+    assert_status(bench_measure(rig->bench, device_variant(rig, 0, "", "1"), 1e-12, 0), TRIAL_WRONG);
+    assert_status(bench_verify(rig->bench, lazy, NULL, 0, 1), TRIAL_WRONG);
+}
+
 typedef struct {
     const Bench *bench;
     Candidate candidate;
@@ -100,8 +114,7 @@ static void what_a_child_has_built_needs_no_compiler(void **state)
     rig_open(rig, SOURCE, "n=256");
     Errand errand = {rig->bench, device_variant(rig, 0, "", "1")};
     pid_t child = child_start(build_ahead, &errand);
-    while (!process_has_ended(child))
-        usleep(10000);
+    assert_int_equal(process_wait(child, INFINITY, NULL), WAIT_DONE);
     assert_int_equal(process_kill(child), 0);
     ((Toolchain *)rig->request.toolchain)->compiler = WORDS("false");
     assert_status(bench_measure(rig->bench, errand.candidate, 0, 0), TRIAL_OK);
@@ -115,6 +128,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         RIG_TEST(checks_a_device_variant_and_replaces_the_worker),
         RIG_TEST(a_resident_rival_is_checked_before_it_can_lead),
+        RIG_TEST(rivals_are_checked_until_one_agrees_with_the_stand_in),
         RIG_TEST(what_a_child_has_built_needs_no_compiler),
         RIG_TEST(times_on_resident_arrays_that_it_restores),
     };

@@ -84,6 +84,22 @@ static void a_run_that_was_cut_short_replaces_only_what_it_beats_or_outdates(voi
         assert_true(loaded.items[n].seconds == n + 1);
 }
 
+static void a_mix_goes_once_the_cpu_is_tuned_for_other_threads(void **state)
+{
+    Arena *arena = ((Workspace *)*state)->arena;
+    Entry cpu = sample_entry(arena, 10), mix = cpu;
+    mix.device.kind = "mixed";
+    mix.device.name = arena_format(arena, "%s + Card", cpu.device.name);
+    add_entry(arena, "config.json", mix);
+    add_entry(arena, "config.json", cpu);
+    assert_int_equal(load_entries(arena, "config.json").count, 2);
+    cpu.device.threads++;
+    add_entry(arena, "config.json", cpu);
+    EntryList left = load_entries(arena, "config.json");
+    assert_int_equal(left.count, 1);
+    assert_string_equal(left.items[0].device.kind, "cpu");
+}
+
 static void adding_keeps_what_is_there_even_if_unknown(void **state)
 {
     Workspace *workspace = *state;
@@ -263,6 +279,7 @@ int main(void)
         WORKSPACE_TEST(an_entry_comes_back_as_it_went_in),
         WORKSPACE_TEST(there_is_one_entry_for_each_function_device_and_sizes),
         WORKSPACE_TEST(a_run_that_was_cut_short_replaces_only_what_it_beats_or_outdates),
+        WORKSPACE_TEST(a_mix_goes_once_the_cpu_is_tuned_for_other_threads),
         WORKSPACE_TEST(adding_keeps_what_is_there_even_if_unknown),
         WORKSPACE_TEST(paths_are_relative_so_a_project_can_move),
         WORKSPACE_TEST(a_link_to_a_config_and_its_mode_survive),

@@ -117,6 +117,10 @@ static void a_part_that_fails_runs_on_the_host(void **state)
         assert_int_equal(context.fallbacks, failed);
     }
     assert_true(calls > 8);
+    context.resident_count = 1;
+    assert_call_is_right(*state, &variant, &context);
+    assert_int_equal(errors, 1);
+    context.resident_count = 0;
     variant.release(&context);
 
     variant.faults->calls_until_fault = 0;

@@ -2,6 +2,8 @@
 #include "tests/support/device_schedule.h"
 #include "tests/support/workspace.h"
 
+#include <string.h>
+
 static const Device DEVICE = {.kind = DEVICE_OPENCL,
                               .name = "Any",
                               .largest_group = 256,
@@ -112,6 +114,8 @@ static void exact_mode_turns_contraction_off(void **state)
         schedule_snippet(*state, &DEVICE, true, "for (int i = 0; i < n; i++) out[i] += a[i] * b[i];",
                          SCHEDULES({"i", {SPREAD_ITEMS, .grain = 8}}));
     assert_contains(snippet.kernels, "#pragma OPENCL FP_CONTRACT OFF\n");
+    assert_contains(strstr(snippet.text, "static int whet_f_region"),
+                    ")\n{\n#ifdef __clang__\n#pragma clang fp contract(off)\n#endif\n    whet_forget_types");
     assert_contains(snippet.text, ".exact_floats = 1,");
 }
 

@@ -122,12 +122,13 @@ static void a_lost_device_or_an_aborted_kernel_leaves_no_half_results(void **sta
     assert_call_is_right(fixture, &context);
     assert_contains(log.message, "from clFinish");
     faults->lost = false;
-    faults->aborted = true;
+    for (int command = 1; command <= 4; command++) {
+        faults->aborted = command;
+        assert_call_is_right(fixture, &context);
+        assert_contains(log.message, "from clWaitForEvents");
+    }
     assert_call_is_right(fixture, &context);
-    assert_contains(log.message, "error -5 from a kernel");
-    faults->aborted = false;
-    assert_call_is_right(fixture, &context);
-    assert_int_equal(context.fallbacks, 2);
+    assert_int_equal(context.fallbacks, 5);
     fixture->variant.release(&context);
 }
 

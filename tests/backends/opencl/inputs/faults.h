@@ -22,7 +22,8 @@ static cl_int finish_queue(cl_command_queue queue)
 
 #define clGetDeviceInfo describe_device
 #define clFinish finish_queue
-#define clGetEventInfo(...) (faults.aborted ? (ending = CL_OUT_OF_RESOURCES, CL_SUCCESS) : clGetEventInfo(__VA_ARGS__))
+#define clWaitForEvents(...)                                                                                           \
+    (faults.aborted && --faults.aborted == 0 ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : clWaitForEvents(__VA_ARGS__))
 
 #define FAULT (faults.calls_until_fault >= 0 && faults.calls_until_fault-- == 0)
 #define RETURNING_STATUS(call) (FAULT ? CL_OUT_OF_RESOURCES : call)
