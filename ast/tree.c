@@ -143,6 +143,11 @@ const Expr *expr_cast(Arena *arena, Scalar scalar, const Expr *a)
     return a->type.scalar == scalar ? a : expr_operation(arena, OP_CAST, (Type){scalar, a->type.lanes}, 1, &a);
 }
 
+const Expr *expr_zero(Arena *arena, Scalar scalar)
+{
+    return expr_cast(arena, scalar, expr_index(arena, 0));
+}
+
 const Expr *expr_lane(Arena *arena, const Expr *vector, int lane)
 {
     const Expr *operands[] = {vector, expr_index(arena, lane)};

@@ -201,6 +201,7 @@ const Expr *expr_unary(Arena *arena, Operator op, const Expr *a);
 const Expr *expr_binary(Arena *arena, Operator op, const Expr *a, const Expr *b);
 const Expr *expr_select(Arena *arena, const Expr *condition, const Expr *then, const Expr *otherwise);
 const Expr *expr_cast(Arena *arena, Scalar scalar, const Expr *a); /* `a` itself if it has that type */
+const Expr *expr_zero(Arena *arena, Scalar scalar);
 const Expr *expr_lane(Arena *arena, const Expr *vector, int lane);
 
 const Expr *expr_with_operands(Arena *arena, const Expr *expr, const Expr *const *operands);

@@ -28,4 +28,7 @@ typedef struct {
 bool openmp_write(Pass *pass, const Device *device, const char *prefix, OutlineList outlines, BackendCode *code);
 bool opencl_write(Pass *pass, const Device *device, const char *prefix, OutlineList outlines, BackendCode *code);
 
+/* Whether the device can run the region as it is scheduled, outlining aside. Returns false after refusing. */
+bool opencl_can_write(Pass *pass, const Device *device, const Region *region);
+
 #endif

@@ -66,7 +66,7 @@ static whet_tile_shape usual_shape(const whet_device *device, whet_tiling tiling
     return shape;
 }
 
-static bool map(whet_variant *variant, const whet_device *device, const whet_loop *top)
+static void map(whet_variant *variant, const whet_device *device, const whet_loop *top)
 {
     const whet_loop *columns = columns_of(top);
     whet_tiling tiling = whet_tiling_of(top, columns);
@@ -94,7 +94,6 @@ static bool map(whet_variant *variant, const whet_device *device, const whet_loo
     shape.depth = choose_power(variant, whet_at(depth, "depth"), preferred / 2,
                                fitting < 4 * preferred + 2 ? fitting : 4 * preferred + 2, preferred);
     whet_use_tiles(variant, top, columns, shape);
-    return true;
 }
 
 static bool suits(const whet_device *device, const whet_loop *loop)

@@ -14,7 +14,7 @@ static bool scatters(const whet_loop *loop)
     return false;
 }
 
-static bool map(whet_variant *variant, const whet_device *device, const whet_loop *loop)
+static void map(whet_variant *variant, const whet_device *device, const whet_loop *loop)
 {
     const whet_loop *inner = grid_partner(loop),
                     *rows = inner && whet_trips(inner) >= WARP && scatters(inner) ? loop : 0;
@@ -41,7 +41,6 @@ static bool map(whet_variant *variant, const whet_device *device, const whet_loo
     whet_attempt(variant);
     whet_use_lanes(variant, along, 1, copies);
     whet_keep(variant);
-    return true;
 }
 
 static bool suits(const whet_device *device, const whet_loop *loop)

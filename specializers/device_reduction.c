@@ -53,8 +53,10 @@ static bool can_share(const whet_loop *loop)
 }
 
 /* Ends the attempt around one way of mapping a loop. Returns whether that way was taken, and nothing refused it. */
-static bool taken(whet_variant *variant, bool chosen)
+static bool taken(whet_variant *variant, const whet_loop *loop, bool chosen)
 {
+    if (chosen)
+        whet_check_kernels(variant, loop);
     return whet_keep(variant) && chosen;
 }
 
@@ -207,10 +209,10 @@ static void schedule_rows(whet_variant *variant, const whet_device *device, whet
     whet_loop *passes[MOST_PASSES];
     int count = find_passes(row, passes, 0, MOST_PASSES);
     whet_attempt(variant);
-    if (taken(variant, split_columns(variant, device, row)))
+    if (taken(variant, row, split_columns(variant, device, row)))
         return;
     whet_attempt(variant);
-    if (taken(variant, count > 0 && share_among_group(variant, device, row, passes, count)))
+    if (taken(variant, row, count > 0 && share_among_group(variant, device, row, passes, count)))
         return;
 
     bool along = runs_along(row, passes, count) && !whet_is_parallel(grid_partner(row));
@@ -226,15 +228,18 @@ static void schedule_rows(whet_variant *variant, const whet_device *device, whet
 
 void schedule_on_device(whet_variant *variant, const whet_device *device, whet_loop *loop, const Mapping *special)
 {
-    whet_attempt(variant);
-    if (taken(variant, special && special->suits(device, loop) && special->map(variant, device, loop)))
-        return;
+    if (special && special->suits(device, loop)) {
+        whet_attempt(variant);
+        special->map(variant, device, loop);
+        if (taken(variant, loop, true))
+            return;
+    }
     if (whet_is_parallel(loop)) {
         schedule_rows(variant, device, loop);
         return;
     }
     whet_attempt(variant);
-    if (!taken(variant, whet_is_reduction(loop) && share_among_grid(variant, device, loop)))
+    if (!taken(variant, loop, whet_is_reduction(loop) && share_among_grid(variant, device, loop)))
         for (whet_loop *const *inner = whet_inner_loops(loop); *inner; inner++)
             schedule_on_device(variant, device, *inner, special);
 }

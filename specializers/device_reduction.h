@@ -5,11 +5,10 @@
 
 #include <whet/specializer.h>
 
-/* It is asked about the loops that no parallel one is around. If `map` is refused, or returns false without a step, the
- * loop goes the general way. */
+/* It is asked about the loops that no parallel one is around. If `map` is refused, the loop goes the general way. */
 typedef struct {
     bool (*suits)(const whet_device *device, const whet_loop *loop);
-    bool (*map)(whet_variant *variant, const whet_device *device, const whet_loop *loop);
+    void (*map)(whet_variant *variant, const whet_device *device, const whet_loop *loop);
 } Mapping;
 
 /* Whether the nest is for an OpenCL device, and has a loop that suits the mapping. */

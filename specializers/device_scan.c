@@ -52,7 +52,7 @@ static void scan_in_blocks(whet_variant *variant, const whet_device *device, con
     whet_use_groups(variant, whet_parent(loop), share.items);
 }
 
-static bool map(whet_variant *variant, const whet_device *device, const whet_loop *loop)
+static void map(whet_variant *variant, const whet_device *device, const whet_loop *loop)
 {
     const whet_loop *scan = whet_is_innermost(loop) ? loop : scan_in_row(loop);
     whet_attempt(variant);
@@ -64,7 +64,6 @@ static bool map(whet_variant *variant, const whet_device *device, const whet_loo
     else if (whet_trips(scan) >= WORTH_BLOCKS)
         scan_in_blocks(variant, device, scan, share);
     whet_scan_in_group(variant, scan, share.items, share.lanes, share.copies);
-    return true;
 }
 
 static bool suits(const whet_device *device, const whet_loop *loop)

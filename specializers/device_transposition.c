@@ -39,7 +39,7 @@ static void share_tile(whet_variant *variant, const whet_loop *inner, int items)
     whet_use_items(variant, inner, items < WARP ? items : WARP, 1);
 }
 
-static bool map(whet_variant *variant, const whet_device *device, const whet_loop *top)
+static void map(whet_variant *variant, const whet_device *device, const whet_loop *top)
 {
     const whet_loop *across = outer_of_pair(top), *along = grid_partner(across), *batch = across == top ? 0 : top;
     if (!crosses(along, across)) {
@@ -67,7 +67,6 @@ static bool map(whet_variant *variant, const whet_device *device, const whet_loo
     share_tile(variant, along, items);
     for (int k = 0; k < staged; k++)
         share_tile(variant, copies[k], items);
-    return true;
 }
 
 static bool suits(const whet_device *device, const whet_loop *loop)

@@ -89,6 +89,11 @@ AccessList stmt_accesses(Arena *arena, const Stmt *stmt, const Scope *scope)
     return collector.accesses;
 }
 
+AccessList expr_accesses(Arena *arena, Location location, const Expr *expr)
+{
+    return stmt_accesses(arena, stmt_if(arena, location, expr, NULL, NULL), NULL);
+}
+
 AccessList region_accesses(Arena *arena, const Region *region)
 {
     StmtList statements = region->prelude;

@@ -36,6 +36,9 @@ StmtList scope_loops(Arena *arena, const Scope *scope);
  * `scope` is what surrounds `stmt`. */
 AccessList stmt_accesses(Arena *arena, const Stmt *stmt, const Scope *scope);
 
+/* Those of one expression, each with the conditions inside that as its scope. */
+AccessList expr_accesses(Arena *arena, Location location, const Expr *expr);
+
 /* Those of the prelude and the body. */
 AccessList region_accesses(Arena *arena, const Region *region);
 

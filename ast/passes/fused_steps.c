@@ -130,8 +130,7 @@ static void add_value(Fusion *fusion, Level *level, StmtList *body)
         PUSH(arena, *body, stmt_declare(arena, store->location, symbol, work.items[work.count - 1]->assign.value));
         return;
     }
-    PUSH(arena, *body,
-         stmt_declare(arena, store->location, symbol, expr_cast(arena, target->type.scalar, expr_index(arena, 0))));
+    PUSH(arena, *body, stmt_declare(arena, store->location, symbol, expr_zero(arena, target->type.scalar)));
     PUSH(arena, *body, stmt_if(arena, store->location, inside, stmt_block(arena, work), NULL));
 }
 

@@ -113,7 +113,7 @@ static void hoist_declarations(Pass *pass, Division *division)
             const Symbol *symbol = stmt->declare.symbol;
             PUSH(arena, statements,
                  stmt_declare(arena, stmt->location, symbol,
-                              symbol->rank ? NULL : expr_cast(arena, symbol->type.scalar, expr_index(arena, 0))));
+                              symbol->rank ? NULL : expr_zero(arena, symbol->type.scalar)));
             if (stmt->declare.value)
                 PUSH(arena, rest,
                      stmt_assign(arena, stmt->location, expr_variable(arena, symbol), stmt->declare.value));

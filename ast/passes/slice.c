@@ -92,7 +92,7 @@ AccessList stmt_own_accesses(Arena *arena, const Stmt *stmt)
     const Expr *exprs[2];
     AccessList own = {0};
     for (int k = 0, count = stmt_own_exprs(stmt, exprs); k < count; k++) {
-        AccessList accesses = stmt_accesses(arena, stmt_if(arena, stmt->location, exprs[k], NULL, NULL), NULL);
+        AccessList accesses = expr_accesses(arena, stmt->location, exprs[k]);
         FOR_EACH (access, accesses)
             PUSH(arena, own, *access);
     }

@@ -175,7 +175,7 @@ static void hoist(Survey *survey, const Expr *value, const Symbol *variable)
     const Expr *is_read = expr_integer(arena, TYPE_BOOL, true);
     FOR_EACH (loop, survey->inner)
         is_read = fold(arena, OP_AND, is_read, simplify(arena, runs(arena, *loop)));
-    const Expr *zero = expr_cast(arena, value->type.scalar, expr_index(arena, 0));
+    const Expr *zero = expr_zero(arena, value->type.scalar);
     PUSH(arena, survey->hoisted,
          stmt_declare(arena, survey->nest->depth->location, variable, expr_select(arena, is_read, value, zero)));
     PUSH(arena, survey->variables, variable);
@@ -358,6 +358,22 @@ static bool suits_matrix_units(TileShape shape, const TiledNest *nest)
            shape.column_items % MATRIX_COLUMN_ITEMS == 0 && shape.depth * nest->steps % MATRIX_STEPS == 0;
 }
 
+bool require_fitting_shape(Pass *pass, const Stmt *loop, TileShape shape, const TiledNest *nest)
+{
+    if (!is_sound(shape, nest))
+        return refuse(
+            pass, loop->location,
+            "cannot give loop `%s` such tiles: a work-item has 1 to %d results, in whole vectors, and only as "
+            "many rows as there are",
+            loop->loop.iterator->label, MOST_RESULTS);
+    if (shape.matrix_units && (pass->exact || !suits_matrix_units(shape, nest)))
+        return refuse(pass, loop->location,
+                      "cannot give loop `%s` to the matrix units: they sum products of doubles with relaxed rounding, "
+                      "%d steps at a time, for %d by %d work-items with pairs of rows and columns",
+                      loop->loop.iterator->label, MATRIX_STEPS, MATRIX_ROW_ITEMS, MATRIX_COLUMN_ITEMS);
+    return true;
+}
+
 static const Stmt *tagged(Arena *arena, const Stmt *loop, const Symbol *columns, const TileShape *shape)
 {
     const Stmt *inner = only_inner_loop(loop);
@@ -373,17 +389,8 @@ const Region *use_tiles(Pass *pass, const Region *region, const Symbol *top, con
     if (!find_tileable_nest(pass, region, top, columns, &nest))
         return NULL;
     const Stmt *loop = find_loop(pass, region, top);
-    if (!is_sound(shape, &nest))
-        return refuse(
-            pass, loop->location,
-            "cannot give loop `%s` such tiles: a work-item has 1 to %d results, in whole vectors, and only as "
-            "many rows as there are",
-            top->label, MOST_RESULTS);
-    if (shape.matrix_units && (pass->exact || !suits_matrix_units(shape, &nest)))
-        return refuse(pass, loop->location,
-                      "cannot give loop `%s` to the matrix units: they sum products of doubles with relaxed rounding, "
-                      "%d steps at a time, for %d by %d work-items with pairs of rows and columns",
-                      top->label, MATRIX_STEPS, MATRIX_ROW_ITEMS, MATRIX_COLUMN_ITEMS);
+    if (!require_fitting_shape(pass, loop, shape, &nest))
+        return NULL;
     long bytes = 0;
     FOR_EACH (staged, nest.staged)
         bytes += 2 * nest.steps * shape.depth * staged_pitch(&shape, staged->side) *

@@ -47,6 +47,9 @@ typedef struct {
 bool find_tiled_nest(Pass *pass, const Stmt *top, const Symbol *columns, TiledNest *nest);
 bool find_tileable_nest(Pass *pass, const Region *region, const Symbol *top, const Symbol *columns, TiledNest *nest);
 
+/* Returns false after refusing. Passes may change the inner loops of a tagged nest, so the backend asks this again. */
+bool require_fitting_shape(Pass *pass, const Stmt *loop, TileShape shape, const TiledNest *nest);
+
 /* The elements from one step to the next in a value's buffer, with room for padding. */
 long staged_pitch(const TileShape *shape, TileSide side);
 

@@ -102,10 +102,10 @@ static const Stmt *watch_block(Arena *arena, const Watch *watch, const Stmt *blo
         if (copy->kind == STMT_DECLARE) {
             const Expr *value = copy->declare.value;
             PUSH(arena, statements,
-                 stmt_declare(arena, copy->location, copy->declare.symbol,
-                              value ? expr_select(arena, is_clear(arena, watch), value,
-                                                  expr_cast(arena, value->type.scalar, expr_index(arena, 0)))
-                                    : NULL));
+                 stmt_declare(
+                     arena, copy->location, copy->declare.symbol,
+                     value ? expr_select(arena, is_clear(arena, watch), value, expr_zero(arena, value->type.scalar))
+                           : NULL));
             continue;
         }
         if (copy->kind == STMT_IF) {

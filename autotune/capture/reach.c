@@ -177,8 +177,7 @@ static void add_statement(Slicer *slicer, StmtList *slice, const Stmt *stmt)
         stmts_splice(arena, slice, is_kept ? loop_over(slicer, stmt, body) : body);
     } else if (symbols_contain(slicer->needed, symbol_set_by(stmt))) {
         const Symbol *symbol = symbol_set_by(stmt);
-        const Expr *zero =
-            expr_cast(arena, symbol->type.scalar == TYPE_BOOL ? TYPE_I32 : symbol->type.scalar, expr_index(arena, 0));
+        const Expr *zero = expr_zero(arena, symbol->type.scalar == TYPE_BOOL ? TYPE_I32 : symbol->type.scalar);
         PUSH(arena, *slice, count || symbol->rank ? stmt : stmt_declare(arena, stmt->location, symbol, zero));
     }
 }

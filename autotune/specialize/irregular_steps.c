@@ -57,8 +57,7 @@ bool whet_is_ragged(const whet_loop *loop)
                *stmt = stmt_find_loop(around, loop->iterator);
     const Expr *runs =
         with_definitions(arena, around, stmt, expr_binary(arena, OP_LESS, stmt->loop.lower, stmt->loop.upper));
-    return runs && expr_uses(runs, rows->iterator) &&
-           stmt_accesses(arena, stmt_if(arena, stmt->location, runs, NULL, NULL), NULL).count;
+    return runs && expr_uses(runs, rows->iterator) && expr_accesses(arena, stmt->location, runs).count;
 }
 
 void whet_carry_elements(whet_variant *variant, const whet_loop *loop)

@@ -3,6 +3,7 @@
 
 #include "ast/passes/transform.h"
 #include "ast/walk.h"
+#include "backends/backend.h"
 
 StringList pass_names(Arena *arena)
 {
@@ -277,4 +278,20 @@ void whet_fetch_ahead(whet_variant *variant, const whet_loop *loop)
 void whet_use_tasks(whet_variant *variant, const whet_loop *first, const whet_loop *second)
 {
     on_pair(variant, first, second, PARALLELIZATION, use_tasks, "run", "at the same time as");
+}
+
+void whet_check_kernels(whet_variant *variant, const whet_loop *loop)
+{
+    if (!require_opencl(variant, "make kernels"))
+        return;
+    StmtList statements = variant->region->body->block.statements;
+    FOR_EACH (stmt, statements) {
+        if (!loop || !stmt_find_loop(*stmt, loop->iterator))
+            continue;
+        const Stmt *nest = stmt_block(variant->arena, (StmtList){stmt, 1});
+        if (!opencl_can_write(&variant->pass, variant->request->device,
+                              region_with_body(&variant->pass, variant->region, nest)))
+            variant->region = NULL;
+        return;
+    }
 }

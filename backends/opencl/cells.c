@@ -84,8 +84,7 @@ static const Stmt *one_by_one(const Cells *cells, const Stmt *block, bool starts
         PUSH(arena, statements, stmt_declare(arena, cells->tile->kernel->location, all, NULL));
         if (starts)
             PUSH(arena, body,
-                 stmt_assign(arena, cells->tile->kernel->location, own,
-                             expr_cast(arena, own->type.scalar, expr_index(arena, 0))));
+                 stmt_assign(arena, cells->tile->kernel->location, own, expr_zero(arena, own->type.scalar)));
         block = stmt_replace_expr(arena, block, expr_variable(arena, variable), own);
         FOR_EACH (cell, cells->all) {
             const Expr *vector = expr_variable(arena, cell->variables.items[k]),

@@ -91,10 +91,8 @@ static const Stmt *scan_in_order(const Scanner *scanner, const Scan *scan, const
     const Expr *total = declare_value(arena, &body, "total", element);
     PUSH(arena, body, stmt_assign(arena, location, element, running));
     PUSH(arena, body, stmt_assign(arena, location, running, reduction_combine(arena, &scan->total, running, total)));
-    Stmt *loop = stmt_copy(arena, stmt_for(arena, location, counter, expr_index(arena, 0), expr_index(arena, count), 1,
-                                           stmt_block(arena, body)));
-    loop->loop.schedule.unroll = count <= BAND ? count : 0;
-    return loop;
+    return counted_loop(arena, expr_variable(arena, counter), expr_index(arena, count), count <= BAND ? count : 0,
+                        stmt_block(arena, body));
 }
 
 static const Stmt *scan_bands(const Scanner *scanner)

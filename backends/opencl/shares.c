@@ -104,10 +104,7 @@ static const Stmt *unrolled_share(Arena *arena, const Stmt *loop, const Expr *it
     body = stmt_replace_expr(
         arena, body, expr_variable(arena, loop->loop.iterator),
         fold(arena, OP_ADD, loop->loop.lower, fold_constant(arena, OP_MULTIPLY, number, loop->loop.step)));
-    Stmt *share = stmt_copy(
-        arena, stmt_for(arena, loop->location, round, expr_index(arena, 0), expr_index(arena, rounds), 1, body));
-    share->loop.schedule.unroll = (int)rounds;
-    return share;
+    return counted_loop(arena, expr_variable(arena, round), expr_index(arena, rounds), (int)rounds, body);
 }
 
 /* A full tile goes without tests, so that all of a work-item's loads are under way at once. */

@@ -47,7 +47,7 @@ const Expr *staged_element(Arena *arena, const Staging *staging, const Expr *hal
 /* How far the value's first element moves in an iteration of the last of the loops; 0 if that is not a constant. */
 static long stride_along(Arena *arena, const Expr *value, StmtList loops)
 {
-    AccessList reads = stmt_accesses(arena, stmt_if(arena, (Location){0}, value, NULL, NULL), NULL);
+    AccessList reads = expr_accesses(arena, (Location){0}, value);
     const Expr *stride = loops.count ? coefficient_of(arena, element_offset(arena, reads.items[0].element),
                                                       loops.items[loops.count - 1]->loop.iterator)
                                      : NULL;
@@ -101,8 +101,7 @@ static void add_slot(Stager *stager, const Expr *line, const Expr *start, const 
 {
     Arena *arena = stager->tile->arena;
     Location location = stager->tile->nest.depth->location;
-    const Expr *value = stager->source, *exists = NULL,
-               *zero = expr_cast(arena, value->type.scalar, expr_index(arena, 0));
+    const Expr *value = stager->source, *exists = NULL, *zero = expr_zero(arena, value->type.scalar);
     const Symbol *symbol = symbol_new(arena, arena_format(arena, "%s_next", stager->staged->variable->name),
                                       STORAGE_LOCAL, (Type){value->type.scalar, stager->lanes});
     const Expr *next = expr_variable(arena, symbol);
@@ -170,10 +169,9 @@ static bool find_counter(const Expr *expr, void *found)
 /* Arithmetic on an element would make the work-item wait for it, so that is left until the store where it can be. */
 static const Expr *source_of(Arena *arena, const Expr *value)
 {
-    AccessList reads = stmt_accesses(arena, stmt_if(arena, (Location){0}, value, NULL, NULL), NULL);
+    AccessList reads = expr_accesses(arena, (Location){0}, value);
     const Expr *element = reads.items[0].element,
-               *rest =
-                   expr_replace(arena, value, element, expr_cast(arena, element->type.scalar, expr_index(arena, 0)));
+               *rest = expr_replace(arena, value, element, expr_zero(arena, element->type.scalar));
     bool moves = false;
     expr_visit(rest, find_counter, &moves);
     return moves || reads.items[0].scope || expr_may_fault(rest, (ExprList){0}) ? value : element;

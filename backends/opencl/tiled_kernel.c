@@ -23,8 +23,7 @@ static const Stmt *assign_carried(Arena *arena, const Stmt *stmt, void *carried)
     if (stmt->kind != STMT_DECLARE || !symbols_contain(*(SymbolList *)carried, stmt->declare.symbol))
         return stmt;
     const Expr *variable = expr_variable(arena, stmt->declare.symbol), *value = stmt->declare.value;
-    return stmt_assign(arena, stmt->location, variable,
-                       value ? value : expr_cast(arena, variable->type.scalar, expr_index(arena, 0)));
+    return stmt_assign(arena, stmt->location, variable, value ? value : expr_zero(arena, variable->type.scalar));
 }
 
 /* Declares the vectors of a staged value that this work-item needs in a step. Where the tile has a single position, one
@@ -186,7 +185,8 @@ bool lower_tiles(Pass *pass, const Stmt *top, KernelList *kernels)
     while (!columns->loop.schedule.tile)
         columns = only_inner_loop(columns);
     TiledNest nest;
-    if (!find_tiled_nest(pass, top, columns->loop.iterator, &nest))
+    if (!find_tiled_nest(pass, top, columns->loop.iterator, &nest) ||
+        !require_fitting_shape(pass, top, *columns->loop.schedule.tile, &nest))
         return false;
     StmtList statements = {0};
     Tile tile = tile_new(arena, &nest, *columns->loop.schedule.tile, &statements);

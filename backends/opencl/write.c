@@ -232,6 +232,11 @@ static bool plan_kernels(Pass *pass, const Device *device, const Outline *outlin
     return true;
 }
 
+bool opencl_can_write(Pass *pass, const Device *device, const Region *region)
+{
+    return plan_kernels(pass, device, &(Outline){.region = region, .exact = pass->exact}, &(Plan){0}, &(Needs){0});
+}
+
 bool opencl_write_program(Pass *pass, const DeviceProgram *program, Text *text)
 {
     PlanList plans = {0};

@@ -378,4 +378,8 @@ void whet_use_teams(whet_variant *variant, const whet_loop *loop, int items, int
  * loops: a group has `items` work-items along it, and each takes `depth` steps. */
 void whet_use_items(whet_variant *variant, const whet_loop *loop, int items, int depth);
 
+/* On OpenCL: refuses now if the nest that holds `loop` could not become kernels for this device as it is scheduled, so
+ * that an attempt can be undone. Otherwise that shows only at the end, and costs the whole variant. */
+void whet_check_kernels(whet_variant *variant, const whet_loop *loop);
+
 #endif

@@ -117,6 +117,25 @@ static void ragged_rows_go_to_teams(void **state)
                  "i.teams=8", "on teams of 4 work-items");
 }
 
+static void a_mapping_that_the_device_cannot_take_gives_way_to_another(void **state)
+{
+    Specialized rows = on_gpu(*state,
+                              "for (int i = 0; i < m; i++) { float w[257]; for (int k = 0; k < 257; k++) w[k] = 0;"
+                              "for (int k = 0; k < 256; k++) { w[k] += a[i * 256 + k]; w[k + 1] += b[i * 256 + k]; }"
+                              "for (int k = 0; k < 256; k++) out[i * 256 + k] = w[k]; } return 0;",
+                              "");
+    assert_non_null(rows.variant.text);
+    assert_contains(rows.steps, "run loop i on work-items");
+
+    Device small = test_gpu(*state);
+    small.local_bytes = 1024;
+    Specialized transpose = specialize_snippet(
+        *state, (VariantRequest){.device = &small}, LARGE, LARGE,
+        "for (int i = 0; i < m; i++) for (int j = 0; j < n; j++) out[j * m + i] = a[i * n + j]; return 0;", "");
+    assert_non_null(transpose.variant.text);
+    assert_contains(transpose.answers, "i.innermost=1");
+}
+
 /* Sums alone, so that no compiler can round them differently. */
 static void fused_steps_are_right_in_the_middle_and_at_the_sides(void **state)
 {
@@ -145,6 +164,7 @@ int main(void)
         ARENA_TEST(few_bins_are_counted_in_local_memory),
         ARENA_TEST(atomics_serve_neither_columns_nor_fixed_bits),
         ARENA_TEST(ragged_rows_go_to_teams),
+        ARENA_TEST(a_mapping_that_the_device_cannot_take_gives_way_to_another),
         ARENA_TEST(fused_steps_are_right_in_the_middle_and_at_the_sides),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
