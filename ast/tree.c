@@ -223,7 +223,7 @@ const Stmt *stmt_declare(Arena *arena, Location location, const Symbol *symbol, 
 
 const Stmt *stmt_assign(Arena *arena, Location location, const Expr *target, const Expr *value)
 {
-    return stmt_copy(arena, &(Stmt){STMT_ASSIGN, location, .assign = {target, value, false}});
+    return stmt_copy(arena, &(Stmt){STMT_ASSIGN, location, .assign = {.target = target, .value = value}});
 }
 
 const Stmt *stmt_barrier(Arena *arena)

@@ -85,14 +85,14 @@ static bool is_fixed(const Expr *bound, SymbolList changed)
 /* Sets all but what it reads. Returns the field that it stores to, or NULL if the nest has another form. */
 static const Expr *take_apart(Arena *arena, const Stmt *nest, SymbolList changed, Relaxation *sweep)
 {
-    for (const Stmt *loop = nest; loop && loop->kind == STMT_FOR; loop = only_inner_loop(loop)) {
+    if (nest->kind != STMT_FOR)
+        return NULL;
+    for (const Stmt *loop = nest; loop; loop = only_inner_loop(loop)) {
         if (sweep->loops.count == MOST_AXES || loop->loop.step != 1 || loop_exit_test(loop) ||
             !is_fixed(loop->loop.lower, changed) || !is_fixed(loop->loop.upper, changed))
             return NULL;
         PUSH(arena, sweep->loops, loop);
     }
-    if (!sweep->loops.count)
-        return NULL;
     StmtList body = sweep->loops.items[sweep->loops.count - 1]->loop.body->block.statements;
     if (!body.count || body.items[body.count - 1]->kind != STMT_ASSIGN)
         return NULL;
@@ -163,7 +163,7 @@ bool find_alternation(Pass *pass, const Stmt *time, int count, Alternation *foun
             PUSH(arena, found->sweeps, sweep);
         }
     }
-    for (int k = 0; k < count; k++) {
+    for (int k = 0; fields.count > 1 && k < fields.count; k++) {
         Relaxation *sweep = &found->sweeps.items[k];
         sweep->source = fields.items[1 - k % 2];
         if (!expr_equal(fields.items[k], fields.items[k % 2]) || expr_equal(fields.items[k], sweep->source) ||

@@ -5,8 +5,8 @@
 /* A device copies back whole structs, so the fields of one count as the same memory, pointers to rows among them. */
 static bool is_reached_through(const Symbol *symbol, const Symbol *memory)
 {
-    return symbol && (symbol == memory || (symbol->object && symbol->object == memory->object) ||
-                      is_reached_through(symbol->table, memory));
+    return symbol == memory || (symbol->object && symbol->object == memory->object) ||
+           (symbol->table && is_reached_through(symbol->table, memory));
 }
 
 static bool have_any_in_common(SymbolList symbols, SymbolList others)
@@ -173,6 +173,8 @@ Division divide_region(Pass *pass, const Region *region, const int *places)
 {
     Division division = {.whole = region};
     find_parts(pass->arena, &division, places);
+    if (!division.parts.count)
+        return division;
     leave_opening(pass->arena, &division);
     hoist_declarations(pass, &division);
     FOR_EACH (part, division.parts) {
