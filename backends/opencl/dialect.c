@@ -118,22 +118,26 @@ static const char *print_opencl_expr(Printer *printer, const Expr *expr)
     return arena_format(arena, "vload%d(0, %s)", expr->type.lanes, vector_pointer(printer, expr));
 }
 
-/* Whether an innermost loop touches one array both at a fixed element and at a moving one, and stores to it. NVIDIA's
- * compiler, in driver 580, unrolls `a[j][i] = a[k][i + 2]` over `k` into stores to `a[j][i + 2]`. */
+/* Whether an innermost loop stores to an array that it also touches at another place, and one of the two moves.
+ * NVIDIA's compiler, in driver 580, mixes up the addresses when it unrolls some of these: over `k`, `a[j][i] = a[k][i +
+ * 2]` stores to `a[j][i + 2]`. */
 static bool unrolls_wrongly(Arena *arena, const Stmt *loop)
 {
     if (stmt_loops(arena, loop->loop.body).count)
         return false;
     AccessList accesses = stmt_accesses(arena, loop->loop.body, NULL);
     SymbolList changed = stmt_changed(arena, loop);
-    FOR_EACH (fixed, accesses) {
-        if (fixed->element->symbol->storage != STORAGE_OUTER ||
-            expr_uses_any(element_offset(arena, fixed->element), changed))
+    FOR_EACH (store, accesses) {
+        if (!store->write || store->element->symbol->storage != STORAGE_OUTER)
             continue;
-        FOR_EACH (moving, accesses)
-            if (moving->element->symbol == fixed->element->symbol && (fixed->write || moving->write) &&
-                expr_uses_any(element_offset(arena, moving->element), changed))
+        const Expr *place = element_offset(arena, store->element);
+        FOR_EACH (other, accesses) {
+            if (other->element->symbol != store->element->symbol)
+                continue;
+            const Expr *elsewhere = element_offset(arena, other->element);
+            if (!expr_equal(place, elsewhere) && (expr_uses_any(place, changed) || expr_uses_any(elsewhere, changed)))
                 return true;
+        }
     }
     return false;
 }

@@ -333,7 +333,8 @@ static const Idiom IDIOMS[] = {{algebra, .relaxed = true},
                                {product_in_memory, .large = true, .transposed = true},
                                {product_in_memory, .large = true, .transposed = true, .relaxed = true},
                                {product_in_place, .large = true, .transposed = true},
-                               {passes_over_rows, .large = true, .transposed = true}};
+                               {passes_over_rows, .large = true, .transposed = true},
+                               {.write = alternating_steps}};
 
 enum { FREE_FORM_TURNS = 5 };
 

@@ -148,6 +148,27 @@ const char *time_steps(Writer *writer)
     return FORMAT("{\n%s%s {\n%s}\n" OPTIONAL("%s") "}\n", before, header, body, after);
 }
 
+/* It runs for long enough that fused steps go round. */
+const char *alternating_steps(Writer *writer)
+{
+    Random *random = &writer->random;
+    int reach = ONE_OF(random, int, 1, 1, 2);
+    bool swaps = chance(random, 50);
+    const char *fields[] = {swaps ? "now" : "a", swaps ? "next" : "c"}, *body = "";
+    for (int k = 0; k < (swaps ? 1 : 2); k++) {
+        const char *first = neighbour(writer, fields[k], reach), *second = neighbour(writer, fields[k], reach);
+        const char *third = neighbour(writer, chance(random, 5) ? fields[1 - k] : "b", reach);
+        const char *point = FORMAT(CHECKED(TRACED("%s") " = " CHECKED(TRACED("%s") " - " TRACED("%s"))
+                                               OPTIONAL(" + " TRACED("%s")) OPTIONAL(" + step")) ";\n",
+                                   at(writer, fields[1 - k], "y", "x"), first, second, third);
+        body = FORMAT("%s%s", body, nest(writer, reach + chance(random, 5), point));
+    }
+    return FORMAT(
+        "{\n%s *now = a, *next = c, *swap;\nfor (int step = %d; step < (int)(p %% 8) + %d; step++) {\n%s%s}\n}\n",
+        writer->arrays.items[0].kind->name, below(random, 3), swaps ? 7 : 1, body,
+        swaps ? "swap = now; now = next; next = swap;\n" : "");
+}
+
 const char *filter_stages(Writer *writer)
 {
     Random *random = &writer->random;

@@ -7,6 +7,9 @@
 /* A time loop around sweeps and borders, whose buffers change places in one of the usual ways. */
 const char *time_steps(Writer *writer);
 
+/* A time loop in which two fields take turns, and nothing else happens. */
+const char *alternating_steps(Writer *writer);
+
 /* Nests that hand temporaries to each other. */
 const char *filter_stages(Writer *writer);
 

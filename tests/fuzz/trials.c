@@ -77,7 +77,7 @@ static int odds_of_change(const Choice *choice, int boldness)
 {
     if (strstr(choice->name, ".outline"))
         return 0;
-    if (strstr(choice->name, ".inline"))
+    if (strstr(choice->name, ".inline") || (strstr(choice->name, ".steps") && choice->answer == 1))
         return 50;
     if (strstr(choice->name, ".fuse") || strstr(choice->name, ".stage") || strstr(choice->name, ".transposition"))
         return boldness / 3;

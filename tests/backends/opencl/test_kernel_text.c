@@ -128,6 +128,12 @@ static void a_loop_that_nvidia_would_unroll_wrongly_is_not_unrolled(void **state
     snippet = schedule_snippet(*state, &DEVICE, false, arena_format(*state, nest, "a"),
                                SCHEDULES({"i", {SPREAD_ITEMS, .grain = 2}}));
     assert_lacks(snippet.kernels, "unroll");
+    snippet = schedule_snippet(
+        *state, &DEVICE, false,
+        "for (int i = 0; i < n; i++) b[i] = 1;"
+        "for (int y = 0; y < m; y++) { out[y * n] = out[y * n + 1]; out[y * n + n - 1] = out[y * n + n - 2]; }",
+        SCHEDULES({"i", {SPREAD_ITEMS, .grain = 2}}));
+    assert_contains(snippet.kernels, "#pragma unroll 1\n    for (long y = 0;");
 }
 
 static void pointers_that_a_condition_picks_between_are_not_restricted(void **state)
