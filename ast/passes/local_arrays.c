@@ -13,10 +13,11 @@ static bool count_stmt(const Stmt *stmt, void *data)
     return true;
 }
 
-/* Unrolls a short loop whose iterator subscripts the array. */
+/* Unrolls a short loop whose iterator subscripts the array. One that declares it would make several arrays of it. */
 static const Stmt *unroll_around(Arena *arena, const Stmt *loop, void *data)
 {
-    if (loop->kind != STMT_FOR || loop->loop.lower->kind != EXPR_CONSTANT || loop->loop.upper->kind != EXPR_CONSTANT)
+    if (loop->kind != STMT_FOR || loop->loop.lower->kind != EXPR_CONSTANT || loop->loop.upper->kind != EXPR_CONSTANT ||
+        stmt_find_declaration(loop, data))
         return loop;
     AccessList accesses = accesses_to(arena, stmt_accesses(arena, loop, NULL), data);
     bool moves = false;

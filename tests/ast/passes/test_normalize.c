@@ -117,6 +117,14 @@ static void a_tiny_array_becomes_variables(void **state)
                   "for (long i = 0; i < n; i++) { float w0 = x[2 * i]; float w1 = x[2 * i + 1]; x[2 * i] = w0 * w1; }");
 }
 
+static void a_tiny_array_stays_if_the_loop_that_declares_it_picks_elements(void **state)
+{
+    Pass *pass = *state;
+    const Region *region = region_of(pass, "void f(float *x) { for (long i = 0; i < 2; i++) {"
+                                           " float w[2]; w[0] = x[i]; w[1] = 2; x[i] = w[i]; } }");
+    assert_region(pass, region, "for (long i = 0; i < 2; i++) { float w[2]; w[0] = x[i]; w[1] = 2.0f; x[i] = w[i]; }");
+}
+
 static void a_larger_one_moves_into_the_loop_that_fills_it(void **state)
 {
     Pass *pass = *state;
@@ -143,6 +151,7 @@ int main(void)
         PASS_TEST(a_read_that_may_not_happen_is_not),
         PASS_TEST(a_last_value_is_computed_after_the_loop),
         PASS_TEST(a_tiny_array_becomes_variables),
+        PASS_TEST(a_tiny_array_stays_if_the_loop_that_declares_it_picks_elements),
         PASS_TEST(a_larger_one_moves_into_the_loop_that_fills_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
