@@ -87,8 +87,11 @@ void offer_lanes(whet_variant *variant, const whet_loop *loop, bool large)
     int preferred = whet_trips(loop) < full / 2 ? 1 : whet_trips(loop) < full ? full / 2 : full;
     int lanes = whet_choose(variant, whet_at(loop, "lanes"), powers(values, full / 2, full > 2 ? full : 2), preferred);
 
-    /* One accumulator would wait on its own additions. */
-    int chains = limit < INT_MAX || whet_is_parallel(loop) ? 2 : 4;
+    /* One accumulator would wait on its own additions. But copies that are set apart below each follow every array, and
+     * eight such streams are slower than four. */
+    whet_array *const *arrays = whet_arrays(loop);
+    bool has_two_streams = large && !whet_parent(loop) && arrays[0] && arrays[1] && !arrays[2];
+    int chains = limit < INT_MAX || whet_is_parallel(loop) || has_two_streams ? 2 : 4;
     int copies = whet_choose(variant, whet_at(loop, "copies"), powers(values, 2, smaller(MOST_COPIES, limit / lanes)),
                              whet_trips(loop) < 4L * chains * lanes ? 1 : chains);
     whet_attempt(variant);
@@ -106,7 +109,6 @@ void offer_lanes(whet_variant *variant, const whet_loop *loop, bool large)
     /* A core that follows only one or two arrays does not keep memory busy. */
     if (whet_parent(loop))
         return;
-    whet_array *const *arrays = whet_arrays(loop);
     whet_attempt(variant);
     whet_set_copies_apart(variant, loop);
     whet_offer(variant, whet_at(loop, "apart"), large && !streams && arrays[0] && (!arrays[1] || !arrays[2]));
