@@ -288,7 +288,7 @@ void whet_check_kernels(whet_variant *variant, const whet_loop *loop)
     FOR_EACH (stmt, statements) {
         if (!loop || !stmt_find_loop(*stmt, loop->iterator))
             continue;
-        const Stmt *nest = stmt_block(variant->arena, (StmtList){stmt, 1});
+        const Stmt *nest = stmt_block(variant->arena, stmts_slice(variant->arena, (StmtList){stmt, 1}, 0, 1));
         if (!opencl_can_write(&variant->pass, variant->request->device,
                               region_with_body(&variant->pass, variant->region, nest)))
             variant->region = NULL;

@@ -116,7 +116,7 @@ static void what_a_child_has_built_needs_no_compiler(void **state)
     pid_t child = child_start(build_ahead, &errand);
     assert_int_equal(process_wait(child, INFINITY, NULL), WAIT_DONE);
     assert_int_equal(process_kill(child), 0);
-    ((Toolchain *)rig->request.toolchain)->compiler = WORDS("false");
+    rig->request.toolchain->compiler.items[0] = "false";
     assert_status(bench_measure(rig->bench, errand.candidate, 0, 0), TRIAL_OK);
     assert_status(bench_measure(rig->bench, device_variant(rig, 0, "", "1.0f"), 0, 0), TRIAL_BUILD_FAILED);
 }
