@@ -210,6 +210,15 @@ SymbolList stmt_changed(Arena *arena, const Stmt *stmt)
     return changed(stmt, (Collection){arena, .assigned = true, .declared = true});
 }
 
+SymbolList assigned_outside(Arena *arena, const Stmt *stmt)
+{
+    SymbolList declared = stmt_declared(arena, stmt), assigned = stmt_assigned(arena, stmt), outside = {0};
+    FOR_EACH (symbol, assigned)
+        if (!symbols_contain(declared, *symbol))
+            PUSH(arena, outside, *symbol);
+    return outside;
+}
+
 static bool collect_loop(const Stmt *stmt, void *data)
 {
     Collection *found = data;

@@ -61,6 +61,9 @@ SymbolList stmt_assigned(Arena *arena, const Stmt *stmt); /* by a STMT_ASSIGN */
 SymbolList stmt_declared(Arena *arena, const Stmt *stmt); /* iterators too */
 SymbolList stmt_changed(Arena *arena, const Stmt *stmt);  /* assigned or declared */
 
+/* The variables and arrays from outside the statement that it assigns. */
+SymbolList assigned_outside(Arena *arena, const Stmt *stmt);
+
 StmtList stmt_loops(Arena *arena, const Stmt *stmt);                  /* all, in source order */
 StmtList stmt_outer_loops(Arena *arena, const Stmt *stmt);            /* those inside no other */
 const Stmt *stmt_find_loop(const Stmt *stmt, const Symbol *iterator); /* NULL if it is not there */

@@ -98,10 +98,8 @@ static const Expr *take_apart(Arena *arena, const Stmt *nest, SymbolList changed
         return NULL;
     sweep->store = body.items[body.count - 1];
     sweep->work = stmt_block(arena, stmts_slice(arena, body, 0, body.count - 1));
-    SymbolList assigned = stmt_assigned(arena, sweep->work), declared = stmt_declared(arena, sweep->work);
-    FOR_EACH (symbol, assigned)
-        if (!symbols_contain(declared, *symbol))
-            return NULL;
+    if (assigned_outside(arena, sweep->work).count)
+        return NULL;
     Offset offset;
     const Expr *field = field_of(arena, sweep->loops, sweep->store->assign.target, &offset);
     return offsets_index((OffsetList){&offset, 1}, (Offset){0}) == 0 ? field : NULL;

@@ -65,12 +65,7 @@ static bool find_nest(Pass *pass, const Region *region, const Stmt *top, Nest *n
     if (!nest->store || nest->store->kind != STMT_ASSIGN || nest->store->assign.target->kind != EXPR_ELEMENT)
         return false;
     nest->before = stmts_slice(arena, body, 0, body.count - 1);
-    const Stmt *before = stmt_block(arena, nest->before);
-    SymbolList assigned = stmt_assigned(arena, before), declared = stmt_declared(arena, before);
-    FOR_EACH (symbol, assigned)
-        if (!symbols_contain(declared, *symbol))
-            return false;
-    return true;
+    return !assigned_outside(arena, stmt_block(arena, nest->before)).count;
 }
 
 static const Stmt *around(const Nest *nest, const Stmt *body)

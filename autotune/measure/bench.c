@@ -17,16 +17,16 @@ static Library library_for(const Bench *bench, Candidate candidate, bool serial)
     const char *path =
         arena_format(bench->arena, "%s/%s-%d-%d.so", bench->folder.path,
                      digest_of(bench->arena, candidate.text, strlen(candidate.text)), device + 1, serial);
-    return (Library){candidate.text, path, device, serial};
+    return (Library){path, device, serial};
 }
 
 /* The file appears whole or not at all, since another process may be building it too. */
-static ProcessResult build_file(const Bench *bench, const Library *library, double seconds)
+static ProcessResult build_file(const Bench *bench, const Library *library, const char *text, double seconds)
 {
     if (access(library->path, R_OK) == 0)
         return (ProcessResult){.succeeded = true, .output = ""};
     BuildRequest request = {.arguments = bench->request.arguments,
-                            .text = library->text,
+                            .text = text,
                             .library = arena_format(bench->arena, "%s.%d.so", library->path, (int)getpid()),
                             .serial = library->serial,
                             .opencl = library->device >= 0,
@@ -48,14 +48,13 @@ const Library *bench_build(Bench *bench, Candidate candidate, bool serial, Trial
             return *built;
 
     double left = bench->checker.runner.deadline - clock_seconds();
-    ProcessResult result = build_file(bench, &wanted, fmin(BUILD_SECONDS, left));
+    ProcessResult result = build_file(bench, &wanted, candidate.text, fmin(BUILD_SECONDS, left));
     if (!result.succeeded) {
         bool interrupted = result.wait == WAIT_INTERRUPTED || (result.wait == WAIT_TIMED_OUT && left < BUILD_SECONDS);
         *failure = (Trial){.status = interrupted ? TRIAL_INTERRUPTED : TRIAL_BUILD_FAILED,
                            .message = interrupted ? "interrupted" : result.output};
         return NULL;
     }
-    wanted.text = arena_format(bench->arena, "%s", candidate.text);
     const Library *library = arena_copy(bench->arena, &wanted, sizeof wanted);
     PUSH(bench->arena, bench->libraries, library);
     return library;
@@ -65,7 +64,7 @@ void bench_build_ahead(const Bench *bench, Candidate candidate)
 {
     Library library = library_for(bench, candidate, false);
     Runner own = {.arena = bench->arena, .interrupt = bench->request.interrupt, .deadline = INFINITY};
-    if (access(library.path, R_OK) != 0 && build_file(bench, &library, BUILD_SECONDS).succeeded)
+    if (access(library.path, R_OK) != 0 && build_file(bench, &library, candidate.text, BUILD_SECONDS).succeeded)
         runner_load(&own, &library);
     runner_stop(&own);
 }

@@ -8,7 +8,7 @@
 
 /* A built variant or reference. */
 typedef struct {
-    const char *text, *path;
+    const char *path;
     int device;  /* an OpenCL device's index, or -1 */
     bool serial; /* built as a reference */
 } Library;

@@ -200,7 +200,7 @@ typedef struct {
     int rounds;
 } Contender;
 
-/* Its first call also warms it up, so it is checked once more at no extra cost. */
+/* Its first call also warms it up, so it is checked once more, unless it has passed with resident arrays. */
 static Contender enter_finalist(Bench *bench, Candidate finalist)
 {
     Contender contender = {0};

@@ -13,6 +13,7 @@ typedef struct {
     const Region *region; /* with any operands split; NULL if it stays as written */
     bool movable;         /* OpenCL devices can take part */
     int first_nest;       /* among those of the function */
+    int nest_count;       /* 0 unless it is movable */
 } Site;
 
 typedef struct {
@@ -53,13 +54,15 @@ static void survey_region(Placer *placer, int index)
         return;
     }
     int count = placeable_nests(variant->arena, region).count;
-    *site = (Site){region, count && outline_region(&variant->pass, region, region, "", true), placer->nests.count};
+    *site = (Site){region, count && outline_region(&variant->pass, region, region, "", true),
+                   .first_nest = placer->nests.count};
     placer->has_host_region |= !site->movable;
     if (!site->movable)
         return;
     offer_operands(variant, history, placer->count == 1 && count == 1);
     site->region = variant->region;
     StmtList nests = placeable_nests(variant->arena, site->region);
+    site->nest_count = nests.count;
     FOR_EACH (nest, nests) {
         const whet_loop *loop = loop_handle(variant, (*nest)->loop.iterator);
         PUSH(variant->arena, placer->nests, loop);
@@ -170,8 +173,7 @@ static const Outline *outline_whole(Pass *pass, const Region *original, const Pl
 
 static bool stays_on_host(const Placer *placer, const Site *site)
 {
-    int count = site->movable ? placeable_nests(placer->variant->arena, site->region).count : 0;
-    for (int nest = 0; nest < count; nest++)
+    for (int nest = 0; nest < site->nest_count; nest++)
         if (placer->places[site->first_nest + nest] != 0)
             return false;
     return true;

@@ -65,11 +65,18 @@ pid_t child_start(void (*work)(Arena *arena, void *data), void *data)
     return child;
 }
 
-_Noreturn static void be_the_child(const ChildTask *task, int output)
+typedef struct {
+    const ChildTask *task;
+    int output;
+} Assignment;
+
+_Noreturn static void be_the_child(Arena *arena, void *data)
 {
-    leave_the_parent();
-    Wire wire = {.bytes = {.arena = arena_new()}};
-    task->work(wire.bytes.arena, task->data);
+    const Assignment *assignment = data;
+    const ChildTask *task = assignment->task;
+    int output = assignment->output;
+    Wire wire = {.bytes = {.arena = arena}};
+    task->work(arena, task->data);
     task->carry(&wire, task->data);
     size_t length = wire.bytes.length;
     _exit(!write_fully(output, (const char *)&length, sizeof length) || !write_fully(output, wire.bytes.data, length));
@@ -105,16 +112,13 @@ ChildEnding child_run(Arena *arena, const ChildTask *task, const char **cause)
         *cause = arena_format(arena, "cannot make a pipe: %s", strerror(errno));
         return CHILD_CRASHED;
     }
-    pid_t child = fork();
-    if (child == 0)
-        be_the_child(task, ends[1]);
+    pid_t child = child_start(be_the_child, &(Assignment){task, ends[1]});
     if (child < 0) {
         *cause = arena_format(arena, "cannot start a process: %s", strerror(errno));
         close(ends[0]);
         close(ends[1]);
         return CHILD_CRASHED;
     }
-    setpgid(child, child);
     close(ends[1]);
 
     Wire wire = {.bytes = {.arena = arena}, .reading = true, .position = sizeof(size_t)};

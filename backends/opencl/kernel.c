@@ -68,15 +68,6 @@ bool has_spread_loop(const Stmt *stmt)
     return found;
 }
 
-SymbolList assigned_outside(Arena *arena, const Stmt *stmt)
-{
-    SymbolList declared = stmt_declared(arena, stmt), assigned = stmt_assigned(arena, stmt), outside = {0};
-    FOR_EACH (symbol, assigned)
-        if (!symbols_contain(declared, *symbol))
-            PUSH(arena, outside, *symbol);
-    return outside;
-}
-
 const Expr *divide_up(Arena *arena, const Expr *count, long divisor)
 {
     return fold_constant(arena, OP_DIVIDE, fold_constant(arena, OP_ADD, count, divisor - 1), divisor);

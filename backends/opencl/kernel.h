@@ -64,9 +64,6 @@ bool has_barrier(const Stmt *stmt);
 /* Whether the statement holds, or is, a spread loop. */
 bool has_spread_loop(const Stmt *stmt);
 
-/* The variables and arrays from outside the statement that it assigns. */
-SymbolList assigned_outside(Arena *arena, const Stmt *stmt);
-
 /* `count` / `divisor` rounded up, where that is positive; otherwise 0 or less. */
 const Expr *divide_up(Arena *arena, const Expr *count, long divisor);
 

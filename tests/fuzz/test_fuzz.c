@@ -49,22 +49,22 @@ static void cpu_variants_match_the_original(void **state)
     assert_true(reached >= 12);
 }
 
-static void opencl_variants_match_the_original(void **state)
+static void assert_variants_match(Workspace *workspace, const char *device, long count)
 {
-    Workspace *workspace = *state;
-    Fuzzer fuzzer = fuzzer_in(workspace, "opencl");
-    Tally tally = fuzz(&fuzzer, 1, 2, 0);
+    Fuzzer fuzzer = fuzzer_in(workspace, device);
+    Tally tally = fuzz(&fuzzer, 1, count, 0);
     assert_int_equal(tally.failures, 0);
     assert_true(tally.tuned_runs > 0);
 }
 
+static void opencl_variants_match_the_original(void **state)
+{
+    assert_variants_match(*state, "opencl", 2);
+}
+
 static void mixed_variants_match_the_original(void **state)
 {
-    Workspace *workspace = *state;
-    Fuzzer fuzzer = fuzzer_in(workspace, "mixed");
-    Tally tally = fuzz(&fuzzer, 1, 3, 0);
-    assert_int_equal(tally.failures, 0);
-    assert_true(tally.tuned_runs > 0);
+    assert_variants_match(*state, "mixed", 3);
 }
 
 static const char *add_for_subtract(Arena *arena, const char *source)
