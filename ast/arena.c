@@ -1,5 +1,6 @@
 #include "ast/arena.h"
 
+#include <setjmp.h>
 #include <stdalign.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,6 +16,7 @@ typedef struct Chunk {
 
 struct Arena {
     Chunk *last;
+    jmp_buf *escape;
 };
 
 /* Stands before a list's items. `used` tells the longest copy of the list, which may grow in place, from the others. */
@@ -23,17 +25,37 @@ typedef struct {
     int used;
 } ListHeader;
 
-static void *allocate_or_abort(size_t bytes)
+Arena *arena_try_new(void)
 {
-    void *memory = calloc(1, bytes);
-    if (!memory)
-        abort();
-    return memory;
+    return calloc(1, sizeof(Arena));
 }
 
 Arena *arena_new(void)
 {
-    return allocate_or_abort(sizeof(Arena));
+    Arena *arena = arena_try_new();
+    if (!arena)
+        abort();
+    return arena;
+}
+
+bool arena_attempt(Arena *arena, void (*work)(Arena *arena, void *data), void *data)
+{
+    jmp_buf escape, *const outer = arena->escape;
+    if (setjmp(escape)) {
+        arena->escape = outer;
+        return false;
+    }
+    arena->escape = &escape;
+    work(arena, data);
+    arena->escape = outer;
+    return true;
+}
+
+void arena_give_up(Arena *arena)
+{
+    if (arena->escape)
+        longjmp(*arena->escape, 1);
+    abort();
 }
 
 void arena_free(Arena *arena)
@@ -52,7 +74,9 @@ void *arena_allocate(Arena *arena, size_t bytes)
     Chunk *chunk = arena->last;
     if (!chunk || chunk->capacity - chunk->used < bytes) {
         size_t capacity = bytes > CHUNK_BYTES ? bytes : CHUNK_BYTES;
-        chunk = allocate_or_abort(sizeof(Chunk) + capacity);
+        chunk = calloc(1, sizeof(Chunk) + capacity);
+        if (!chunk)
+            arena_give_up(arena);
         chunk->previous = arena->last;
         chunk->capacity = capacity;
         arena->last = chunk;
@@ -75,13 +99,19 @@ char *arena_string(Arena *arena, const char *text, size_t length)
 
 char *arena_vformat(Arena *arena, const char *format, va_list arguments)
 {
-    char *formatted = NULL;
-    int length = vasprintf(&formatted, format, arguments);
+    char brief[256];
+    va_list again;
+    va_copy(again, arguments);
+    int length = vsnprintf(brief, sizeof brief, format, again);
+    va_end(again);
     if (length < 0)
-        abort();
-    char *copy = arena_string(arena, formatted, (size_t)length);
-    free(formatted);
-    return copy;
+        arena_give_up(arena);
+    if ((size_t)length < sizeof brief)
+        return arena_string(arena, brief, (size_t)length);
+    char *text = arena_allocate(arena, (size_t)length + 1);
+    if (vsnprintf(text, (size_t)length + 1, format, arguments) < 0)
+        arena_give_up(arena);
+    return text;
 }
 
 char *arena_format(Arena *arena, const char *format, ...)

@@ -3,6 +3,7 @@
 #define WHET_AST_ARENA_H
 
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct Arena Arena;
@@ -10,7 +11,15 @@ typedef struct Arena Arena;
 Arena *arena_new(void);
 void arena_free(Arena *arena);
 
-/* Zeroed and aligned for any type. Never NULL: the process aborts when memory runs out. */
+/* For code that must survive a lack of memory. The first returns NULL for that. The second calls `work`, and returns
+ * false if that was cut short because the arena could not grow. */
+Arena *arena_try_new(void);
+bool arena_attempt(Arena *arena, void (*work)(Arena *arena, void *data), void *data);
+
+/* Does what a failed allocation does. */
+void arena_give_up(Arena *arena) __attribute__((noreturn));
+
+/* Zeroed and aligned for any type. Never NULL: outside arena_attempt(), the process aborts when memory runs out. */
 void *arena_allocate(Arena *arena, size_t bytes) __attribute__((returns_nonnull));
 void *arena_copy(Arena *arena, const void *data, size_t bytes) __attribute__((returns_nonnull));
 

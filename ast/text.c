@@ -55,3 +55,8 @@ const char *text_string(const Text *text)
 {
     return text->data ? text->data : "";
 }
+
+size_t byte_order_mark_length(const char *text)
+{
+    return strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+}

@@ -24,4 +24,6 @@ void text_add_literal(Text *text, const char *string);
 /* The text so far; never NULL, and valid until the next append. */
 const char *text_string(const Text *text);
 
+size_t byte_order_mark_length(const char *text); /* 0 if it does not start with one */
+
 #endif

@@ -2,6 +2,8 @@
  * where the text may be cut. */
 #include "ast/import/source.h"
 
+#include "ast/text.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
@@ -13,11 +15,6 @@ enum { MAX_SOURCE_BYTES = 64 << 20 };
 static bool is_word_character(char c)
 {
     return isalnum((unsigned char)c) || c == '_' || c == '$' || (unsigned char)c >= 0x80;
-}
-
-size_t byte_order_mark_length(const char *text)
-{
-    return strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
 }
 
 size_t skip_blanks(const char *code, size_t at)

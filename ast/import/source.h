@@ -30,8 +30,6 @@ typedef struct {
 /* Returns NULL, or why the file cannot be read. */
 const char *source_read(Arena *arena, const char *path, Source *source);
 
-size_t byte_order_mark_length(const char *text); /* 0 if it does not start with one */
-
 /* These step over one thing in `code`, and stay where they are if it is not there. */
 size_t skip_blanks(const char *code, size_t at);
 size_t skip_word(const char *code, size_t at);
