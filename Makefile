@@ -32,6 +32,12 @@ EMBEDDED := include/whet/variant.h $(shell find backends autotune -type f -path 
 MAIN = autotune/cli/main.c
 OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(MAIN),$(SOURCES)))
 
+# libwhet is the runtime and the little that it shares with the tuner.
+SONAME = libwhet.so.1
+RUNTIME_SOURCES := $(wildcard autotune/runtime/*.c) ast/arena.c ast/text.c \
+    $(filter $(patsubst %,autotune/record/%.c,config digest entry file formula json limit loading members path seals),$(SOURCES))
+RUNTIME_OBJECTS = $(RUNTIME_SOURCES:%.c=$(BUILD)/%.o)
+
 TEST_SOURCES := $(sort $(shell find tests -name 'test_*.c'))
 SUPPORT_SOURCES := $(filter-out tests/fuzz/test_%,$(wildcard tests/support/*.c tests/fuzz/*.c))
 TEST_SUPPORT = $(SUPPORT_SOURCES:%.c=$(BUILD)/%.o)
@@ -50,7 +56,7 @@ AGAIN = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 .SECONDARY:
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/whet
+all: $(BUILD)/whet $(BUILD)/libwhet.so
 
 clean:
 	rm -rf $(BUILD)
@@ -66,6 +72,14 @@ $(BUILD)/whet: $(BUILD)/$(MAIN:.c=.o) $(BUILD)/whet.a
 $(BUILD)/whet.a: $(OBJECTS)
 	@rm -f $@
 	@$(AR) rcs $@ $^
+
+$(RUNTIME_OBJECTS): BASE_FLAGS += -fPIC -fno-semantic-interposition
+
+$(BUILD)/libwhet.so: $(RUNTIME_OBJECTS) autotune/runtime/exports.map
+	@echo 'LINK $@'
+	@$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME),--no-undefined,--version-script,$(lastword $^) \
+	    $(RUNTIME_OBJECTS) -ljansson -ldl -lm -pthread -o $(BUILD)/$(SONAME)
+	@ln -sf $(SONAME) $@
 
 $(BUILD)/%.o: %.c | $(BUILD)/headers-found $(EMBEDDED:%=$(BUILD)/%.inc)
 	@mkdir -p $(@D) && echo 'CC $@'
@@ -119,7 +133,7 @@ $(TESTS:=.run): export POCL_CACHE_DIR ?= $(abspath $(BUILD))/pocl
 $(TESTS:=.run): %.run: %
 	$<
 
-$(filter $(BUILD)/tests/end_to_end/%,$(TESTS)): | $(BUILD)/whet
+$(filter $(BUILD)/tests/end_to_end/%,$(TESTS)): | $(BUILD)/whet $(BUILD)/libwhet.so
 
 $(TESTS): %: %.o $(BUILD)/tests/support.a $(BUILD)/whet.a
 	@echo 'LINK $@'
@@ -138,7 +152,7 @@ lint:
 run-lint: check-format check-python $(ANALYZED:%.c=$(BUILD)/%.tidy)
 
 format:
-	$(CLANG_FORMAT) -i $(FORMATTED)
+	@$(CLANG_FORMAT) -i $(FORMATTED)
 
 check-format:
 	@$(CLANG_FORMAT) --dry-run --Werror $(FORMATTED)

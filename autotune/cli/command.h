@@ -3,8 +3,7 @@
 #define WHET_AUTOTUNE_CLI_COMMAND_H
 
 #include "autotune/cli/options.h"
-
-#define WHET_VERSION "0.1.0"
+#include "autotune/record/version.h"
 
 typedef enum {
     STATUS_DONE = 0,

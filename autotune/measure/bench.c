@@ -3,7 +3,7 @@
 #include "autotune/measure/bench_state.h"
 
 #include "autotune/measure/clock.h"
-#include "autotune/record/journal.h"
+#include "autotune/record/digest.h"
 
 #include <errno.h>
 #include <math.h>

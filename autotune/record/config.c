@@ -13,25 +13,26 @@ const char *config_folder(Arena *arena, const char *path)
     return path_folder(arena, path_resolved(arena, path));
 }
 
-static bool read_entries(Arena *arena, const char *path, const json_t *root, EntryList *entries, const char **error)
+bool config_entries(Arena *arena, const char *name, const char *folder, const json_t *root, EntryList *entries,
+                    const char **error)
 {
     json_int_t format = json_integer_value(json_object_get(root, "format"));
     const json_t *list = json_object_get(root, "entries");
     if (format > CONFIG_FORMAT) {
-        *error = arena_format(arena, "%s: has format %lld, from a newer whet; this one reads up to format %d", path,
+        *error = arena_format(arena, "%s: has format %lld, from a newer whet; this one reads up to format %d", name,
                               format, CONFIG_FORMAT);
         return false;
     }
     if (format < 1 || !json_is_array(list)) {
         *error =
-            arena_format(arena, "%s: not a whet config: it needs a \"format\" number and a list of \"entries\"", path);
+            arena_format(arena, "%s: not a whet config: it needs a \"format\" number and a list of \"entries\"", name);
         return false;
     }
-    const char *folder = config_folder(arena, path), *fault = NULL;
+    const char *fault = NULL;
     for (size_t index = 0; index < json_array_size(list); index++) {
         Entry entry;
         if (!entry_from_json(arena, json_array_get(list, index), folder, &entry, &fault)) {
-            *error = arena_format(arena, "%s: entries[%zu]%s", path, index, fault);
+            *error = arena_format(arena, "%s: entries[%zu]%s", name, index, fault);
             return false;
         }
         PUSH(arena, *entries, entry);
@@ -55,7 +56,7 @@ static json_t *open_config(Arena *arena, const char *path, bool may_be_new, Entr
     json_t *root = json_from_file_contents(&contents, JSON_REJECT_DUPLICATES, &fault);
     if (!root) {
         *error = arena_format(arena, "%s:%d:%d: not a whet config: %s", path, fault.line, fault.column, fault.text);
-    } else if (!read_entries(arena, path, root, entries, error)) {
+    } else if (!config_entries(arena, path, config_folder(arena, path), root, entries, error)) {
         json_decref(root);
         return NULL;
     }
@@ -121,27 +122,42 @@ static void drop_outdated_mixes(Arena *arena, const Entry *cpu, EntryList *prese
     }
 }
 
-/* With `outdone` NULL, every entry is written. */
-static bool add_entries(Arena *arena, const char *path, EntryList entries, int *outdone, const char **error)
+bool config_edit(Arena *arena, const char *path, ConfigEdit *edit, void *user, const char **error)
 {
     Replacement replacement;
     if (!replacement_begin(arena, path, &replacement, error))
         return false;
     EntryList present;
     json_t *root = open_config(arena, path, true, &present, error);
-    if (!root) {
+    if (!root || !edit(arena, root, present, user, error)) {
+        json_decref(root);
         replacement_abandon(&replacement);
         return false;
     }
+    const char *text = arena_format(arena, "%s\n", json_print(arena, root, JSON_INDENT(2)));
+    json_decref(root);
+    return replacement_commit(&replacement, text, strlen(text), error);
+}
 
+typedef struct {
+    const char *path;
+    EntryList entries;
+    int *outdone; /* with NULL, every entry is written */
+} Addition;
+
+static bool add_entries(Arena *arena, json_t *root, EntryList present, void *user, const char **error)
+{
+    (void)error;
+    const Addition *addition = user;
+    int *outdone = addition->outdone;
     long sequence = 1;
     FOR_EACH (entry, present)
         if (entry->sequence >= sequence)
             sequence = entry->sequence + (entry->sequence < LONG_MAX);
 
     json_t *list = json_object_get(root, "entries");
-    const char *folder = config_folder(arena, path);
-    FOR_EACH (entry, entries) {
+    const char *folder = config_folder(arena, addition->path);
+    FOR_EACH (entry, addition->entries) {
         entry->sequence = sequence;
         json_t *object = entry_to_json(arena, entry, folder);
         if (strcmp(entry->device.kind, "cpu") == 0)
@@ -158,18 +174,16 @@ static bool add_entries(Arena *arena, const char *path, EntryList entries, int *
             PUSH(arena, present, *entry);
         }
     }
-    const char *text = arena_format(arena, "%s\n", json_print(arena, root, JSON_INDENT(2)));
-    json_decref(root);
-    return replacement_commit(&replacement, text, strlen(text), error);
+    return true;
 }
 
 bool config_add(Arena *arena, const char *path, EntryList entries, const char **error)
 {
-    return add_entries(arena, path, entries, NULL, error);
+    return config_edit(arena, path, add_entries, &(Addition){path, entries, NULL}, error);
 }
 
 bool config_add_unless_outdone(Arena *arena, const char *path, EntryList entries, int *outdone, const char **error)
 {
     *outdone = 0;
-    return add_entries(arena, path, entries, outdone, error);
+    return config_edit(arena, path, add_entries, &(Addition){path, entries, outdone}, error);
 }

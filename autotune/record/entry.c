@@ -3,7 +3,9 @@
 #include "autotune/record/entry.h"
 
 #include "ast/text.h"
+#include "autotune/record/members.h"
 #include "autotune/record/path.h"
+#include "autotune/record/seals.h"
 
 #include <limits.h>
 #include <math.h>
@@ -19,51 +21,6 @@ static StringList links_rebased(Arena *arena, StringList links, const char *from
     return rebased;
 }
 
-static json_t *lines_to_json(Arena *arena, const char *text)
-{
-    json_t *lines = json_array();
-    for (;; text++) {
-        size_t length = strcspn(text, "\n");
-        json_array_append_new(lines, json_from_text(arena_string(arena, text, length)));
-        text += length;
-        if (!*text)
-            return lines;
-    }
-}
-
-static void set(json_t *object, const char *key, json_t *value)
-{
-    json_object_set_new(object, key, value);
-}
-
-static void set_text(json_t *object, const char *key, const char *text)
-{
-    set(object, key, json_from_text(text));
-}
-
-static void set_optional_text(json_t *object, const char *key, const char *text)
-{
-    if (text)
-        set_text(object, key, text);
-}
-
-static json_t *add_object(json_t *parent, const char *key)
-{
-    json_t *object = json_object();
-    if (key)
-        set(parent, key, object);
-    else
-        json_array_append_new(parent, object);
-    return object;
-}
-
-static json_t *add_array(json_t *parent, const char *key)
-{
-    json_t *array = json_array();
-    set(parent, key, array);
-    return array;
-}
-
 static void write_conditions(Arena *arena, json_t *object, const Entry *entry, const char *folder)
 {
     json_t *device = add_object(object, "device");
@@ -71,21 +28,21 @@ static void write_conditions(Arena *arena, json_t *object, const Entry *entry, c
     set_text(device, "name", entry->device.name);
     set_text(device, "driver", entry->device.driver);
     set_text(device, "instructions", entry->device.instructions);
-    set(device, "threads", json_integer(entry->device.threads));
+    set_member(device, "threads", json_integer(entry->device.threads));
 
     json_t *settings = add_object(object, "settings");
     set_text(settings, "math", entry->math);
-    set(settings, "tolerance", json_real(entry->tolerance));
+    set_member(settings, "tolerance", json_real(entry->tolerance));
     set_text(settings, "data", entry->data);
     if (entry->deterministic)
-        set(settings, "deterministic", json_true());
+        set_member(settings, "deterministic", json_true());
 
     json_t *depends = add_object(object, "depends");
     set_text(depends, "hash", entry->hash);
     set_text(depends, "compiler", entry->compiler);
     set_optional_text(depends, "cc", entry->cc);
-    set(depends, "flags", json_from_texts(flags_rebased(arena, entry->flags, ".", folder)));
-    set(depends, "link", json_from_texts(links_rebased(arena, entry->links, ".", folder)));
+    set_member(depends, "flags", json_from_texts(flags_rebased(arena, entry->flags, ".", folder)));
+    set_member(depends, "link", json_from_texts(links_rebased(arena, entry->links, ".", folder)));
     set_text(depends, "whet", entry->whet);
 }
 
@@ -100,7 +57,7 @@ static void write_signature(json_t *object, const Entry *entry)
         if (parameter->value)
             set_text(item, "value", parameter->value);
         else
-            set(item, "elements", json_integer(parameter->elements));
+            set_member(item, "elements", json_integer(parameter->elements));
         if (parameter->extent)
             set_text(item, "extent", parameter->extent);
     }
@@ -109,8 +66,8 @@ static void write_signature(json_t *object, const Entry *entry)
 static void write_place(Arena *arena, json_t *object, Place place, const char *folder)
 {
     set_optional_text(object, "file", place.file ? path_rebased(arena, place.file, ".", folder) : NULL);
-    set(object, "line", json_integer(place.line));
-    set(object, "column", json_integer(place.column));
+    set_member(object, "line", json_integer(place.line));
+    set_member(object, "column", json_integer(place.column));
     set_optional_text(object, "text", place.text);
 }
 
@@ -136,7 +93,7 @@ static void write_accounts(Arena *arena, json_t *object, const Entry *entry, con
         write_place(arena, item, loop->place, folder);
         set_optional_text(item, "label", loop->label);
         set_text(item, "fate", loop->fate);
-        set(item, "done", json_from_texts(loop->done));
+        set_member(item, "done", json_from_texts(loop->done));
         if (loop->obstacle.message)
             write_note(arena, add_object(item, "obstacle"), loop->obstacle, folder);
     }
@@ -144,26 +101,26 @@ static void write_accounts(Arena *arena, json_t *object, const Entry *entry, con
 
 static void write_limit(json_t *object, const Limit *limit)
 {
-    set(object, "operations", json_from_measurement(limit->operations));
-    set(object, "bytes", json_from_measurement(limit->bytes));
-    set(object, "operations_per_second", json_from_measurement(limit->operations_per_second));
-    set(object, "bytes_per_second", json_from_measurement(limit->bytes_per_second));
-    set(object, "caveats", json_from_texts(limit->caveats));
+    set_member(object, "operations", json_from_measurement(limit->operations));
+    set_member(object, "bytes", json_from_measurement(limit->bytes));
+    set_member(object, "operations_per_second", json_from_measurement(limit->operations_per_second));
+    set_member(object, "bytes_per_second", json_from_measurement(limit->bytes_per_second));
+    set_member(object, "caveats", json_from_texts(limit->caveats));
 }
 
 static void write_result(Arena *arena, json_t *object, const Entry *entry, const char *folder)
 {
     set_text(object, "winner", entry->original_won ? "original" : "variant");
-    set(object, "seconds", json_from_measurement(entry->seconds));
-    set(object, "error", json_from_measurement(entry->error));
+    set_member(object, "seconds", json_from_measurement(entry->seconds));
+    set_member(object, "error", json_from_measurement(entry->error));
     json_t *original = add_object(object, "original");
-    set(original, "seconds", json_from_measurement(entry->original.seconds));
-    set(original, "lower_bound", json_boolean(entry->original.lower_bound));
-    set(original, "error", json_from_measurement(entry->original.error));
+    set_member(original, "seconds", json_from_measurement(entry->original.seconds));
+    set_member(original, "lower_bound", json_boolean(entry->original.lower_bound));
+    set_member(original, "error", json_from_measurement(entry->original.error));
     if (limit_is_known(&entry->limit))
         write_limit(add_object(object, "limit"), &entry->limit);
 
-    set(object, "choices", json_from_answers(entry->choices));
+    set_member(object, "choices", json_from_answers(entry->choices));
     json_t *passes = add_array(object, "passes");
     FOR_EACH (pass, entry->passes) {
         json_t *item = add_object(passes, NULL);
@@ -171,8 +128,8 @@ static void write_result(Arena *arena, json_t *object, const Entry *entry, const
         set_text(item, "description", pass->description);
     }
     write_accounts(arena, object, entry, folder);
-    set(object, "interface", json_integer(entry->interface));
-    set(object, "text", lines_to_json(arena, entry->text));
+    set_member(object, "interface", json_integer(entry->interface));
+    set_member(object, "text", lines_to_json(arena, entry->text));
 }
 
 json_t *entry_to_json(Arena *arena, const Entry *entry, const char *folder)
@@ -180,146 +137,56 @@ json_t *entry_to_json(Arena *arena, const Entry *entry, const char *folder)
     json_t *object = json_object();
     set_text(object, "function", entry->function);
     set_text(object, "source", path_rebased(arena, entry->source, ".", folder));
-    set(object, "line", json_integer(entry->line));
-    set(object, "sequence", json_integer(entry->sequence));
+    set_member(object, "line", json_integer(entry->line));
+    set_member(object, "sequence", json_integer(entry->sequence));
     json_t *sizes = add_object(object, "sizes");
     FOR_EACH (size, entry->sizes)
-        set(sizes, size->name, json_integer(size->value));
+        set_member(sizes, size->name, json_integer(size->value));
     write_conditions(arena, object, entry, folder);
     write_signature(object, entry);
     write_result(arena, object, entry, folder);
+    if (entry->loading)
+        set_member(object, "loading", loading_to_json(arena, entry->loading));
+    seal_entry(arena, object);
     return object;
-}
-
-/* A value and the way to it. The first error sticks and later reads give empty values, so there is no plumbing. */
-typedef struct {
-    Arena *arena;
-    const char **error;
-    json_t *value;
-    const char *place;
-} Cursor;
-
-static Cursor expect(Cursor cursor, bool holds, const char *what)
-{
-    if (!holds && !*cursor.error)
-        *cursor.error = arena_format(cursor.arena, "%s %s %s", cursor.place,
-                                     cursor.value ? "should be" : "is missing; it should be", what);
-    return cursor;
-}
-
-static Cursor member(Cursor cursor, const char *key)
-{
-    expect(cursor, json_is_object(cursor.value), "an object");
-    cursor.value = json_object_get(cursor.value, key);
-    cursor.place = arena_format(cursor.arena, "%s.%s", cursor.place, key);
-    return cursor;
-}
-
-static size_t length_of(Cursor cursor)
-{
-    return json_array_size(expect(cursor, json_is_array(cursor.value), "a list").value);
-}
-
-static Cursor element(Cursor cursor, size_t index)
-{
-    cursor.value = json_array_get(cursor.value, index);
-    cursor.place = arena_format(cursor.arena, "%s[%zu]", cursor.place, index);
-    return cursor;
-}
-
-static StringList keys_of(Cursor cursor)
-{
-    StringList keys = {0};
-    json_t *object = expect(cursor, json_is_object(cursor.value), "an object").value;
-    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at))
-        PUSH(cursor.arena, keys, arena_format(cursor.arena, "%s", json_object_iter_key(at)));
-    return keys;
-}
-
-static const char *read_text(Cursor cursor)
-{
-    const char *text = text_from_json(cursor.arena, cursor.value);
-    expect(cursor, text != NULL, "a string");
-    return text ? text : "";
-}
-
-static const char *read_optional_text(Cursor cursor)
-{
-    return cursor.value ? read_text(cursor) : NULL;
-}
-
-static StringList read_texts(Cursor cursor)
-{
-    StringList texts = {0};
-    for (size_t index = 0; index < length_of(cursor); index++)
-        PUSH(cursor.arena, texts, read_text(element(cursor, index)));
-    return texts;
-}
-
-static long read_integer(Cursor cursor)
-{
-    return json_integer_value(expect(cursor, json_is_integer(cursor.value), "a whole number").value);
-}
-
-static double read_number(Cursor cursor)
-{
-    return json_number_value(expect(cursor, json_is_number(cursor.value), "a number").value);
-}
-
-static bool read_boolean(Cursor cursor)
-{
-    expect(cursor, json_is_boolean(cursor.value), "true or false");
-    return json_is_true(cursor.value);
-}
-
-static const char *read_lines(Cursor cursor)
-{
-    StringList lines = read_texts(cursor);
-    expect(cursor, lines.count > 0, "a list of one or more lines");
-    Text text = {.arena = cursor.arena};
-    for (int index = 0; index < lines.count; index++) {
-        text_add_raw(&text, "\n", index > 0);
-        text_add_raw(&text, lines.items[index], strlen(lines.items[index]));
-    }
-    return text_string(&text);
 }
 
 static void read_conditions(Cursor object, Entry *entry, const char *folder)
 {
-    Cursor device = member(object, "device");
-    entry->device.kind = read_text(member(device, "kind"));
-    entry->device.name = read_text(member(device, "name"));
-    entry->device.driver = read_text(member(device, "driver"));
-    entry->device.instructions = read_text(member(device, "instructions"));
-    entry->device.threads = read_integer(member(device, "threads"));
+    Cursor device = cursor_member(object, "device");
+    entry->device.kind = read_text(cursor_member(device, "kind"));
+    entry->device.name = read_text(cursor_member(device, "name"));
+    entry->device.driver = read_text(cursor_member(device, "driver"));
+    entry->device.instructions = read_text(cursor_member(device, "instructions"));
+    entry->device.threads = read_integer(cursor_member(device, "threads"));
 
-    Cursor settings = member(object, "settings");
-    entry->math = read_text(member(settings, "math"));
-    entry->tolerance = read_number(member(settings, "tolerance"));
-    entry->data = read_text(member(settings, "data"));
-    Cursor deterministic = member(settings, "deterministic");
+    Cursor settings = cursor_member(object, "settings");
+    entry->math = read_text(cursor_member(settings, "math"));
+    entry->tolerance = read_number(cursor_member(settings, "tolerance"));
+    entry->data = read_text(cursor_member(settings, "data"));
+    Cursor deterministic = cursor_member(settings, "deterministic");
     entry->deterministic = deterministic.value && read_boolean(deterministic);
 
-    Cursor depends = member(object, "depends");
-    entry->hash = read_text(member(depends, "hash"));
-    entry->compiler = read_text(member(depends, "compiler"));
-    entry->cc = read_optional_text(member(depends, "cc"));
-    entry->flags = flags_rebased(object.arena, read_texts(member(depends, "flags")), folder, ".");
-    entry->links = links_rebased(object.arena, read_texts(member(depends, "link")), folder, ".");
-    entry->whet = read_text(member(depends, "whet"));
+    Cursor depends = cursor_member(object, "depends");
+    entry->hash = read_text(cursor_member(depends, "hash"));
+    entry->compiler = read_text(cursor_member(depends, "compiler"));
+    entry->cc = read_optional_text(cursor_member(depends, "cc"));
+    entry->flags = flags_rebased(object.arena, read_texts(cursor_member(depends, "flags")), folder, ".");
+    entry->links = links_rebased(object.arena, read_texts(cursor_member(depends, "link")), folder, ".");
+    entry->whet = read_text(cursor_member(depends, "whet"));
 }
 
 static void read_signature(Cursor object, Entry *entry)
 {
-    entry->returns = read_text(member(object, "returns"));
-    Cursor parameters = member(object, "parameters");
-    for (size_t index = 0; index < length_of(parameters); index++) {
-        Cursor item = element(parameters, index);
-        EntryParameter parameter = {.name = read_text(member(item, "name"))};
-        parameter.type = read_text(member(item, "type"));
-        parameter.value = read_optional_text(member(item, "value"));
-        parameter.extent = read_optional_text(member(item, "extent"));
-        Cursor elements = member(item, "elements");
+    entry->returns = read_text(cursor_member(object, "returns"));
+    Cursor parameters = cursor_member(object, "parameters");
+    for (size_t index = 0; index < cursor_length(parameters); index++) {
+        Cursor item = cursor_element(parameters, index);
+        EntryParameter parameter = {.name = read_text(cursor_member(item, "name"))};
+        parameter.type = read_text(cursor_member(item, "type"));
+        parameter.value = read_optional_text(cursor_member(item, "value"));
+        parameter.extent = read_optional_text(cursor_member(item, "extent"));
+        Cursor elements = cursor_member(item, "elements");
         parameter.elements = elements.value ? read_integer(elements) : 0;
         PUSH(object.arena, entry->parameters, parameter);
     }
@@ -329,110 +196,107 @@ static int read_position(Cursor cursor)
 {
     long value = read_integer(cursor);
     bool fits = value >= 0 && value < INT_MAX / 2;
-    expect(cursor, fits, "a line or a column");
+    cursor_expect(cursor, fits, "a line or a column");
     return fits ? (int)value : 0;
 }
 
 static Place read_place(Cursor object, const char *folder)
 {
-    const char *file = read_optional_text(member(object, "file"));
+    const char *file = read_optional_text(cursor_member(object, "file"));
     Place place = {.file = file ? path_rebased(object.arena, file, folder, ".") : NULL};
-    place.line = read_position(member(object, "line"));
-    place.column = read_position(member(object, "column"));
-    place.text = read_optional_text(member(object, "text"));
+    place.line = read_position(cursor_member(object, "line"));
+    place.column = read_position(cursor_member(object, "column"));
+    place.text = read_optional_text(cursor_member(object, "text"));
     return place;
 }
 
 static EntryNote read_note(Cursor object, const char *folder)
 {
     EntryNote note = {.place = read_place(object, folder)};
-    note.message = read_text(member(object, "message"));
-    note.hint = read_optional_text(member(object, "hint"));
+    note.message = read_text(cursor_member(object, "message"));
+    note.hint = read_optional_text(cursor_member(object, "hint"));
     return note;
 }
 
 static void read_accounts(Cursor object, Entry *entry, const char *folder)
 {
-    Cursor line = member(object, "line"), notes = member(object, "notes"), loops = member(object, "loops");
+    Cursor line = cursor_member(object, "line"), notes = cursor_member(object, "notes"),
+           loops = cursor_member(object, "loops");
     entry->line = line.value ? read_position(line) : 0;
-    for (size_t index = 0; index < length_of(notes); index++)
-        PUSH(object.arena, entry->notes, read_note(element(notes, index), folder));
-    Cursor remarks = member(object, "remarks");
-    for (size_t index = 0; remarks.value && index < length_of(remarks); index++)
-        PUSH(object.arena, entry->remarks, read_note(element(remarks, index), folder));
+    for (size_t index = 0; index < cursor_length(notes); index++)
+        PUSH(object.arena, entry->notes, read_note(cursor_element(notes, index), folder));
+    Cursor remarks = cursor_member(object, "remarks");
+    for (size_t index = 0; remarks.value && index < cursor_length(remarks); index++)
+        PUSH(object.arena, entry->remarks, read_note(cursor_element(remarks, index), folder));
     entry->lacks_loops = !loops.value;
-    for (size_t index = 0; loops.value && index < length_of(loops); index++) {
-        Cursor item = element(loops, index), obstacle = member(item, "obstacle");
+    for (size_t index = 0; loops.value && index < cursor_length(loops); index++) {
+        Cursor item = cursor_element(loops, index), obstacle = cursor_member(item, "obstacle");
         EntryLoop loop = {.place = read_place(item, folder)};
-        loop.label = read_optional_text(member(item, "label"));
-        loop.fate = read_text(member(item, "fate"));
-        loop.done = read_texts(member(item, "done"));
+        loop.label = read_optional_text(cursor_member(item, "label"));
+        loop.fate = read_text(cursor_member(item, "fate"));
+        loop.done = read_texts(cursor_member(item, "done"));
         if (obstacle.value)
             loop.obstacle = read_note(obstacle, folder);
         PUSH(object.arena, entry->loops, loop);
     }
 }
 
-static double read_amount(Cursor cursor)
-{
-    double value = read_number(cursor);
-    expect(cursor, value >= 0, "0 or more");
-    return value;
-}
-
 static void read_limit(Cursor object, Limit *limit)
 {
-    limit->operations = read_amount(member(object, "operations"));
-    limit->bytes = read_amount(member(object, "bytes"));
-    limit->operations_per_second = read_amount(member(object, "operations_per_second"));
-    limit->bytes_per_second = read_amount(member(object, "bytes_per_second"));
-    limit->caveats = read_texts(member(object, "caveats"));
+    limit->operations = read_amount(cursor_member(object, "operations"));
+    limit->bytes = read_amount(cursor_member(object, "bytes"));
+    limit->operations_per_second = read_amount(cursor_member(object, "operations_per_second"));
+    limit->bytes_per_second = read_amount(cursor_member(object, "bytes_per_second"));
+    limit->caveats = read_texts(cursor_member(object, "caveats"));
 }
 
 static void read_result(Cursor object, Entry *entry)
 {
-    Cursor winner = member(object, "winner");
+    Cursor winner = cursor_member(object, "winner");
     entry->original_won = !strcmp(read_text(winner), "original");
-    expect(winner, entry->original_won || !strcmp(read_text(winner), "variant"), "\"variant\" or \"original\"");
-    entry->seconds = read_number(member(object, "seconds"));
-    entry->error = read_number(member(object, "error"));
-    Cursor original = member(object, "original");
-    entry->original.seconds = read_number(member(original, "seconds"));
-    entry->original.lower_bound = read_boolean(member(original, "lower_bound"));
-    entry->original.error = read_number(member(original, "error"));
-    Cursor limit = member(object, "limit");
+    cursor_expect(winner, entry->original_won || !strcmp(read_text(winner), "variant"), "\"variant\" or \"original\"");
+    entry->seconds = read_number(cursor_member(object, "seconds"));
+    entry->error = read_number(cursor_member(object, "error"));
+    Cursor original = cursor_member(object, "original");
+    entry->original.seconds = read_number(cursor_member(original, "seconds"));
+    entry->original.lower_bound = read_boolean(cursor_member(original, "lower_bound"));
+    entry->original.error = read_number(cursor_member(original, "error"));
+    Cursor limit = cursor_member(object, "limit");
     if (limit.value)
         read_limit(limit, &entry->limit);
 
-    Cursor choices = member(object, "choices"), passes = member(object, "passes");
-    StringList names = keys_of(choices);
+    Cursor choices = cursor_member(object, "choices"), passes = cursor_member(object, "passes");
+    StringList names = cursor_keys(choices);
     FOR_EACH (name, names)
-        PUSH(object.arena, entry->choices, (Answer){*name, (int)read_integer(member(choices, *name))});
-    for (size_t index = 0; index < length_of(passes); index++) {
-        Cursor item = element(passes, index);
-        EntryPass pass = {.pass = read_text(member(item, "pass"))};
-        pass.description = read_text(member(item, "description"));
+        PUSH(object.arena, entry->choices, (Answer){*name, (int)read_integer(cursor_member(choices, *name))});
+    for (size_t index = 0; index < cursor_length(passes); index++) {
+        Cursor item = cursor_element(passes, index);
+        EntryPass pass = {.pass = read_text(cursor_member(item, "pass"))};
+        pass.description = read_text(cursor_member(item, "description"));
         PUSH(object.arena, entry->passes, pass);
     }
-    entry->interface = read_integer(member(object, "interface"));
-    entry->text = read_lines(member(object, "text"));
+    entry->interface = read_integer(cursor_member(object, "interface"));
+    entry->text = read_lines(cursor_member(object, "text"));
 }
 
 bool entry_from_json(Arena *arena, json_t *object, const char *folder, Entry *entry, const char **error)
 {
     *error = NULL;
     Cursor cursor = {arena, error, object, ""};
-    *entry = (Entry){.function = read_text(member(cursor, "function"))};
-    entry->source = path_rebased(arena, read_text(member(cursor, "source")), folder, ".");
-    entry->sequence = read_integer(member(cursor, "sequence"));
-    Cursor sizes = member(cursor, "sizes");
-    StringList names = keys_of(sizes);
+    *entry = (Entry){.function = read_text(cursor_member(cursor, "function"))};
+    entry->source = path_rebased(arena, read_text(cursor_member(cursor, "source")), folder, ".");
+    entry->sequence = read_integer(cursor_member(cursor, "sequence"));
+    Cursor sizes = cursor_member(cursor, "sizes");
+    StringList names = cursor_keys(sizes);
     FOR_EACH (name, names)
-        PUSH(arena, entry->sizes, (Size){*name, read_integer(member(sizes, *name))});
+        PUSH(arena, entry->sizes, (Size){*name, read_integer(cursor_member(sizes, *name))});
     read_conditions(cursor, entry, folder);
     read_signature(cursor, entry);
     read_result(cursor, entry);
     read_accounts(cursor, entry, folder);
+    Cursor loading = cursor_member(cursor, "loading");
+    entry->loading = loading.value ? loading_from_json(loading) : NULL;
+    check_seals(cursor);
     return !*error;
 }
 

@@ -5,6 +5,7 @@
 #include "autotune/record/account.h"
 #include "autotune/record/json.h"
 #include "autotune/record/limit.h"
+#include "autotune/record/loading.h"
 
 #include <stdbool.h>
 
@@ -67,6 +68,7 @@ typedef struct {
     bool lacks_loops; /* they were not recorded */
     long interface;
     const char *text;
+    const Loading *loading; /* NULL if it was not recorded */
 } Entry;
 
 typedef LIST(Entry) EntryList;

@@ -2,6 +2,7 @@
  * A line that cannot be read, such as one torn by a kill, is passed over. */
 #include "autotune/record/journal.h"
 
+#include "autotune/record/digest.h"
 #include "autotune/record/file.h"
 
 #include <errno.h>
@@ -17,14 +18,6 @@ struct Journal {
     LIST(const JournalTrial *) pending;
     const char *failure;
 };
-
-const char *digest_of(Arena *arena, const void *bytes, size_t length)
-{
-    unsigned long hash = 0xcbf29ce484222325; /* FNV-1a */
-    for (size_t index = 0; index < length; index++)
-        hash = (hash ^ ((const unsigned char *)bytes)[index]) * 0x100000001b3;
-    return arena_format(arena, "%016lx", hash);
-}
 
 const char *journal_path(Arena *arena, const char *config)
 {

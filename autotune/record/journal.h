@@ -41,7 +41,4 @@ void journal_add(Journal *journal, const char *event, const JournalTrial *trial)
 /* With `finished`, the same command starts afresh next time. Returns the first failure to write, or NULL. */
 const char *journal_close(Journal *journal, bool finished);
 
-/* Sixteen hexadecimal digits that tell texts apart. Configs keep them. It is no defence against forgery. */
-const char *digest_of(Arena *arena, const void *bytes, size_t length);
-
 #endif

@@ -1,8 +1,6 @@
 /* Conversions that configs, journals and --json share. */
 #include "autotune/record/json.h"
 
-#include "ast/import/source.h"
-
 #include <float.h>
 #include <math.h>
 #include <stdio.h>

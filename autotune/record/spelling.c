@@ -2,7 +2,7 @@
 #include "autotune/record/spelling.h"
 
 #include "ast/text.h"
-#include "autotune/record/journal.h"
+#include "autotune/record/digest.h"
 
 #include <ctype.h>
 #include <string.h>

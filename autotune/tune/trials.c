@@ -1,5 +1,6 @@
 /* The tuning loop on one device: propose, generate, measure, and write it down. */
 #include "autotune/measure/clock.h"
+#include "autotune/record/digest.h"
 #include "autotune/tune/run.h"
 
 #include <math.h>

@@ -1,4 +1,5 @@
 /* A run from start to finish. */
+#include "autotune/record/digest.h"
 #include "autotune/tune/run.h"
 
 #include <math.h>

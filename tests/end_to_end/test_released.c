@@ -1,5 +1,6 @@
 /* What the first release left in users' projects still works. It wrote all of inputs/release-1, which stays as it is.
  * Its captures are in inputs/capture-1. */
+#include "autotune/record/digest.h"
 #include "autotune/record/journal.h"
 #include "backends/device.h"
 #include "tests/support/sample_entry.h"

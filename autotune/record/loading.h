@@ -1,0 +1,37 @@
+/* What libwhet needs of an entry, beyond its text, to build and call it with the source gone. */
+#ifndef WHET_AUTOTUNE_RECORD_LOADING_H
+#define WHET_AUTOTUNE_RECORD_LOADING_H
+
+#include "autotune/record/members.h"
+
+#include <whet/whet.h>
+
+typedef struct {
+    whet_parameter shown;
+    const char *formula; /* the length again, as autotune/record/formula.h reads it; or NULL */
+    bool optional;       /* a pointer that the function may test for null */
+    bool holds_pointers; /* through which it may reach other memory */
+} Operand;
+
+typedef LIST(Operand) OperandList;
+
+typedef struct {
+    OperandList operands; /* the declared parameters, then globals and external functions */
+    int declared_count;
+    const Operand *result; /* NULL for void */
+
+    const char *before, *original, *after; /* joined, they compile; a variant's text can take the middle place */
+    bool has_state, tests_instructions;    /* as in ast/import/surroundings.h */
+    const char *obstacle;                  /* why it cannot be loaded, in which case the rest is empty; or NULL */
+} Loading;
+
+/* "float", "int32", "other" */
+const char *type_word(whet_type type);
+
+/* 0 for WHET_OTHER. */
+size_t type_bytes(whet_type type);
+
+json_t *loading_to_json(Arena *arena, const Loading *loading);
+const Loading *loading_from_json(Cursor object);
+
+#endif
