@@ -50,6 +50,25 @@ static const char *find_prefix(const char *flag, const char *const *prefixes, in
     return NULL;
 }
 
+/* The option's value is in `flags[*at]` or in the next flag, which `*at` then moves to. */
+static bool skip_option(StringList flags, int *at, const char *const *options, int count)
+{
+    const char *option = find_prefix(flags.items[*at], options, count);
+    if (option && strcmp(option, flags.items[*at]) == 0)
+        ++*at;
+    return option != NULL;
+}
+
+StringList without_user_headers(Arena *arena, StringList flags)
+{
+    static const char *const options[] = {"-I", "-iquote", "-include", "-imacros"};
+    StringList kept = {0};
+    for (int i = 0; i < flags.count; i++)
+        if (!skip_option(flags, &i, options, COUNT_OF(options)))
+            PUSH(arena, kept, flags.items[i]);
+    return kept;
+}
+
 /* libclang cannot find <stddef.h> and its like on its own. */
 static const char *builtin_headers(Arena *arena)
 {

@@ -13,4 +13,7 @@
  * be left out where clang does not know one. */
 StringList parser_arguments(Arena *arena, StringList flags, bool with_machine_flags);
 
+/* All but those that lead to the user's own headers. */
+StringList without_user_headers(Arena *arena, StringList flags);
+
 #endif

@@ -7,6 +7,7 @@
 #include "ast/import/regions.h"
 #include "ast/import/reserved_names.h"
 #include "ast/import/signature.h"
+#include "ast/import/text_hash.h"
 #include "ast/print.h"
 
 #include <inttypes.h>
@@ -14,31 +15,6 @@
 
 /* Stands for __LINE__ in a second reading, as a function whose value is not known. */
 #define ANY_LINE "whet_any_line"
-
-/* The length of the literal that starts here, or else 1. */
-static size_t piece_length(const char *text)
-{
-    size_t length = 1;
-    if (*text != '"' && *text != '\'')
-        return length;
-    while (text[length] && text[length] != *text)
-        length += text[length] == '\\' && text[length + 1] ? 2 : 1;
-    return length + (text[length] != 0);
-}
-
-/* FNV-1a. An assertion's message is left out, since it holds its line number and its layout. */
-static uint64_t hash_text(uint64_t hash, const char *text)
-{
-    static const char failure[] = "__assert_fail(";
-    bool in_message = false;
-    for (int depth = 0; *text;) {
-        depth += in_message ? (*text == '(') - (*text == ')') : 0;
-        in_message = in_message ? *text != ')' || depth > 0 : strncmp(text, failure, strlen(failure)) == 0;
-        for (const char *end = text + piece_length(text); text < end; text++)
-            hash = in_message ? hash : (hash ^ (unsigned char)*text) * 0x100000001b3;
-    }
-    return hash;
-}
 
 /* The declarations as clang prints them. That shows neither the members of an unnamed type, nor `#pragma pack`. */
 static const char *hash_declarations(Arena *arena, const Syntax *syntax)

@@ -195,13 +195,23 @@ const char *source_read(Arena *arena, const char *path, Source *source)
     const char *problem = read_text(arena, path, source);
     if (problem)
         return arena_format(arena, "cannot read %s: %s", path, problem);
-
-    char *serial = arena_string(arena, source->text, source->length);
-    char *code = arena_string(arena, source->text, source->length);
-    blank_comments_and_literals(code, source->length);
-    blank_pragma_operators(serial, code);
-    take_directives(arena, source, serial, code);
-    source->serial = serial;
-    source->code = code;
+    *source = source_scan(arena, source->text);
     return NULL;
+}
+
+Source source_scan(Arena *arena, const char *text)
+{
+    Source source = {.text = text, .length = strlen(text)};
+    char *serial = arena_string(arena, text, source.length), *code = arena_string(arena, text, source.length);
+    blank_comments_and_literals(code, source.length);
+    blank_pragma_operators(serial, code);
+    take_directives(arena, &source, serial, code);
+    source.serial = serial;
+    source.code = code;
+    return source;
+}
+
+bool directive_is(const Source *source, const Directive *directive, const char *name)
+{
+    return word_is_at(source->text, skip_blanks(source->text, directive->span.begin + 1), name);
 }

@@ -29,6 +29,9 @@ typedef struct {
 
 /* Returns NULL, or why the file cannot be read. */
 const char *source_read(Arena *arena, const char *path, Source *source);
+Source source_scan(Arena *arena, const char *text);
+
+bool directive_is(const Source *source, const Directive *directive, const char *name); /* such as "define" */
 
 /* These step over one thing in `code`, and stay where they are if it is not there. */
 size_t skip_blanks(const char *code, size_t at);

@@ -2,7 +2,7 @@
  * here keep every later recursion shallow. */
 #include "ast/import/syntax.h"
 
-enum { MAX_DEPTH = 1000, MAX_LOOP_DEPTH = 100, MAX_NODES = 200000, BUCKETS = 1024 };
+enum { MAX_DEPTH = 1000, MAX_LOOP_DEPTH = 100, MAX_NODES = 200000, MAX_FILE_NODES = 2000000, BUCKETS = 1024 };
 
 typedef struct {
     CXCursor declaration; /* canonical */
@@ -18,7 +18,7 @@ typedef struct {
     Function *function;
     LIST(Entry *) buckets[BUCKETS];
     NodeList references;
-    int nodes;
+    int nodes, max_nodes;
     const char *error;
 } Builder;
 
@@ -238,8 +238,8 @@ static Node *build(Builder *builder, CXCursor cursor, const Node *parent, int de
         builder->error = arena_format(builder->arena, "is nested more than %d levels deep", MAX_DEPTH);
     if (node_is_loop(node) && loops_around(node) > MAX_LOOP_DEPTH)
         builder->error = arena_format(builder->arena, "has loops that are nested more than %d deep", MAX_LOOP_DEPTH);
-    if (builder->nodes > MAX_NODES)
-        builder->error = arena_format(builder->arena, "makes the code larger than %d syntax nodes", MAX_NODES);
+    if (builder->nodes > builder->max_nodes)
+        builder->error = arena_format(builder->arena, "makes the code larger than %d syntax nodes", builder->max_nodes);
 
     CursorList children = cursor_children(builder->arena, cursor);
     for (int i = 0; i < children.count && !builder->error; i++) {
@@ -307,15 +307,27 @@ static void classify_reference(Arena *arena, const Node *reference)
         PUSH(arena, variable->addresses, reference);
 }
 
-const char *syntax_build(const Unit *unit, Syntax *syntax)
+static Builder *start_building(const Unit *unit, Syntax *syntax, int max_nodes)
 {
     Builder *builder = NEW(unit->arena, Builder);
     *syntax = (Syntax){0};
     builder->unit = unit;
     builder->arena = unit->arena;
     builder->syntax = syntax;
-    note_use(builder, unit->function);
+    builder->max_nodes = max_nodes;
     function_for(builder, unit->function);
+    return builder;
+}
+
+static const char *build_error(const Builder *builder, CXCursor cursor)
+{
+    return unit_error(builder->unit, cursor, "`%s` %s", cursor_name(builder->arena, cursor), builder->error);
+}
+
+const char *syntax_build(const Unit *unit, Syntax *syntax)
+{
+    Builder *builder = start_building(unit, syntax, MAX_NODES);
+    note_use(builder, unit->function);
 
     /* Both lists grow as they are worked off. Other declarations are built only to find what they use in turn. */
     for (int functions = 0, used = 0; functions < syntax->functions.count || used < syntax->used.count;) {
@@ -332,7 +344,36 @@ const char *syntax_build(const Unit *unit, Syntax *syntax)
                 variable_for(builder, cursor)->declaration = NULL;
         }
         if (builder->error)
-            return unit_error(unit, cursor, "`%s` %s", cursor_name(unit->arena, cursor), builder->error);
+            return build_error(builder, cursor);
+    }
+    FOR_EACH (reference, builder->references)
+        classify_reference(unit->arena, *reference);
+    return NULL;
+}
+
+const char *syntax_build_file(const Unit *unit, NodeList *declarations)
+{
+    Builder *builder = start_building(unit, NEW(unit->arena, Syntax), MAX_FILE_NODES);
+    *declarations = (NodeList){0};
+    FOR_EACH (cursor, unit->declarations) {
+        size_t offset;
+        if (!clang_isDeclaration(cursor->kind) || !unit_offset(unit, clang_getCursorLocation(*cursor), &offset))
+            continue;
+        builder->function = NULL;
+        Function *function = clang_isCursorDefinition(*cursor) ? function_for(builder, *cursor) : NULL;
+        if (function)
+            build_function(builder, function);
+        PUSH(unit->arena, *declarations, function ? function->root : build(builder, *cursor, NULL, 0));
+        if (builder->error)
+            return build_error(builder, *cursor);
+    }
+    /* What is left are the inline functions of the system's headers, which may call more. */
+    for (int i = 0; i < builder->syntax->functions.count; i++) {
+        Function *function = builder->syntax->functions.items[i];
+        if (!function->root)
+            build_function(builder, function);
+        if (builder->error)
+            return build_error(builder, function->cursor);
     }
     FOR_EACH (reference, builder->references)
         classify_reference(unit->arena, *reference);

@@ -68,6 +68,9 @@ typedef struct {
 /* Returns NULL, or an error for code that is too large or too deeply nested. */
 const char *syntax_build(const Unit *unit, Syntax *syntax);
 
+/* The same for all that the main file declares at file scope, in order, whether or not the function uses it. */
+const char *syntax_build_file(const Unit *unit, NodeList *declarations);
+
 const Node *node_child(const Node *node, int index);    /* a negative index counts from the end */
 const Node *node_without_conversions(const Node *node); /* implicit ones */
 const Node *node_without_casts(const Node *node);       /* written ones too */

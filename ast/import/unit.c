@@ -156,9 +156,9 @@ static bool parser_crashes(Unit *unit, StringList arguments)
     return WIFSIGNALED(status) && WTERMSIG(status) == SIGSEGV;
 }
 
-static const char *parse(Unit *unit, StringList arguments)
+static const char *parse(Unit *unit, StringList arguments, bool may_crash)
 {
-    if (parser_crashes(unit, arguments))
+    if (may_crash && parser_crashes(unit, arguments))
         return arena_format(unit->arena, "%s: libclang crashes on it, as it does on code that is nested too deeply",
                             unit->path);
     if (!run_parser(unit, arguments))
@@ -240,20 +240,16 @@ static void find_globals(Unit *unit, CursorList declarations)
     }
 }
 
-const char *unit_open(Arena *arena, const ImportRequest *request, Unit *unit)
+static const char *read_unit(Unit *unit, const ImportRequest *request, bool may_crash)
 {
-    *unit = (Unit){.arena = arena, .path = arena_format(arena, "%s", request->path)};
-    const char *error = source_read(arena, unit->path, &unit->source);
-    if (error)
-        return error;
-
+    Arena *arena = unit->arena;
     unit->index = clang_createIndex(0, 0);
     clang_toggleCrashRecovery(0); /* it would keep the process's signal handlers for itself */
     StringList all = parser_arguments(arena, request->flags, true);
     StringList portable = parser_arguments(arena, request->flags, false);
-    error = parse(unit, all);
+    const char *error = parse(unit, all, may_crash);
     if (error && portable.count < all.count)
-        error = parse(unit, portable);
+        error = parse(unit, portable, may_crash);
     if (error)
         return error;
 
@@ -265,6 +261,19 @@ const char *unit_open(Arena *arena, const ImportRequest *request, Unit *unit)
     find_macros(unit, declarations);
     find_globals(unit, declarations);
     return NULL;
+}
+
+const char *unit_open(Arena *arena, const ImportRequest *request, Unit *unit)
+{
+    *unit = (Unit){.arena = arena, .path = arena_format(arena, "%s", request->path)};
+    const char *error = source_read(arena, unit->path, &unit->source);
+    return error ? error : read_unit(unit, request, true);
+}
+
+const char *unit_open_text(Arena *arena, const ImportRequest *request, const char *text, Unit *unit)
+{
+    *unit = (Unit){.arena = arena, .path = request->path, .source = source_scan(arena, text)};
+    return read_unit(unit, request, false);
 }
 
 void unit_close(Unit *unit)

@@ -26,6 +26,9 @@ typedef struct {
 const char *unit_open(Arena *arena, const ImportRequest *request, Unit *unit);
 void unit_close(Unit *unit);
 
+/* The same, as if the file held `text`. That must be made of code that unit_open() has survived. */
+const char *unit_open_text(Arena *arena, const ImportRequest *request, const char *text, Unit *unit);
+
 /* Inside a macro's expansion, these give the place where the macro is used. */
 Location unit_location(const Unit *unit, CXSourceLocation location);
 bool unit_offset(const Unit *unit, CXSourceLocation location, size_t *offset); /* false outside the main file */
