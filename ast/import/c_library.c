@@ -20,7 +20,8 @@ static bool starts_with(const char *text, const char *prefix)
 
 bool is_known_to_compiler(const char *name)
 {
-    static const char *const PREFIXES[] = {"__builtin_", "__sync_", "__atomic_", "__c11_", "_mm_", "__rdtsc", "omp_"};
+    static const char *const PREFIXES[] = {"__builtin_", "__sync_", "__atomic_", "__c11_",
+                                           "__tg_",      "_mm_",    "__rdtsc",   "omp_"};
     for (int i = 0; i < COUNT_OF(PREFIXES); i++)
         if (starts_with(name, PREFIXES[i]))
             return true;

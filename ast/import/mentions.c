@@ -6,7 +6,7 @@ enum { ANYTHING = MENTION_USES | MENTION_WRITES | MENTION_LENDS | MENTION_IDENTI
 
 typedef struct {
     const MentionContext *context;
-    bool is_function;
+    const Variable *object;      /* NULL for a function */
     LIST(const void *) followed; /* variables and functions */
 } Trace;
 
@@ -66,7 +66,7 @@ static unsigned argument_effects(Trace *trace, const Node *address)
     if (callee && position <= callee->parameters.count && !cursor_is_in_system_header(callee->cursor))
         return copy_effects(trace, address, callee->parameters.items[position - 1]->variable);
     CXCursor target = call_target(call);
-    if (trace->is_function && (clang_Cursor_isNull(target) || !c_library_has(trace->context->library, target)))
+    if (!trace->object && (clang_Cursor_isNull(target) || !c_library_has(trace->context->library, target)))
         return lost(address);
     return lent(address);
 }
@@ -82,6 +82,27 @@ static unsigned result_effects(Trace *trace, const Node *address)
             if ((*call)->callee == function)
                 effects |= address_effects(trace, *call);
     return effects;
+}
+
+/* Whether the pointer can only lead into the object, as in `for (p = table; p < table + 4; p++)`. */
+static bool stays_within(const Trace *trace, const Node *pointer, bool may_be_held)
+{
+    pointer = node_without_casts(pointer);
+    if (pointer->binary == CXBinaryOperator_Add || pointer->binary == CXBinaryOperator_Sub)
+        return is_pointer(pointer) && stays_within(trace, node_child(pointer, 0), may_be_held);
+    const Variable *variable = pointer->variable;
+    if (!variable || variable == trace->object)
+        return variable && variable->sort == SORT_ARRAY;
+    if (!may_be_held || variable->is_static || variable->sort != SORT_POINTER ||
+        variable->cursor.kind != CXCursor_VarDecl || variable->addresses.count > 0)
+        return false;
+    FOR_EACH (assigned, variable->assignments) {
+        const Node *assignment = (*assigned)->parent;
+        if (assignment->binary == CXBinaryOperator_Assign && !stays_within(trace, node_child(assignment, 1), false))
+            return false;
+    }
+    const Node *first = node_initializer(variable->declaration);
+    return !first || stays_within(trace, first, false);
 }
 
 static unsigned operand_effects(Trace *trace, const Node *address)
@@ -100,7 +121,9 @@ static unsigned operand_effects(Trace *trace, const Node *address)
         if (is_pointer(user))
             return address_effects(trace, user);
         bool is_with_null = node_without_casts(node_child(user, is_left))->kind == CXCursor_IntegerLiteral;
-        return is_with_null ? MENTION_USES : MENTION_USES | MENTION_IDENTIFIES;
+        bool is_inward =
+            stays_within(trace, node_child(user, 0), true) && stays_within(trace, node_child(user, 1), true);
+        return is_with_null || is_inward ? MENTION_USES : MENTION_USES | MENTION_IDENTIFIES;
     }
 }
 
@@ -154,7 +177,7 @@ static unsigned place_effects(Trace *trace, const Node *place)
 
 unsigned mention_effects(const MentionContext *context, const Node *mention)
 {
-    Trace trace = {.context = context, .is_function = !mention->variable && mention->kind == CXCursor_DeclRefExpr};
+    Trace trace = {.context = context, .object = mention->variable};
     return place_effects(&trace, mention);
 }
 

@@ -176,6 +176,15 @@ static void keep_item(Writer *writer, const Item *item)
     }
 }
 
+static bool is_macro(const Source *source, const char *name)
+{
+    FOR_EACH (directive, source->directives)
+        if (directive_is(source, directive, "define") &&
+            word_is_at(directive->text, skip_blanks(directive->text, 0), name))
+            return true;
+    return false;
+}
+
 /* An import may have been declared only inside a function. A function that is only `inline` has no code unless one of
  * its declarations is `extern`. */
 static void add_last_declarations(Writer *writer)
@@ -184,6 +193,8 @@ static void add_last_declarations(Writer *writer)
     FOR_EACH (each, writer->reach->entities) {
         const Entity *entity = *each;
         CXCursor declaration = entity->declaration;
+        if (entity->role == ROLE_IMPORTED && is_macro(&writer->unit->source, entity->name))
+            insert_line(writer, arena_format(arena, "#undef %s", entity->name));
         if (entity->role == ROLE_IMPORTED && entity->items.count == 0 && !cursor_is_in_system_header(declaration))
             insert_line(writer,
                         external_declaration(arena, take_string(arena, clang_getTypeSpelling(cursor_type(declaration))),

@@ -110,12 +110,20 @@ static bool is_thread_local(const Walker *walker, const Entity *entity)
     return clang_getCursorTLSKind(entity->declaration) != CXTLS_None;
 }
 
+static bool runs_unasked(const Entity *entity)
+{
+    return find_word(entity->attributes, "constructor") || find_word(entity->attributes, "destructor");
+}
+
 static Role choose_role(Walker *walker, const Entity *entity)
 {
     const Node *definition = entity->definition;
     bool is_variable = entity->declaration.kind == CXCursor_VarDecl;
-    if (entity == walker->function)
+    if (entity == walker->function) {
+        if (runs_unasked(entity))
+            refuse(walker, entity->name, "would run once more in a loaded copy, as a constructor or a destructor");
         return ROLE_COPIED;
+    }
     if ((!definition || cursor_is_in_system_header(definition->cursor)) &&
         c_library_has(walker->context.library, entity->declaration))
         return ROLE_LIBRARY;
@@ -131,8 +139,7 @@ static Role choose_role(Walker *walker, const Entity *entity)
         clang_isConstQualifiedType(cursor_type(entity->declaration)))
         return ROLE_COPIED;
     /* Another file may replace what is weak, and a copy of a constructor would run when it is loaded. */
-    if (!definition || entity->is_singular || find_word(entity->attributes, "weak") ||
-        find_word(entity->attributes, "constructor") || find_word(entity->attributes, "destructor"))
+    if (!definition || entity->is_singular || find_word(entity->attributes, "weak") || runs_unasked(entity))
         return ROLE_IMPORTED;
     return is_variable && may_change_state(walker, definition) ? ROLE_IMPORTED : ROLE_COPIED;
 }
@@ -238,8 +245,12 @@ static void keep_item(Walker *walker, int index)
     FOR_EACH (declarator, walker->reach.items.items[index].declarators) {
         bool stays = declarator->value && declarator->value_span.end == 0;
         walk(walker, declarator->node, stays ? NULL : declarator->value);
-        if (stays && declarator->node->function)
-            mention(walker, entity_for(walker, declarator->node->cursor), MENTION_USES);
+        if (!stays || !declarator->node->function)
+            continue;
+        Entity *entity = entity_for(walker, declarator->node->cursor);
+        mention(walker, entity, MENTION_USES);
+        if (runs_unasked(entity))
+            refuse(walker, entity->name, "would run once more in a loaded copy, and a macro makes it; write it out");
     }
 }
 

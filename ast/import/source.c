@@ -191,7 +191,7 @@ static const char *read_text(Arena *arena, const char *path, Source *source)
 
 const char *source_read(Arena *arena, const char *path, Source *source)
 {
-    *source = (Source){0};
+    *source = (Source){.text = ""};
     const char *problem = read_text(arena, path, source);
     if (problem)
         return arena_format(arena, "cannot read %s: %s", path, problem);

@@ -76,9 +76,15 @@ static bool is_definition(CXCursor cursor)
     return cursor.kind == CXCursor_VarDecl ? !is_defined_elsewhere(cursor) : clang_isCursorDefinition(cursor) != 0;
 }
 
+/* How clang spells _Bool depends on what else it has read. */
 static uint64_t declaration_hash(Arena *arena, CXCursor cursor)
 {
-    return hash_text(0, cursor_text(arena, cursor, true));
+    const char *rest = cursor_text(arena, cursor, true);
+    Text text = {.arena = arena};
+    for (const char *word; (word = strstr(rest, "_Bool")); rest = word + strlen("_Bool"))
+        text_add(&text, "%.*sbool", (int)(word - rest), rest);
+    text_add(&text, "%s", rest);
+    return hash_text(0, text_string(&text));
 }
 
 /* Each definition must read as it did. It may not, after __has_include, __COUNTER__ or __LINE__. */

@@ -70,7 +70,9 @@ static void assert_refused(void **state, const char *source, const char *message
 static void what_is_not_reached_is_dropped(void **state)
 {
     Result result = surround(state,
-                             "#include <stdio.h>\n"
+                             "#include <stdbool.h>\n#include <stdio.h>\n"
+                             "struct flags { bool on; };\n"
+                             "int warns(void) { int a[1]; char *p = 1.5 > 1 ? a : 0; return *p; }\n"
                              "#define API\n"
                              "/* About the logger. */\n"
                              "API void logger(const char *); // unused\n"
@@ -100,7 +102,8 @@ static void what_is_not_reached_is_dropped(void **state)
 static void headers_are_written_in(void **state)
 {
     mkdir("include", 0700);
-    write_file("include/once.h", "\xef\xbb\xbf#pragma once\r\n#include <math.h>\r\nstruct pair { int a, b; }; // end");
+    write_file("include/once.h",
+               "\xef\xbb\xbf#pragma once\r\n#include <math.h>\r\nstruct pair { int a, b; enum { C } c; }; // end");
     write_file("guarded.h", "#ifndef G\n#define G\n#include <once.h>\nstatic int one(void) { return 1; }\n#endif\n");
     write_file("list.h", "X(10)\nX(20)\n");
     write_file("forced.h", "typedef int number;\n#include \"guarded.h\"\n");
@@ -133,7 +136,8 @@ static void state_is_the_programs(void **state)
                  "void reset(void) { table[0].n = 0; }\n"
                  "int f(void) { extern short inner[]; ++*where; hit_count++;\n"
                  "    return (int)grid[1][2] + config.config + table[1].n + inner[1] + count\n"
-                 "        + (int)(sizeof table / sizeof *table); }\n",
+                 "        + (int)(sizeof table / sizeof *table); }\n"
+                 "#define count a_later_macro\n",
                  "");
     assert_runs(state, result, "count! grid config table hit_count! inner",
                 "int count = 10, hit_count, config = 200; double grid[2][3] = {{0}, {0, 0, 3000}};\n"
@@ -186,6 +190,16 @@ static void an_address_that_matters_is_the_programs(void **state)
                 "f == 10");
 }
 
+static void a_walk_through_a_table_needs_no_identity(void **state)
+{
+    static const char SOURCE[] = "static const int t[] = {1, 2};\n"
+                                 "int f(const int *from) { int s = 0; const int *p = t, *end = t + 2;\n"
+                                 "    for (; p != end; p++) s += *p;\n return s; }\n";
+    assert_string_equal(surround(state, SOURCE, "").imports, "");
+    const char *other = replaced(((Workspace *)*state)->arena, SOURCE, "for (;", "for (p = from;");
+    assert_string_equal(surround(state, other, "").imports, "t");
+}
+
 static void functions_from_elsewhere_are_imports(void **state)
 {
     mkdir("vendor", 0700);
@@ -196,15 +210,15 @@ static void functions_from_elsewhere_are_imports(void **state)
     assert_string_equal(result.imports, "vendor_sum vendor_level");
 
     result = surround(state,
-                      "#include <omp.h>\n#include <assert.h>\n#include <errno.h>\n"
-                      "double cbrt(double); void exit(int); int error(int);\n"
+                      "#include <omp.h>\n#include <assert.h>\n#include <errno.h>\n#include <tgmath.h>\n"
+                      "double j0(double); void exit(int); int error(int);\n"
                       "__attribute__((visibility(\"hidden\"))) int hidden(void);\n"
                       "int labelled(void) __asm__(\"other\");\n"
                       "__attribute__((weak)) int replaceable(void) { return 0; }\n"
                       "void release(int *); static void leave(int *p) { release(p); }\n"
                       "int f(void) { int x __attribute__((cleanup(leave))) = 8; assert(x); errno = 0;\n"
                       "    if (__builtin_expect(omp_get_thread_num(), 0)) exit(1);\n"
-                      "    return (int)cbrt(x) + error(1) + hidden() + labelled() + replaceable(); }\n",
+                      "    return (int)(sqrt(x + 1) - j0(0)) + error(1) + hidden() + labelled() + replaceable(); }\n",
                       "");
     assert_runs(state, result, "error hidden labelled replaceable release",
                 "int left; void release(int *p) { left = *p; } int error(int x) { return 10 * x; }\n"
@@ -269,6 +283,11 @@ static void obstacles_are_named(void **state)
                    "line 3: in next.h:2, `seed` is `static` inside `next`");
     write_file("body.h", "return 1;\n");
     assert_refused(state, "int f(void) {\n#include \"body.h\"\n}", "line 1: `f` includes a file");
+    assert_refused(state,
+                   "#define MODULE typedef int t; __attribute__((constructor)) void start(void) {}\nMODULE\n"
+                   "int f(void) { return 0; }",
+                   "line 2: `start` would run once more");
+    assert_refused(state, "__attribute__((destructor)) void f(void) {}", "`f` would run once more");
     assert_refused(state, "int f(void) { return g(); }", "`g` is called before it is declared");
     assert_refused(state, "int (*p)(void);\nint f(void) { return p == f; }", "`f` uses its own address");
     assert_refused(state, "int a; extern int b __attribute__((alias(\"a\")));\nint f(void) { return b; }",
@@ -296,6 +315,7 @@ int main(void)
         WORKSPACE_TEST(state_is_the_programs),
         WORKSPACE_TEST(what_cannot_change_is_copied),
         WORKSPACE_TEST(an_address_that_matters_is_the_programs),
+        WORKSPACE_TEST(a_walk_through_a_table_needs_no_identity),
         WORKSPACE_TEST(functions_from_elsewhere_are_imports),
         WORKSPACE_TEST(pragmas_and_other_branches_compile),
         WORKSPACE_TEST(line_numbers_hold),
