@@ -1,9 +1,10 @@
 #include "backends/assemble.h"
 
 #include "ast/line_marks.h"
+#include "backends/hosted_facts.h"
 #include "backends/region_function.h"
+#include "backends/remainder.h"
 
-#include <ctype.h>
 #include <string.h>
 
 static const char INTERFACE[] = {
@@ -245,16 +246,6 @@ static void add_drop_in(Text *text, const Assembly *assembly, const char *prefix
     text_add(text, "}\n");
 }
 
-static bool has_word(const char *text, const char *word)
-{
-    for (const char *at = text; (at = strstr(at, word)); at++) {
-        unsigned char before = at == text ? ' ' : (unsigned char)at[-1], after = (unsigned char)at[strlen(word)];
-        if (!isalnum(before) && before != '_' && !isalnum(after) && after != '_')
-            return true;
-    }
-    return false;
-}
-
 /* Macros that configure the system's headers must stay, and so must those of an earlier variant. One whose name is not
  * ASCII is in nobody's way, and gcc could not restore it. */
 static bool may_hide(const char *macro)
@@ -298,6 +289,8 @@ const char *assemble_variant(Arena *arena, const Assembly *assembly)
     const char *restore = "#ifndef __clang__\n#pragma GCC pop_options\n#endif\n";
     text_add(&text, "/* %s, as tuned by whet. Edit the source and tune again, rather than editing this. */\n",
              assembly->program->name);
+    if (assembly->code.on_one_device)
+        print_hosted_facts(&text, assembly->program, assembly->outlines, assembly->code.host_arrays);
     text_add(&text, "#pragma GCC diagnostic push\n");
     for (int k = 0; k < COUNT_OF(SILENCED); k++)
         text_add(&text, "#pragma GCC diagnostic ignored \"-W%s\"\n", SILENCED[k]);

@@ -22,6 +22,9 @@ typedef struct {
     const char *lock;
 
     bool foreign_headers; /* the text includes headers that the user's macros could break */
+
+    bool on_one_device;     /* every outline runs on the one OpenCL device, and takes resident arrays */
+    SymbolList host_arrays; /* if so, those whose elements the text names outside its kernels */
 } BackendCode;
 
 /* `prefix` is "whet_F". They return false after refusing. */

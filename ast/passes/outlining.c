@@ -314,6 +314,8 @@ const Outline *outline_region(Pass *pass, const Region *original, const Region *
         pass, original, scheduled, region, .outline = outline, .footprints = footprints, .on_copies = on_copies};
     if (!guard_footprints(&guarding) || !bound_footprints(pass, footprints, outline->footprints, on_copies))
         return NULL;
+    outline->original = original;
+    outline->original_footprints = footprints;
     size_scratch(arena, region, outline->footprints);
     FOR_EACH (footprint, footprints)
         outline->has_rows = outline->has_rows || footprint->rows;

@@ -15,6 +15,9 @@ typedef struct {
     bool exact;               /* floating-point results must keep their bits */
     bool unfused;             /* no compiler for the host may fuse a multiplication with an addition */
     bool has_rows;            /* the prelude inspects an array that has a table */
+
+    const Region *original;            /* as it was normalized */
+    FootprintList original_footprints; /* all bounded */
 } Outline;
 
 /* `original` is the normalized region that `scheduled` was made from. `on_copies` says that the function will work on

@@ -21,6 +21,10 @@
 static inline void whet_count_fallback(whet_context_1 *whet)
 {
     whet->fallbacks++;
+#ifdef WHET_HOSTED_1
+    if (whet->user)
+        whet_hosted_fall_back(whet->user);
+#endif
 }
 
 /* Adds an array to a block of scratch memory, and returns where it starts. Too much makes the allocation fail. */

@@ -32,6 +32,7 @@ typedef struct {
     int first_kernel; /* the number of the plan's first, in the program */
     int first_buffer; /* likewise */
     bool keeps;       /* the region is a part of a call, whose other parts may use its arrays */
+    SymbolList *host_arrays;
 } HostPrinter;
 
 static int buffer_number(const Plan *plan, const Symbol *symbol)
@@ -84,6 +85,13 @@ static bool print_host_stmt(Printer *printer, const Stmt *stmt)
         }
     }
     return HOST_DIALECT.stmt && HOST_DIALECT.stmt(printer, stmt);
+}
+
+static const char *print_host_expr(Printer *printer, const Expr *expr)
+{
+    if (expr->kind == EXPR_ELEMENT)
+        symbols_add(printer->text->arena, ((HostPrinter *)printer)->host_arrays, expr->symbol);
+    return HOST_DIALECT.expr(printer, expr);
 }
 
 static bool is_partial(const Plan *plan, const Symbol *array)
@@ -140,6 +148,7 @@ static void print_region(Text *text, HostPrinter host)
     const Plan *plan = host.plan;
     Dialect dialect = HOST_DIALECT;
     dialect.stmt = print_host_stmt;
+    dialect.expr = print_host_expr;
     host.printer = (Printer){.text = text, .dialect = &dialect};
     text_add(text, "\n");
     print_region_signature(&host.printer, plan->outline, plan->outline->name);
@@ -237,7 +246,7 @@ bool opencl_can_write(Pass *pass, const Device *device, const Region *region)
     return plan_kernels(pass, device, &(Outline){.region = region, .exact = pass->exact}, &(Plan){0}, &(Needs){0});
 }
 
-bool opencl_write_program(Pass *pass, const DeviceProgram *program, Text *text)
+bool opencl_write_program(Pass *pass, DeviceProgram *program, Text *text)
 {
     PlanList plans = {0};
     Needs needs = {0};
@@ -248,7 +257,7 @@ bool opencl_write_program(Pass *pass, const DeviceProgram *program, Text *text)
         PUSH(pass->arena, plans, plan);
     }
     print_program(text, program, plans, needs);
-    HostPrinter host = {.keeps = program->keeps};
+    HostPrinter host = {.keeps = program->keeps, .host_arrays = &program->host_arrays};
     FOR_EACH (plan, plans) {
         host.plan = plan;
         print_region(text, host);
@@ -277,11 +286,14 @@ bool opencl_write(Pass *pass, const Device *device, const char *prefix, OutlineL
 {
     Text text = {.arena = pass->arena};
     BackendCode written = opencl_write_support(&text, prefix);
-    if (!opencl_write_program(pass, &(DeviceProgram){device, prefix + strlen("whet_"), prefix, outlines, false}, &text))
+    DeviceProgram program = {device, prefix + strlen("whet_"), prefix, outlines, .keeps = false};
+    if (!opencl_write_program(pass, &program, &text))
         return false;
     text_add(&text, "\nstatic int %s(whet_context_1 *whet)\n{\n    return whet_cl2_prepare(whet, &%s_cl_program);\n}\n",
              written.prepare, prefix);
     written.release = "whet_cl2_release";
+    written.on_one_device = true;
+    written.host_arrays = program.host_arrays;
     written.text = text_string(&text);
     *code = written;
     return true;

@@ -39,25 +39,48 @@ WHET_CL2_FUNCTION void whet_cl2_measure(whet_context_1 *whet, whet_cl2_array *ar
     array->start = (char *)((size_t)array->host + (size_t)array->begin * (size_t)array->element_bytes);
 }
 
+#ifdef WHET_HOSTED_1
+WHET_CL2_FUNCTION void whet_cl2_give_back(whet_context_1 *whet, whet_cl2_buffer *buffer)
+{
+    if (buffer->memory)
+        whet_hosted_give_back(whet->user, buffer->memory);
+    buffer->memory = NULL;
+    buffer->bytes = 0;
+}
+#endif
+
+/* Puts a larger buffer in the place of one. */
+WHET_CL2_FUNCTION void whet_cl2_grow(whet_context_1 *whet, whet_cl2_buffer *buffer, size_t bytes)
+{
+    cl_int status = CL_SUCCESS;
+#ifdef WHET_HOSTED_1
+    if (WHET_CL2_IS_LENT(whet)) {
+        whet_cl2_give_back(whet, buffer);
+        buffer->memory = (cl_mem)whet_hosted_borrow(whet->user, bytes);
+        buffer->bytes = whet_cl2_require(whet, buffer->memory != NULL, "no buffer can be had") ? bytes : 0;
+        return;
+    }
+#endif
+    if (buffer->memory)
+        clReleaseMemObject(buffer->memory);
+    buffer->memory =
+        clCreateBuffer(((whet_cl2_session *)whet->state)->context, CL_MEM_READ_WRITE, bytes, NULL, &status);
+    buffer->bytes = whet_cl2_check(whet, status, "clCreateBuffer") ? bytes : 0;
+}
+
 /* Puts the array in its buffer, which only ever grows. */
 WHET_CL2_FUNCTION int whet_cl2_allocate(whet_context_1 *whet, whet_cl2_array *array)
 {
     whet_cl2_session *session = (whet_cl2_session *)whet->state;
     whet_cl2_buffer *buffer = array->buffer;
     size_t bytes = array->bytes ? array->bytes : (size_t)array->element_bytes;
-    cl_int status = CL_SUCCESS;
     if (!session->failed && buffer->bytes < bytes &&
-        whet_cl2_require(whet, bytes <= session->largest_buffer,
-                         "an array is larger than the device's largest buffer")) {
-        if (buffer->memory)
-            clReleaseMemObject(buffer->memory);
-        buffer->memory = clCreateBuffer(session->context, CL_MEM_READ_WRITE, bytes, NULL, &status);
-        buffer->bytes = status == CL_SUCCESS ? bytes : 0;
-    }
+        whet_cl2_require(whet, bytes <= session->largest_buffer, "an array is larger than the device's largest buffer"))
+        whet_cl2_grow(whet, buffer, bytes);
     buffer->mirrored = NULL;
     array->memory = buffer->memory;
     array->shift = -array->begin;
-    return whet_cl2_check(whet, status, "clCreateBuffer");
+    return !session->failed;
 }
 
 /* Makes a scratch array hold `length` elements, with no contents. */

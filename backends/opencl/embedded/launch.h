@@ -61,7 +61,10 @@ WHET_CL2_FUNCTION void whet_cl2_launch(whet_context_1 *whet, int number, const l
 /* Returns 1 with every output in place, or 0 with the host's memory untouched. */
 WHET_CL2_FUNCTION int whet_cl2_finish(whet_context_1 *whet, whet_cl2_array *arrays, int count)
 {
-    whet_cl2_check(whet, clFinish((cl_command_queue)whet->queue), "clFinish");
+    if (WHET_CL2_WAITS(whet))
+        whet_cl2_check(whet, clFinish((cl_command_queue)whet->queue), "clFinish");
+    else
+        whet_cl2_check(whet, clFlush((cl_command_queue)whet->queue), "clFlush");
     for (int turn = 0; turn < WHET_CL2_EVENTS; turn++)
         whet_cl2_watch(whet, NULL);
     int done = !((whet_cl2_session *)whet->state)->failed;
@@ -70,7 +73,12 @@ WHET_CL2_FUNCTION int whet_cl2_finish(whet_context_1 *whet, whet_cl2_array *arra
     for (int index = 0; index < count; index++)
         whet_cl2_put_away(whet, &arrays[index], done);
     /* The results are whole by now. A device that fails here is reported by the next call. */
-    clFinish((cl_command_queue)whet->queue);
+    if (WHET_CL2_WAITS(whet))
+        clFinish((cl_command_queue)whet->queue);
+#ifdef WHET_HOSTED_1
+    for (int index = 0; index < count && WHET_CL2_IS_LENT(whet); index++)
+        whet_cl2_give_back(whet, arrays[index].buffer);
+#endif
     return done;
 }
 

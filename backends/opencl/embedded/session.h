@@ -12,6 +12,14 @@
 
 #define WHET_CL2_FUNCTION static __attribute__((unused))
 
+/* What libwhet asks of this call. The drop-in function's context has no `user`. */
+#ifdef WHET_HOSTED_1
+#define WHET_CL2_WAITS(whet) (!(whet)->user || !whet_hosted_enqueues_only((whet)->user))
+#define WHET_CL2_IS_LENT(whet) ((whet)->user && whet_hosted_lends_buffers((whet)->user))
+#else
+#define WHET_CL2_WAITS(whet) 1
+#endif
+
 enum { WHET_CL2_EVENTS = 256 };
 
 typedef struct {
@@ -97,7 +105,8 @@ WHET_CL2_FUNCTION void whet_cl2_watch(whet_context_1 *whet, cl_event event)
     whet_cl2_session *session = (whet_cl2_session *)whet->state;
     cl_event *oldest = &session->events[session->next_event++ % WHET_CL2_EVENTS];
     if (*oldest) {
-        whet_cl2_check(whet, clWaitForEvents(1, oldest), "clWaitForEvents");
+        if (WHET_CL2_WAITS(whet))
+            whet_cl2_check(whet, clWaitForEvents(1, oldest), "clWaitForEvents");
         clReleaseEvent(*oldest);
     }
     *oldest = event;
@@ -186,12 +195,19 @@ WHET_CL2_FUNCTION int whet_cl2_suits(whet_context_1 *whet, const whet_cl2_progra
                             "the device does not round floats as the host does");
 }
 
-WHET_CL2_FUNCTION int whet_cl2_build(whet_context_1 *whet, whet_cl2_session *session, cl_device_id device)
+WHET_CL2_FUNCTION int whet_cl2_compile(whet_context_1 *whet, whet_cl2_session *session, cl_device_id device)
 {
     const whet_cl2_program *program = session->program;
     const char *options = program->exact_floats ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w";
     const char **lines = (const char **)(size_t)program->lines;
     cl_int status = CL_SUCCESS;
+#ifdef WHET_HOSTED_1
+    if (whet->user)
+        session->built = (cl_program)whet_hosted_build(whet->user, session->context, device, program->lines,
+                                                       program->line_count, options);
+    if (session->built)
+        return 1;
+#endif
     session->built = clCreateProgramWithSource(session->context, program->line_count, lines, NULL, &status);
     if (!whet_cl2_check(whet, status, "clCreateProgramWithSource"))
         return 0;
@@ -207,6 +223,15 @@ WHET_CL2_FUNCTION int whet_cl2_build(whet_context_1 *whet, whet_cl2_session *ses
         free(remarks);
         return whet_cl2_check(whet, status, call);
     }
+    return 1;
+}
+
+WHET_CL2_FUNCTION int whet_cl2_build(whet_context_1 *whet, whet_cl2_session *session, cl_device_id device)
+{
+    const whet_cl2_program *program = session->program;
+    cl_int status = CL_SUCCESS;
+    if (!whet_cl2_compile(whet, session, device))
+        return 0;
     for (int k = 0; k < program->kernel_count && status == CL_SUCCESS; k++)
         session->kernels[k] = clCreateKernel(session->built, program->kernels[k].name, &status);
     return whet_cl2_check(whet, status, "clCreateKernel");

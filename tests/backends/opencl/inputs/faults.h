@@ -6,7 +6,7 @@
 
 Faults faults = {.calls_until_fault = -1};
 
-static cl_int describe_device(cl_device_id device, cl_device_info name, size_t bytes, void *value, size_t *given)
+static inline cl_int describe_device(cl_device_id device, cl_device_info name, size_t bytes, void *value, size_t *given)
 {
     cl_int status = clGetDeviceInfo(device, name, bytes, value, given);
     if (name == CL_DEVICE_HOST_UNIFIED_MEMORY && faults.own_memory)
@@ -14,7 +14,7 @@ static cl_int describe_device(cl_device_id device, cl_device_info name, size_t b
     return status;
 }
 
-static cl_int finish_queue(cl_command_queue queue)
+static inline cl_int finish_queue(cl_command_queue queue)
 {
     cl_int status = clFinish(queue);
     return faults.lost ? CL_DEVICE_NOT_AVAILABLE : status;
