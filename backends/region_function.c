@@ -1,6 +1,6 @@
 #include "backends/region_function.h"
 
-#include "ast/simplify.h"
+#include "ast/analysis/lifetimes.h"
 #include "ast/walk.h"
 
 const char *host_call(Arena *arena, const Expr *expr, const char *arguments)
@@ -144,18 +144,19 @@ const char *clang_contraction(bool exact)
                  : "#ifdef __clang__\n#pragma clang fp contract(fast)\n#endif\n";
 }
 
-void print_scratch(Printer *printer, SymbolList scratch)
+void print_scratch(Printer *printer, SymbolList scratch, const Stmt *body)
 {
     Text *text = printer->text;
+    Sharing sharing = share_storage(text->arena, body, scratch, NULL, NULL);
     text_add(text, "unsigned long whet_bytes = 0;\n");
-    FOR_EACH (array, scratch)
+    FOR_EACH (group, sharing)
         text_add(text, "unsigned long whet_%s_start = whet_reserve(&whet_bytes, %s, sizeof(%s));\n",
-                 print_name(printer, *array), print_expr(printer, array_length(text->arena, *array)),
-                 print_type(printer, (*array)->type));
+                 print_name(printer, group->items[0]), print_expr(printer, shared_length(text->arena, *group)),
+                 print_type(printer, group->items[0]->type));
     text_add(text, "void *whet_block = whet_allocate(whet, whet_bytes);\nif (!whet_block)\n    return 0;\n");
     FOR_EACH (array, scratch) {
         const char *name = print_name(printer, *array);
         text_add(text, "%s *%s = whet_place(whet_block, whet_%s_start);\n", print_type(printer, (*array)->type), name,
-                 name);
+                 print_name(printer, sharers_of(sharing, *array).items[0]));
     }
 }

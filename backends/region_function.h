@@ -29,8 +29,9 @@ const char *region_call(Arena *arena, const Outline *outline);
 /* Prints the start of the body: private copies of the results, the prelude, and `return 0` unless the guards hold. */
 void print_region_entry(Printer *printer, const Outline *outline);
 
-/* One allocation, `whet_block`. It comes before anything is written, so that a failure can still fall back. */
-void print_scratch(Printer *printer, SymbolList scratch);
+/* One allocation, `whet_block`. It comes before anything is written, so that a failure can still fall back.
+ * Arrays share memory where their lifetimes in `body` allow; with NULL, none do. */
+void print_scratch(Printer *printer, SymbolList scratch, const Stmt *body);
 
 /* What starts a function body so that clang fuses multiplications with additions, or does not. gcc is told once. */
 const char *clang_contraction(bool exact);

@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { UNKNOWN_TRIPS = 16, SAMPLES_A_NEST = 8192 };
+enum { SAMPLES_A_NEST = 8192 };
 
 typedef struct {
     const Symbol *symbol;
@@ -60,15 +60,24 @@ static void count_access(Counter *counter, const Symbol *array, bool write, doub
     *(write ? &workload->arrays.items[k].writes : &workload->arrays.items[k].reads) += weight;
 }
 
+int float_operations_of(const Expr *expr)
+{
+    Operator op = expr->op;
+    if (expr->kind != EXPR_OPERATION || !expr->count || !scalar_is_float(expr->operands[0]->type.scalar) ||
+        op == OP_NEGATE || op == OP_CAST || op == OP_FABS || op == OP_COPYSIGN)
+        return 0;
+    return op == OP_FMA ? 2 : 1;
+}
+
 static void count_operation(Workload *workload, const Expr *expr, double weight)
 {
     Operator op = expr->op;
-    Scalar scalar = expr->count ? expr->operands[0]->type.scalar : TYPE_BOOL;
-    if (!scalar_is_float(scalar) || op == OP_NEGATE || op == OP_CAST || op == OP_FABS || op == OP_COPYSIGN)
+    int operations = float_operations_of(expr);
+    if (!operations)
         return;
     workload->has_slow_operations |= op == OP_DIVIDE || op == OP_SQRT || op == OP_FMOD || operator_info(op)->inexact;
-    *(scalar == TYPE_F32 ? &workload->float_operations : &workload->double_operations) +=
-        op == OP_FMA ? 2 * weight : weight;
+    *(expr->operands[0]->type.scalar == TYPE_F32 ? &workload->float_operations : &workload->double_operations) +=
+        operations * weight;
 }
 
 /* How often a condition holds: always, never, or for all that is known half of the time. */

@@ -5,6 +5,9 @@
 #include "ast/analysis/analyzer.h"
 #include "ast/evaluate.h"
 
+/* What a loop counts for when its bounds are not known. */
+enum { UNKNOWN_TRIPS = 16 };
+
 typedef struct {
     const Symbol *array;
     double reads, writes; /* each time counts */
@@ -19,6 +22,9 @@ typedef struct {
     bool has_slow_operations;                   /* divisions, roots or library calls, which count as one each */
     bool guessed_trips, guessed_branches;
 } Workload;
+
+/* What one node counts for, without its operands. */
+int float_operations_of(const Expr *expr);
 
 /* `contents` gives the elements of integer arrays where they are known, and may be NULL. */
 Workload count_workload(Analyzer *analyzer, const Region *region, Lookup contents, void *data);

@@ -22,8 +22,7 @@ static inline void whet_count_fallback(whet_context_1 *whet)
 {
     whet->fallbacks++;
 #ifdef WHET_HOSTED_1
-    if (whet->user)
-        whet_hosted_fall_back(whet->user);
+    whet_hosted_fall_back(whet->user);
 #endif
 }
 

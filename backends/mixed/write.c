@@ -142,7 +142,7 @@ static void print_region(Text *text, const char *function, const PlacedRegion *p
     text_add(text, "if (!whet_members_1_ready(whet, \"%s\"))\n    return 0;\n", function);
     print_region_entry(&caller.printer, outline);
     if (outline->region->scratch.count)
-        print_scratch(&caller.printer, outline->region->scratch);
+        print_scratch(&caller.printer, outline->region->scratch, NULL);
     text_add(text, "whet_members_1_forget(whet, 0, -1);\n");
     StmtList opening = statements_of(&caller, 0, placed->division.parts.items[0].begin)->block.statements;
     FOR_EACH (stmt, opening)

@@ -90,7 +90,7 @@ static bool picks_arrays(Arena *arena, const Stmt *body)
     return false;
 }
 
-static void launch(Planner *planner, KernelList kernels, StmtList *host)
+static void launch(Planner *planner, const Stmt *source, KernelList kernels, StmtList *host)
 {
     Arena *arena = planner->pass->arena;
     Plan *plan = planner->plan;
@@ -105,6 +105,7 @@ static void launch(Planner *planner, KernelList kernels, StmtList *host)
         const Stmt *placeholder = stmt_barrier(arena);
         PUSH(arena, plan->kernels, kernel);
         PUSH(arena, plan->launches, placeholder);
+        PUSH(arena, plan->sources, each == kernels.items ? source : stmt_block(arena, (StmtList){0}));
         PUSH(arena, *host, placeholder);
     }
 }
@@ -116,7 +117,7 @@ static void flush_serial(Planner *planner, StmtList *host)
     Kernel *kernel = kernel_new(planner->pass->arena, planner->serial.items[0]->location, 1);
     kernel->body = stmt_block(planner->pass->arena, planner->serial);
     planner->serial = (StmtList){0};
-    launch(planner, (KernelList){&kernel, 1}, host);
+    launch(planner, kernel->body, (KernelList){&kernel, 1}, host);
 }
 
 static void add_serial(Planner *planner, const Stmt *stmt)
@@ -154,7 +155,7 @@ static bool plan_spread_loop(Planner *planner, const Stmt *loop, StmtList *host)
          inner = only_inner_loop(inner))
         if (!require_known_to_host(planner, inner))
             return false;
-    launch(planner, kernels, host);
+    launch(planner, loop, kernels, host);
     return true;
 }
 
@@ -234,6 +235,32 @@ static const Stmt *stop_streaming(Arena *arena, const Stmt *stmt, void *data)
     return copy;
 }
 
+static SymbolList uses_of_launch(Arena *arena, const Stmt *stmt, const void *data)
+{
+    const Plan *plan = data;
+    SymbolList used = {0};
+    int number = stmts_index(plan->launches, stmt);
+    if (number >= 0)
+        FOR_EACH (parameter, plan->kernels.items[number]->parameters)
+            PUSH(arena, used, parameter->source);
+    return used;
+}
+
+static void share_buffers(Arena *arena, Plan *plan)
+{
+    SymbolList scratch = {0}, buffers = {0};
+    FOR_EACH (array, plan->outline->region->scratch)
+        if (symbols_contain(plan->buffers, *array))
+            PUSH(arena, scratch, *array);
+    plan->sharing = share_storage(arena, plan->host, scratch, uses_of_launch, plan);
+    FOR_EACH (symbol, plan->buffers) {
+        SymbolList group = sharers_of(plan->sharing, *symbol);
+        if (!group.count || group.items[0] == *symbol)
+            PUSH(arena, buffers, *symbol);
+    }
+    plan->buffers = buffers;
+}
+
 bool plan_region(Pass *pass, const Outline *outline, Plan *plan)
 {
     const Stmt *body = stmt_rewrite(pass->arena, outline->region->body, stop_streaming, NULL);
@@ -253,5 +280,7 @@ bool plan_region(Pass *pass, const Outline *outline, Plan *plan)
         if (runaway)
             return refuse(pass, runaway->location, "cannot run this loop in a work-group: its data end it");
     }
+    if (plan->host)
+        share_buffers(pass->arena, plan);
     return plan->host != NULL;
 }

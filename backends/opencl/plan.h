@@ -2,6 +2,7 @@
 #ifndef WHET_BACKENDS_OPENCL_PLAN_H
 #define WHET_BACKENDS_OPENCL_PLAN_H
 
+#include "ast/analysis/lifetimes.h"
 #include "ast/passes/outlining.h"
 #include "backends/opencl/kernel.h"
 
@@ -10,7 +11,9 @@ typedef struct {
     const Stmt *host;   /* a block: the loops and scalars that stay on the host, and the launches */
     KernelList kernels; /* with their parameters */
     StmtList launches;  /* for each kernel, the node that stands for its launch in `host` */
-    SymbolList buffers; /* the arrays and scalars that live in the device's memory */
+    StmtList sources;   /* for each kernel, the statement whose work it does; empty if it only completes another */
+    SymbolList buffers; /* the arrays and scalars that live in the device's memory; of those that share, the first */
+    Sharing sharing;    /* of the region's scratch arrays */
 } Plan;
 
 /* Returns false after refusing. */

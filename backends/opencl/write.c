@@ -3,6 +3,7 @@
 #include "backends/opencl/write.h"
 
 #include "ast/simplify.h"
+#include "backends/hosted_work.h"
 #include "backends/opencl/alignment.h"
 #include "backends/opencl/dialect.h"
 #include "backends/opencl/plan.h"
@@ -37,8 +38,9 @@ typedef struct {
 
 static int buffer_number(const Plan *plan, const Symbol *symbol)
 {
+    SymbolList group = sharers_of(plan->sharing, symbol);
     int number = 0;
-    while (plan->buffers.items[number] != symbol)
+    while (plan->buffers.items[number] != (group.count ? group.items[0] : symbol))
         number++;
     return number;
 }
@@ -62,6 +64,7 @@ static void print_launch(HostPrinter *host, int number)
     FOR_EACH (array, kernel->partials)
         text_add(text, "whet_cl2_resize(whet, &whet_arrays[%d], %s);\n", buffer_number(host->plan, *array),
                  print_expr(printer, array_length(text->arena, *array)));
+    print_announcement(printer, host->plan->outline, host->plan->sources.items[number]);
     text_add(text, "whet_cl2_launch(whet, %d, (const long[]){", host->first_kernel + number);
     for (int d = 0; d < MAX_DIMENSIONS; d++)
         text_add(text, "%s%s", d ? ", " : "", print_expr(printer, kernel->axes[d].groups));
@@ -106,7 +109,10 @@ static void print_array(HostPrinter *host, const Symbol *symbol)
 {
     Printer *printer = &host->printer;
     Arena *arena = printer->text->arena;
-    const char *address = "NULL", *begin = "0", *end = "1", *copies = "0";
+    const char *address = "NULL", *begin = "0", *end = "1", *copies = "0", *names = symbol->name;
+    SymbolList group = sharers_of(host->plan->sharing, symbol);
+    for (int k = 1; k < group.count; k++)
+        names = arena_format(arena, "%s, %s", names, group.items[k]->name);
     if (symbol->storage == STORAGE_OUTER && symbol->rank) {
         const Footprint *footprint = footprint_of(host->plan->outline->footprints, symbol);
         address = footprint->rows ? arena_format(arena, "whet_rows_1_packed(%s)", print_expr(printer, footprint->rows))
@@ -122,10 +128,10 @@ static void print_array(HostPrinter *host, const Symbol *symbol)
         address = arena_format(arena, "&%s", print_name(printer, symbol));
         copies = "WHET_CL2_IN | WHET_CL2_OUT";
     } else if (symbol->rank && !is_partial(host->plan, symbol)) {
-        end = print_expr(printer, array_length(arena, symbol));
+        end = print_expr(printer, group.count ? shared_length(arena, group) : array_length(arena, symbol));
     }
     text_add(printer->text, "WHET_CL2_ARRAY(%s, %s, %s, %s, %s), /* %s */\n", address, begin, end,
-             print_type(printer, symbol->type), copies, symbol->name);
+             print_type(printer, symbol->type), copies, names);
 }
 
 /* The device works on packed copies of rows. */

@@ -11,6 +11,7 @@
 #include "ast/verify.h"
 #include "ast/walk.h"
 #include "backends/backend.h"
+#include "backends/hosted_work.h"
 #include "backends/openmp/vectors.h"
 #include "backends/region_function.h"
 
@@ -206,9 +207,11 @@ static void write_region(Unit *unit, const Outline *outline)
     open_function(&printer, unit);
     print_region_entry(&printer, outline);
     if (outline->region->scratch.count)
-        print_scratch(&printer, outline->region->scratch);
+        print_scratch(&printer, outline->region->scratch, outline->region->body);
+    print_work_begin(&printer, outline);
     text_add(&text, "\n");
     print_statements(&printer, outline->region->body);
+    print_work_end(&printer);
     if (outline->region->scratch.count)
         text_add(&text, "whet_deallocate(whet, whet_block);\n");
     print_region_exit(&printer, outline);

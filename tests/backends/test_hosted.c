@@ -18,7 +18,7 @@ typedef struct {
     cl_context opencl;
     cl_device_id device;
     int fallbacks, builds, errors, borrowed, lent, buffers_left;
-    int begun, ended, announced, launched, allocated;
+    int begun, ended, announced, launched;
     double operations, bytes;
     unsigned long allocated_bytes;
 } Host;
@@ -210,6 +210,73 @@ static void a_region_can_enqueue_without_waiting(void **state)
     release(host, &variant);
 }
 
+/* The operations and bytes that a call tells of. */
+static void assert_work(Arena *arena, const char *body, double operations, double bytes)
+{
+    for (int on_device = 0; on_device < 2; on_device++) {
+        Host *host = host_new(arena);
+        host->hooks.counts_work = 1;
+        DeviceVariant variant =
+            on_device ? prepared(arena, host, body, "") : hosted(arena, cpu_device(arena), body, "");
+        assert_call_is_right(arena, host, &variant, M, N);
+        assert_int_equal(host->operations, operations);
+        assert_int_equal(host->bytes, bytes);
+        assert_true(host->begun == !on_device && host->ended == !on_device);
+        assert_int_equal(host->announced, on_device ? host->launched : 1);
+        assert_call_is_right(arena, host, &variant, 0, N);
+        assert_int_equal(host->operations, operations);
+        if (on_device)
+            release(host, &variant);
+    }
+}
+
+static void work_follows_the_sizes_of_the_call(void **state)
+{
+    assert_work(*state, EACH "out[i] += 2 * a[i]; return 0;", 2 * M * N, 12 * M * N);
+    assert_work(*state,
+                "for (int i = 0; i < m; i++) for (int j = 0; j < m; j++) { float s = 0;"
+                "for (int k = 0; k < n; k++) s += a[i * n + k] * b[k * m + j]; out[i * m + j] = s; } return 0;",
+                2 * M * M * N, 4 * (2 * M * N + M * M));
+}
+
+static void *allocate(void *user, unsigned long bytes)
+{
+    ((Host *)user)->allocated_bytes += bytes;
+    return malloc(bytes);
+}
+
+static void deallocate(void *user, void *memory)
+{
+    (void)user;
+    free(memory);
+}
+
+/* Each stage reads the one before it backwards, so no two fuse. The third is the longest. */
+#define TEMPORARY(name, length) "float *" name " = malloc(sizeof(float) * (" length "));"
+#define STAGE(to, from) EACH to "[i] = " from "[m * n - 1 - i] + 1;" EACH to "[i] += a[i];"
+#define CHAIN                                                                                                          \
+    TEMPORARY("p", "m * n")                                                                                            \
+    TEMPORARY("q", "m * n") TEMPORARY("r", "m * n + m") TEMPORARY("s", "m * n") STAGE("p", "a") STAGE("q", "p")        \
+        STAGE("r", "q") "for (int i = 0; i < m; i++) r[m * n + i] = a[i];" STAGE("s", "(r + m)")                       \
+            STAGE("out", "s") "free(p); free(q); free(r); free(s); return 0;"
+
+static void a_chain_of_four_temporaries_takes_the_memory_of_two(void **state)
+{
+    Host *host = host_new(*state);
+    host->context.allocate = allocate;
+    host->context.deallocate = deallocate;
+    DeviceVariant variant = hosted(*state, cpu_device(*state), CHAIN, "");
+    assert_call_is_right(*state, host, &variant, 300, 400);
+    assert_in_range(host->allocated_bytes, 4 * (2 * 300 * 400 + 300), 4 * (2 * 300 * 400 + 1000));
+
+    host->hooks.lends_buffers = 1;
+    variant = prepared(*state, host, CHAIN, "");
+    assert_call_is_right(*state, host, &variant, M, N);
+    assert_int_equal(host->borrowed, 2 + 2); /* with `a` and `out` */
+    assert_int_equal(host->fallbacks, 0);
+    release(host, &variant);
+}
+
 static void a_part_that_runs_in_a_devices_place_is_told_of(void **state)
 {
     Host *host = host_new(*state);
@@ -234,6 +301,8 @@ int main(void)
         ARENA_TEST(the_host_builds_the_program_and_may_change_the_queue),
         ARENA_TEST(lent_buffers_come_back_after_any_failure),
         ARENA_TEST(a_region_can_enqueue_without_waiting),
+        ARENA_TEST(work_follows_the_sizes_of_the_call),
+        ARENA_TEST(a_chain_of_four_temporaries_takes_the_memory_of_two),
         ARENA_TEST(a_part_that_runs_in_a_devices_place_is_told_of),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -54,7 +54,7 @@ WHET_CL2_FUNCTION void whet_cl2_grow(whet_context_1 *whet, whet_cl2_buffer *buff
 {
     cl_int status = CL_SUCCESS;
 #ifdef WHET_HOSTED_1
-    if (WHET_CL2_IS_LENT(whet)) {
+    if (whet_hosted_lends_buffers(whet->user)) {
         whet_cl2_give_back(whet, buffer);
         buffer->memory = (cl_mem)whet_hosted_borrow(whet->user, bytes);
         buffer->bytes = whet_cl2_require(whet, buffer->memory != NULL, "no buffer can be had") ? bytes : 0;

@@ -76,7 +76,7 @@ WHET_CL2_FUNCTION int whet_cl2_finish(whet_context_1 *whet, whet_cl2_array *arra
     if (WHET_CL2_WAITS(whet))
         clFinish((cl_command_queue)whet->queue);
 #ifdef WHET_HOSTED_1
-    for (int index = 0; index < count && WHET_CL2_IS_LENT(whet); index++)
+    for (int index = 0; index < count && whet_hosted_lends_buffers(whet->user); index++)
         whet_cl2_give_back(whet, arrays[index].buffer);
 #endif
     return done;

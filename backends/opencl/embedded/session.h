@@ -12,10 +12,8 @@
 
 #define WHET_CL2_FUNCTION static __attribute__((unused))
 
-/* What libwhet asks of this call. The drop-in function's context has no `user`. */
 #ifdef WHET_HOSTED_1
-#define WHET_CL2_WAITS(whet) (!(whet)->user || !whet_hosted_enqueues_only((whet)->user))
-#define WHET_CL2_IS_LENT(whet) ((whet)->user && whet_hosted_lends_buffers((whet)->user))
+#define WHET_CL2_WAITS(whet) (!whet_hosted_enqueues_only((whet)->user))
 #else
 #define WHET_CL2_WAITS(whet) 1
 #endif
@@ -202,9 +200,8 @@ WHET_CL2_FUNCTION int whet_cl2_compile(whet_context_1 *whet, whet_cl2_session *s
     const char **lines = (const char **)(size_t)program->lines;
     cl_int status = CL_SUCCESS;
 #ifdef WHET_HOSTED_1
-    if (whet->user)
-        session->built = (cl_program)whet_hosted_build(whet->user, session->context, device, program->lines,
-                                                       program->line_count, options);
+    session->built = (cl_program)whet_hosted_build(whet->user, session->context, device, program->lines,
+                                                   program->line_count, options);
     if (session->built)
         return 1;
 #endif
