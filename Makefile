@@ -1,10 +1,11 @@
-# make                  builds build/whet, and installs nothing
+# make                  builds build/whet and libwhet, and installs nothing
 # make demo             tunes an example on the CPU and through OpenCL
 # make test             runs the tests, plain and then under ASan and UBSan
 # make lint             checks layout, warnings and static analysis; `make format` fixes the layout
+# make install          installs under PREFIX; packaging/targets.mk also has uninstall, dist and deb
 # make judge-packages   installs what tests/suite/judge needs
 #
-# demo, test and lint first install the packages that they lack. Everything that is built goes under BUILD.
+# demo, test, lint and deb first install the packages that they lack. Everything that is built goes under BUILD.
 BUILD ?= build
 JOBS ?= $(shell nproc)
 LLVM ?= $(firstword $(foreach v,19 20 18 17,$(patsubst %/include/clang-c,%,$(wildcard /usr/lib/llvm-$v/include/clang-c))))
@@ -17,12 +18,16 @@ WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes
 SANITIZE = -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
 BASE_FLAGS = -std=gnu11 -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=120 -I. -Iinclude -I$(BUILD) -isystem $(LLVM)/include \
     -DWHET_LLVM='"$(LLVM)"'
-TEST_FLAGS = -DWHET_BINARY='"$(BUILD)/whet"' -DWHET_PYTHON='"$(PYTHON)"'
-LIBRARIES = -L$(LLVM)/lib -lclang -lisl -ljansson -lOpenCL -ldl -lm
+TEST_FLAGS = -DWHET_BINARY='"$(BUILD)/whet"' -DWHET_PYTHON='"$(PYTHON)"' \
+    -DWHET_COMPILER='"$(CC) $(filter -fsanitize=% -fno-sanitize%,$(CFLAGS))"'
+LIBRARIES = -L$(LLVM)/lib -lclang -lisl -ljansson -lOpenCL -lz -ldl -lm
 
-BUILD_PACKAGES = gcc libc6-dev libclang-19-dev libclang-common-19-dev libisl-dev libjansson-dev ocl-icd-opencl-dev
+BUILD_PACKAGES = gcc libc6-dev libclang-19-dev libclang-common-19-dev libisl-dev libjansson-dev ocl-icd-opencl-dev \
+    zlib1g-dev
+DEB_PACKAGES = $(BUILD_PACKAGES) dpkg-dev
 DEMO_PACKAGES = $(BUILD_PACKAGES) pocl-opencl-icd
-TEST_PACKAGES = $(DEMO_PACKAGES) libcmocka-dev clang-19 libomp-19-dev python3-jsonschema
+TEST_PACKAGES = $(DEMO_PACKAGES) libcmocka-dev clang-19 libomp-19-dev python3-jsonschema \
+    g++ qemu-user pkgconf cmake ninja-build groff-base dpkg-dev
 LINT_PACKAGES = $(BUILD_PACKAGES) libcmocka-dev clang-format-19 clang-tidy-19 python3-venv
 JUDGE_PACKAGES = $(DEMO_PACKAGES) clang-19 libomp-19-dev libpolly-19-dev libopenblas-dev python3-numpy
 
@@ -94,7 +99,8 @@ $(BUILD)/headers-found:
 	@command -v $(firstword $(CC)) >/dev/null || \
 	    { echo "There is no C compiler called '$(CC)'. 'make demo' installs one." >&2; exit 1; }
 	@missing=; \
-	for need in clang-c/Index.h:libclang-19-dev isl/ctx.h:libisl-dev jansson.h:libjansson-dev CL/cl.h:ocl-icd-opencl-dev; do \
+	for need in clang-c/Index.h:libclang-19-dev isl/ctx.h:libisl-dev jansson.h:libjansson-dev CL/cl.h:ocl-icd-opencl-dev \
+	    zlib.h:zlib1g-dev; do \
 	    $(CC) $(BASE_FLAGS) $(CPPFLAGS) -E -include $${need%:*} -x c /dev/null >/dev/null 2>&1 || \
 	        missing="$$missing $${need#*:}"; \
 	done; \
@@ -104,6 +110,8 @@ $(BUILD)/headers-found:
 	    exit 1; \
 	fi
 	@mkdir -p $(@D) && touch $@
+
+include packaging/targets.mk
 
 # The demonstration.
 

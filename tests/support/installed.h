@@ -1,0 +1,19 @@
+/* whet as a user has it after `make install`. Any failure fails the test. */
+#ifndef WHET_TESTS_SUPPORT_INSTALLED_H
+#define WHET_TESTS_SUPPORT_INSTALLED_H
+
+#include "tests/support/workspace.h"
+
+/* Runs `script` in bash, which stops at the first failure, and expects `status`. In it, $repository is the checkout,
+ * $compiler is one with the sanitizers that libwhet was built with, and `make_whet` runs make in the checkout on what
+ * is already built. The installed whet and its pkg-config files come first in their search paths. */
+Ran run_script(Workspace *workspace, int status, const char *script);
+
+/* Installs what is built, beside the test's folder. Returns the prefix, which scripts have as $prefix. */
+const char *install_whet(Workspace *workspace);
+
+/* Builds `program` against the installed libwhet through pkg-config, with warnings as errors. `arguments` are its
+ * sources and any other flags, as words of a script: "\"$repository\"/examples/host.c -lm". */
+void build_installed(Workspace *workspace, const char *program, const char *arguments);
+
+#endif
