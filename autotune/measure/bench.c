@@ -40,12 +40,20 @@ static ProcessResult build_file(const Bench *bench, const Library *library, cons
     return result;
 }
 
+static const Library *find_built(const Bench *bench, const Library *wanted)
+{
+    FOR_EACH (built, bench->libraries)
+        if (strcmp((*built)->path, wanted->path) == 0)
+            return *built;
+    return NULL;
+}
+
 const Library *bench_build(Bench *bench, Candidate candidate, bool serial, Trial *failure)
 {
     Library wanted = library_for(bench, candidate, serial);
-    FOR_EACH (built, bench->libraries)
-        if (strcmp((*built)->path, wanted.path) == 0)
-            return *built;
+    const Library *built = find_built(bench, &wanted);
+    if (built)
+        return built;
 
     double left = bench->checker.runner.deadline - clock_seconds();
     ProcessResult result = build_file(bench, &wanted, candidate.text, fmin(BUILD_SECONDS, left));
@@ -58,6 +66,21 @@ const Library *bench_build(Bench *bench, Candidate candidate, bool serial, Trial
     const Library *library = arena_copy(bench->arena, &wanted, sizeof wanted);
     PUSH(bench->arena, bench->libraries, library);
     return library;
+}
+
+const Library *bench_library(Bench *bench, Candidate candidate, Trial *failure)
+{
+    return candidate.text ? bench_build(bench, candidate, false, failure) : bench->own;
+}
+
+void bench_dismiss(Bench *bench, Candidate candidate)
+{
+    if (!candidate.text)
+        return;
+    Library wanted = library_for(bench, candidate, false);
+    const Library *built = find_built(bench, &wanted);
+    if (built)
+        runner_release(&bench->checker.runner, built);
 }
 
 void bench_build_ahead(const Bench *bench, Candidate candidate)
@@ -82,4 +105,9 @@ void bench_close(Bench *bench)
 Baseline bench_baseline(const Bench *bench)
 {
     return bench->baseline;
+}
+
+pid_t bench_worker(const Bench *bench)
+{
+    return bench->checker.runner.process;
 }

@@ -5,6 +5,7 @@
 #define WHET_AUTOTUNE_MEASURE_BENCH_H
 
 #include "autotune/measure/arguments.h"
+#include "autotune/measure/meter.h"
 #include "autotune/measure/toolchain.h"
 #include "backends/device.h"
 
@@ -29,6 +30,8 @@ typedef struct {
     unsigned long seed;
     double budget; /* seconds for the whole run, which says how long the original may take; 0 if there is no limit */
     Interrupt interrupt;
+    bool cold;    /* --caches cold */
+    Meter *meter; /* with one, timings also give energy; or NULL */
 } BenchRequest;
 
 typedef enum {
@@ -51,6 +54,7 @@ void bench_close(Bench *bench);
 typedef struct {
     double seconds;   /* of one call in the user's own build */
     bool lower_bound; /* it was stopped after `seconds`; bench_race leaves it out */
+    double watts;     /* while it ran, with a meter */
     StringList notes; /* what the user should know about how this bench checks */
 } Baseline;
 
@@ -85,6 +89,7 @@ typedef struct {
      * comes nearest its bound. Both are 0 under --math exact and for integers. */
     double error, original_error;
     bool is_noise; /* TRIAL_INACCURATE in a number of which the original itself has few right digits or none */
+    double joules; /* of that call, with a meter */
 } Trial;
 
 /* `to_beat` is the best time so far among this variant's rivals, or 0 if it has none. The trial is given up at
@@ -111,5 +116,21 @@ Verdict bench_verify(Bench *bench, Candidate candidate, const int *edges, int ed
  * A lower bound is first raised until it is clear of the finalists, or the original finishes.
  * Candidates that were measured on this bench are not built again. */
 double bench_race(Bench *bench, const Candidate *finalists, int count, double seconds, Trial *trials);
+
+/* The parts of an interleaved timing; autotune/tune/interleave.h puts them together. From here on, a candidate without
+ * a text is the original in the user's own build.
+ *
+ * A candidate is admitted, which builds and checks it; takes its turns, each a brief timing; and is dismissed, which
+ * frees what it holds on a device. An original that is only known by a lower bound gets TRIAL_CUT_SHORT. */
+Trial bench_admit(Bench *bench, Candidate candidate);
+Trial bench_turn(Bench *bench, Candidate candidate);
+void bench_dismiss(Bench *bench, Candidate candidate);
+
+/* Gives each candidate's mean error, as a share of its worst output's scale, over up to 16 fresh inputs that take about
+ * `seconds`. One that fails to run gets infinity. Returns how many inputs that was: none without a precise run. */
+int bench_pool_errors(Bench *bench, const Candidate *candidates, int count, double seconds, double *errors);
+
+/* The process that variants run in; 0 while there is none. */
+pid_t bench_worker(const Bench *bench);
 
 #endif

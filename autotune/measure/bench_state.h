@@ -49,6 +49,12 @@ void bench_note_caveats(Bench *bench);
 /* Builds the text, or finds it built. Returns NULL after setting the trial's status and message. */
 const Library *bench_build(Bench *bench, Candidate candidate, bool serial, Trial *failure);
 
+/* The same for a variant; or the user's own build, for a candidate without a text. */
+const Library *bench_library(Bench *bench, Candidate candidate, Trial *failure);
+
+/* How long one call may take. `to_beat` may be 0. */
+double bench_call_limit(const Bench *bench, const Library *library, double to_beat);
+
 /* Makes one call of a variant on a case, and judges it. `seconds` of the result is that call's. */
 Trial bench_check(Bench *bench, Case *checked, const Library *library, Placement placement, double to_beat);
 

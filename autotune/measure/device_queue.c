@@ -4,6 +4,9 @@
 
 enum { MAX_PLATFORMS = 64, MAX_DEVICES = 256 };
 
+/* Several times any card's last cache, whose size not all drivers tell. */
+enum { SWEEP_BYTES = 256 << 20 };
+
 static cl_device_id find_device(int index)
 {
     cl_platform_id platforms[MAX_PLATFORMS];
@@ -65,6 +68,29 @@ cl_int device_queue_restore(DeviceQueue *queue, const Stage *stage)
         if (queue->pristine[i])
             status = clEnqueueCopyBuffer(queue->queue, queue->pristine[i], queue->resident[i].buffer, 0, 0,
                                          queue->resident[i].bytes, 0, NULL, NULL);
+    return status == CL_SUCCESS ? clFinish(queue->queue) : status;
+}
+
+static cl_int make_sweep(DeviceQueue *queue)
+{
+    cl_device_id device = NULL;
+    cl_ulong largest = 0;
+    cl_int status = clGetCommandQueueInfo(queue->queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), (void *)&device, NULL);
+    if (status == CL_SUCCESS)
+        status = clGetDeviceInfo(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof largest, &largest, NULL);
+    queue->sweep_bytes = largest < SWEEP_BYTES ? largest - largest % sizeof(cl_uint4) : SWEEP_BYTES;
+    if (status == CL_SUCCESS)
+        queue->sweep = clCreateBuffer(queue->context, CL_MEM_READ_WRITE, queue->sweep_bytes, NULL, &status);
+    return status;
+}
+
+cl_int device_queue_evict(DeviceQueue *queue)
+{
+    const cl_uint4 pattern = {{1, 2, 3, 4}}; /* zeros might be written without passing through a cache */
+    cl_int status = queue->sweep ? CL_SUCCESS : make_sweep(queue);
+    if (status == CL_SUCCESS)
+        status = clEnqueueFillBuffer(queue->queue, queue->sweep, &pattern, sizeof pattern, 0, queue->sweep_bytes, 0,
+                                     NULL, NULL);
     return status == CL_SUCCESS ? clFinish(queue->queue) : status;
 }
 

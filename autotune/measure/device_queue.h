@@ -20,6 +20,9 @@ typedef struct {
     cl_mem pristine[MAX_SLOTS];
     unsigned long resident_count;
 
+    cl_mem sweep; /* for device_queue_evict, which makes it */
+    size_t sweep_bytes;
+
     cl_event first, last; /* of the launches since device_queue_span */
 } DeviceQueue;
 
@@ -28,6 +31,9 @@ cl_int device_queue_open(DeviceQueue *queue, int index, bool profiling);
 
 /* Makes the buffers hold the stage's inputs, copying from the host only if they are not there yet. */
 cl_int device_queue_restore(DeviceQueue *queue, const Stage *stage);
+
+/* Pushes the buffers out of the device's caches. */
+cl_int device_queue_evict(DeviceQueue *queue);
 
 /* Lets go of the stage's buffers, if it has any here. */
 void device_queue_forget(DeviceQueue *queue, const Stage *stage);

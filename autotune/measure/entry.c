@@ -5,7 +5,9 @@
 #include "autotune/measure/entry.h"
 
 #include "autotune/measure/clock.h"
+#include "autotune/measure/eviction.h"
 #include "autotune/measure/median.h"
+#include "autotune/measure/repeats.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -14,8 +16,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { FEW_SAMPLES = 3, ENOUGH_SAMPLES = 5, MAX_SAMPLES = 101 };
 
 static const double BATCH_SECONDS = 2e-4; /* a sample takes at least this long, so the clock's own cost is small */
 static const double SHORTEST_CALL = 1e-9;
@@ -124,12 +124,14 @@ void entry_record(Entry *entry, Stage *stage, Section section, Reply *reply)
     entry_store(stage, section, false, reply);
 }
 
-static double time_kernels(Entry *entry, Stage *stage)
+static double time_kernels(Entry *entry, Stage *stage, bool cold)
 {
     DeviceQueue *queue = entry->queue;
     double seconds = 0;
     stage_restore_all_but_plain(stage);
     cl_int status = device_queue_restore(queue, stage);
+    if (status == CL_SUCCESS && cold)
+        status = device_queue_evict(queue);
     if (status == CL_SUCCESS) {
         whet_context_1 *context = &entry->context;
         context->resident = queue->resident;
@@ -147,8 +149,8 @@ static double time_kernels(Entry *entry, Stage *stage)
 }
 
 /* The mean of as many calls as fill BATCH_SECONDS. Those that write nothing run back to back. The others have their
- * arrays restored in between, off the clock. */
-static double time_batch(Entry *entry, Stage *stage)
+ * arrays restored in between, off the clock, which is also when caches are made cold. */
+static double time_batch(Entry *entry, Stage *stage, bool cold)
 {
     if (!entry->queue)
         team_spread(entry->team);
@@ -156,26 +158,13 @@ static double time_batch(Entry *entry, Stage *stage)
     double seconds = 0;
     long calls = 0;
     do {
-        long count = stage_restore(stage) ? 1 : calls + 1;
+        long count = stage_restore(stage) || cold ? 1 : calls + 1;
+        if (cold)
+            evict_stage(stage);
         seconds += call(entry, stage, count);
         calls += count;
     } while (clock_seconds() - start < BATCH_SECONDS);
     return seconds / (double)calls;
-}
-
-/* Threads that have been idle are slow to start, so a few milliseconds prove nothing. */
-static bool cannot_win(Timing timing, double best, int count, double elapsed)
-{
-    if (timing.to_beat <= 0)
-        return false;
-    return (best > 2 * timing.to_beat && elapsed > 0.05) ||
-           (best > 1.25 * timing.to_beat && elapsed > 0.02 && count >= FEW_SAMPLES);
-}
-
-static bool has_enough(Timing timing, int count, double elapsed)
-{
-    return count == MAX_SAMPLES || (count >= ENOUGH_SAMPLES && elapsed > timing.seconds) ||
-           (count >= FEW_SAMPLES && elapsed > 5 * timing.seconds) || elapsed > TIMING_OVERRUN * timing.seconds;
 }
 
 void entry_time(Entry *entry, Stage *stage, Timing timing, Reply *reply)
@@ -184,22 +173,18 @@ void entry_time(Entry *entry, Stage *stage, Timing timing, Reply *reply)
     bool resident = timing.resident && entry->queue;
     if (resident) {
         stage_restore(stage);
-        time_kernels(entry, stage); /* this may have to upload the arrays, and the device is idle meanwhile */
+        time_kernels(entry, stage, false); /* this may have to upload the arrays, and the device is idle meanwhile */
     }
 
-    double samples[MAX_SAMPLES];
-    double best = INFINITY;
+    Repeats repeats = {0};
+    Repeat repeat = REPEAT_AGAIN;
     double start = clock_seconds();
-    int count = 0;
-    while (!*reply->message && !reply->fell_back) {
-        samples[count] = resident ? time_kernels(entry, stage) : time_batch(entry, stage);
-        best = fmin(best, samples[count++]);
-        double elapsed = clock_seconds() - start;
-        reply->gave_up = cannot_win(timing, best, count, elapsed);
-        if (reply->gave_up || has_enough(timing, count, elapsed))
-            break;
+    while (repeat == REPEAT_AGAIN && !*reply->message && !reply->fell_back) {
+        double sample = (resident ? time_kernels : time_batch)(entry, stage, timing.cold);
+        repeat = repeats_add(&repeats, timing, sample, clock_seconds() - start);
     }
-    reply->seconds = count ? fmax(median(samples, count), SHORTEST_CALL) : 0;
+    reply->gave_up = repeat == REPEAT_HOPELESS;
+    reply->seconds = repeats.count ? fmax(median(repeats.samples, repeats.count), SHORTEST_CALL) : 0;
     reply->overrun = stage_overrun(stage);
     if (timing.audit && !resident)
         reply->trespass = stage_trespass(stage);

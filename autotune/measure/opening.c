@@ -331,12 +331,22 @@ static bool time_original(const Opening *opening)
     }
     /* A slow call is its own warm-up, and is timed once. */
     Call call = runner_record(&bench->checker.runner, job, SECTION_TRIAL);
-    if (call.status == CALL_DONE && call.seconds < job.seconds / 4)
-        call = runner_time(&bench->checker.runner, job, (Timing){.seconds = TIMING_SECONDS});
+    if (call.status == CALL_DONE &&
+        call.seconds < fmax(job.seconds / 4, bench->request.meter ? meter_window(bench->request.meter) : 0))
+        call =
+            runner_time(&bench->checker.runner, job, (Timing){.seconds = TIMING_SECONDS, .cold = bench->request.cold});
     bench->baseline.seconds = call.seconds;
     bench->baseline.lower_bound = call.status == CALL_TIMED_OUT;
     return call.status == CALL_DONE || call.status == CALL_TIMED_OUT ||
            fail_original(opening, ", built with its OpenMP pragmas and your flags,", call);
+}
+
+static bool check_meter(const Opening *opening)
+{
+    Bench *bench = opening->bench;
+    bench->baseline.watts = bench->checker.runner.watts;
+    return !bench->request.meter || bench->baseline.watts > 0 ||
+           fail(opening, BENCH_BAD_INPUT, "--objective energy: an energy counter stood still while the original ran");
 }
 
 static bool note_library_call(const Expr *expr, void *data)
@@ -369,7 +379,8 @@ Bench *bench_open(Arena *arena, const BenchRequest *request, BenchError *error)
                    .interrupt = request->interrupt,
                    .deadline = INFINITY,
                    .profiling = request->device_data,
-                   .kept = &bench->tuned.sample},
+                   .kept = &bench->tuned.sample,
+                   .meter = request->meter},
         .outputs = float_outputs(arena, request->arguments->program),
         .exact = request->exact,
         .tolerance = request->tolerance,
@@ -380,7 +391,8 @@ Bench *bench_open(Arena *arena, const BenchRequest *request, BenchError *error)
         .strictest = PLACE_AT_END,
     };
     if (!make_folder(&opening) || !build_references(&opening) || !check_io(&opening) || !run_original(&opening) ||
-        !check_pointers(&opening) || !calibrate(&opening) || !check_import(&opening) || !time_original(&opening)) {
+        !check_pointers(&opening) || !calibrate(&opening) || !check_import(&opening) || !time_original(&opening) ||
+        !check_meter(&opening)) {
         bench_close(bench);
         return NULL;
     }

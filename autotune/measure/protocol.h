@@ -30,10 +30,13 @@ typedef enum {
 #define TIMING_OVERRUN 15
 
 typedef struct {
-    double to_beat; /* stop early if it is clearly slower than this; or 0 */
-    double seconds; /* about how long to go on taking samples */
-    bool resident;  /* the arrays are in the device's buffers, and only kernels are timed */
-    bool audit;     /* afterwards, see that the arrays which it should only read are unchanged */
+    double to_beat;       /* stop early if it is clearly slower than this; or 0 */
+    double seconds;       /* about how long to go on taking samples */
+    double least_seconds; /* unless it is hopeless, it goes on this long in any case, for an energy counter's sake */
+    bool brief;           /* it is one of many, so noise is no reason to go on, and one slow call is enough */
+    bool cold;            /* the arguments are out of the caches when each call starts */
+    bool resident;        /* the arrays are in the device's buffers, and only kernels are timed */
+    bool audit;           /* afterwards, see that the arrays which it should only read are unchanged */
 } Timing;
 
 typedef enum {

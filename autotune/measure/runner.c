@@ -144,6 +144,17 @@ static Call interpret(const Runner *runner, const Request *request, const Reply 
     return call;
 }
 
+static Wait await_reply(const Runner *runner, double deadline)
+{
+    while (runner->meter && clock_seconds() + METER_POLL_SECONDS < deadline) {
+        Wait wait = wait_readable(runner->socket, clock_seconds() + METER_POLL_SECONDS, runner->interrupt);
+        if (wait != WAIT_TIMED_OUT)
+            return wait;
+        meter_poll(runner->meter, clock_seconds());
+    }
+    return wait_readable(runner->socket, deadline, runner->interrupt);
+}
+
 static Call exchange(Runner *runner, const Request *request, int descriptor, double seconds, Reply *reply)
 {
     *reply = (Reply){0};
@@ -151,7 +162,7 @@ static Call exchange(Runner *runner, const Request *request, int descriptor, dou
         return crashed(runner, request, reply);
 
     double limit = clock_seconds() + seconds;
-    Wait wait = wait_readable(runner->socket, fmin(limit, runner->deadline), runner->interrupt);
+    Wait wait = await_reply(runner, fmin(limit, runner->deadline));
     if (wait != WAIT_DONE) {
         stop(runner);
         if (wait == WAIT_INTERRUPTED || runner->deadline < limit)
@@ -225,8 +236,15 @@ static Call run(Runner *runner, Job job, Request *request)
     Reply reply;
     double seconds = job.seconds + copy_seconds(job.sample);
     if (request->kind == REQUEST_TIME)
-        seconds = 2 * seconds + TIMING_OVERRUN * request->timing.seconds;
+        seconds = 2 * seconds + TIMING_OVERRUN * request->timing.seconds + request->timing.least_seconds;
+    double began = clock_seconds();
+    if (runner->meter)
+        meter_begin(runner->meter, began);
     call = exchange(runner, request, -1, seconds, &reply);
+    if (runner->meter && clock_seconds() - began >= meter_window(runner->meter))
+        call.watts = meter_end(runner->meter, clock_seconds());
+    if (call.watts > 0)
+        runner->watts = call.watts;
     if (call.status == CALL_TIMED_OUT)
         call.seconds = job.seconds;
     return call;
@@ -250,6 +268,7 @@ Call runner_read_globals(Runner *runner, const Library *library, const Sample *s
 
 Call runner_time(Runner *runner, Job job, Timing timing)
 {
+    timing.least_seconds = runner->meter ? meter_window(runner->meter) : 0;
     return run(runner, job, &(Request){.kind = REQUEST_TIME, .timing = timing});
 }
 

@@ -3,6 +3,7 @@
 #ifndef WHET_AUTOTUNE_MEASURE_RUNNER_H
 #define WHET_AUTOTUNE_MEASURE_RUNNER_H
 
+#include "autotune/measure/meter.h"
 #include "autotune/measure/process.h"
 #include "autotune/measure/protocol.h"
 
@@ -28,12 +29,14 @@ typedef struct {
     double deadline;    /* a call that passes it counts as interrupted; may be INFINITY */
     bool profiling;     /* device queues can time kernels */
     const Sample *kept; /* stays in the worker while others are used */
+    Meter *meter;       /* is read during each call; or NULL */
 
     pid_t process; /* 0 while there is no worker */
     int socket, log;
     const Library *loaded[MAX_LOADS]; /* NULL once released */
     int load_count;
     Staged staged[STAGE_COUNT];
+    double watts; /* during the last call that was long enough to tell; or 0 */
 } Runner;
 
 typedef enum {
@@ -50,6 +53,7 @@ typedef struct {
     CallStatus status;
     const char *message; /* follows "it": "crashed: Segmentation fault"; "" with CALL_DONE */
     double seconds;      /* with CALL_TIMED_OUT, how long it was given */
+    double watts;        /* while it ran, if the meter could tell; or 0 */
     bool fell_back, gave_up;
     bool left_array; /* it crashed or strayed just outside an array */
 } Call;

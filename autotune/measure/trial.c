@@ -18,6 +18,7 @@ static const double COLD_START_SECONDS = 0.05;
 static const double CLEAR_MARGIN = 1.25;
 static const double WORTH_CHECKING = 0.99; /* of the time to beat */
 static const double ROUND_SECONDS = 0.03;
+static const double TURN_SECONDS = 0.01;
 
 const char *trial_status_name(TrialStatus status)
 {
@@ -35,9 +36,9 @@ const char *trial_status_name(TrialStatus status)
     return names[status];
 }
 
-/* How long one call of a variant may take. An original that was stopped gives no measure, but a variant that is as slow
+/* An original that was stopped gives no measure, but a variant that is as slow
  * as that is of no use either. */
-static double call_limit(const Bench *bench, const Library *library, double to_beat)
+double bench_call_limit(const Bench *bench, const Library *library, double to_beat)
 {
     double limit = fmin(HANG_FACTOR * bench->original_seconds, HOPELESS_FACTOR * bench->patience);
     if (to_beat > 0)
@@ -57,6 +58,7 @@ static Trial trial_of(const Bench *bench, const Case *checked, Call call)
         [CALL_INTERRUPTED] = TRIAL_INTERRUPTED,
     };
     Trial trial = {.status = statuses[call.status], .message = call.message, .seconds = call.seconds};
+    trial.joules = call.seconds * bench->checker.runner.watts;
     if (checked != &bench->tuned)
         return trial;
     if (trial.status == TRIAL_HUNG && call.seconds < HANG_FACTOR * bench->original_seconds)
@@ -70,7 +72,7 @@ static Trial trial_of(const Bench *bench, const Case *checked, Call call)
 
 static Trial record(Bench *bench, Case *checked, const Library *library, Placement placement, double to_beat)
 {
-    Job job = {library, &checked->sample, placement, call_limit(bench, library, to_beat)};
+    Job job = {library, &checked->sample, placement, bench_call_limit(bench, library, to_beat)};
     return trial_of(bench, checked, runner_record(&bench->checker.runner, job, SECTION_TRIAL));
 }
 
@@ -80,6 +82,7 @@ static Trial judge(Bench *bench, Case *checked, Trial recorded)
         return recorded;
     Trial trial = case_judge(&bench->checker, checked);
     trial.seconds = recorded.seconds;
+    trial.joules = recorded.joules;
     return trial;
 }
 
@@ -124,11 +127,14 @@ Trial bench_check_tuned(Bench *bench, const Library *library, Placement placemen
 static Trial time_checked(Bench *bench, const Library *library, Trial checked, Timing timing)
 {
     timing.resident = bench->request.device_data;
-    Job job = {library, &bench->tuned.sample, bench->natural, call_limit(bench, library, 0)};
+    timing.cold = bench->request.cold;
+    Job job = {library, &bench->tuned.sample, bench->natural, bench_call_limit(bench, library, 0)};
     Call call = runner_time(&bench->checker.runner, job, timing);
     Trial trial = trial_of(bench, &bench->tuned, call);
     if (trial.status == TRIAL_OK && call.gave_up)
         trial.status = TRIAL_CUT_SHORT;
+    if (trial.status == TRIAL_OK && bench->request.meter && call.watts == 0)
+        trial = (Trial){.status = TRIAL_FELL_BACK, .message = "ran while an energy counter stood still"};
     trial.error = checked.error;
     trial.original_error = checked.original_error;
     return trial;
@@ -163,6 +169,7 @@ static Trial time_and_check(Bench *bench, const Library *library, Timing timing)
         return timed;
     Trial trial = check_unless_passed(bench, library, 0);
     trial.seconds = timed.seconds;
+    trial.joules = timed.joules;
     return trial;
 }
 
@@ -193,10 +200,26 @@ Trial bench_measure(Bench *bench, Candidate candidate, double to_beat, double de
     return trial;
 }
 
+Trial bench_admit(Bench *bench, Candidate candidate)
+{
+    Trial trial = {.status = bench->baseline.lower_bound ? TRIAL_CUT_SHORT : TRIAL_OK,
+                   .message = "",
+                   .seconds = bench->baseline.seconds};
+    const Library *library = candidate.text ? bench_build(bench, candidate, false, &trial) : NULL;
+    return library ? check_unless_passed(bench, library, 0) : trial;
+}
+
+Trial bench_turn(Bench *bench, Candidate candidate)
+{
+    Trial trial = {0};
+    const Library *library = bench_library(bench, candidate, &trial);
+    return library ? time_checked(bench, library, trial, (Timing){.seconds = TURN_SECONDS, .brief = true}) : trial;
+}
+
 typedef struct {
     const Library *library;
     Trial trial;
-    double seconds[MAX_ROUNDS];
+    double seconds[MAX_ROUNDS], joules[MAX_ROUNDS];
     int rounds;
 } Contender;
 
@@ -214,10 +237,13 @@ static void take_turn(Bench *bench, Contender *contender)
 {
     if (contender->trial.status != TRIAL_OK)
         return;
-    contender->trial = time_checked(bench, contender->library, contender->trial, (Timing){.seconds = ROUND_SECONDS});
+    contender->trial =
+        time_checked(bench, contender->library, contender->trial, (Timing){.seconds = ROUND_SECONDS, .brief = true});
     if (contender->trial.status != TRIAL_OK)
         return;
+    contender->joules[contender->rounds] = contender->trial.joules;
     contender->seconds[contender->rounds++] = contender->trial.seconds;
+    contender->trial.joules = median(contender->joules, contender->rounds);
     contender->trial.seconds = median(contender->seconds, contender->rounds);
 }
 
