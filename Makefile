@@ -1,6 +1,6 @@
 # make                  builds build/whet and libwhet, and installs nothing
 # make demo             tunes an example on the CPU and through OpenCL
-# make test             runs the tests, plain and then under ASan and UBSan
+# make test             runs the tests, plain and then under ASan and UBSan; libwhet's tests of threads also under TSan
 # make lint             checks layout, warnings and static analysis; `make format` fixes the layout
 # make install          installs under PREFIX; packaging/targets.mk also has uninstall, dist and deb
 # make judge-packages   installs what tests/suite/judge needs
@@ -48,6 +48,11 @@ SUPPORT_SOURCES := $(filter-out tests/fuzz/test_%,$(wildcard tests/support/*.c t
 TEST_SUPPORT = $(SUPPORT_SOURCES:%.c=$(BUILD)/%.o)
 TESTS = $(TEST_SOURCES:%.c=$(BUILD)/%)
 
+# Under ThreadSanitizer only libwhet is built again, and its tests tune with the plain whet.
+TSAN = $(BUILD)/tsan
+TSAN_TESTS = $(patsubst %.c,$(TSAN)/%,$(filter tests/autotune/runtime/test_threads%,$(TEST_SOURCES)))
+TSAN_OBJECTS = $(patsubst %.c,$(TSAN)/%.o,$(RUNTIME_SOURCES) tests/support/workspace.c)
+
 # The suite's kernels and anything under an `inputs` folder are test inputs, and stay as they were written.
 FORMATTED = $(shell find $(wildcard ast backends autotune specializers include examples) tests -name '*.[ch]' \
     -not -path 'tests/suite/*/*' -not -path '*/inputs/*')
@@ -57,7 +62,7 @@ ANALYZED = $(SOURCES) $(TEST_SOURCES) $(SUPPORT_SOURCES) tests/suite/launches.c
 AGAIN = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 
 .PHONY: all demo test lint format judge-packages clean run-demo run-tests run-lint check-format check-python
-.PHONY: $(TESTS:=.run)
+.PHONY: run-tsan $(TESTS:=.run) $(TSAN_TESTS:=.run)
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -86,9 +91,13 @@ $(BUILD)/libwhet.so: $(RUNTIME_OBJECTS) autotune/runtime/exports.map
 	    $(RUNTIME_OBJECTS) -ljansson -ldl -lm -pthread -o $(BUILD)/$(SONAME)
 	@ln -sf $(SONAME) $@
 
+define COMPILE
+@mkdir -p $(@D) && echo 'CC $@'
+@$(CC) $(BASE_FLAGS) $(if $(filter tests/%,$<),$(TEST_FLAGS)) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+endef
+
 $(BUILD)/%.o: %.c | $(BUILD)/headers-found $(EMBEDDED:%=$(BUILD)/%.inc)
-	@mkdir -p $(@D) && echo 'CC $@'
-	@$(CC) $(BASE_FLAGS) $(if $(filter tests/%,$<),$(TEST_FLAGS)) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+	$(COMPILE)
 
 # The bytes of a file and a terminator, to #include between the braces of a char array.
 $(BUILD)/%.inc: %
@@ -130,18 +139,18 @@ run-demo: $(BUILD)/whet
 
 test:
 	@.ci/install-packages $(TEST_PACKAGES)
-	@+$(AGAIN) --output-sync=target run-tests
+	@+$(AGAIN) --output-sync=target run-tests run-tsan
 	@+$(AGAIN) --output-sync=target run-tests BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)'
 
 run-tests: $(TESTS:=.run)
 
 $(TESTS:=.run): export LSAN_OPTIONS = suppressions=$(CURDIR)/tests/leaks.supp:print_suppressions=0
 $(TESTS:=.run): export UBSAN_OPTIONS = print_stacktrace=1
-$(TESTS:=.run): export POCL_CACHE_DIR ?= $(abspath $(BUILD))/pocl
+$(TESTS:=.run) $(TSAN_TESTS:=.run): export POCL_CACHE_DIR ?= $(abspath $(BUILD))/pocl
 $(TESTS:=.run): %.run: %
 	$<
 
-$(filter $(BUILD)/tests/end_to_end/%,$(TESTS)): | $(BUILD)/whet $(BUILD)/libwhet.so
+$(filter $(BUILD)/tests/end_to_end/% $(BUILD)/tests/autotune/runtime/%,$(TESTS)): | $(BUILD)/whet $(BUILD)/libwhet.so
 
 $(TESTS): %: %.o $(BUILD)/tests/support.a $(BUILD)/whet.a
 	@echo 'LINK $@'
@@ -150,6 +159,23 @@ $(TESTS): %: %.o $(BUILD)/tests/support.a $(BUILD)/whet.a
 $(BUILD)/tests/support.a: $(TEST_SUPPORT)
 	@mkdir -p $(@D) && rm -f $@
 	@$(AR) rcs $@ $^
+
+# `make build/tsan/tests/autotune/runtime/test_threads.run` runs one program under ThreadSanitizer.
+
+run-tsan: $(TSAN_TESTS:=.run)
+
+# TSan cannot start amid the random addresses of a new kernel. Some containers do not let a program turn them off.
+$(TSAN_TESTS:=.run): %.run: % | $(BUILD)/whet
+	$(shell setarch -R true 2>/dev/null && echo setarch -R) $<
+
+$(TSAN)/%: private override CFLAGS = -O1 -g -fsanitize=thread
+
+$(TSAN_TESTS): %: %.o $(TSAN_OBJECTS)
+	@echo 'LINK $@'
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka -ljansson -lOpenCL -ldl -lm -pthread -o $@
+
+$(TSAN)/%.o: %.c | $(BUILD)/headers-found $(EMBEDDED:%=$(BUILD)/%.inc)
+	$(COMPILE)
 
 # Lint. `make build/FOLDER/NAME.tidy` checks one file.
 
@@ -183,3 +209,4 @@ $(BUILD)/venv/bin/ruff: .ci/requirements.txt
 	@touch $@
 
 -include $(OBJECTS:.o=.d) $(BUILD)/$(MAIN:.c=.d) $(TESTS:=.d) $(TEST_SUPPORT:.o=.d) $(ANALYZED:%.c=$(BUILD)/%.tidy.d)
+-include $(TSAN_TESTS:=.d) $(TSAN_OBJECTS:.o=.d)
