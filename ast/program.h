@@ -83,6 +83,8 @@ typedef struct {
     Location location;
     Scalar scalar;               /* a scalar's type, or that of an array's first field */
     bool boolean;                /* `scalar` stands for _Bool */
+    bool is_number;              /* an element is one `scalar`, and no struct, pointer or `void` */
+    bool is_function;            /* it points to one */
     size_t element_bytes;        /* of one number, pointer or struct: sizeof(double) for `double a[m][n]` */
     NumberList fields;           /* the numbers in one element, members included; pointers are not among them */
     bool constant;               /* points to const; a global, or a number that is a member, is never written */

@@ -22,7 +22,7 @@ static const Rule rules[] = {
     {"../", {NULL}},
     {"clang-c/", {"ast/import/"}},
     {"isl/", {"ast/analysis/"}},
-    {"CL/", {"backends/opencl/", "autotune/measure/"}},
+    {"CL/", {"backends/opencl/", "autotune/measure/", "autotune/runtime/"}},
     {"jansson.h", {"autotune/"}},
 };
 

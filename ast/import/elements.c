@@ -139,6 +139,7 @@ Element read_element(Arena *arena, const Uses *uses, CXType type, bool handed)
     Reader reader = {arena, uses, .element.bytes = (size_t)clang_Type_getSizeOf(type)};
     if (clang_Type_getSizeOf(type) <= 0)
         return (Element){.problem = "has no size"};
+    reader.element.is_number = is_number(type);
     read_part(&reader, (Leaf){"", 0, type, clang_getNullCursor(), handed});
     return reader.element;
 }
@@ -155,6 +156,7 @@ void describe_element(Parameter *parameter, Element element)
 {
     parameter->scalar = element.numbers.count > 0 ? element.numbers.items[0].scalar : TYPE_U8;
     parameter->boolean = element.boolean;
+    parameter->is_number = element.is_number;
     parameter->element_bytes = element.bytes;
     parameter->fields = element.numbers;
 }

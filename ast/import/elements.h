@@ -18,6 +18,7 @@ typedef struct {
     size_t bytes;
     NumberList numbers;
     bool boolean;        /* the first of them is */
+    bool is_number;      /* it is that number, and nothing around it */
     LIST(Leaf) leaves;   /* without the numbers of long arrays, and the pointers that nothing uses */
     const char *problem; /* why the type cannot be described, to follow "which"; or NULL */
 } Element;
@@ -27,7 +28,7 @@ Element read_element(Arena *arena, const Uses *uses, CXType type, bool handed);
 
 bool element_has_pointers(Element element);
 
-/* Fills in the parameter's `scalar`, `boolean`, `element_bytes` and `fields`. */
+/* Fills in the parameter's `scalar`, `boolean`, `is_number`, `element_bytes` and `fields`. */
 void describe_element(Parameter *parameter, Element element);
 
 bool is_number(CXType type); /* long double too, and whatever its qualifiers */

@@ -91,6 +91,7 @@ static Holder describe_pointer(const Lister *lister, Parameter *parameter, CXTyp
     CXType type = type_element(target);
     if (is_handle(lister, type) || leads_back(lister, parameter, type)) {
         parameter->kind = PARAMETER_ADDRESS;
+        parameter->is_function = is_function(type);
         return (Holder){0};
     }
 

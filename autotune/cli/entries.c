@@ -108,10 +108,12 @@ static Entry entry_of(Arena *arena, const TuneRequest *request, const TuneResult
     return entry;
 }
 
-EntryList entries_of(Arena *arena, const TuneRequest *request, const TuneResult *result)
+EntryList entries_of(Arena *arena, const TuneRequest *request, const TuneResult *result, const Loading *loading)
 {
     EntryList entries = {0};
-    FOR_EACH (device, result->devices)
+    FOR_EACH (device, result->devices) {
         PUSH(arena, entries, entry_of(arena, request, result, device));
+        entries.items[entries.count - 1].loading = loading;
+    }
     return entries;
 }

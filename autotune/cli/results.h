@@ -6,7 +6,7 @@
 #include "autotune/tune/tune.h"
 
 /* entries.c: one for each device's result, in the same order. */
-EntryList entries_of(Arena *arena, const TuneRequest *request, const TuneResult *result);
+EntryList entries_of(Arena *arena, const TuneRequest *request, const TuneResult *result, const Loading *loading);
 
 /* summary.c. Each needs at least one device's result, and the entries made of them. */
 

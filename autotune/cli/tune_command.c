@@ -2,6 +2,7 @@
  * costs the budget and never touches the config. */
 #include "autotune/capture/folder.h"
 #include "autotune/cli/command.h"
+#include "autotune/cli/defaults.h"
 #include "autotune/cli/flags.h"
 #include "autotune/cli/progress.h"
 #include "autotune/cli/results.h"
@@ -10,6 +11,7 @@
 #include "autotune/measure/io_guard.h"
 #include "autotune/measure/team.h"
 #include "autotune/record/config.h"
+#include "autotune/record/description.h"
 #include "autotune/record/file.h"
 #include "autotune/record/journal.h"
 #include "autotune/tune/devices.h"
@@ -28,6 +30,7 @@ typedef struct {
     TuneSettings settings;
     Toolchain toolchain;
     Progress progress;
+    const Loading *loading;
     EntryList entries;
     int outdone; /* how many of them gave way to faster ones in the config */
 } Tuning;
@@ -66,7 +69,7 @@ static void report(void *user, const TuneEvent *event)
 static bool keep(void *user, const TuneResult *result, const char **error)
 {
     Tuning *tuning = user;
-    tuning->entries = entries_of(tuning->arena, &tuning->settings.request, result);
+    tuning->entries = entries_of(tuning->arena, &tuning->settings.request, result, tuning->loading);
     if (result->status == TUNE_INTERRUPTED)
         return config_add_unless_outdone(tuning->arena, tuning->settings.config, tuning->entries, &tuning->outdone,
                                          error);
@@ -151,6 +154,11 @@ static bool prepare(Tuning *tuning, const char **error)
     if (!(request->arguments = arguments_parse(arena, program, &settings->arguments, error)) ||
         !toolchain_find(arena, settings->compiler, settings->import.flags, settings->links, &tuning->toolchain, error))
         return false;
+
+    const char *const *defaults = defaults_read(arena, request->arguments, settings->defaults, error);
+    if (!defaults)
+        return false;
+    tuning->loading = describe_loading(arena, program, settings->import.flags, request->arguments->integers, defaults);
 
     request->toolchain = &tuning->toolchain;
     request->journal = journal_path(arena, settings->config);

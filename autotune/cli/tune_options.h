@@ -6,7 +6,7 @@
 #include "autotune/cli/options.h"
 #include "autotune/tune/tune.h"
 
-enum { TUNE_OPTION_COUNT = 24 };
+enum { TUNE_OPTION_COUNT = 25 };
 extern const Option tune_options[TUNE_OPTION_COUNT];
 
 typedef struct {
@@ -14,7 +14,7 @@ typedef struct {
     ArgumentRequest arguments;
     const char *compile_commands; /* or NULL */
     const char *capture;          /* the folder of --arguments, or NULL */
-    StringList links;
+    StringList defaults, links;
     const char *device;
     const char *compiler; /* or NULL */
     int threads;          /* or 0 */

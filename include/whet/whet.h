@@ -134,7 +134,7 @@ static inline whet_function *whet_function_open(whet_config *config, const char 
     return whet_function_open_sized(config, name, options, sizeof *options, error);
 }
 
-/* Its tasks go on. No call of it may be running. */
+/* Waits for its tasks. No whet_call() of it may be running. */
 void whet_function_free(whet_function *function);
 
 /* Signatures. What these return lasts as long as the function. */

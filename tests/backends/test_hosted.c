@@ -256,7 +256,8 @@ static void deallocate(void *user, void *memory)
 #define STAGE(to, from) EACH to "[i] = " from "[m * n - 1 - i] + 1;" EACH to "[i] += a[i];"
 #define CHAIN                                                                                                          \
     TEMPORARY("p", "m * n")                                                                                            \
-    TEMPORARY("q", "m * n") TEMPORARY("r", "m * n + m") TEMPORARY("s", "m * n") STAGE("p", "a") STAGE("q", "p")        \
+    TEMPORARY("q", "m * n")                                                                                            \
+    TEMPORARY("r", "m * n + m") TEMPORARY("s", "m * n") STAGE("p", "a") STAGE("q", "p")                                \
         STAGE("r", "q") "for (int i = 0; i < m; i++) r[m * n + i] = a[i];" STAGE("s", "(r + m)")                       \
             STAGE("out", "s") "free(p); free(q); free(r); free(s); return 0;"
 

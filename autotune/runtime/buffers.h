@@ -1,0 +1,16 @@
+/* OpenCL buffers that are given as arguments. */
+#ifndef WHET_AUTOTUNE_RUNTIME_BUFFERS_H
+#define WHET_AUTOTUNE_RUNTIME_BUFFERS_H
+
+#include "autotune/runtime/values.h"
+
+/* Fills in `value->buffer`, for `value->bytes` of the argument, whose offset counts elements of `unit` bytes. Returns
+ * NULL, or what is wrong, worded to follow "a buffer". */
+const char *buffer_locate(const Station *station, const whet_argument *argument, size_t unit,
+                          const whet_parameter *parameter, Value *value);
+
+/* These keep the buffers among the values from being freed, and let them go. */
+void buffers_retain(const Station *station, const Value *values, int count);
+void buffers_release(const Station *station, const Value *values, int count);
+
+#endif
