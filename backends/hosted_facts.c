@@ -14,6 +14,7 @@ typedef struct {
     OutlineList outlines;
     Remainder remainder;
     SymbolList host_arrays, packed, used, written;
+    SymbolList needed; /* by the rewritten regions, from which a dead load is gone */
 } Survey;
 
 static void add_all(Arena *arena, SymbolList *symbols, SymbolList more)
@@ -73,7 +74,7 @@ static char letter_of(const Survey *survey, int index)
         return parameter->constant && !parameter->escapes && !is_written ? READ_ONLY : HOST;
     if (has_parameter(survey->host_arrays, index))
         return is_written ? HOST : READ_ONLY;
-    return parameter->escapes || has_parameter(survey->used, index) ? DEVICE_ALONE : UNTOUCHED;
+    return parameter->escapes || has_parameter(survey->needed, index) ? DEVICE_ALONE : UNTOUCHED;
 }
 
 static bool only_enqueues(const Survey *survey, const char *letters)
@@ -98,9 +99,11 @@ void print_hosted_facts(Text *text, const Program *program, OutlineList outlines
         add_region(&survey, *region);
     FOR_EACH (outline, outlines) {
         add_region(&survey, (*outline)->region);
-        FOR_EACH (footprint, (*outline)->footprints)
+        FOR_EACH (footprint, (*outline)->footprints) {
+            PUSH(arena, survey.needed, footprint->array);
             if (footprint->rows)
                 PUSH(arena, survey.packed, footprint->array);
+        }
     }
     bool aliases = may_alias(&survey);
     char *letters = NEW_ARRAY(arena, char, program->declared_count + 1);

@@ -21,9 +21,6 @@
 static inline void whet_count_fallback(whet_context_1 *whet)
 {
     whet->fallbacks++;
-#ifdef WHET_HOSTED_1
-    whet_hosted_fall_back(whet->user);
-#endif
 }
 
 /* Adds an array to a block of scratch memory, and returns where it starts. Too much makes the allocation fail. */
@@ -52,4 +49,13 @@ static inline void whet_deallocate(whet_context_1 *whet, void *block)
         whet->deallocate(whet->user, block);
 }
 
+#endif
+
+#ifdef WHET_HOSTED_1
+static inline void whet_count_hosted_fallback(whet_context_1 *whet)
+{
+    whet_count_fallback(whet);
+    whet_hosted_fall_back(whet->user);
+}
+#define whet_count_fallback whet_count_hosted_fallback
 #endif
