@@ -33,6 +33,10 @@ static bool write_symbol(Writer *writer, const Expr *expr)
     int operand = writer->operands[expr->symbol->parameter];
     if (operand < 0 && expr->kind == EXPR_VARIABLE && parameter->initial && parameter->origin == ORIGIN_GLOBAL)
         return write_expr(writer, parameter->initial); /* one that never changes, and so is not bound */
+    if (expr->kind == EXPR_ADDRESS) {
+        text_add(&writer->text, "#%d ", operand);
+        return parameter->origin == ORIGIN_DECLARED;
+    }
     bool is_pointer_in_global = parameter->origin == ORIGIN_GLOBAL && expr->count && !parameter->own_elements;
     if (operand < 0 || !parameter->is_number || parameter->scalar != expr->type.scalar || expr->count > 1 ||
         is_pointer_in_global)
@@ -60,7 +64,7 @@ static bool write_operation(Writer *writer, const Expr *expr)
 
 static bool write_expr(Writer *writer, const Expr *expr)
 {
-    if (scalar_is_float(expr->type.scalar) || expr->kind == EXPR_ADDRESS)
+    if (scalar_is_float(expr->type.scalar))
         return false;
     if (expr->kind == EXPR_OPERATION)
         return write_operation(writer, expr);

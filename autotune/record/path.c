@@ -3,6 +3,7 @@
 
 #include "ast/text.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -43,6 +44,8 @@ const char *path_resolved(Arena *arena, const char *path)
     char resolved[PATH_MAX];
     if (realpath(path, resolved))
         return arena_string(arena, resolved, strlen(resolved));
+    if (errno == ENOMEM)
+        arena_give_up(arena);
     const char *folder = path_folder(arena, path);
     return strcmp(folder, path) != 0 ? path_joined(arena, path_resolved(arena, folder), path_name(path)) : path;
 }

@@ -10,6 +10,7 @@
 typedef enum {
     NUMBER,
     SCALAR,
+    ADDRESS,
 
     ELEMENT,
     NEGATE,
@@ -47,10 +48,10 @@ typedef enum {
     SELECT
 } Word;
 
-static const char *const SPELLINGS[] = {
-    "",       "$", "@",  "neg", "~",  "!",  "int8", "uint8", "int16", "uint16", "int32", "uint32",
-    "uint64", "+", "-",  "*",   "/",  "%",  "<<",   ">>",    "&",     "|",      "^",     "min",
-    "max",    "<", "<=", ">",   ">=", "==", "!=",   "&&",    "||",    "?"};
+static const char *const SPELLINGS[] = {"",      "$",      "#",     "@",      "neg",    "~",  "!",   "int8", "uint8",
+                                        "int16", "uint16", "int32", "uint32", "uint64", "+",  "-",   "*",    "/",
+                                        "%",     "<<",     ">>",    "&",      "|",      "^",  "min", "max",  "<",
+                                        "<=",    ">",      ">=",    "==",     "!=",     "&&", "||",  "?"};
 
 struct Formula {
     Word word;
@@ -74,7 +75,7 @@ static bool read_word(Parser *parser, Formula *formula)
             formula->word = known;
             return true;
         }
-    formula->word = *word == '$' ? SCALAR : *word == '@' ? ELEMENT : NUMBER;
+    formula->word = *word == '$' ? SCALAR : *word == '#' ? ADDRESS : *word == '@' ? ELEMENT : NUMBER;
     const char *digits = word + (formula->word != NUMBER);
     char *end = NULL;
     errno = 0;
@@ -184,11 +185,11 @@ FormulaOutcome formula_evaluate(const Formula *formula, FormulaLookup *lookup, c
     *value = formula->number;
     if (word == NUMBER)
         return FORMULA_KNOWN;
-    FormulaOutcome outcome = word == SCALAR ? FORMULA_KNOWN : formula_evaluate(formula->operands[0], lookup, data, &a);
+    FormulaOutcome outcome = word < ELEMENT ? FORMULA_KNOWN : formula_evaluate(formula->operands[0], lookup, data, &a);
     if (outcome != FORMULA_KNOWN)
         return outcome;
     if (word <= ELEMENT)
-        return lookup(data, (int)formula->number, word == ELEMENT ? &a : NULL, value) ? FORMULA_KNOWN : FORMULA_UNKNOWN;
+        return lookup(data, *SPELLINGS[word], (int)formula->number, a, value) ? FORMULA_KNOWN : FORMULA_UNKNOWN;
     if (word < ADD)
         return apply_unary(word, a, value);
     if (word == SELECT)

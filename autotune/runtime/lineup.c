@@ -20,7 +20,8 @@ StringList function_names(Arena *arena, EntryList entries)
     return names;
 }
 
-static bool answers_to(const Entry *entry, const char *name)
+/* A file may be named by the end of its path, unless that is the whole of another's. */
+static bool answers_to(const Entry *entry, const char *name, bool exactly)
 {
     const char *colon = name ? strrchr(name, ':') : NULL;
     if (!colon)
@@ -28,14 +29,17 @@ static bool answers_to(const Entry *entry, const char *name)
     size_t length = (size_t)(colon - name), whole = strlen(entry->source);
     return !strcmp(colon + 1, entry->function) && whole >= length &&
            !strncmp(entry->source + whole - length, name, length) &&
-           (whole == length || entry->source[whole - length - 1] == '/');
+           (whole == length || (!exactly && entry->source[whole - length - 1] == '/'));
 }
 
 static EntryPointers latest_first(Arena *arena, EntryList entries, const char *name)
 {
     EntryPointers sorted = {0};
+    bool exactly = false;
+    FOR_EACH (entry, entries)
+        exactly |= answers_to(entry, name, true);
     FOR_EACH (entry, entries) {
-        if (!answers_to(entry, name))
+        if (!answers_to(entry, name, exactly))
             continue;
         PUSH(arena, sorted, entry);
         int place = sorted.count - 1;

@@ -3,6 +3,7 @@
 
 #include "autotune/record/config.h"
 #include "autotune/record/path.h"
+#include "autotune/runtime/careful_json.h"
 #include "autotune/runtime/failure.h"
 #include "autotune/runtime/image.h"
 #include "autotune/runtime/lineup.h"
@@ -35,12 +36,8 @@ static whet_status parse(Arena *arena, Request *request, const char *folder, whe
     Text contents = {.arena = arena};
     text_add_raw(&contents, request->json, request->bytes);
 
-    /* Jansson takes some failed allocations for faults in the text, and goes on after others with a token cut short. */
     json_error_t fault;
-    errno = 0;
-    request->root = json_from_file_contents(&contents, JSON_REJECT_DUPLICATES, &fault);
-    if (errno == ENOMEM || (!request->root && (!*fault.text || json_error_code(&fault) == json_error_out_of_memory)))
-        return report_no_memory(error);
+    request->root = careful_json(arena, &contents, &fault);
     if (!request->root)
         return report_failure(error, WHET_BAD_CONFIG, "%s:%d:%d: not a whet config: %s", config->name, fault.line,
                               fault.column, fault.text);

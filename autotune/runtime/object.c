@@ -63,6 +63,7 @@ static void *open_library(const char *path)
 {
     fenv_t environment;
     (void)fegetenv(&environment);
+    errno = 0;
     void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     (void)fesetenv(&environment);
     return handle;
@@ -88,7 +89,7 @@ static void *open_from_memory(Image image)
             continue;
         }
         handle = open_library(name);
-        errno = 0;
+        errno = errno == ENOMEM ? ENOMEM : 0;
         break;
     }
     int cause = earlier ? EMFILE : errno;
@@ -135,6 +136,8 @@ const char *object_load(Arena *arena, Image image, const char *path, const Loadi
         return problem;
     bool in_place = path && !imports && !loading->has_state;
     object->handle = in_place ? open_library(path) : open_from_memory(image);
+    if (!object->handle && errno == ENOMEM)
+        arena_give_up(arena);
     if (!object->handle) {
         const char *message = in_place || !errno ? dlerror() : strerror(errno);
         return arena_format(arena, "it cannot be loaded: %s", message ? message : "out of memory");

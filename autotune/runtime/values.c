@@ -223,19 +223,24 @@ typedef struct {
     Purpose purpose;
 } Scope;
 
-static bool look_up(const void *data, int parameter, const long *subscript, long *integer)
+static bool look_up(const void *data, char sign, int parameter, long subscript, long *integer)
 {
     const Scope *scope = data;
     const Slot *slot = &scope->signature->slots[parameter];
     const Value *value = &scope->values[parameter];
     size_t unit = slot->operand.shown.element_bytes;
-    if ((value->address && scope->purpose != FOR_CALL) ||
-        (value->provenance == VALUE_DEFAULT && scope->purpose == FOR_BINDING))
+    if (value->provenance == VALUE_MISSING || (value->provenance == VALUE_DEFAULT && scope->purpose == FOR_BINDING))
         return false;
-    if (!subscript)
+    if (sign == '#') {
+        *integer = (long)((uintptr_t)value->address + (uintptr_t)value->buffer.root + value->buffer.start);
+        return true;
+    }
+    if (value->address && scope->purpose != FOR_CALL)
+        return false;
+    if (sign == '$')
         return value_integer(slot, value, integer);
-    return value->address && unit && value->bytes != UNKNOWN_BYTES && (size_t)*subscript < value->bytes / unit &&
-           integer_at(slot->operand.shown.type, (const char *)value->address + (size_t)*subscript * unit, integer);
+    return value->address && unit && value->bytes != UNKNOWN_BYTES && (size_t)subscript < value->bytes / unit &&
+           integer_at(slot->operand.shown.type, (const char *)value->address + (size_t)subscript * unit, integer);
 }
 
 whet_status values_check_lengths(const Signature *signature, const Value *values, Purpose purpose, whet_error *error)
