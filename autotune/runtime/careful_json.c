@@ -6,6 +6,8 @@
 #include <errno.h>
 #include <string.h>
 
+enum { ATTEMPTS = 2 }; /* malloc may set errno on its way to success, when it moves from brk to mmap */
+
 typedef struct {
     const char *next, *end;
     const char *quote; /* that closes the first string */
@@ -25,7 +27,7 @@ static size_t longest_line(const Text *contents)
 static size_t feed_jansson(void *buffer, size_t room, void *data)
 {
     Feed *feed = data;
-    if (errno == ENOMEM)
+    if (errno == ENOMEM && feed->next <= feed->quote)
         return (size_t)-1;
     size_t left = (size_t)((feed->next < feed->quote ? feed->quote : feed->end) - feed->next);
     size_t length = left < room ? left : room;
@@ -48,10 +50,14 @@ json_t *careful_json(Arena *arena, const Text *contents, json_error_t *fault)
     text_add_raw(&list, text_string(contents) + mark, contents->length - mark);
     text_add_raw(&list, "]", 1);
 
-    errno = 0;
-    Feed feed = {list.data, list.data + list.length, list.data + 2 + padding};
-    json_t *whole = json_load_callback(feed_jansson, &feed, JSON_REJECT_DUPLICATES, fault);
-    bool lacks_memory = !whole && (errno == ENOMEM || !*fault->text);
+    json_t *whole = NULL;
+    bool lacks_memory = true;
+    for (int attempt = 0; attempt < ATTEMPTS && lacks_memory; attempt++) {
+        Feed feed = {list.data, list.data + list.length, list.data + 2 + padding};
+        errno = 0;
+        whole = json_load_callback(feed_jansson, &feed, JSON_REJECT_DUPLICATES, fault);
+        lacks_memory = !whole && (errno == ENOMEM || !*fault->text);
+    }
     json_t *root = json_array_size(whole) == 2 ? json_incref(json_array_get(whole, 1)) : NULL;
     json_decref(whole);
     if (lacks_memory)

@@ -261,7 +261,8 @@ static void deallocate(void *user, void *memory)
     TEMPORARY("s", "m * n")                                                                                            \
     STAGE("p", "a")                                                                                                    \
     STAGE("q", "p")                                                                                                    \
-    STAGE("r", "q") "for (int i = 0; i < m; i++) r[m * n + i] = a[i];" STAGE("s", "(r + m)")                           \
+    STAGE("r", "q")                                                                                                    \
+    "for (int i = 0; i < m; i++) r[m * n + i] = a[i];" STAGE("s", "(r + m)")                                           \
         STAGE("out", "s") "free(p); free(q); free(r); free(s); return 0;"
 
 static void a_chain_of_four_temporaries_takes_the_memory_of_two(void **state)

@@ -24,6 +24,7 @@ void *UNDERLYING(realloc)(void *memory, size_t bytes);
 static _Thread_local struct {
     bool is_counting, with_libraries;
     long count, doomed;
+    bool for_good; /* all fail from that one on */
 } watch;
 
 __attribute__((no_sanitize("address", "undefined"))) static bool is_doomed(const void *caller)
@@ -37,7 +38,7 @@ __attribute__((no_sanitize("address", "undefined"))) static bool is_doomed(const
     bool counts = is_whets || (watch.with_libraries &&
                                (strstr(file, "/libc.") || strstr(file, "/ld-linux") || strstr(file, "/libjansson.")));
     watch.is_counting = true;
-    if (!counts || ++watch.count != watch.doomed)
+    if (!counts || ++watch.count < watch.doomed || !watch.doomed || (watch.count > watch.doomed && !watch.for_good))
         return false;
     errno = ENOMEM;
     return true;
@@ -110,18 +111,19 @@ static void fail_each(Workspace *workspace, whet_options options, whet_config *l
     if (!use_everything(options, loaded, &error))
         fail_msg("%s", error.message);
     int descriptors = count_occurrences(list_folder(workspace, "/proc/self/fd"), " "), failures = 0;
-    long doomed = 0;
-    do {
-        watch = (__typeof__(watch)){true, with_libraries, 0, ++doomed};
-        error.status = WHET_OK;
-        if (use_everything(options, loaded, &error))
-            continue;
-        failures++;
-        assert_true(watch.count >= doomed);
-        if (error.status != WHET_OUT_OF_MEMORY)
-            fail_msg("allocation %ld: %s", doomed, error.message);
-    } while (watch.count >= doomed);
-    print_message("%ld allocations, of which %d gave an error\n", doomed - 1, failures);
+    for (int for_good = 0; for_good < 2; for_good++) {
+        watch.count = 0;
+        for (long doomed = 1; watch.count >= doomed - 1; doomed++) {
+            watch = (__typeof__(watch)){true, with_libraries, 0, doomed, for_good};
+            error.status = WHET_OK;
+            if (use_everything(options, loaded, &error))
+                continue;
+            failures++;
+            assert_true(watch.count >= doomed);
+            if (error.status != WHET_OUT_OF_MEMORY)
+                fail_msg("allocation %ld: %s", doomed, error.message);
+        }
+    }
     assert_true(failures >= least);
     assert_int_equal(count_occurrences(list_folder(workspace, "/proc/self/fd"), " "), descriptors);
 }
@@ -162,7 +164,7 @@ static void a_warm_call_allocates_nothing(void **state)
     float y[N];
     long counts[2];
     for (int turn = 0; turn < 2; turn++) {
-        watch = (__typeof__(watch)){true, true, 0, 0};
+        watch = (__typeof__(watch)){true, true, 0, 0, false};
         CALL(bound, whet_integer(N), whet_named("y", WHET_ARRAY(y, N)), whet_named("x", WHET_ARRAY(ones, N)));
         watch.is_counting = false;
         counts[turn] = watch.count;
