@@ -35,10 +35,11 @@ static Status run(Arena *arena, const CommandLine *line)
     bool to_stdout = !strcmp(output, "-") || !strcmp(output, "/dev/stdout");
     bool discarded = !strcmp(output, "/dev/null");
     EntryList entries;
+    EmitRequest request = {option_value(line, OPTION_SOURCE, NULL), line->has_dashes ? &line->flags : NULL};
     Emitted emitted;
     if (!config_load(arena, line->operand, &entries, &error) ||
         (!to_stdout && !discarded && (error = check_output(arena, line, entries, output))) ||
-        !emit_source(arena, entries, option_value(line, OPTION_SOURCE, NULL), &emitted, &error))
+        !emit_source(arena, entries, request, &emitted, &error))
         return fail(STATUS_BAD_INPUT, error);
 
     FOR_EACH (warning, emitted.warnings)
@@ -55,5 +56,5 @@ static Status run(Arena *arena, const CommandLine *line)
 
 const Command emit_command = {"emit",
                               "Writes the source file with each tuned function replaced by its fastest variant.",
-                              {"CONFIG.json", options, COUNT_OF(options), false},
+                              {"CONFIG.json", options, COUNT_OF(options), true},
                               run};

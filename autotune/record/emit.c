@@ -4,6 +4,7 @@
 
 #include "ast/import/import.h"
 #include "ast/line_marks.h"
+#include "autotune/record/dialect.h"
 #include "autotune/record/file.h"
 #include "autotune/record/path.h"
 #include "autotune/record/spelling.h"
@@ -21,6 +22,7 @@ typedef struct {
     Arena *arena;
     EntryList entries; /* of the one source, latest first */
     const char *path;
+    const StringList *flags;
     Text contents;
     LIST(Edit) edits; /* in source order */
     StringList warnings;
@@ -125,12 +127,33 @@ static bool has_pragmas(const Program *program)
     return memcmp(program->source + span.begin, program->serial + span.begin, span.end - span.begin) != 0;
 }
 
-/* The flags are those of the latest run. Older entries count if they fit the function under them, as after an edit has
- * been undone. */
+static const char *why_stale(const Emitter *emitter, const Program *program, const Entry *latest, StringList flags)
+{
+    Arena *arena = emitter->arena;
+    const char *flag = dialect_difference(flags, latest->flags);
+    if (flag && is_written_as(arena, program, latest->hash))
+        return arena_format(arena,
+                            " may mean something else than when it was tuned, since only one of the two sets of "
+                            "flags has %s",
+                            flag);
+    Text why = {.arena = arena};
+    text_add(&why, ", or something it uses, has changed since it was tuned");
+    if (!entry_same_flags(latest, &(Entry){.flags = flags})) {
+        text_add(&why, ", or reads differently under these flags than under those of tuning (%s",
+                 latest->flags.count ? "" : "none");
+        FOR_EACH (word, latest->flags)
+            text_add(&why, "%s%s", word == latest->flags.items ? "" : " ", *word);
+        text_add(&why, ")");
+    }
+    return text_string(&why);
+}
+
+/* Older entries count if they fit the function as it is read today, as after an edit has been undone. */
 static bool emit_function(Emitter *emitter, const Entry *latest, const char **error)
 {
     Arena *arena = emitter->arena;
-    ImportRequest request = {.path = emitter->path, .function = latest->function, .flags = latest->flags};
+    StringList flags = emitter->flags ? *emitter->flags : latest->flags;
+    ImportRequest request = {.path = emitter->path, .function = latest->function, .flags = flags};
     const Program *program = import_program(arena, &request, error);
     if (!program) {
         if (mentions(text_string(&emitter->contents), latest->function))
@@ -147,7 +170,7 @@ static bool emit_function(Emitter *emitter, const Entry *latest, const char **er
 
     FOR_EACH (entry, emitter->entries) {
         if (strcmp(entry->function, latest->function) != 0 || !is_written_as(arena, program, entry->hash) ||
-            !entry_same_flags(entry, latest))
+            dialect_difference(entry->flags, flags))
             continue;
         const Entry *best = fastest_like(arena, emitter->entries, entry);
         /* A deterministic entry's original is the one without OpenMP's pragmas. */
@@ -157,10 +180,9 @@ static bool emit_function(Emitter *emitter, const Entry *latest, const char **er
         return true;
     }
     PUSH(arena, emitter->warnings,
-         arena_format(arena,
-                      "%s:%d:%d: `%s`, or something it uses, has changed since it was tuned, so it stays as "
-                      "written; tune it again",
-                      emitter->path, program->location.line, program->location.column, latest->function));
+         arena_format(arena, "%s:%d:%d: `%s`%s, so it stays as written; tune it again", emitter->path,
+                      program->location.line, program->location.column, latest->function,
+                      why_stale(emitter, program, latest, flags)));
     return true;
 }
 
@@ -180,14 +202,15 @@ static Text apply_edits(const Emitter *emitter)
     return text;
 }
 
-bool emit_source(Arena *arena, EntryList entries, const char *source, Emitted *emitted, const char **error)
+bool emit_source(Arena *arena, EntryList entries, EmitRequest request, Emitted *emitted, const char **error)
 {
-    const char *recorded = pick_source(arena, entries, source, error);
+    const char *source = request.source, *recorded = pick_source(arena, entries, source, error);
     if (!recorded)
         return false;
     Emitter emitter = {.arena = arena,
                        .entries = latest_first(arena, entries, recorded),
                        .path = source ? source : recorded,
+                       .flags = request.flags,
                        .contents = {.arena = arena}};
     if (!file_read(emitter.path, &emitter.contents)) {
         *error = arena_format(arena, "%s: cannot read: %s%s", emitter.path, strerror(errno),

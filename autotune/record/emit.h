@@ -14,8 +14,12 @@ typedef struct {
 /* The recorded file that `given` stands for: the only one, the same one, or the only one of that name. Else NULL. */
 const char *pick_source(Arena *arena, EntryList entries, const char *given, const char **error);
 
-/* `source` is NULL, or picks one of several recorded files, or says where the file is now. Returns false on bad input.
- */
-bool emit_source(Arena *arena, EntryList entries, const char *source, Emitted *emitted, const char **error);
+typedef struct {
+    const char *source;      /* NULL, or picks one of several recorded files, or says where the file is now */
+    const StringList *flags; /* how the file is read today; NULL for those of each function's latest run */
+} EmitRequest;
+
+/* Returns false on bad input. */
+bool emit_source(Arena *arena, EntryList entries, EmitRequest request, Emitted *emitted, const char **error);
 
 #endif

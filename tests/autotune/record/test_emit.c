@@ -1,5 +1,6 @@
 /* Which entry is emitted, and what becomes of the rest of the file. The variants' texts are only markers here. */
 #include "ast/import/import.h"
+#include "autotune/record/build_flags.h"
 #include "autotune/record/emit.h"
 #include "autotune/record/spelling.h"
 #include "tests/support/sample_entry.h"
@@ -27,7 +28,7 @@ static Emitted emit(Arena *arena, EntryList entries, const char *source)
 {
     Emitted emitted = {0};
     const char *error = NULL;
-    if (!emit_source(arena, entries, source, &emitted, &error))
+    if (!emit_source(arena, entries, (EmitRequest){source, NULL}, &emitted, &error))
         fail_msg("%s", error);
     return emitted;
 }
@@ -147,7 +148,7 @@ static void one_of_several_sources_must_be_picked(void **state)
     add(arena, &entries, "scale", 10, 1, "<first>");
     add(arena, &entries, "scale", 10, 1, "<second>")->source = "second.c";
     const char *error = NULL;
-    assert_false(emit_source(arena, entries, NULL, &(Emitted){0}, &error));
+    assert_false(emit_source(arena, entries, (EmitRequest){0}, &(Emitted){0}, &error));
     assert_contains(error, "--source:\n    kernel.c\n    second.c");
     assert_contains(emit(arena, entries, "./kernel.c").text.data, "<first>");
     assert_contains(emit(arena, entries, "second.c").text.data, "<second>");
@@ -172,6 +173,45 @@ static void a_deterministic_entry_stands_in_for_no_other_and_drops_the_pragmas(v
     assert_contains(emit(arena, entries, NULL).text.data, "SERIAL");
 }
 
+static Emitted emit_under(Arena *arena, EntryList entries, const char *words)
+{
+    StringList flags = {0};
+    assert_null(split_words(arena, words, &flags));
+    Emitted emitted = {0};
+    const char *error = NULL;
+    if (!emit_source(arena, entries, (EmitRequest){NULL, &flags}, &emitted, &error))
+        fail_msg("%s", error);
+    return emitted;
+}
+
+static void todays_flags_say_how_the_source_is_read(void **state)
+{
+    Arena *arena = start(state);
+    EntryList entries = {0};
+    Entry *entry = add(arena, &entries, "scale", 10, 1, "<twice>");
+    PUSH(arena, entry->flags, "-DFACTOR=2");
+    write_file("kernel.c", SCALE);
+    assert_string_equal(emit_under(arena, entries, "-O3 -DOTHER -DFACTOR=2 -fshort-enums -fno-short-enums").text.data,
+                        "<twice>");
+
+    Emitted emitted = emit_under(arena, entries, "-DFACTOR=3");
+    assert_string_equal(emitted.text.data, SCALE);
+    assert_contains(emitted.warnings.items[0], "than under those of tuning (-DFACTOR=2), so it stays as written");
+    emitted = emit_under(arena, entries, "-DFACTOR=2 -fsingle-precision-constant");
+    assert_string_equal(emitted.text.data, SCALE);
+    assert_contains(emitted.warnings.items[0], "has -fsingle-precision-constant");
+
+    const char *error = NULL;
+    assert_false(emit_source(arena, entries, (EmitRequest){NULL, &(StringList){0}}, &emitted, &error));
+    assert_contains(error, "FACTOR");
+
+    write_file("kernel.c", replaced(arena, SOURCE, "FACTOR 2", "FACTOR 3"));
+    add(arena, &entries, "scale", 20, 1, "<thrice>");
+    write_file("kernel.c", SCALE);
+    assert_string_equal(emit_under(arena, entries, "-DFACTOR=3").text.data, "<thrice>");
+    assert_string_equal(emit_under(arena, entries, "-DFACTOR=2").text.data, "<twice>");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -184,6 +224,7 @@ int main(void)
         WORKSPACE_TEST(an_original_that_was_stopped_beats_no_variant),
         WORKSPACE_TEST(one_of_several_sources_must_be_picked),
         WORKSPACE_TEST(a_deterministic_entry_stands_in_for_no_other_and_drops_the_pragmas),
+        WORKSPACE_TEST(todays_flags_say_how_the_source_is_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
