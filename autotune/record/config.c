@@ -10,7 +10,7 @@
 
 const char *config_folder(Arena *arena, const char *path)
 {
-    return path_folder(arena, path_resolved(arena, path));
+    return path_folder(arena, file_target(arena, path));
 }
 
 bool config_entries(Arena *arena, const char *name, const char *folder, const json_t *root, EntryList *entries,

@@ -6,9 +6,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -56,30 +58,55 @@ static bool cannot_write(const Replacement *replacement, const char *cause, cons
     return false;
 }
 
+const char *file_target(Arena *arena, const char *path)
+{
+    char link[PATH_MAX];
+    ssize_t length;
+    for (int hops = 0; hops < MAXSYMLINKS && (length = readlink(path, link, sizeof link)) > 0; hops++)
+        path = path_joined(arena, path_folder(arena, path), arena_string(arena, link, (size_t)length));
+    return path_resolved(arena, path);
+}
+
+/* Another user's draft may only be readable, which is enough to wait for it. Returns -1 with errno set. */
+static int open_draft(const char *draft, bool *writable)
+{
+    enum { ATTEMPTS = 8 }; /* it may go between the two tries */
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+        int descriptor = open(draft, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
+        *writable = descriptor >= 0;
+        if (*writable || errno != EACCES || (descriptor = open(draft, O_RDONLY | O_NOFOLLOW | O_CLOEXEC)) >= 0)
+            return descriptor;
+    }
+    errno = EACCES;
+    return -1;
+}
+
 /* Returns -1 with errno set. */
 static int lock_draft(const char *draft)
 {
     for (;;) {
-        int descriptor = open(draft, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
+        bool writable = false;
+        int descriptor = open_draft(draft, &writable);
         if (descriptor < 0)
             return -1;
         struct stat held, named;
-        if (TEMP_FAILURE_RETRY(flock(descriptor, LOCK_EX)) || fstat(descriptor, &held)) {
-            int cause = errno;
-            close(descriptor);
-            errno = cause;
-            return -1;
-        }
-        /* The writer that we waited for has renamed or removed the file that we hold. */
-        if (!lstat(draft, &named) && same_inode(&held, &named))
+        bool failed = TEMP_FAILURE_RETRY(flock(descriptor, LOCK_EX)) || fstat(descriptor, &held);
+        /* The writer that we waited for may have renamed or removed the file that we hold. */
+        bool is_draft = !failed && !lstat(draft, &named) && same_inode(&held, &named);
+        if (is_draft && writable)
             return descriptor;
+        failed |= is_draft && unlink(draft);
+        int cause = errno;
         close(descriptor);
+        errno = cause;
+        if (failed)
+            return -1;
     }
 }
 
 bool replacement_begin(Arena *arena, const char *path, Replacement *replacement, const char **error)
 {
-    *replacement = (Replacement){.arena = arena, .name = path, .target = path_resolved(arena, path)};
+    *replacement = (Replacement){.arena = arena, .name = path, .target = file_target(arena, path)};
     replacement->draft = arena_format(arena, "%s.whet.lock", replacement->target);
 
     struct stat status;

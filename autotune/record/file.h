@@ -15,6 +15,9 @@ bool write_fully(int descriptor, const char *bytes, size_t length);
 /* Whether both exist and are one file, under whatever names. */
 bool file_same(const char *a, const char *b);
 
+/* The absolute path that writing to `path` would change, even through a link to a file that is yet to be made. */
+const char *file_target(Arena *arena, const char *path);
+
 /* Whether a replacement could be written, tried without changing the file. */
 bool file_can_replace(Arena *arena, const char *path, const char **error);
 
