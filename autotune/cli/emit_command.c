@@ -4,6 +4,7 @@
 #include "autotune/record/emit.h"
 #include "autotune/record/file.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -42,11 +43,14 @@ static Status run(Arena *arena, const CommandLine *line)
         !emit_source(arena, entries, request, &emitted, &error))
         return fail(STATUS_BAD_INPUT, error);
 
+    FOR_EACH (note, emitted.notes)
+        complain(*note);
     FOR_EACH (warning, emitted.warnings)
         complain(*warning);
     if (emitted.warnings.count && option_given(line, OPTION_STRICT))
         return STATUS_FAILED;
     const char *text = text_string(&emitted.text);
+    signal(SIGXFSZ, SIG_IGN); /* a full quota is an error like any other */
     if (to_stdout)
         fwrite(text, 1, emitted.text.length, stdout);
     else if (!discarded && !file_replace(arena, output, text, emitted.text.length, &error))
@@ -55,6 +59,6 @@ static Status run(Arena *arena, const CommandLine *line)
 }
 
 const Command emit_command = {"emit",
-                              "Writes the source file with each tuned function replaced by its fastest variant.",
+                              "Writes the source file with each tuned function replaced by its fastest variants.",
                               {"CONFIG.json", options, COUNT_OF(options), true},
                               run};

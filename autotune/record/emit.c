@@ -5,6 +5,7 @@
 #include "ast/import/import.h"
 #include "ast/line_marks.h"
 #include "autotune/record/dialect.h"
+#include "autotune/record/dispatch.h"
 #include "autotune/record/file.h"
 #include "autotune/record/path.h"
 #include "autotune/record/spelling.h"
@@ -25,19 +26,8 @@ typedef struct {
     const StringList *flags;
     Text contents;
     LIST(Edit) edits; /* in source order */
-    StringList warnings;
+    StringList warnings, notes;
 } Emitter;
-
-/* An earlier entry tuned under looser math, say, is no answer to what the user asked for last. */
-static const Entry *fastest_like(Arena *arena, EntryList entries, const Entry *latest)
-{
-    const Entry *fastest = latest;
-    FOR_EACH (entry, entries)
-        if (entry_is_faster(entry, fastest) && entry_same_function(arena, entry, latest) &&
-            entry_same_terms(entry, latest))
-            fastest = entry;
-    return fastest;
-}
 
 static StringList recorded_sources(Arena *arena, EntryList entries)
 {
@@ -127,6 +117,28 @@ static bool has_pragmas(const Program *program)
     return memcmp(program->source + span.begin, program->serial + span.begin, span.end - span.begin) != 0;
 }
 
+static void replace_function(Emitter *emitter, const Program *program, EntryList fitting)
+{
+    Arena *arena = emitter->arena;
+    Lineup lineup = line_up(arena, program, fitting);
+    const Entry *best = lineup.entries.items;
+    if (needs_dispatch(&lineup)) {
+        const char *obstacle = why_no_dispatch(arena, program, &lineup);
+        if (!obstacle) {
+            add_edit(emitter, (Edit){program->definition, dispatch_text(arena, program, &lineup)});
+            return;
+        }
+        best = fastest_of_latest(fitting);
+        PUSH(arena, emitter->notes,
+             arena_format(arena, "%s:%d:%d: only the fastest entry at the latest sizes is written, since `%s` %s",
+                          emitter->path, program->location.line, program->location.column, program->name, obstacle));
+    }
+    /* A deterministic entry's original is the one without OpenMP's pragmas. */
+    if (!best->original_won || (best->deterministic && has_pragmas(program)))
+        add_edit(emitter, (Edit){program->definition,
+                                 with_new_comments(arena, program, with_todays_lines(arena, program, best->text))});
+}
+
 static const char *why_stale(const Emitter *emitter, const Program *program, const Entry *latest, StringList flags)
 {
     Arena *arena = emitter->arena;
@@ -168,15 +180,14 @@ static bool emit_function(Emitter *emitter, const Entry *latest, const char **er
         return false;
     }
 
-    FOR_EACH (entry, emitter->entries) {
-        if (strcmp(entry->function, latest->function) != 0 || !is_written_as(arena, program, entry->hash) ||
-            dialect_difference(entry->flags, flags))
-            continue;
-        const Entry *best = fastest_like(arena, emitter->entries, entry);
-        /* A deterministic entry's original is the one without OpenMP's pragmas. */
-        if (!best->original_won || (best->deterministic && has_pragmas(program)))
-            add_edit(emitter, (Edit){program->definition,
-                                     with_new_comments(arena, program, with_todays_lines(arena, program, best->text))});
+    /* An earlier entry tuned under looser math, say, is no answer to what the user asked for last. */
+    EntryList fitting = {0};
+    FOR_EACH (entry, emitter->entries)
+        if (!strcmp(entry->function, latest->function) && is_written_as(arena, program, entry->hash) &&
+            !dialect_difference(entry->flags, flags) && (!fitting.count || entry_same_settings(entry, fitting.items)))
+            PUSH(arena, fitting, *entry);
+    if (fitting.count) {
+        replace_function(emitter, program, fitting);
         return true;
     }
     PUSH(arena, emitter->warnings,
@@ -225,6 +236,6 @@ bool emit_source(Arena *arena, EntryList entries, EmitRequest request, Emitted *
         if (latest == entry && !emit_function(&emitter, entry, error))
             return false;
     }
-    *emitted = (Emitted){emitter.path, apply_edits(&emitter), emitter.warnings};
+    *emitted = (Emitted){emitter.path, apply_edits(&emitter), emitter.warnings, emitter.notes};
     return true;
 }

@@ -1,4 +1,4 @@
-/* The user's file as it is today, with each tuned function replaced by its best variant. */
+/* The user's file as it is today, with each tuned function replaced by its best variant, or by a choice of several. */
 #ifndef WHET_AUTOTUNE_RECORD_EMIT_H
 #define WHET_AUTOTUNE_RECORD_EMIT_H
 
@@ -9,6 +9,7 @@ typedef struct {
     const char *source;  /* the file that was read */
     Text text;           /* may hold any byte */
     StringList warnings; /* one for each function that has changed since it was tuned, and so stays as written */
+    StringList notes;    /* one for each that has several entries, and can hold only one */
 } Emitted;
 
 /* The recorded file that `given` stands for: the only one, the same one, or the only one of that name. Else NULL. */

@@ -70,7 +70,7 @@ static void a_function_that_changed_or_went_stays_as_written(void **state)
     assert_contains(emitted.warnings.items[0], "`clear` was tuned, but is no longer in the file");
 }
 
-static void the_fastest_at_the_latest_sizes_and_terms_is_taken(void **state)
+static void where_variants_cannot_be_joined_the_fastest_at_the_latest_sizes_and_terms_is_taken(void **state)
 {
     Arena *arena = start(state);
     EntryList entries = {0};
@@ -78,6 +78,7 @@ static void the_fastest_at_the_latest_sizes_and_terms_is_taken(void **state)
     add(arena, &entries, "scale", 1000, 5, "<fast device>")->device.kind = "opencl";
     add(arena, &entries, "scale", 1000, 7, "<slow device>");
     assert_contains(emit(arena, entries, NULL).text.data, "<fast device>");
+    assert_contains(emit(arena, entries, NULL).notes.items[0], "in a form that this whet does not know");
 
     add(arena, &entries, "scale", 1000, 9, "<exact>")->math = "exact";
     assert_contains(emit(arena, entries, NULL).text.data, "<exact>");
@@ -217,7 +218,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WORKSPACE_TEST(several_functions_are_replaced_and_the_rest_is_as_it_is_today),
         WORKSPACE_TEST(a_function_that_changed_or_went_stays_as_written),
-        WORKSPACE_TEST(the_fastest_at_the_latest_sizes_and_terms_is_taken),
+        WORKSPACE_TEST(where_variants_cannot_be_joined_the_fastest_at_the_latest_sizes_and_terms_is_taken),
         WORKSPACE_TEST(an_entry_for_another_version_of_the_function_is_passed_over),
         WORKSPACE_TEST(an_edit_that_the_compiler_does_not_see_is_not_undone),
         WORKSPACE_TEST(new_comments_and_layout_keep_the_variant_and_the_comments),

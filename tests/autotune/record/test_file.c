@@ -23,7 +23,9 @@ static bool fault_kills;
 
 static bool fails(void)
 {
-    if (calls_until_fault < 0 || calls_until_fault-- > 0)
+    bool is_due = calls_until_fault == 0;
+    calls_until_fault -= calls_until_fault >= 0;
+    if (!is_due)
         return false;
     if (fault_kills)
         raise(SIGKILL);
