@@ -76,24 +76,34 @@ bool config_load(Arena *arena, const char *path, EntryList *entries, const char 
     return opens(arena, path, false, entries, error);
 }
 
+json_t *config_read(Arena *arena, const char *path, EntryList *entries, const char **error)
+{
+    return open_config(arena, path, false, entries, error);
+}
+
 bool config_can_add(Arena *arena, const char *path, const char **error)
 {
     EntryList entries;
     return file_can_replace(arena, path, error) && opens(arena, path, true, &entries, error);
 }
 
+/* Virtual machines give one name to processors with different instructions. */
+bool config_same_place(Arena *arena, const Entry *a, const Entry *b)
+{
+    return !strcmp(a->device.kind, b->device.kind) && !strcmp(a->device.name, b->device.name) &&
+           !strcmp(a->device.instructions, b->device.instructions) && entry_same_sizes(a, b) &&
+           entry_same_function(arena, a, b);
+}
+
 static int place_of(Arena *arena, EntryList entries, const Entry *entry)
 {
-    for (int place = 0; place < entries.count; place++) {
-        const Entry *other = &entries.items[place];
-        if (entry_same_function(arena, entry, other) && entry_same_sizes(entry, other) &&
-            !strcmp(entry->device.kind, other->device.kind) && !strcmp(entry->device.name, other->device.name))
+    for (int place = 0; place < entries.count; place++)
+        if (config_same_place(arena, entry, &entries.items[place]))
             return place;
-    }
     return -1;
 }
 
-static bool tuned_for_the_same(const Entry *a, const Entry *b)
+bool config_same_build(const Entry *a, const Entry *b)
 {
     return a->device.threads == b->device.threads && !strcmp(a->compiler, b->compiler) &&
            (!a->cc || !b->cc || !strcmp(a->cc, b->cc));
@@ -104,7 +114,7 @@ static bool outdoes(Arena *arena, const Entry *old, json_t *object, const char *
     Entry added; /* read back, so that its paths are spelt as the old one's */
     const char *fault = NULL;
     return entry_from_json(arena, object, folder, &added, &fault) && entry_same_terms(old, &added) &&
-           tuned_for_the_same(old, &added) && entry_is_faster(old, &added);
+           config_same_build(old, &added) && entry_is_faster(old, &added);
 }
 
 /* A mix gets an entry only if it wins, so nothing else would replace one that is for other threads or another compiler.
@@ -115,7 +125,8 @@ static void drop_outdated_mixes(Arena *arena, const Entry *cpu, EntryList *prese
     for (int place = present->count; place-- > 0;) {
         Entry *old = &present->items[place];
         if (strcmp(old->device.kind, "mixed") != 0 || strncmp(old->device.name, start, strlen(start)) != 0 ||
-            !entry_same_function(arena, cpu, old) || !entry_same_sizes(cpu, old) || tuned_for_the_same(cpu, old))
+            strcmp(old->device.instructions, cpu->device.instructions) != 0 || !entry_same_function(arena, cpu, old) ||
+            !entry_same_sizes(cpu, old) || config_same_build(cpu, old))
             continue;
         json_array_remove(list, (size_t)place);
         memmove(old, old + 1, (size_t)(--present->count - place) * sizeof *old);

@@ -16,6 +16,15 @@ bool config_entries(Arena *arena, const char *name, const char *folder, const js
 /* Errors name the file and the place in it. */
 bool config_load(Arena *arena, const char *path, EntryList *entries, const char **error);
 
+/* The same, but returns the JSON, which the caller owns; or NULL. */
+json_t *config_read(Arena *arena, const char *path, EntryList *entries, const char **error);
+
+/* Whether a config has room for only one of the two: they are for the same function, device and sizes. */
+bool config_same_place(Arena *arena, const Entry *a, const Entry *b);
+
+/* Whether they were tuned for the same threads and compiler. */
+bool config_same_build(const Entry *a, const Entry *b);
+
 /* Whether config_add() would work: the file can be written, and is absent, empty or a config that whet can read. */
 bool config_can_add(Arena *arena, const char *path, const char **error);
 
