@@ -58,11 +58,12 @@ bool command_line_parse(Arena *arena, const Grammar *grammar, int count, char *c
                 PUSH(arena, line->flags, words[++at]);
         else if (word[0] == '-' && word[1])
             *error = take_option(arena, line, count, words, &at);
-        else if (grammar->operand && !line->operand)
-            line->operand = word;
+        else if (grammar->operand && (!line->operands.count || strstr(grammar->operand, "...")))
+            PUSH(arena, line->operands, word);
         else
             *error = arena_format(arena, "unexpected word `%s`", word);
     }
+    line->operand = line->operands.count ? line->operands.items[0] : NULL;
     if (!*error && !line->help && grammar->operand && !line->operand)
         *error = arena_format(arena, "%s is missing", grammar->operand);
     return !*error;

@@ -14,7 +14,7 @@ typedef struct {
 } Option;
 
 typedef struct {
-    const char *operand; /* "FILE.c": the one word that is no option; or NULL */
+    const char *operand; /* "FILE.c": the one word that is no option; "FILE.c..." for several; or NULL */
     const Option *options;
     int option_count;
     bool takes_flags; /* after "--" */
@@ -22,7 +22,8 @@ typedef struct {
 
 typedef struct {
     const Grammar *grammar;
-    const char *operand;
+    const char *operand; /* the first */
+    StringList operands;
     StringList *values; /* one list for each option */
     StringList flags;
     bool has_dashes; /* "--" was given, with or without flags after it */
