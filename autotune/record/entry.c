@@ -36,6 +36,7 @@ static void write_conditions(Arena *arena, json_t *object, const Entry *entry, c
     set_text(settings, "data", entry->data);
     if (entry->deterministic)
         set_member(settings, "deterministic", json_true());
+    goal_to_json(settings, entry->goal);
 
     json_t *depends = add_object(object, "depends");
     set_text(depends, "hash", entry->hash);
@@ -108,15 +109,33 @@ static void write_limit(json_t *object, const Limit *limit)
     set_member(object, "caveats", json_from_texts(limit->caveats));
 }
 
+static void write_optional_amount(json_t *object, const char *key, double amount)
+{
+    if (amount > 0)
+        set_member(object, key, json_from_measurement(amount));
+}
+
+static void write_certainty(json_t *object, const Entry *entry)
+{
+    if (entry->speedup_interval.pairs)
+        set_member(object, "speedup_interval", speedup_to_json(entry->speedup_interval));
+    if (entry->energy_interval.pairs)
+        set_member(object, "energy_interval", speedup_to_json(entry->energy_interval));
+    write_optional_amount(object, "busy", entry->busy);
+}
+
 static void write_result(Arena *arena, json_t *object, const Entry *entry, const char *folder)
 {
     set_text(object, "winner", entry->original_won ? "original" : "variant");
     set_member(object, "seconds", json_from_measurement(entry->seconds));
     set_member(object, "error", json_from_measurement(entry->error));
+    write_optional_amount(object, "joules", entry->joules);
     json_t *original = add_object(object, "original");
     set_member(original, "seconds", json_from_measurement(entry->original.seconds));
     set_member(original, "lower_bound", json_boolean(entry->original.lower_bound));
     set_member(original, "error", json_from_measurement(entry->original.error));
+    write_optional_amount(original, "joules", entry->original.joules);
+    write_certainty(object, entry);
     if (limit_is_known(&entry->limit))
         write_limit(add_object(object, "limit"), &entry->limit);
 
@@ -166,6 +185,7 @@ static void read_conditions(Cursor object, Entry *entry, const char *folder)
     entry->data = read_text(cursor_member(settings, "data"));
     Cursor deterministic = cursor_member(settings, "deterministic");
     entry->deterministic = deterministic.value && read_boolean(deterministic);
+    entry->goal = goal_from_json(settings);
 
     Cursor depends = cursor_member(object, "depends");
     entry->hash = read_text(cursor_member(depends, "hash"));
@@ -250,6 +270,11 @@ static void read_limit(Cursor object, Limit *limit)
     limit->caveats = read_texts(cursor_member(object, "caveats"));
 }
 
+static double read_optional_amount(Cursor cursor)
+{
+    return cursor.value ? read_amount(cursor) : 0;
+}
+
 static void read_result(Cursor object, Entry *entry)
 {
     Cursor winner = cursor_member(object, "winner");
@@ -261,6 +286,11 @@ static void read_result(Cursor object, Entry *entry)
     entry->original.seconds = read_number(cursor_member(original, "seconds"));
     entry->original.lower_bound = read_boolean(cursor_member(original, "lower_bound"));
     entry->original.error = read_number(cursor_member(original, "error"));
+    entry->joules = read_optional_amount(cursor_member(object, "joules"));
+    entry->original.joules = read_optional_amount(cursor_member(original, "joules"));
+    entry->speedup_interval = speedup_from_json(cursor_member(object, "speedup_interval"));
+    entry->energy_interval = speedup_from_json(cursor_member(object, "energy_interval"));
+    entry->busy = read_optional_amount(cursor_member(object, "busy"));
     Cursor limit = cursor_member(object, "limit");
     if (limit.value)
         read_limit(limit, &entry->limit);
@@ -330,11 +360,14 @@ static double known_seconds(const Entry *entry)
 
 bool entry_is_faster(const Entry *a, const Entry *b)
 {
-    return !(a->original_won && b->original_won) && known_seconds(a) < known_seconds(b);
+    if (a->original_won && b->original_won)
+        return false;
+    return a->joules > 0 && b->joules > 0 ? a->joules < b->joules : known_seconds(a) < known_seconds(b);
 }
 
 bool entry_same_terms(const Entry *a, const Entry *b)
 {
     return !strcmp(a->hash, b->hash) && entry_same_flags(a, b) && entry_same_sizes(a, b) && !strcmp(a->math, b->math) &&
-           a->tolerance == b->tolerance && !strcmp(a->data, b->data) && a->deterministic == b->deterministic;
+           a->tolerance == b->tolerance && !strcmp(a->data, b->data) && a->deterministic == b->deterministic &&
+           goal_equal(a->goal, b->goal);
 }

@@ -3,9 +3,11 @@
 #define WHET_AUTOTUNE_RECORD_ENTRY_H
 
 #include "autotune/record/account.h"
+#include "autotune/record/goal.h"
 #include "autotune/record/json.h"
 #include "autotune/record/limit.h"
 #include "autotune/record/loading.h"
+#include "autotune/record/speedup.h"
 
 #include <stdbool.h>
 
@@ -43,6 +45,7 @@ typedef struct {
     const char *math, *data;
     double tolerance;
     bool deterministic;
+    Goal goal;
 
     const char *hash; /* from written_hash() */
     const char *compiler, *whet;
@@ -57,7 +60,12 @@ typedef struct {
     struct {
         double seconds, error;
         bool lower_bound;
+        double joules;
     } original;
+    double joules;                    /* of one call, under --objective energy; or 0 */
+    SpeedupInterval speedup_interval; /* of a variant over the original */
+    SpeedupInterval energy_interval;  /* the same for their energies */
+    double busy;                      /* the processors that other programs took, if that disturbed the times; or 0 */
     Limit limit;
 
     AnswerList choices;
@@ -83,8 +91,8 @@ bool entry_same_function(Arena *arena, const Entry *a, const Entry *b);
 bool entry_same_sizes(const Entry *a, const Entry *b);
 bool entry_same_flags(const Entry *a, const Entry *b);
 
-/* Whether `a`'s winner is known to be faster than `b`'s. An original is not faster than itself, nor if it was stopped.
- */
+/* Whether `a`'s winner is known to be faster than `b`'s; or, if both were tuned for energy, to need less. An original
+ * is not faster than itself, nor if it was stopped. */
 bool entry_is_faster(const Entry *a, const Entry *b);
 
 /* Whether one can stand in for the other, and their times compare: the same code, flags, sizes and settings. */
