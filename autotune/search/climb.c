@@ -179,11 +179,12 @@ static bool suggest(void *state, Arena *scratch, const Space *space, AnswerList 
     for (int turn = 0; turn < COUNT_OF(escapes); turn++)
         if (escapes[view.climb->escapes++ % COUNT_OF(escapes)](&view, answers))
             return true;
-    return space_find_unseen(space, answers);
+    return space_find_unseen(scratch, space, answers);
 }
 
-static StartList foresee(Arena *scratch, const Space *space, int count)
+static StartList foresee(const void *state, Arena *scratch, const Space *space, int count)
 {
+    (void)state;
     View view = {NULL, scratch, space, space_ranking(scratch, space)};
     MoveList moves = view.ranking.count ? moves_from(&view, view.ranking.items[0]) : (MoveList){0};
     StartList likely = {0};
@@ -195,4 +196,4 @@ static StartList foresee(Arena *scratch, const Space *space, int count)
     return likely;
 }
 
-const Strategy climb_strategy = {"climb", start, suggest, foresee};
+const Strategy climb_strategy = {"climb", start, suggest, foresee, true};

@@ -13,6 +13,9 @@ enum { STALLED_POINTS = 20 };
 /* The first is the default. */
 static const Strategy *const strategies[] = {
     &climb_strategy,
+    &evolution_strategy,
+    &random_strategy,
+    &exhaustive_strategy,
 };
 
 const Strategy *strategy_find(const char *name)
@@ -21,6 +24,14 @@ const Strategy *strategy_find(const char *name)
         if (!name || !strcmp(strategies[index]->name, name))
             return strategies[index];
     return NULL;
+}
+
+StringList strategy_names(Arena *arena)
+{
+    StringList names = {0};
+    for (int index = 0; index < COUNT_OF(strategies); index++)
+        PUSH(arena, names, strategies[index]->name);
+    return names;
 }
 
 Search *search_new(Arena *arena, const Strategy *strategy, unsigned long seed, AnswerList pins, StartList starts)
@@ -118,7 +129,9 @@ static bool next_point(Search *search, Arena *scratch, Proposal *proposal)
 
 StartList search_foresee(const Search *search, Arena *scratch, int count)
 {
-    StartList likely = search->strategy->foresee(scratch, &search->space, count);
+    if (!search->strategy->foresee || !search->space.points.count)
+        return (StartList){0};
+    StartList likely = search->strategy->foresee(search->state, scratch, &search->space, count);
     FOR_EACH (answers, likely)
         *answers = with_pins(scratch, &search->space, *answers);
     return likely;
@@ -127,7 +140,7 @@ StartList search_foresee(const Search *search, Arena *scratch, int count)
 bool search_next(Search *search, Proposal *proposal)
 {
     const Space *space = &search->space;
-    const Point *leader = space_leader(space);
+    const Point *leader = search->noiseless ? NULL : space_leader(space);
     *proposal = (Proposal){.again = leader ? unsettled_score(space, leader) : NULL};
     if (proposal->again)
         return true;

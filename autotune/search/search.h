@@ -14,10 +14,17 @@ typedef struct {
     StartList starts;
     int started;       /* how many of `starts` have been proposed */
     bool looked_again; /* the last proposal was a second look at a neighbour of the leader */
+    bool noiseless;    /* the caller sets this if a second timing would only repeat the first */
+    bool persists;     /* and this to go on until nothing is left to try, however little seems left to gain */
+    double mark;       /* the leader's time after the last gain that counts */
+    int marked;        /* how many points there were then */
 } Search;
 
 /* NULL for the default's name; returns NULL if there is none of that name. */
 const Strategy *strategy_find(const char *name);
+
+/* The default comes first. */
+StringList strategy_names(Arena *arena);
 
 /* The search tries the defaults, then `starts`, then what the strategy suggests. Every proposal holds the pins. */
 Search *search_new(Arena *arena, const Strategy *strategy, unsigned long seed, AnswerList pins, StartList starts);
@@ -27,7 +34,7 @@ typedef struct {
     Score *again;       /* or else a known one to time once more, so that one odd timing does not decide */
 } Proposal;
 
-/* Returns false when nothing is left to try. */
+/* Returns false when nothing is left to try, or to gain. */
 bool search_next(Search *search, Proposal *proposal);
 
 /* Up to `count` new points that are likely to be proposed next, in `scratch`. */

@@ -2,6 +2,7 @@
 #include "autotune/search/space.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Either a question, with a slot for each of its values, or the end of a path. */
@@ -9,6 +10,8 @@ struct Branch {
     const Choice *choice;
     Branch **next;
     const Point *point;
+    Branch *parent;
+    int open; /* the slots below which some path has not been taken */
 };
 
 const Answer *answers_find(AnswerList answers, const char *name)
@@ -37,12 +40,22 @@ AnswerList answers_with(Arena *arena, AnswerList answers, Answer answer)
     return result;
 }
 
-int choice_position(const Choice *choice, int value)
+static int position_among(const int *values, int count, int value)
 {
-    for (int position = 0; position < choice->values.count; position++)
-        if (choice->values.items[position] == value)
+    for (int position = 0; position < count; position++)
+        if (values[position] == value)
             return position;
     return -1;
+}
+
+int choice_position(const Choice *choice, int value)
+{
+    return position_among(choice->values.items, choice->values.count, value);
+}
+
+int dimension_level(const Dimension *dimension, int value)
+{
+    return position_among(dimension->values.items, dimension->values.count, value);
 }
 
 double score_seconds(const Score *score)
@@ -68,7 +81,8 @@ const Dimension *space_dimension(const Space *space, const char *name)
     return find_dimension(space, name);
 }
 
-static void add_to_dimension(Space *space, const Point *point, const Choice *choice)
+/* Returns the dimension's place. */
+static int add_to_dimension(Space *space, const Point *point, const Choice *choice)
 {
     Dimension *dimension = find_dimension(space, choice->name);
     if (!dimension) {
@@ -76,24 +90,28 @@ static void add_to_dimension(Space *space, const Point *point, const Choice *cho
         dimension = &space->dimensions.items[space->dimensions.count - 1];
     }
     PUSH(space->arena, dimension->asked, point);
-    FOR_EACH (value, choice->values) {
-        bool known = false;
-        FOR_EACH (other, dimension->values)
-            known |= *other == *value;
-        if (!known)
-            PUSH(space->arena, dimension->values, *value);
+    for (int position = 0; position < choice->values.count; position++) {
+        int value = choice->values.items[position];
+        bool in_place = position < dimension->values.count && dimension->values.items[position] == value;
+        if (!in_place && dimension_level(dimension, value) < 0)
+            PUSH(space->arena, dimension->values, value);
     }
+    return (int)(dimension - space->dimensions.items);
 }
 
 /* Returns false if the path contradicts the tree, as it may when a specializer does not always ask alike. */
 static bool add_path(Space *space, const Point *point)
 {
-    Branch **slot = &space->root;
+    Branch **slot = &space->root, *parent = NULL;
     FOR_EACH (choice, point->choices) {
         if (!*slot) {
             *slot = NEW(space->arena, Branch);
-            **slot = (Branch){.choice = choice, .next = NEW_ARRAY(space->arena, Branch *, choice->values.count)};
+            **slot = (Branch){.choice = choice,
+                              .next = NEW_ARRAY(space->arena, Branch *, choice->values.count),
+                              .parent = parent,
+                              .open = choice->values.count};
         }
+        parent = *slot;
         const Choice *known = (*slot)->choice;
         int position = known && !strcmp(known->name, choice->name) ? choice_position(known, choice->answer) : -1;
         if (position < 0)
@@ -104,6 +122,8 @@ static bool add_path(Space *space, const Point *point)
         return false;
     *slot = NEW(space->arena, Branch);
     (*slot)->point = point;
+    while (parent && --parent->open == 0)
+        parent = parent->parent;
     return true;
 }
 
@@ -117,16 +137,25 @@ static Choice narrow_if_pinned(const Space *space, Choice choice)
     return narrowed;
 }
 
+static bool has_seen_row(const Space *space, int number)
+{
+    const Branch *branch = space->root;
+    for (const int *position = space->listing->rows.items[number]; branch && branch->choice; position++)
+        branch = branch->next[*position];
+    return branch;
+}
+
 const Point *space_add(Space *space, AnswerList given, const ChoiceList *choices, Score *score)
 {
     Point *point = NEW(space->arena, Point);
     point->score = score;
+    point->dimensions = NEW_ARRAY(space->arena, int, choices ? choices->count : 0);
     for (int index = 0; choices && index < choices->count; index++) {
         Choice choice = narrow_if_pinned(space, choices->items[index]);
         PUSH(space->arena, point->choices, choice);
         if (choice.answer != choice.preferred)
             PUSH(space->arena, point->changes, (Answer){choice.name, choice.answer});
-        add_to_dimension(space, point, &choice);
+        point->dimensions[index] = add_to_dimension(space, point, &choice);
     }
     if (!choices || !add_path(space, point)) {
         point->changes = (AnswerList){0};
@@ -136,6 +165,8 @@ const Point *space_add(Space *space, AnswerList given, const ChoiceList *choices
         PUSH(space->arena, space->untraced, point);
     }
     PUSH(space->arena, space->points, point);
+    while (space->listing && space->rows_seen < space->listing->rows.count && has_seen_row(space, space->rows_seen))
+        space->rows_seen++;
     return point;
 }
 
@@ -167,45 +198,82 @@ const Point *space_find(const Space *space, AnswerList answers)
     return NULL;
 }
 
-static bool find_unseen_below(const Space *space, const Branch *branch, AnswerList path, AnswerList *answers)
+int space_row(Arena *scratch, const Space *space, AnswerList answers)
+{
+    ChoiceList choices = space->listing->choices;
+    int *row = NEW_ARRAY(scratch, int, choices.count);
+    for (int index = 0; index < choices.count; index++) {
+        const Answer *answer = answers_find(answers, choices.items[index].name);
+        row[index] = choice_position(&choices.items[index], answer ? answer->value : choices.items[index].preferred);
+    }
+    return listing_find(space->listing, row);
+}
+
+bool space_is_open(Arena *scratch, const Space *space, AnswerList answers)
+{
+    return !space_find(space, answers) && (!space->listing || space_row(scratch, space, answers) >= 0);
+}
+
+static bool find_unseen_below(Arena *scratch, const Space *space, const Branch *branch, AnswerList path,
+                              AnswerList *answers)
 {
     if (!branch) {
         *answers = path;
         return !space_find(space, path);
     }
     const Choice *choice = branch->choice;
-    for (int position = 0; choice && position < choice->values.count; position++) {
+    for (int position = 0; branch->open && position < choice->values.count; position++) {
         AnswerList longer = path;
         if (choice->values.items[position] != choice->preferred)
-            PUSH(space->arena, longer, (Answer){choice->name, choice->values.items[position]});
-        if (find_unseen_below(space, branch->next[position], longer, answers))
+            PUSH(scratch, longer, (Answer){choice->name, choice->values.items[position]});
+        if (find_unseen_below(scratch, space, branch->next[position], longer, answers))
             return true;
     }
     return false;
 }
 
-bool space_find_unseen(const Space *space, AnswerList *answers)
+bool space_find_unseen(Arena *scratch, const Space *space, AnswerList *answers)
 {
-    return find_unseen_below(space, space->root, (AnswerList){0}, answers);
+    if (!space->listing)
+        return find_unseen_below(scratch, space, space->root, (AnswerList){0}, answers);
+    if (space->rows_seen == space->listing->rows.count)
+        return false;
+    *answers = listing_answers(scratch, space->listing, space->rows_seen);
+    return true;
+}
+
+static int by_time_and_order(const void *a, const void *b, void *points)
+{
+    int first = *(const int *)a, second = *(const int *)b;
+    const Point **items = points;
+    double difference = score_seconds(items[first]->score) - score_seconds(items[second]->score);
+    return difference < 0 ? -1 : difference > 0 ? 1 : first - second;
+}
+
+PointList points_ranking(Arena *arena, PointList points)
+{
+    int *order = NEW_ARRAY(arena, int, points.count), count = 0;
+    for (int index = 0; index < points.count; index++)
+        if (points.items[index]->score->outcome != OUTCOME_FAILED)
+            order[count++] = index;
+    qsort_r(order, (size_t)count, sizeof *order, by_time_and_order, points.items);
+
+    PointList ranking = {0};
+    for (int index = 0; index < count; index++) {
+        const Point *point = points.items[order[index]];
+        bool repeated = false;
+        for (int back = ranking.count - 1;
+             back >= 0 && !repeated && score_seconds(ranking.items[back]->score) == score_seconds(point->score); back--)
+            repeated = ranking.items[back]->score == point->score;
+        if (!repeated)
+            PUSH(arena, ranking, point);
+    }
+    return ranking;
 }
 
 PointList space_ranking(Arena *arena, const Space *space)
 {
-    PointList ranking = {0};
-    FOR_EACH (point, space->points) {
-        double seconds = score_seconds((*point)->score);
-        bool skipped = isinf(seconds);
-        FOR_EACH (other, ranking)
-            skipped |= (*other)->score == (*point)->score;
-        if (skipped)
-            continue;
-        PUSH(arena, ranking, *point);
-        int place = ranking.count - 1;
-        for (; place > 0 && score_seconds(ranking.items[place - 1]->score) > seconds; place--)
-            ranking.items[place] = ranking.items[place - 1];
-        ranking.items[place] = *point;
-    }
-    return ranking;
+    return points_ranking(arena, space->points);
 }
 
 const Point *space_leader(const Space *space)

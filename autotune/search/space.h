@@ -1,12 +1,13 @@
 /* The table that a search works on: the choices seen so far, the answers under which each was asked, and the times.
  *
- * A space is conditional and is never listed: it shows itself as variants are generated. Since the same answers always
- * lead to the same next question, the table can tell what any answers would give without running a specializer, or
- * that they lead somewhere new. */
+ * A specializer's space is conditional and is never listed: it shows itself as variants are generated. Since the same
+ * answers always lead to the same next question, the table can tell what any answers would give without running a
+ * specializer, or that they lead somewhere new. A recorded space comes with a listing, outside which nothing is tried.
+ */
 #ifndef WHET_AUTOTUNE_SEARCH_SPACE_H
 #define WHET_AUTOTUNE_SEARCH_SPACE_H
 
-#include "autotune/specialize/choice.h"
+#include "autotune/search/listing.h"
 
 #include <stdbool.h>
 
@@ -29,6 +30,7 @@ typedef struct {
 typedef struct {
     AnswerList changes; /* the answers that differ from their defaults, which are enough to come here again */
     ChoiceList choices; /* in the order asked; a pinned one has a single value */
+    int *dimensions;    /* for each of them, its place among the space's */
     Score *score;
 } Point;
 
@@ -49,7 +51,9 @@ typedef struct {
     PointList points; /* in the order tried */
     LIST(Dimension) dimensions;
     Branch *root;
-    PointList untraced; /* points whose choices are not known */
+    PointList untraced;     /* points whose choices are not known */
+    const Listing *listing; /* or NULL. With one, each point has all its choices, in its order, and nothing is pinned */
+    int rows_seen;          /* the first so many of its rows have been */
 } Space;
 
 /* Adds what `given` led to. `choices` is NULL if they never came back. The space keeps the pointers. */
@@ -58,14 +62,21 @@ const Point *space_add(Space *space, AnswerList given, const ChoiceList *choices
 /* The point that these answers lead to; NULL if it has not been seen. */
 const Point *space_find(const Space *space, AnswerList answers);
 
-/* Gives answers that lead to no known point; false when the space is exhausted. */
-bool space_find_unseen(const Space *space, AnswerList *answers);
+/* The number of the listing's row that these answers lead to; -1 if there is none. */
+int space_row(Arena *scratch, const Space *space, AnswerList answers);
+
+/* Whether the answers may be tried: they lead to no known point, and not out of the listing. */
+bool space_is_open(Arena *scratch, const Space *space, AnswerList answers);
+
+/* Gives the first such answers, in `scratch`; false when the space is exhausted. */
+bool space_find_unseen(Arena *scratch, const Space *space, AnswerList *answers);
 
 /* NULL if no point asked it. */
 const Dimension *space_dimension(const Space *space, const char *name);
 
 /* One point for each text that has a time, fastest first. */
 PointList space_ranking(Arena *arena, const Space *space);
+PointList points_ranking(Arena *arena, PointList points);
 
 /* The fastest point with OUTCOME_TIMED; or NULL. */
 const Point *space_leader(const Space *space);
@@ -80,7 +91,8 @@ const Choice *choices_find(ChoiceList choices, const char *name);
 /* A copy of `answers` in which `answer` is added, or replaces the one of its name. */
 AnswerList answers_with(Arena *arena, AnswerList answers, Answer answer);
 
-/* Where `value` stands among the choice's values; -1 if it is not offered. */
+/* Where `value` stands among the values; -1 if it is not offered. */
 int choice_position(const Choice *choice, int value);
+int dimension_level(const Dimension *dimension, int value);
 
 #endif

@@ -12,15 +12,17 @@ typedef struct {
     /* Returns the strategy's own state, in the arena. */
     void *(*start)(Arena *arena, unsigned long seed);
 
-    /* Gives answers, in `scratch`, for which space_find() finds nothing; or returns false when nothing is worth trying.
-     * The space holds at least the defaults. It must depend on the seed and the space alone, since a run resumes by
-     * asking again. */
+    /* Gives answers, in `scratch`, for which space_is_open() holds; or returns false when there are none. The space
+     * holds at least the defaults. It must depend on the seed and on the spaces that it has been shown, and nothing
+     * else, since a run resumes by asking again. */
     bool (*suggest)(void *state, Arena *scratch, const Space *space, AnswerList *answers);
 
-    /* Up to `count` of its next suggestions, should the leader stay. It changes nothing. */
-    StartList (*foresee)(Arena *scratch, const Space *space, int count);
+    /* Up to `count` answers that it is likely to suggest soon, should the leader stay. NULL if it cannot tell. */
+    StartList (*foresee)(const void *state, Arena *scratch, const Space *space, int count);
+
+    bool aims; /* it tries the likeliest gains first, so a long run without any shows that few are left */
 } Strategy;
 
-extern const Strategy climb_strategy;
+extern const Strategy model_strategy, evolution_strategy, random_strategy, exhaustive_strategy, climb_strategy;
 
 #endif
