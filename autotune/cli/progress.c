@@ -18,13 +18,27 @@ enum {
 /* A log gets a line at least this often, so that a long search does not look stuck. */
 static const double QUIET_SECONDS = 15;
 
+static const char *amount_text(Arena *arena, double amount, const char *unit)
+{
+    static const char *const prefixes[] = {"", "m", "u", "n"};
+    int prefix = 0;
+    for (; amount < 0.9995 && prefix + 1 < COUNT_OF(prefixes); prefix++)
+        amount *= 1000;
+    return arena_format(arena, "%.*f %s%s",
+                        amount < 9.995   ? 2
+                        : amount < 99.95 ? 1
+                                         : 0,
+                        amount, prefixes[prefix], unit);
+}
+
 const char *duration_text(Arena *arena, double seconds)
 {
-    static const char *const units[] = {"s", "ms", "us", "ns"};
-    int unit = 0;
-    for (; seconds < 0.9995 && unit + 1 < COUNT_OF(units); unit++)
-        seconds *= 1000;
-    return arena_format(arena, "%.*f %s", seconds < 9.995 ? 2 : seconds < 99.95 ? 1 : 0, seconds, units[unit]);
+    return amount_text(arena, seconds, "s");
+}
+
+const char *energy_text(Arena *arena, double joules)
+{
+    return amount_text(arena, joules, "J");
 }
 
 Progress progress_start(Arena *arena, const TuneRequest *request)
@@ -61,6 +75,8 @@ static const char *standing(const Progress *progress, const TuneEvent *event)
                            ? arena_format(arena, ", best %s (%s%.2fx)", duration_text(arena, event->best_seconds),
                                           event->lower_bound ? ">" : "", event->original_seconds / event->best_seconds)
                            : "";
+    if (event->best_joules > 0)
+        best = arena_format(arena, ", best %s", energy_text(arena, event->best_joules));
     return arena_format(arena, "%d trial%s%s%s", event->trials, event->trials == 1 ? "" : "s", left, best);
 }
 

@@ -25,4 +25,7 @@ void progress_clear(Progress *progress);
 /* "1.23 ms" */
 const char *duration_text(Arena *arena, double seconds);
 
+/* "1.23 mJ" */
+const char *energy_text(Arena *arena, double joules);
+
 #endif

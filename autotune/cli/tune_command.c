@@ -14,8 +14,10 @@
 #include "autotune/record/description.h"
 #include "autotune/record/file.h"
 #include "autotune/record/journal.h"
+#include "autotune/record/path.h"
 #include "autotune/tune/devices.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,16 +25,21 @@
 /* Of processors, while a GPU is timed: whet and its worker need one each. */
 enum { KEPT_FREE = 2, MOST_BUILDERS = 4 };
 
+/* What a size gets when those before it have used up the budget. */
+static const double LEAST_BUDGET = 0.01;
+
 static volatile sig_atomic_t interrupt_flag;
 
 typedef struct {
     Arena *arena;
-    TuneSettings settings;
+    TuneSettings settings; /* as they are for the sizes that are being tuned */
     Toolchain toolchain;
     Progress progress;
     const Loading *loading;
-    EntryList entries;
-    int outdone; /* how many of them gave way to faster ones in the config */
+    LIST(const Arguments *) sizes;
+    FindingList findings; /* those that have been saved */
+    double budget;        /* what the sizes to come have left */
+    int evaluations;
 } Tuning;
 
 static void raise_flag(int signal_number)
@@ -69,11 +76,30 @@ static void report(void *user, const TuneEvent *event)
 static bool keep(void *user, const TuneResult *result, const char **error)
 {
     Tuning *tuning = user;
-    tuning->entries = entries_of(tuning->arena, &tuning->settings.request, result, tuning->loading);
-    if (result->status == TUNE_INTERRUPTED)
-        return config_add_unless_outdone(tuning->arena, tuning->settings.config, tuning->entries, &tuning->outdone,
-                                         error);
-    return config_add(tuning->arena, tuning->settings.config, tuning->entries, error);
+    const TuneRequest *request = &tuning->settings.request;
+    Finding finding = {request->arguments, *result, .entries = entries_of(tuning->arena, request, result, tuning->loading)};
+    if (!save_finding(tuning->arena, tuning->settings.config, &finding, error))
+        return false;
+    PUSH(tuning->arena, tuning->findings, finding);
+    return true;
+}
+
+static bool check_export(Arena *arena, const TuneSettings *settings, const char **error)
+{
+    const char *path = settings->export, *taken[][2] = {{settings->import.path, "the source"},
+                                                        {settings->config, "the config"},
+                                                        {journal_path(arena, settings->config), "the journal"}};
+    if (!strcmp(path, "-")) {
+        *error = "--export -: the trials go to a file, since the result goes to stdout";
+        return false;
+    }
+    for (int index = 0; index < COUNT_OF(taken); index++)
+        if (file_same(path, taken[index][0]) ||
+            !strcmp(path_resolved(arena, path), path_resolved(arena, taken[index][0]))) {
+            *error = arena_format(arena, "--export %s: that is %s", path, taken[index][1]);
+            return false;
+        }
+    return file_can_replace(arena, path, error);
 }
 
 static bool check_outputs(Arena *arena, const TuneSettings *settings, const char **error)
@@ -88,7 +114,8 @@ static bool check_outputs(Arena *arena, const TuneSettings *settings, const char
         return false;
     }
     return config_can_add(arena, settings->config, error) &&
-           (!settings->dump || dump_can_write(arena, settings->dump, error));
+           (!settings->dump || dump_can_write(arena, settings->dump, error)) &&
+           (!settings->export || check_export(arena, settings, error));
 }
 
 /* The CPU's description and the worker both go by OpenMP's environment. */
@@ -135,6 +162,31 @@ static const char *load_capture(Arena *arena, TuneSettings *settings, const Prog
     return NULL;
 }
 
+static bool find_arguments(Tuning *tuning, const Program *program, const char **error)
+{
+    ArgumentRequest request = tuning->settings.arguments;
+    FOR_EACH (sets, tuning->settings.size_sets) {
+        request.sets = *sets;
+        const Arguments *arguments = arguments_parse(tuning->arena, program, &request, error);
+        if (!arguments)
+            return false;
+        FOR_EACH (earlier, tuning->sizes)
+            if ((*error = compare_sizes(tuning->arena, *earlier, arguments)))
+                return false;
+        PUSH(tuning->arena, tuning->sizes, arguments);
+    }
+    return true;
+}
+
+static bool find_meter(Arena *arena, TuneRequest *request, const char **error)
+{
+    if (request->goal.objective != OBJECTIVE_ENERGY)
+        return true;
+    if (!(request->meter = meter_open(arena, request->devices, !request->forced, error)))
+        *error = arena_format(arena, "--objective energy: %s", *error);
+    return request->meter != NULL;
+}
+
 static bool prepare(Tuning *tuning, const char **error)
 {
     Arena *arena = tuning->arena;
@@ -151,8 +203,10 @@ static bool prepare(Tuning *tuning, const char **error)
         (request->refuses_io && (*error = io_in_source(arena, program))) ||
         (settings->capture && (*error = load_capture(arena, settings, program))))
         return false;
-    if (!(request->arguments = arguments_parse(arena, program, &settings->arguments, error)) ||
-        !toolchain_find(arena, settings->compiler, settings->import.flags, settings->links, &tuning->toolchain, error))
+    if (!find_arguments(tuning, program, error) ||
+        !toolchain_find(arena, settings->compiler, settings->import.flags, settings->links, &tuning->toolchain,
+                        error) ||
+        !find_meter(arena, request, error))
         return false;
 
     const char *const *defaults = defaults_read(arena, request->arguments, settings->defaults, error);
@@ -168,32 +222,125 @@ static bool prepare(Tuning *tuning, const char **error)
     request->report = report;
     request->keep = keep;
     request->user = tuning;
+    request->has_sequel = true;
+    tuning->budget = request->budget;
+    tuning->evaluations = request->evaluations;
     return true;
 }
 
-static Status present(const Tuning *tuning, const TuneResult *result)
+/* Even under --fresh, the sizes of one run learn from each other. */
+static EntryList known_entries(const Tuning *tuning)
+{
+    if (!tuning->settings.request.fresh)
+        return entries_in(tuning->arena, tuning->settings.config);
+    EntryList entries = {0};
+    FOR_EACH (finding, tuning->findings)
+        FOR_EACH (entry, finding->entries)
+            PUSH(tuning->arena, entries, *entry);
+    return entries;
+}
+
+/* It gets an equal share of what is left. */
+static TuneResult tune_at(Tuning *tuning, int size)
+{
+    Arena *arena = tuning->arena;
+    TuneRequest *request = &tuning->settings.request;
+    int left = tuning->sizes.count - size;
+    tuning->settings.arguments.sets = tuning->settings.size_sets.items[size];
+    request->arguments = tuning->sizes.items[size];
+    request->known = known_entries(tuning);
+    if (request->budget > 0)
+        request->budget = fmax(tuning->budget / left, LEAST_BUDGET);
+    if (request->evaluations)
+        request->evaluations = tuning->evaluations > left ? tuning->evaluations / left : 1;
+    if (tuning->sizes.count > 1)
+        complain(arena_format(arena, "tuning with %s, size %d of %d", sizes_text(arena, request->arguments), size + 1,
+                              tuning->sizes.count));
+
+    tuning->progress = progress_start(arena, request);
+    TuneResult result = tune(arena, request);
+    progress_clear(&tuning->progress);
+    tuning->budget -= result.spent;
+    tuning->evaluations -= result.trials;
+    request->leads = result.leads;
+    request->started = clock_seconds();
+    return result;
+}
+
+/* Returns the last result. Until all sizes are done, none is finished for the journal, so each can be resumed. */
+static TuneResult tune_all(Tuning *tuning)
+{
+    TuneResult result = {0};
+    LIST(Journal *) journals = {0};
+    for (int size = 0; size < tuning->sizes.count && result.status == TUNE_DONE; size++) {
+        result = tune_at(tuning, size);
+        if (result.journal)
+            PUSH(tuning->arena, journals, result.journal);
+    }
+    FOR_EACH (journal, journals) {
+        const char *failure = journal_close(*journal, result.status == TUNE_DONE);
+        if (failure)
+            complain(arena_format(tuning->arena, "warning: %s", failure));
+    }
+    return result;
+}
+
+static bool dump(const Tuning *tuning, const Finding *finding, const char **error)
+{
+    Arena *arena = tuning->arena;
+    const DeviceResult *best = fastest_result(finding->entries, &finding->result);
+    const char *folder = tuning->settings.dump;
+    if (tuning->sizes.count > 1)
+        folder = arena_format(arena, "%s/size-%d", folder, (int)(finding - tuning->findings.items) + 1);
+    if (best->original_won)
+        complain(best->snapshots.count ? "the original won, so --dump shows the variant that came nearest"
+                                       : "no loop was rewritten, so --dump has nothing to show");
+    return dump_write(arena, folder, best->snapshots, error);
+}
+
+static bool present(const Tuning *tuning, bool interrupted, const char **error)
 {
     Arena *arena = tuning->arena;
     const TuneSettings *settings = &tuning->settings;
-    if (!result->devices.count)
-        return fail(STATUS_INTERRUPTED, "interrupted before any variant had been checked; nothing was saved");
-
-    fputs(settings->json ? summary_json(arena, tuning->entries, result, settings->config)
-                         : summary_text(arena, settings->request.arguments, tuning->entries, result, settings->config),
+    int outdone = 0;
+    FOR_EACH (finding, tuning->findings) {
+        if (!settings->json)
+            fputs(summary_text(arena, finding), stdout);
+        outdone += finding->outdone;
+    }
+    fputs(settings->json ? summary_json(arena, tuning->findings, interrupted, settings->config)
+                         : summary_closing(arena, tuning->findings, settings->config),
           stdout);
     fflush(stdout);
-    const DeviceResult *best = fastest_result(tuning->entries, result);
-    const char *error = NULL;
-    if (settings->dump && !dump_write(arena, settings->dump, best->snapshots, &error))
-        return fail(STATUS_FAILED, error);
-    if (settings->dump && best->original_won)
-        complain(best->snapshots.count ? "the original won, so --dump shows the variant that came nearest"
-                                       : "no loop was rewritten, so --dump has nothing to show");
-    if (tuning->outdone)
+    if (outdone)
         complain("where an earlier run had found something faster, the config keeps that");
-    if (result->status == TUNE_INTERRUPTED)
-        return fail(STATUS_INTERRUPTED, "interrupted; the best so far is saved, and the same command resumes");
-    return STATUS_DONE;
+    FOR_EACH (finding, tuning->findings)
+        if (settings->dump && !dump(tuning, finding, error))
+            return false;
+    return !settings->export || export_trials(arena, settings->export, tuning->findings, error);
+}
+
+static Status conclude(const Tuning *tuning, const TuneResult *last)
+{
+    const char *error = NULL;
+    bool interrupted = last->status == TUNE_INTERRUPTED;
+    if (!tuning->findings.count && (interrupted || last->status == TUNE_DONE))
+        return fail(STATUS_INTERRUPTED, "interrupted before any variant had been checked; nothing was saved");
+    if (!tuning->findings.count)
+        return fail(last->status == TUNE_FAILED ? STATUS_FAILED : STATUS_BAD_INPUT, last->error);
+
+    bool presented = present(tuning, interrupted, &error);
+    if (!presented)
+        complain(error);
+    if (!interrupted && last->status != TUNE_DONE) {
+        complain(last->error);
+        return fail(STATUS_FAILED, arena_format(tuning->arena, "tuning with %s failed; the sizes before it are saved",
+                                                sizes_text(tuning->arena, tuning->settings.request.arguments)));
+    }
+    if (!presented)
+        return STATUS_FAILED;
+    return interrupted ? fail(STATUS_INTERRUPTED, "interrupted; the best so far is saved, and the same command resumes")
+                       : STATUS_DONE;
 }
 
 static Status run(Arena *arena, const CommandLine *line)
@@ -208,12 +355,9 @@ static Status run(Arena *arena, const CommandLine *line)
 
     handle_signals();
     tuning.settings.request.started = started;
-    tuning.progress = progress_start(arena, &tuning.settings.request);
-    TuneResult result = tune(arena, &tuning.settings.request);
-    progress_clear(&tuning.progress);
-    if (result.status == TUNE_BAD_INPUT || result.status == TUNE_FAILED)
-        return fail(result.status == TUNE_FAILED ? STATUS_FAILED : STATUS_BAD_INPUT, result.error);
-    return present(&tuning, &result);
+    TuneResult last = tune_all(&tuning);
+    meter_close(tuning.settings.request.meter);
+    return conclude(&tuning, &last);
 }
 
 const Command tune_command = {"tune",

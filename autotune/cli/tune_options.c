@@ -3,7 +3,8 @@
 
 #include "ast/text.h"
 #include "autotune/cli/flags.h"
-#include "autotune/search/space.h"
+#include "autotune/measure/eviction.h"
+#include "autotune/search/search.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -14,6 +15,8 @@
 
 enum { DEFAULT_BUDGET = 60, MOST_THREADS = 1024 };
 
+static const double DEFAULT_SLOWDOWN = 1.25;
+
 enum {
     OPTION_FUNCTION,
     OPTION_OUTPUT,
@@ -23,6 +26,8 @@ enum {
     OPTION_BUDGET,
     OPTION_EVALUATIONS,
     OPTION_SEED,
+    OPTION_STRATEGY,
+    OPTION_FRESH,
     OPTION_SET,
     OPTION_DEFAULT,
     OPTION_INPUT,
@@ -35,10 +40,14 @@ enum {
     OPTION_TOLERANCE,
     OPTION_DETERMINISTIC,
     OPTION_DATA,
+    OPTION_CACHES,
+    OPTION_OBJECTIVE,
+    OPTION_SLOWDOWN,
     OPTION_CHOOSE,
     OPTION_WITHOUT,
     OPTION_ONLY,
     OPTION_DUMP,
+    OPTION_EXPORT,
     OPTION_JSON,
 };
 
@@ -51,7 +60,9 @@ const Option tune_options[TUNE_OPTION_COUNT] = {
     [OPTION_BUDGET] = {"--budget", "TIME", "how long to take, as 90s, 5m or 1h; 60s by default", false},
     [OPTION_EVALUATIONS] = {"--evaluations", "N", "how many variants to time", false},
     [OPTION_SEED] = {"--seed", "N", "for the random inputs and the search; 0 by default", false},
-    [OPTION_SET] = {"--set", "NAME=VALUE", "a scalar argument, a member (m.cols) or a global", true},
+    [OPTION_STRATEGY] = {"--strategy", "NAME", "another way to search: exhaustive, random or evolution", false},
+    [OPTION_FRESH] = {"--fresh", NULL, "ignore earlier runs, and replace their winners", false},
+    [OPTION_SET] = {"--set", "NAME=VALUE", "a scalar, a member (m.cols) or a global; n=10,1e6 tunes at both", true},
     [OPTION_DEFAULT] = {"--default", "NAME[=VALUE]", "lets a call through libwhet leave this argument out", true},
     [OPTION_INPUT] = {"--input", "NAME=FILE.npy", "an array's contents; the others are random", true},
     [OPTION_EXTENT] = {"--extent", "NAME=EXPRESSION", "an array's length, where it cannot be inferred", true},
@@ -64,10 +75,15 @@ const Option tune_options[TUNE_OPTION_COUNT] = {
     [OPTION_TOLERANCE] = {"--tolerance", "SHARE", "an error to allow, as a share of an array's largest value", false},
     [OPTION_DETERMINISTIC] = {"--deterministic", NULL, "the same bits on every run, with any number of threads", false},
     [OPTION_DATA] = {"--data", "host|device", "where the arguments live; with host, copies are timed", false},
+    [OPTION_CACHES] = {"--caches", "warm|cold", "cold times each call with its arguments in no cache", false},
+    [OPTION_OBJECTIVE] = {"--objective", "time|accuracy|energy", "what to tune for; time by default", false},
+    [OPTION_SLOWDOWN] = {"--slowdown", "FACTOR", "the time that accuracy may cost; 1.25 times the least by default",
+                         false},
     [OPTION_CHOOSE] = {"--choose", "NAME=VALUE", "pin a choice", true},
     [OPTION_WITHOUT] = {"--without", "NAME", "leave out a pass or a specializer", true},
     [OPTION_ONLY] = {"--only", "NAME", "use no specializers but these", true},
     [OPTION_DUMP] = {"--dump", "FOLDER", "write the winner's tree after each step, as C and as Graphviz", false},
+    [OPTION_EXPORT] = {"--export", "FILE", "write the trials as T4, for other tuners' tools", false},
     [OPTION_JSON] = {"--json", NULL, "write the result as JSON, for scripts", false},
 };
 
@@ -165,6 +181,42 @@ static const char *read_data(Arena *arena, const CommandLine *line, TuneRequest 
     return error;
 }
 
+static const char *read_caches(Arena *arena, const CommandLine *line, TuneRequest *request)
+{
+    const char *error = read_either(arena, line, OPTION_CACHES, "warm", "cold", &request->goal.cold);
+    if (request->goal.cold && !eviction_is_possible())
+        return "--caches cold: whet knows how to empty the caches only on x86-64 and 64-bit Arm";
+    return error;
+}
+
+/* "1.2", "1.2x" or "20%" */
+static const char *read_slowdown(Arena *arena, const CommandLine *line, double *slowdown)
+{
+    const char *text = option_value(line, OPTION_SLOWDOWN, NULL);
+    char *suffix = NULL;
+    *slowdown = text ? strtod(text, &suffix) : DEFAULT_SLOWDOWN;
+    if (!text)
+        return NULL;
+    bool is_share = !strcmp(suffix, "%");
+    *slowdown = is_share ? (100 + *slowdown) / 100 : *slowdown;
+    return suffix != text && (is_share || !*suffix || !strcmp(suffix, "x")) && *slowdown >= 1 && isfinite(*slowdown)
+               ? NULL
+               : expected(arena, OPTION_SLOWDOWN, text, "a factor of 1 or more such as 1.2, or a share such as 20%");
+}
+
+static const char *read_objective(Arena *arena, const CommandLine *line, TuneRequest *request)
+{
+    const char *name = option_value(line, OPTION_OBJECTIVE, "time");
+    Goal *goal = &request->goal;
+    if ((goal->objective = objective_named(name)) == OBJECTIVE_OTHER)
+        return expected(arena, OPTION_OBJECTIVE, name, "time, accuracy or energy");
+    if (goal->objective != OBJECTIVE_ACCURACY)
+        return option_given(line, OPTION_SLOWDOWN) ? "--slowdown goes only with --objective accuracy" : NULL;
+    if (request->exact)
+        return "--objective accuracy does not go with --math exact, under which all variants give the same bits";
+    return read_slowdown(arena, line, &goal->slowdown);
+}
+
 static const char *read_pins(Arena *arena, const CommandLine *line, TuneRequest *request)
 {
     FOR_EACH (item, line->values[OPTION_CHOOSE]) {
@@ -206,13 +258,18 @@ static const char *read_exclusions(Arena *arena, const CommandLine *line, TuneRe
     return error ? error : check_names(arena, line, OPTION_ONLY, specializers);
 }
 
+static const char *read_strategy(Arena *arena, const CommandLine *line, TuneRequest *request)
+{
+    request->strategy = option_value(line, OPTION_STRATEGY, NULL);
+    request->fresh = option_given(line, OPTION_FRESH);
+    return check_names(arena, line, OPTION_STRATEGY, strategy_names(arena));
+}
+
 bool tune_settings_read(Arena *arena, const CommandLine *line, TuneSettings *settings, const char **error)
 {
     *settings = (TuneSettings){
         .import = {.path = line->operand, .function = option_value(line, OPTION_FUNCTION, NULL)},
-        .arguments = {.sets = line->values[OPTION_SET],
-                      .inputs = line->values[OPTION_INPUT],
-                      .extents = line->values[OPTION_EXTENT]},
+        .arguments = {.inputs = line->values[OPTION_INPUT], .extents = line->values[OPTION_EXTENT]},
         .compile_commands = option_value(line, OPTION_COMPILE_COMMANDS, NULL),
         .capture = option_value(line, OPTION_ARGUMENTS, NULL),
         .defaults = line->values[OPTION_DEFAULT],
@@ -221,6 +278,7 @@ bool tune_settings_read(Arena *arena, const CommandLine *line, TuneSettings *set
         .compiler = option_value(line, OPTION_COMPILER, NULL),
         .config = option_value(line, OPTION_OUTPUT, "config.json"),
         .dump = option_value(line, OPTION_DUMP, NULL),
+        .export = option_value(line, OPTION_EXPORT, NULL),
         .json = option_given(line, OPTION_JSON),
     };
     settings->request.forced =
@@ -230,9 +288,13 @@ bool tune_settings_read(Arena *arena, const CommandLine *line, TuneSettings *set
     settings->request.snapshots = settings->dump != NULL;
 
     static const char *(*const readers[])(Arena *, const CommandLine *, TuneRequest *) = {
-        read_budget, read_counts, read_math, read_data, read_pins, read_exclusions};
+        read_budget,    read_counts, read_math,       read_data,    read_caches,
+        read_objective, read_pins,   read_exclusions, read_strategy};
     for (int index = 0; index < COUNT_OF(readers); index++)
         if ((*error = readers[index](arena, line, &settings->request)))
             return false;
+    if ((*error = split_size_lists(arena, line->values[OPTION_SET], &settings->size_sets)))
+        return false;
+    settings->arguments.sets = settings->size_sets.items[0];
     return !(*error = read_threads(arena, line, &settings->threads));
 }

@@ -4,14 +4,16 @@
 
 #include "ast/import/import.h"
 #include "autotune/cli/options.h"
+#include "autotune/cli/size_lists.h"
 #include "autotune/tune/tune.h"
 
-enum { TUNE_OPTION_COUNT = 25 };
+enum { TUNE_OPTION_COUNT = 31 };
 extern const Option tune_options[TUNE_OPTION_COUNT];
 
 typedef struct {
     ImportRequest import;
-    ArgumentRequest arguments;
+    ArgumentRequest arguments; /* its `sets` are the first of `size_sets` */
+    SetsList size_sets;
     const char *compile_commands; /* or NULL */
     const char *capture;          /* the folder of --arguments, or NULL */
     StringList defaults, links;
@@ -20,7 +22,8 @@ typedef struct {
     int threads;          /* or 0 */
     TuneRequest request;  /* the parts of it that are plain values */
     const char *config;
-    const char *dump; /* or NULL */
+    const char *dump;   /* or NULL */
+    const char *export; /* or NULL */
     bool json;
 } TuneSettings;
 

@@ -11,8 +11,7 @@
 #include <math.h>
 #include <string.h>
 
-/* --link takes files as well as flags. */
-static StringList links_rebased(Arena *arena, StringList links, const char *from, const char *to)
+StringList links_rebased(Arena *arena, StringList links, const char *from, const char *to)
 {
     StringList rebased = flags_rebased(arena, links, from, to);
     for (int index = 0; index < links.count; index++)

@@ -87,6 +87,9 @@ json_t *entry_to_json(Arena *arena, const Entry *entry, const char *folder);
 /* On failure `*error` names the member and what it should be. */
 bool entry_from_json(Arena *arena, json_t *object, const char *folder, Entry *entry, const char **error);
 
+/* As flags_rebased(), for --link, which takes files as well as flags. */
+StringList links_rebased(Arena *arena, StringList links, const char *from, const char *to);
+
 bool entry_same_function(Arena *arena, const Entry *a, const Entry *b);
 bool entry_same_sizes(const Entry *a, const Entry *b);
 bool entry_same_flags(const Entry *a, const Entry *b);

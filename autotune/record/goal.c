@@ -16,6 +16,11 @@ Objective objective_named(const char *name)
     return objective;
 }
 
+const char *objective_comparative(Objective objective)
+{
+    return objective == OBJECTIVE_ACCURACY ? "more accurate" : objective == OBJECTIVE_ENERGY ? "more frugal" : "faster";
+}
+
 void goal_to_json(json_t *settings, Goal goal)
 {
     set_optional_text(settings, "caches", goal.cold ? "cold" : NULL);

@@ -21,6 +21,9 @@ typedef struct {
 /* OBJECTIVE_OTHER for a name that is none's. */
 Objective objective_named(const char *name);
 
+/* "faster", "more accurate" */
+const char *objective_comparative(Objective objective);
+
 /* Adds to an object of settings those that differ from their defaults. */
 void goal_to_json(json_t *settings, Goal goal);
 Goal goal_from_json(Cursor settings);

@@ -1,13 +1,14 @@
 /* From a device's trials to its winner.
  *
- * The search's best time is the luckiest of many, so the few best are raced afresh against the original. They then face
- * the thorough check in the order they finished, and the first to pass it wins. */
+ * The search's best time is the luckiest of many, so the few best are raced afresh against the original. In the order
+ * they finished, they then face the duels of title.c and the thorough check, and the first to get through wins. */
 #include "autotune/measure/clock.h"
 #include "autotune/tune/run.h"
 
 #include <math.h>
 
-enum { BEST_FINALISTS = 4, MAX_FINALISTS = BEST_FINALISTS + 1, MAX_HEATS = 6 };
+/* Beside the best, there are the defaults or the fastest, and the stored winner. */
+enum { BEST_FINALISTS = 4, MAX_FINALISTS = BEST_FINALISTS + 2, MAX_HEATS = 6 };
 
 /* Noise seldom hides a winner that is further behind than this. */
 static const double FINALIST_RANGE = 1.25;
@@ -20,41 +21,14 @@ static const double DEFAULTS_RANGE = 2.5;
  * finish before the defaults, a finalist must take less than this share of their time. */
 static const double CLEAR_GAIN = 0.93;
 
-/* A variant must take less than this share of the original's time; anything nearer is a tie. */
-static const double CLEAR_WIN = 0.97;
-
-typedef struct {
-    Contender *contender;
-    Trial trial;
-    double counted; /* from placing_seconds */
-} Finalist;
+/* A stored winner near the limit of --slowdown is not given up for one night's noise. */
+static const double STORED_LEEWAY = 1.05;
 
 typedef struct {
     Finalist finalists[MAX_FINALISTS]; /* in the order they finished */
     int count;
-    double original_seconds;
+    Finalist original;
 } Heat;
-
-static Candidate candidate_of(const Contest *contest, const Contender *contender)
-{
-    return (Candidate){contender->variant.text, contest->device};
-}
-
-static void write_down(Run *run, Contest *contest, const char *event, Contender *contender, Trial trial, double cost)
-{
-    JournalTrial line = {.device = contest->label,
-                         .digest = contender->digest,
-                         .choices = answers_of(run->arena, contender->variant.choices),
-                         .status = trial_status_name(trial.status),
-                         .message = trial.message,
-                         .seconds = trial.status == TRIAL_OK ? trial.seconds : 0,
-                         .cost = cost};
-    journal_add(run->journal, event, &line);
-    if (trial.status != TRIAL_OK) {
-        score_add(&contender->score, OUTCOME_FAILED, 0);
-        run_reject_trial(run, contest, contender, trial.status, trial.message);
-    }
-}
 
 /* A variant that was cut short comes first once those that beat it have been thrown out, and is then owed a full trial.
  * Returns false if that was interrupted. */
@@ -70,17 +44,18 @@ static bool complete_front_runner(Run *run, Contest *contest)
         if (trial.status == TRIAL_INTERRUPTED)
             return false;
         contender->score = (Score){.variant = contender};
-        score_add(&contender->score, OUTCOME_TIMED, trial.seconds);
-        write_down(run, contest, "race", contender, trial, clock_seconds() - began);
+        contender->trial = trial;
+        score_add(&contender->score, OUTCOME_TIMED, run_cost(run, trial));
+        run_note_final(run, contest, "race", contender, trial, clock_seconds() - began);
     }
 }
 
 static bool is_defaults(const Contest *contest, const Score *score)
 {
-    return score == contest->search->space.points.items[0]->score;
+    return contest->search->space.points.count && score == contest->search->space.points.items[0]->score;
 }
 
-static int pick_finalists(const Run *run, const Contest *contest, Contender **picked)
+static int pick_fastest(const Run *run, const Contest *contest, Contender **picked)
 {
     int count = 0, limit = run->interrupted ? 1 : BEST_FINALISTS;
     PointList ranking = space_ranking(run->arena, &contest->search->space);
@@ -95,6 +70,28 @@ static int pick_finalists(const Run *run, const Contest *contest, Contender **pi
     return count;
 }
 
+static int add_pick(Contender **picked, int count, Contender *contender)
+{
+    for (int index = 0; index < count; index++)
+        if (picked[index] == contender)
+            return count;
+    if (contender)
+        picked[count++] = contender;
+    return count;
+}
+
+static int pick_finalists(Run *run, Contest *contest, Contender **picked)
+{
+    int count = pick_fastest(run, contest, picked);
+    if (run->request->goal.objective == OBJECTIVE_ACCURACY) {
+        count = count > 0; /* the fastest sets the limit */
+        PointList accurate = most_accurate(run, contest, BEST_FINALISTS);
+        FOR_EACH (point, accurate)
+            count = add_pick(picked, count, (*point)->score->variant);
+    }
+    return add_pick(picked, count, contest->incumbent);
+}
+
 static bool beats_original(double seconds, double original_seconds)
 {
     return seconds < CLEAR_WIN * original_seconds;
@@ -106,12 +103,45 @@ double placing_seconds(double seconds, bool defaults, double original_seconds)
     return defaults && beats_original(seconds, original_seconds) ? CLEAR_GAIN * seconds : seconds;
 }
 
-static void add_in_order(Heat *heat, Finalist finalist)
+/* A GPU's own clock leaves little to luck, and a stored winner is guarded by its duel. */
+static bool is_favoured(const Run *run, const Contest *contest, const Contender *contender)
 {
-    int place = heat->count++;
-    for (; place > 0 && heat->finalists[place - 1].counted > finalist.counted; place--)
-        heat->finalists[place] = heat->finalists[place - 1];
-    heat->finalists[place] = finalist;
+    return is_defaults(contest, &contender->score) && !contest->incumbent &&
+           !(contest->device->gpu && run->request->device_data);
+}
+
+static void apply_slowdown(const Run *run, const Contest *contest, Heat *heat)
+{
+    Goal goal = run->request->goal;
+    if (goal.objective != OBJECTIVE_ACCURACY)
+        return;
+    bool stopped = bench_baseline(run->bench).lower_bound;
+    double fastest = run->request->forced || stopped ? INFINITY : heat->original.trial.seconds;
+    for (int index = 0; index < heat->count; index++)
+        fastest = fmin(fastest, heat->finalists[index].trial.seconds);
+    for (Finalist *finalist = heat->finalists; finalist < heat->finalists + heat->count; finalist++) {
+        double leeway = finalist->contender == contest->incumbent ? STORED_LEEWAY : 1;
+        finalist->too_slow = finalist->trial.seconds > leeway * goal.slowdown * fastest;
+    }
+    heat->original.too_slow = stopped || heat->original.trial.seconds > goal.slowdown * fastest;
+}
+
+static bool finishes_before(const Finalist *a, const Finalist *b)
+{
+    if (a->too_slow != b->too_slow)
+        return b->too_slow;
+    return a->error != b->error && !a->too_slow ? a->error < b->error : a->counted < b->counted;
+}
+
+static void give_out_places(Heat *heat)
+{
+    for (int next = 1; next < heat->count; next++) {
+        Finalist finalist = heat->finalists[next];
+        int place = next;
+        for (; place > 0 && finishes_before(&finalist, &heat->finalists[place - 1]); place--)
+            heat->finalists[place] = heat->finalists[place - 1];
+        heat->finalists[place] = finalist;
+    }
 }
 
 /* Returns false if it was interrupted. */
@@ -131,18 +161,20 @@ static bool race(Run *run, Contest *contest, double seconds, Heat *heat)
 
     run_report(run, EVENT_STAGE, contest, "racing the finalists");
     double began = clock_seconds();
-    heat->original_seconds = bench_race(run->bench, candidates, count, run->interrupted ? 0 : seconds, trials);
+    double original_seconds = bench_race(run->bench, candidates, count, run->interrupted ? 0 : seconds, trials);
+    heat->original = (Finalist){.trial.seconds = original_seconds, .error = contest->original_error};
     for (int index = 0; index < count; index++) {
         if (trials[index].status == TRIAL_INTERRUPTED)
             return false;
-        write_down(run, contest, "race", picked[index], trials[index], (clock_seconds() - began) / count);
-        /* A GPU's own clock leaves little to luck. */
-        bool defaults =
-            is_defaults(contest, &picked[index]->score) && !(contest->device->gpu && run->request->device_data);
-        double counted = placing_seconds(trials[index].seconds, defaults, heat->original_seconds);
+        run_note_final(run, contest, "race", picked[index], trials[index], (clock_seconds() - began) / count);
+        double counted =
+            placing_seconds(run_cost(run, trials[index]), is_favoured(run, contest, picked[index]), original_seconds);
         if (trials[index].status == TRIAL_OK)
-            add_in_order(heat, (Finalist){picked[index], trials[index], counted});
+            heat->finalists[heat->count++] =
+                (Finalist){picked[index], trials[index], counted, .error = picked[index]->error};
     }
+    apply_slowdown(run, contest, heat);
+    give_out_places(heat);
     return true;
 }
 
@@ -157,44 +189,55 @@ static Verdict check(Run *run, Contest *contest, Contender *contender)
     double began = clock_seconds();
     Verdict verdict = bench_verify(run->bench, candidate_of(contest, contender), edges.items, edges.count, seconds);
     if (verdict.status != TRIAL_INTERRUPTED)
-        write_down(run, contest, "check", contender, (Trial){.status = verdict.status, .message = verdict.message},
-                   clock_seconds() - began);
+        run_note_final(run, contest, "check", contender, (Trial){.status = verdict.status, .message = verdict.message},
+                       clock_seconds() - began);
     return verdict;
 }
 
-static void award_to_original(DeviceResult *result, const char *reason)
+typedef enum { HEAT_DECIDED, HEAT_ALL_FAILED, HEAT_INTERRUPTED } HeatEnding;
+
+static const Finalist *stored_finalist(const Contest *contest, const Heat *heat)
 {
-    result->original_won = true;
-    result->reason = reason;
-    result->trial.seconds = result->original_seconds;
-    result->trial.error = result->trial.original_error;
+    for (int place = 0; place < heat->count; place++)
+        if (heat->finalists[place].contender == contest->incumbent)
+            return &heat->finalists[place];
+    return NULL;
 }
 
-typedef enum { HEAT_DECIDED, HEAT_ALL_FAILED, HEAT_INTERRUPTED } HeatEnding;
+/* A stored winner that the search never met has no timing, and no failure either. */
+static bool has_failed(const Finalist *finalist)
+{
+    const Score *score = &finalist->contender->score;
+    return score->outcome == OUTCOME_FAILED && score->timing_count > 0;
+}
 
 static HeatEnding run_heat(Run *run, Contest *contest, double race_seconds, DeviceResult *result)
 {
     Heat heat;
     if (!race(run, contest, race_seconds, &heat))
         return HEAT_INTERRUPTED;
-    for (int place = 0; place < heat.count; place++) {
-        const Finalist *finalist = &heat.finalists[place];
-        bool ahead = run->request->forced || beats_original(finalist->trial.seconds, heat.original_seconds);
-        Verdict verdict = ahead ? check(run, contest, finalist->contender) : (Verdict){.status = TRIAL_OK};
-        if (verdict.status == TRIAL_INTERRUPTED)
-            return HEAT_INTERRUPTED;
-        if (verdict.status != TRIAL_OK)
+    for (int place = 0; place < heat.count;) {
+        const Finalist *finalist = &heat.finalists[place], *stored = stored_finalist(contest, &heat);
+        if (has_failed(finalist)) {
+            place++;
             continue;
-
-        result->variant = finalist->contender->variant;
-        result->trial = finalist->trial;
-        result->original_seconds = heat.original_seconds;
-        result->lower_bound = bench_baseline(run->bench).lower_bound; /* the race may have let the original finish */
-        result->skipped = verdict.skipped;
-        if (!ahead)
-            award_to_original(result, arena_format(run->arena, "the best variant ran at %.2fx its speed",
-                                                   heat.original_seconds / finalist->trial.seconds));
-        return HEAT_DECIDED;
+        }
+        /* Whatever goes wrong below, the finalist or the stored winner has failed. */
+        DeviceResult trying = *result;
+        Contender *best = NULL;
+        TitleEnding ending = settle_title(run, contest, finalist, stored, &heat.original, &best, &trying);
+        Verdict verdict = {.status = TRIAL_OK};
+        if (ending == TITLE_SETTLED && !trying.original_won)
+            verdict = check(run, contest, best);
+        if (ending == TITLE_INTERRUPTED || verdict.status == TRIAL_INTERRUPTED)
+            return HEAT_INTERRUPTED;
+        if (ending == TITLE_SETTLED && verdict.status == TRIAL_OK) {
+            *result = trying;
+            result->variant = best->variant;
+            result->skipped = verdict.skipped;
+            result->stored = !result->original_won && best == contest->incumbent ? contest->stored : NULL;
+            return HEAT_DECIDED;
+        }
     }
     return HEAT_ALL_FAILED;
 }
@@ -211,14 +254,18 @@ static const char *why_no_variant(const Run *run, const Contest *contest)
                                                : "no part of the function can run on this device";
 }
 
-bool contest_decide(Run *run, Contest *contest, double race_seconds, DeviceResult *result, const char **error)
+/* The search has probably met the stored winner's text, and one text is one contender. */
+static void merge_incumbent(Contest *contest)
 {
-    *result = (DeviceResult){.device = contest->device,
-                             .trials = contest->trials,
-                             .variant = contest->defaults,
-                             .original_seconds = bench_baseline(run->bench).seconds,
-                             .lower_bound = bench_baseline(run->bench).lower_bound};
-    for (int heats = 0; heats < MAX_HEATS && space_ranking(run->arena, &contest->search->space).count;) {
+    Contender *same = contest->incumbent ? find_contender(contest, contest->incumbent->variant.text) : NULL;
+    if (same)
+        contest->incumbent = same->score.outcome == OUTCOME_FAILED ? NULL : same;
+}
+
+static bool find_winner(Run *run, Contest *contest, double race_seconds, DeviceResult *result, const char **error)
+{
+    for (int heats = 0;
+         heats < MAX_HEATS && (contest->incumbent || space_ranking(run->arena, &contest->search->space).count);) {
         HeatEnding ending = run_heat(run, contest, race_seconds, result);
         if (ending == HEAT_DECIDED)
             return true;
@@ -233,6 +280,26 @@ bool contest_decide(Run *run, Contest *contest, double race_seconds, DeviceResul
         *error = arena_format(run->arena, "on %s, %s", contest->label, why_no_variant(run, contest));
         return false;
     }
-    award_to_original(result, why_no_variant(run, contest));
+    result->original_won = true;
+    result->reason = why_no_variant(run, contest);
+    result->trial = (Trial){.seconds = result->original_seconds, .joules = result->original_joules};
+    return true;
+}
+
+bool contest_decide(Run *run, Contest *contest, double race_seconds, DeviceResult *result, const char **error)
+{
+    Baseline baseline = bench_baseline(run->bench);
+    bool counts_host = run->request->meter && meter_covers_host(run->request->meter);
+    *result = (DeviceResult){.device = contest->device,
+                             .trials = contest->trials,
+                             .variant = contest->defaults,
+                             .original_seconds = baseline.seconds,
+                             .lower_bound = baseline.lower_bound,
+                             .original_joules = counts_host ? baseline.watts * baseline.seconds : 0};
+    merge_incumbent(contest);
+    if (!find_winner(run, contest, race_seconds, result, error))
+        return false;
+    if (result->original_won && contest->stored && contest->stored->original_won)
+        result->stored = contest->stored;
     return true;
 }

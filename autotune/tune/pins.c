@@ -128,7 +128,7 @@ bool open_contests(Run *run, const char **error)
     for (int index = 0; index < request->devices.count; index++) {
         Contest contest = {.device = &request->devices.items[index]};
         contest.label = device_label(arena, contest.device);
-        contest.search = search_new(arena, strategy_find(NULL), request->seed, request->pins, surveys[index].starts);
+        contest.starts = surveys[index].starts;
         const Answer *refused = pin_refused_by(&surveys[index], request->pins);
         if (refused)
             run_report(run, EVENT_NOTE, NULL,

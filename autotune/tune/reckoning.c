@@ -12,6 +12,9 @@
 static const double PROBE_SHARE = 0.003, SHORTEST_PROBE = 0.003, LONGEST_PROBE = 0.06;
 static const double PATIENCE_SECONDS = 10;
 
+/* With cold caches even a few bytes come from memory, so its bandwidth is measured on at least so many. */
+static const double UNCACHED_BYTES = 256 << 20;
+
 /* In bytes, over all regions. */
 typedef struct {
     const Symbol *array;
@@ -21,6 +24,7 @@ typedef struct {
 typedef struct {
     const Arguments *arguments;
     const Device *device;
+    bool cold;
     double probe_seconds;
     LIST(Traffic) traffic;
     Limit limit;
@@ -129,7 +133,8 @@ static void reckon(Arena *arena, void *data)
     }
     if (limit->operations == 0 && limit->bytes == 0)
         return;
-    Peak peak = measure_peak(reckoning->device, touched, reckoning->probe_seconds);
+    Peak peak = measure_peak(reckoning->device, reckoning->cold ? fmax(touched, UNCACHED_BYTES) : touched,
+                             reckoning->probe_seconds);
     limit->operations_per_second = peak.float_operations / (1 + (doubles > 0 ? doubles / limit->operations : 0));
 
     /* Writes may travel beside the reads, but cannot make those faster. */
@@ -149,7 +154,7 @@ static void carry_limit(Wire *wire, void *data)
 
 Limit find_limit(const Run *run, const Device *device)
 {
-    Reckoning reckoning = {run->request->arguments, device,
+    Reckoning reckoning = {run->request->arguments, device, run->request->goal.cold,
                            .probe_seconds = fmin(fmax(PROBE_SHARE * run_spent(run), SHORTEST_PROBE), LONGEST_PROBE)};
     ChildTask task = {reckon, carry_limit, &reckoning, PATIENCE_SECONDS, run->request->interrupt};
     const char *cause = NULL;

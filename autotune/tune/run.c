@@ -27,15 +27,38 @@ double run_spent(const Run *run)
     return clock_seconds() - run->started;
 }
 
-double run_best_seconds(const Run *run)
+double run_cost(const Run *run, Trial trial)
+{
+    return trial.joules > 0 ? trial.joules / bench_baseline(run->bench).watts : trial.seconds;
+}
+
+double run_best_cost(const Run *run)
 {
     double best = 0;
     FOR_EACH (contest, run->contests) {
-        const Point *leader = space_leader(&contest->search->space);
+        const Point *leader = contest->search ? space_leader(&contest->search->space) : NULL;
         if (leader && (best == 0 || score_seconds(leader->score) < best))
             best = score_seconds(leader->score);
     }
     return best;
+}
+
+double contender_seconds(const Run *run, const Contender *contender)
+{
+    return run->request->meter ? contender->trial.seconds : score_seconds(&contender->score);
+}
+
+Candidate candidate_of(const Contest *contest, const Contender *contender)
+{
+    return (Candidate){contender ? contender->variant.text : NULL, contest->device};
+}
+
+Contender *find_contender(const Contest *contest, const char *text)
+{
+    FOR_EACH (contender, contest->contenders)
+        if (!strcmp((*contender)->variant.text, text))
+            return *contender;
+    return NULL;
 }
 
 void run_report(const Run *run, TuneEventKind kind, const Contest *contest, const char *message)
@@ -45,11 +68,12 @@ void run_report(const Run *run, TuneEventKind kind, const Contest *contest, cons
         .kind = kind,
         .message = message,
         .device = contest ? contest->label : NULL,
-        .trials = run->trials,
+        .trials = run->attempts.count,
         .spent = run_spent(run),
         .original_seconds = baseline.seconds,
         .lower_bound = baseline.lower_bound,
-        .best_seconds = run_best_seconds(run),
+        .best_seconds = run->request->meter ? 0 : run_best_cost(run),
+        .best_joules = baseline.watts * run_best_cost(run),
     };
     run->request->report(run->request->user, &event);
 }
@@ -94,8 +118,29 @@ void run_reject_trial(Run *run, Contest *contest, Contender *contender, TrialSta
     for (int index = 0; index < COUNT_OF(failures); index++)
         if (failures[index].status == status) {
             contender->failure = failures[index].what;
+            contender->trial.status = status;
             run_reject(run, contest, contender->answers, failures[index].what, message, failures[index].bug);
         }
+}
+
+void run_note_final(Run *run, Contest *contest, const char *event, Contender *contender, Trial trial, double cost)
+{
+    bool passed = trial.status == TRIAL_OK;
+    JournalTrial line = {.device = contest->label,
+                         .digest = contender->digest,
+                         .choices = answers_of(run->arena, contender->variant.choices),
+                         .status = trial_status_name(trial.status),
+                         .message = trial.message,
+                         .seconds = passed ? trial.seconds : 0,
+                         .cost = cost,
+                         .joules = passed ? trial.joules : 0};
+    journal_add(run->journal, event, &line);
+    if (passed)
+        return;
+    score_add(&contender->score, OUTCOME_FAILED, 0);
+    run_reject_trial(run, contest, contender, trial.status, trial.message);
+    if (contender == contest->incumbent)
+        contest->incumbent = NULL;
 }
 
 bool run_take_interrupt(Run *run)
@@ -108,7 +153,7 @@ bool run_take_interrupt(Run *run)
     while (nanosleep(&rest, &rest))
         continue;
     *run->request->interrupt = 0;
-    if (run_best_seconds(run) > 0)
+    if (run_best_cost(run) > 0)
         run_report(run, EVENT_NOTE, NULL, "checking the best so far; interrupt again to leave without it");
     return true;
 }

@@ -2,21 +2,28 @@
 #ifndef WHET_AUTOTUNE_TUNE_RUN_H
 #define WHET_AUTOTUNE_TUNE_RUN_H
 
-#include "autotune/record/journal.h"
+#include "autotune/measure/load.h"
 #include "autotune/search/search.h"
 #include "autotune/tune/child.h"
 #include "autotune/tune/tune.h"
 
-/* Of the budget, for the races. */
-#define RACING_SHARE 0.08
+/* Of the budget: for the races, for the duels that follow them, and for comparing errors under --objective accuracy. */
+#define RACING_SHARE 0.06
+#define DUELLING_SHARE 0.03
+#define POOLING_SHARE 0.04
+
+/* A variant must take less than this share of the original's time; anything nearer is a tie. */
+#define CLEAR_WIN 0.97
 
 /* One distinct text. It is what a Score's `variant` points to. */
 typedef struct {
     AnswerList answers; /* the first that gave it */
     Variant variant;
     const char *digest;
-    Score score;
+    Score score;         /* in run_cost()'s terms */
+    Trial trial;         /* its latest full one, or how it failed */
     const char *failure; /* why it was turned down; or NULL */
+    double error;        /* pooled over many inputs, under --objective accuracy */
 } Contender;
 
 /* The search on one device. */
@@ -29,10 +36,19 @@ typedef struct {
     int trials;
     int barren; /* proposals in a row that gave no new text */
     bool exhausted;
+    StartList starts;      /* where the pins are met */
     const char *rejection; /* why the first variant that was turned down was */
     bool faulty;           /* some variant failed through a fault in whet */
     StringList foreseen;   /* the answers that have been built, or are being built, as text */
+    const Entry *stored;   /* the config's entry for these very conditions; or NULL */
+    Contender *incumbent;  /* its winner, unless that is the original */
+    double original_error; /* pooled, as a contender's */
 } Contest;
+
+typedef struct {
+    const Contest *contest;
+    const Contender *contender;
+} Attempt;
 
 typedef struct {
     Arena *arena;
@@ -40,8 +56,11 @@ typedef struct {
     Bench *bench;
     Journal *journal;
     LIST(Contest) contests;
-    double started; /* moves back by the cost of each trial that the journal gives */
-    int trials;
+    double started;         /* moves back by the cost of each trial that the journal gives */
+    double search_ends;     /* in seconds spent */
+    LIST(Attempt) attempts; /* one a trial */
+    Load first_load, finals_load;
+    bool told_busy;
     StringList reported; /* the kinds of fault that the user has been told of */
     bool interrupted;
     LIST(pid_t) builders;
@@ -55,8 +74,23 @@ double run_spent(const Run *run);
 /* `contest` and `message` may be NULL. */
 void run_report(const Run *run, TuneEventKind kind, const Contest *contest, const char *message);
 
-/* The fastest time on any device; 0 if there is none. */
-double run_best_seconds(const Run *run);
+/* What the search keeps small: a call's time; or its energy, as the time in which the original would use as much. So it
+ * always compares with the original's time. */
+double run_cost(const Run *run, Trial trial);
+
+/* The least cost on any device; 0 if there is none. */
+double run_best_cost(const Run *run);
+
+/* A call's time in the search, whatever the objective. */
+double contender_seconds(const Run *run, const Contender *contender);
+
+Candidate candidate_of(const Contest *contest, const Contender *contender);
+
+/* NULL if no trial had this text. */
+Contender *find_contender(const Contest *contest, const char *text);
+
+/* Writes a finalist's result to the journal, and turns it down if it has failed. */
+void run_note_final(Run *run, Contest *contest, const char *event, Contender *contender, Trial trial, double cost);
 
 /* Notes why a variant was turned down and, if whet is at fault, tells the user. */
 void run_reject(Run *run, Contest *contest, AnswerList answers, const char *what, const char *message, bool bug);
@@ -64,6 +98,27 @@ void run_reject_trial(Run *run, Contest *contest, Contender *contender, TrialSta
 
 /* Takes note of the first interrupt and lowers the flag. Returns false if there is none, or if this is a later one. */
 bool run_take_interrupt(Run *run);
+
+/* description.c */
+
+/* Everything that a time depends on, or the course of the search. The caller owns the result. */
+json_t *describe_run(const Run *run);
+
+/* precedents.c */
+
+/* Finds each contest's stored winner and its other starting points, and opens its search. */
+void start_searches(Run *run);
+
+/* What this run can tell one at other sizes. */
+LeadList leads_from(const Run *run);
+
+/* watch.c */
+
+/* Tells the user, once, if other programs have been keeping the machine busy. */
+void watch_load(Run *run, const Contest *contest);
+
+/* How many processors they took during the run, or its finals; 0 if that does not disturb this contest. */
+double busy_processors(const Run *run, const Contest *contest);
 
 /* generator.c */
 
@@ -109,8 +164,34 @@ bool is_idle_mix(const Run *run, const Contest *contest);
 /* What a finalist's time in a race counts as, when the places are given out. */
 double placing_seconds(double seconds, bool defaults, double original_seconds);
 
+typedef struct {
+    Contender *contender; /* NULL for the original */
+    Trial trial;          /* in the race */
+    double counted;       /* from placing_seconds() */
+    double error;         /* pooled; 0 unless the objective is accuracy */
+    bool too_slow;        /* for --slowdown */
+} Finalist;
+
 /* Picks and checks the contest's winner. Returns false if there is no result: after an interrupt, or with `*error`. */
 bool contest_decide(Run *run, Contest *contest, double race_seconds, DeviceResult *result, const char **error);
+
+/* accuracy.c */
+
+/* Pools the errors of the variants that are fast enough, the incumbent and the original. Returns the most accurate of
+ * those variants, one for each error and at most `most`. */
+PointList most_accurate(Run *run, Contest *contest, int most);
+
+/* title.c */
+
+/* What the duels are likely to take beyond their share, because calls are slow. */
+double duels_overtime(const Run *run);
+
+typedef enum { TITLE_SETTLED, TITLE_FORFEITED, TITLE_INTERRUPTED } TitleEnding;
+
+/* Sets the finalist against the stored winner, and the better of them against the original. `stored` may be NULL. Gives
+ * the result its winner's figures, and `*best` the better variant. TITLE_FORFEITED means that one of them failed. */
+TitleEnding settle_title(Run *run, Contest *contest, const Finalist *finalist, const Finalist *stored,
+                         const Finalist *original, Contender **best, DeviceResult *result);
 
 /* reckoning.c */
 

@@ -18,6 +18,9 @@ static const double HOPELESS = 3;
 /* Likewise for a mix, whose parts are tuned already. */
 static const double HOPELESS_MIX = 1.25;
 
+/* Among entries that are kept from run to run, a mix gets a first one only by this share of the best other time. */
+static const double LATE_MIX = 0.93;
+
 /* Some of the contests, with a share of the whole search. */
 typedef struct {
     Run *run;
@@ -30,7 +33,9 @@ static double deadline_of(const Round *round)
 {
     const Run *run = round->run;
     double budget = run->request->budget;
-    double finals = RACING_SHARE * budget + round->count * (1 + 3 * bench_baseline(run->bench).seconds);
+    double share =
+        RACING_SHARE + DUELLING_SHARE + (run->request->goal.objective == OBJECTIVE_ACCURACY ? POOLING_SHARE : 0);
+    double finals = share * budget + round->count * (1 + 3 * bench_baseline(run->bench).seconds);
     return budget > 0 ? round->share * (budget - fmin(finals, budget / 3)) : INFINITY;
 }
 
@@ -38,7 +43,7 @@ static double deadline_of(const Round *round)
 static double promise_of(const Run *run, const Contest *contest)
 {
     const Point *leader = space_leader(&contest->search->space);
-    double best = run_best_seconds(run);
+    double best = run_best_cost(run);
     if (!leader)
         return best > 0 ? 0.05 : 1;
     double share = best / score_seconds(leader->score);
@@ -52,9 +57,16 @@ bool is_in_the_running(const Run *run, const Contest *contest)
 
 bool is_idle_mix(const Run *run, const Contest *contest)
 {
+    if (contest->device->kind != DEVICE_MIXED || run->contests.count == 1)
+        return false;
     const Point *leader = space_leader(&contest->search->space);
-    return contest->device->kind == DEVICE_MIXED && run->contests.count > 1 &&
-           (!leader || score_seconds(leader->score) > run_best_seconds(run));
+    bool idle = !leader;
+    FOR_EACH (other, run->contests) {
+        const Point *rival = other == contest ? NULL : space_leader(&other->search->space);
+        double share = other->stored && !contest->stored ? LATE_MIX : 1;
+        idle = idle || (rival && score_seconds(leader->score) > share * score_seconds(rival->score));
+    }
+    return idle;
 }
 
 /* Searches with a share of the time and the trials that the round has left, and at most `most` trials. */
@@ -63,7 +75,7 @@ static void give_share(const Round *round, Contest *contest, double share, int m
     Run *run = round->run;
     double evaluations = ceil(round->share * run->request->evaluations);
     if (evaluations > 0)
-        most = (int)fmin(most, fmax(floor(share * (evaluations - run->trials) + 0.5), !contest->trials));
+        most = (int)fmin(most, fmax(floor(share * (evaluations - run->attempts.count) + 0.5), !contest->trials));
     if (contest->exhausted || most <= 0 || *run->request->interrupt)
         return;
     run_report(run, EVENT_STAGE, contest, "searching");
@@ -75,7 +87,7 @@ static bool has_room(const Round *round)
 {
     const Run *run = round->run;
     return run_spent(run) < deadline_of(round) &&
-           (!run->request->evaluations || run->trials < run->request->evaluations);
+           (!run->request->evaluations || run->attempts.count < run->request->evaluations);
 }
 
 static void share_by_promise(const Round *round)
@@ -130,6 +142,7 @@ void search_devices(Run *run)
     Contest *last = &run->contests.items[run->contests.count - 1];
     bool has_mix = last->device->kind == DEVICE_MIXED && run->contests.count > 1;
     Round whole = {run, run->contests.count - has_mix, 1};
+    run->search_ends = deadline_of(&whole);
     if (!has_mix || !has_parts_to_place(run, last)) {
         search_each(&whole);
         return;

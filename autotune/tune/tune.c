@@ -1,67 +1,7 @@
 /* A run from start to finish. */
-#include "autotune/record/digest.h"
 #include "autotune/tune/run.h"
 
 #include <math.h>
-#include <string.h>
-
-static const char *describe_value(Arena *arena, const Parameter *parameter, const Argument *value)
-{
-    if (value->null || parameter->kind != PARAMETER_ARRAY)
-        return value->null ? "NULL" : value->text;
-    const char *text = value->contents ? digest_of(arena, value->contents, value->elements * parameter->element_bytes)
-                                       : arena_format(arena, "%zu random", value->elements);
-    if (value->rows.lengths)
-        text = arena_format(arena, "%s in rows %s", text,
-                            digest_of(arena, value->rows.lengths, value->rows.count * sizeof(size_t)));
-    return value->inside < 0 ? text : arena_format(arena, "%s, %zu bytes into %d", text, value->offset, value->inside);
-}
-
-static json_t *describe_arguments(Arena *arena, const Arguments *arguments)
-{
-    json_t *described = json_object();
-    for (int index = 0; index < arguments->program->parameters.count; index++) {
-        const Parameter *parameter = &arguments->program->parameters.items[index];
-        const Argument *value = &arguments->values[index];
-        if (parameter->origin == ORIGIN_DECLARED || value->given)
-            json_object_set_new(described, parameter->name, json_from_text(describe_value(arena, parameter, value)));
-    }
-    return described;
-}
-
-/* Everything that a time depends on, or the course of the search. The budget is not part of it, so a run can be resumed
- * with a larger one. */
-static json_t *describe_run(const Run *run)
-{
-    Arena *arena = run->arena;
-    const TuneRequest *request = run->request;
-    const Toolchain *toolchain = request->toolchain;
-    json_t *devices = json_object();
-    FOR_EACH (contest, run->contests) {
-        const Device *device = contest->device;
-        if (device->kind == DEVICE_MIXED && run->contests.count > 1)
-            continue;
-        json_object_set_new(devices, contest->label,
-                            json_pack("{s:o, s:o, s:i}", "name", json_from_text(device->name), "driver",
-                                      json_from_text(device->driver), "threads", device->cores));
-    }
-    json_t *build = json_pack("{s:o, s:o, s:o}", "compiler", json_from_text(toolchain->identity), "flags",
-                              json_from_texts(toolchain->user_flags), "link", json_from_texts(toolchain->links));
-    json_t *settings = json_pack("{s:b, s:f, s:b, s:b}", "exact", request->exact, "tolerance", request->tolerance,
-                                 "device_data", request->device_data, "forced", request->forced);
-    /* These are left out at their defaults, so that journals from before they existed still resume. */
-    if (strcmp(toolchain->command, DEFAULT_COMPILER) != 0)
-        json_object_set_new(build, "cc", json_from_texts(toolchain->compiler));
-    if (request->deterministic)
-        json_object_set_new(settings, "deterministic", json_true());
-    json_t *search =
-        json_pack("{s:I, s:o, s:o, s:o}", "seed", (json_int_t)request->seed, "choose", json_from_answers(request->pins),
-                  "without", json_from_texts(request->without), "only", json_from_texts(request->only));
-    const Program *program = request->arguments->program;
-    return json_pack("{s:s, s:s, s:o, s:o, s:o, s:o, s:o}", "function", program->name, "hash", program->hash,
-                     "arguments", describe_arguments(arena, request->arguments), "devices", devices, "build", build,
-                     "settings", settings, "search", search);
-}
 
 static TuneStatus open_bench(Run *run, TuneResult *result)
 {
@@ -74,7 +14,9 @@ static TuneStatus open_bench(Run *run, TuneResult *result)
                           .refuses_io = request->refuses_io,
                           .seed = request->seed,
                           .budget = request->budget,
-                          .interrupt = request->interrupt};
+                          .interrupt = request->interrupt,
+                          .cold = request->goal.cold,
+                          .meter = request->meter};
     run_report(run, EVENT_STAGE, NULL, "timing the original");
     const char *cause = NULL;
     ChildEnding ending = run_generate_references(run, &bench.references, &cause);
@@ -116,12 +58,14 @@ static TuneStatus decide_devices(Run *run, TuneResult *result)
 {
     run_take_interrupt(run);
     double race_seconds = fmin(fmax(RACING_SHARE * run->request->budget / run->contests.count, 0.2), 15);
+    run->finals_load = load_now(bench_worker(run->bench));
     FOR_EACH (contest, run->contests) {
         DeviceResult device;
         if (is_idle_mix(run, contest))
             continue;
         if (contest_decide(run, contest, is_in_the_running(run, contest) ? race_seconds : 0.2, &device,
                            &result->error)) {
+            device.busy = busy_processors(run, contest);
             device.loops = judge_loops(run, contest, &device);
             if (run->request->snapshots)
                 add_snapshots(run, &device);
@@ -133,30 +77,55 @@ static TuneStatus decide_devices(Run *run, TuneResult *result)
     return run->interrupted ? TUNE_INTERRUPTED : TUNE_DONE;
 }
 
+static void list_trials(const Run *run, TuneResult *result)
+{
+    result->trials = run->attempts.count;
+    FOR_EACH (attempt, run->attempts) {
+        const Contender *contender = attempt->contender;
+        AnswerList choices =
+            contender->digest ? answers_of(run->arena, contender->variant.choices) : contender->answers;
+        PUSH(run->arena, result->tried,
+             (TuneTrial){attempt->contest->label, choices, contender->trial.status, contender_seconds(run, contender)});
+    }
+}
+
+static void close_journal(const Run *run, bool finished, TuneResult *result)
+{
+    if (finished && run->request->has_sequel) {
+        result->journal = run->journal;
+        return;
+    }
+    const char *failure = journal_close(run->journal, finished);
+    if (failure)
+        run_report(run, EVENT_WARNING, NULL, failure);
+}
+
 static TuneStatus search_and_decide(Run *run, TuneResult *result)
 {
     const TuneRequest *request = run->request;
     run->journal = journal_open(run->arena, request->journal, describe_run(run), &result->error);
     if (!run->journal)
         return TUNE_BAD_INPUT;
+    if (request->fresh)
+        journal_start_afresh(run->journal);
     if (journal_pending(run->journal))
         run_report(run, EVENT_NOTE, NULL,
                    arena_format(run->arena, "resuming an interrupted run: %d measurements are in %s",
                                 journal_pending(run->journal), request->journal));
 
+    run->first_load = load_now(bench_worker(run->bench));
+    start_searches(run);
     search_devices(run);
-    result->trials = run->trials;
     result->status = decide_devices(run, result);
+    result->leads = leads_from(run);
+    list_trials(run, result);
     bench_close(run->bench); /* its worker's threads may still be spinning */
     run->bench = NULL;
     FOR_EACH (device, result->devices)
         if (device->device->kind == DEVICE_CPU && result->status == TUNE_DONE)
             device->limit = find_limit(run, device->device);
     bool kept = !result->devices.count || request->keep(request->user, result, &result->error);
-
-    const char *failure = journal_close(run->journal, kept && result->status != TUNE_INTERRUPTED);
-    if (failure)
-        run_report(run, EVENT_WARNING, NULL, failure);
+    close_journal(run, kept && result->status != TUNE_INTERRUPTED, result);
     return kept ? result->status : TUNE_FAILED;
 }
 
@@ -169,5 +138,6 @@ TuneResult tune(Arena *arena, const TuneRequest *request)
     else if ((result.status = open_bench(&run, &result)) == TUNE_DONE)
         result.status = search_and_decide(&run, &result);
     bench_close(run.bench);
+    result.spent = run_spent(&run);
     return result;
 }

@@ -4,7 +4,8 @@
 #define WHET_AUTOTUNE_TUNE_TUNE_H
 
 #include "autotune/measure/bench.h"
-#include "autotune/record/limit.h"
+#include "autotune/record/entry.h"
+#include "autotune/record/journal.h"
 #include "autotune/specialize/generate.h"
 
 typedef enum {
@@ -23,7 +24,16 @@ typedef struct {
     double spent;                          /* seconds of the budget, an interrupted run's included */
     double original_seconds, best_seconds; /* 0 until they are known */
     bool lower_bound;                      /* the original was stopped after `original_seconds` */
+    double best_joules;                    /* under --objective energy, in the place of `best_seconds` */
 } TuneEvent;
+
+/* Choices that did well under other conditions, and so are worth trying early. */
+typedef struct {
+    const char *device; /* its kind or its label */
+    AnswerList answers;
+} Lead;
+
+typedef LIST(Lead) LeadList;
 
 typedef struct TuneResult TuneResult;
 
@@ -37,13 +47,20 @@ typedef struct {
     double tolerance;
     StringList without, only;
     AnswerList pins;
+    Goal goal;
+    Meter *meter; /* with OBJECTIVE_ENERGY */
 
+    const char *strategy; /* a name that strategy_find() knows; NULL for the default */
+    EntryList known;      /* entries to race or to start from; those of other functions are passed over */
+    LeadList leads;       /* more to start from */
+    bool fresh;           /* the journal is only written */
     unsigned long seed;
     double started;  /* when the budget began, on clock_seconds() */
     double budget;   /* in seconds; 0 for no limit */
     int evaluations; /* distinct variants to time; 0 for no limit */
     int builders;    /* processes that may build variants while a GPU is timed */
     const char *journal;
+    bool has_sequel; /* it is a part of a longer run, so its end is not the end for the journal */
 
     /* Raised once, it ends the search; the run lowers it, and checks the best so far. Raised again, it ends that too.
      */
@@ -71,7 +88,20 @@ typedef struct {
     StringList skipped;      /* checks that could not be made on the winner */
     StepList snapshots;      /* of `variant`, if they were asked for */
     Limit limit;             /* on the CPU, unless the run was interrupted */
+
+    double original_joules;                    /* under --objective energy, if the host's is counted */
+    SpeedupInterval interval, energy_interval; /* of a variant over the original, unless that was too slow to ask */
+    double busy;         /* the processors that other programs took, if that disturbs timings; or 0 */
+    const Entry *stored; /* the known entry whose winner this is, since nothing clearly beat it; or NULL */
 } DeviceResult;
+
+/* What became of one variant. */
+typedef struct {
+    const char *device; /* its label */
+    AnswerList choices;
+    TrialStatus status;
+    double seconds;
+} TuneTrial;
 
 typedef enum {
     TUNE_DONE,
@@ -86,6 +116,10 @@ struct TuneResult {
     LIST(DeviceResult) devices;
     const char *original_text; /* the original behind the variants' interface */
     int trials;
+    LIST(TuneTrial) tried; /* in their order */
+    LeadList leads;        /* for a run at other sizes */
+    double spent;          /* seconds of the budget, an interrupted run's included */
+    Journal *journal;      /* with `has_sequel` and TUNE_DONE: for the caller to close */
 };
 
 /* The arena owns the result. */

@@ -48,10 +48,11 @@ static void judge_legal_loop(const Run *run, const Contest *contest, const Devic
         loop->fate = FATE_SLOWER;
         message = arena_format(run->arena, "%d variant%s ran it in parallel, and %stook %.2f times as long as the %s",
                                rivals.timed, rivals.timed == 1 ? "" : "s", rivals.timed == 1 ? "" : "the fastest ",
-                               score_seconds(&rivals.fastest->score) / result->trial.seconds,
+                               contender_seconds(run, rivals.fastest) / result->trial.seconds,
                                result->original_won ? "original" : "winner");
-        if (score_seconds(&rivals.fastest->score) <= result->trial.seconds)
-            message = arena_format(run->arena, "a variant ran it in parallel, and was not clearly faster than the %s",
+        if (contender_seconds(run, rivals.fastest) <= result->trial.seconds)
+            message = arena_format(run->arena, "a variant ran it in parallel, and was not clearly %s than the %s",
+                                   objective_comparative(run->request->goal.objective),
                                    result->original_won ? "original" : "winner");
         loop->hint = hint_after_losing(run, result);
     } else if (rivals.failure) {

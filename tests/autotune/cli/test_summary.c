@@ -18,7 +18,8 @@ static const char *summary_of(Arena *arena, DeviceResult first, DeviceResult sec
         entry.original.lower_bound = device->lower_bound;
         PUSH(arena, entries, entry);
     }
-    return summary_text(arena, &(Arguments){.program = &(Program){.name = "f"}}, entries, &result, "config.json");
+    return summary_text(arena,
+                        &(Finding){&(Arguments){.program = &(Program){.name = "f"}}, result, .entries = entries});
 }
 
 static void every_ratio_is_to_the_time_that_is_shown(void **state)
