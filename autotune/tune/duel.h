@@ -7,8 +7,8 @@
 /* The candidates of a duel's interleaving. */
 enum { DUEL_HOLDER, DUEL_CHALLENGER, DUEL_COUNT };
 
-/* So many pairs are taken in any case, and so many if the allowance has room for them. */
-enum { DUEL_LEAST_PAIRS = 2, DUEL_FEW_PAIRS = 3 };
+/* So many pairs are taken in any case. */
+enum { DUEL_LEAST_PAIRS = 2 };
 
 /* A gain that noise does not fake twice in a row. */
 #define OBVIOUS_GAIN 1.5
@@ -24,6 +24,9 @@ typedef struct {
 /* Takes the samples. A challenger that is no better than the holder wins less than 5% of duels, and none wins unless
  * both have given their samples. */
 bool duel_is_won(Interleaving *pair, DuelTerms terms);
+
+/* About how much longer than `terms.seconds` that takes, if a pair of timings takes `pair_seconds`. */
+double duel_overtime(DuelTerms terms, double pair_seconds);
 
 /* The holder's time or energy over the challenger's; {0} if either has failed. */
 SpeedupInterval duel_gain(const Interleaving *pair, bool by_energy);

@@ -71,12 +71,12 @@ static double middle_of(Arena *arena, SampleList samples)
 
 void interleaving_sample(Interleaving *interleaving, Rounds rounds)
 {
-    double now = clock_seconds(), end = now + rounds.seconds, round_seconds = 0;
+    double now = clock_seconds(), end = now + rounds.seconds;
     while (!interleaving->interrupted && interleaving->rounds < rounds.most &&
-           (interleaving->rounds < rounds.least || now + round_seconds < end)) {
+           (interleaving->rounds < rounds.least || now + interleaving->round_seconds < end)) {
         take_round(interleaving);
-        round_seconds = clock_seconds() - now;
-        now += round_seconds;
+        interleaving->round_seconds = clock_seconds() - now;
+        now += interleaving->round_seconds;
     }
     for (Series *series = interleaving->series; series < interleaving->series + interleaving->count; series++)
         if (series->trial.status == TRIAL_OK) {

@@ -24,6 +24,7 @@ typedef struct {
     int count;
     Series *series; /* one a candidate */
     int rounds;
+    double round_seconds; /* of the last */
     bool interrupted;
     int *order;
     unsigned short random[3];

@@ -113,6 +113,18 @@ const char *stored_change(Arena *arena, const Entry *entry, const TuneRequest *r
     return same_text(entry->whet, WHET_VERSION) && entry->interface == VARIANT_INTERFACE ? NULL : "whet's version has";
 }
 
+/* An edit elsewhere in the file moves the lines that a step names. */
+static bool same_but_for_lines(const char *a, const char *b)
+{
+    static const char MARK[] = "line ", DIGITS[] = "0123456789";
+    while (*a && *a == *b) {
+        bool at_line = !strncmp(a, MARK, strlen(MARK)) && !strncmp(b, MARK, strlen(MARK));
+        a += at_line ? strlen(MARK) + strspn(a + strlen(MARK), DIGITS) : 1;
+        b += at_line ? strlen(MARK) + strspn(b + strlen(MARK), DIGITS) : 1;
+    }
+    return *a == *b;
+}
+
 bool stored_is_variant(const Entry *entry, const Variant *variant)
 {
     bool same =
@@ -122,6 +134,6 @@ bool stored_is_variant(const Entry *entry, const Variant *variant)
         same = same && answer && answer->value == choice->answer;
     }
     for (int index = 0; same && index < variant->steps.count; index++)
-        same = same_text(variant->steps.items[index].description, entry->passes.items[index].description);
+        same = same_but_for_lines(variant->steps.items[index].description, entry->passes.items[index].description);
     return same;
 }

@@ -64,9 +64,8 @@ double duels_overtime(const Run *run)
         terms.least_gain = run->request->forced ? 0 : 1 / CLEAR_WIN;
         terms.expected_gain = baseline.seconds / score_seconds(leader->score);
         double pair = pair_seconds(run, baseline.seconds, contender_seconds(run, leader->score->variant));
-        bool stops_early = DUEL_LEAST_PAIRS * pair <= terms.allowance && DUEL_FEW_PAIRS * pair > terms.allowance;
         if (is_worth_a_duel(terms, pair))
-            overtime += fmax((stops_early ? DUEL_LEAST_PAIRS : DUEL_FEW_PAIRS) * pair - terms.seconds, 0);
+            overtime += duel_overtime(terms, pair);
     }
     return fmin(overtime, MOST_OVERTIME * run->request->budget);
 }

@@ -46,11 +46,24 @@ static void a_lower_bound_gives_way_to_a_time_from_a_later_race(void **state)
     assert_lacks(summary, ">");
 }
 
+static void an_interval_and_a_busy_machine_are_shown(void **state)
+{
+    const char *summary = summary_of(
+        ((Workspace *)*state)->arena,
+        (DeviceResult){.device = &CPU, .trial.seconds = 2, .original_seconds = 8, .interval = {4, 3.9, 4.2, 0.95, 9}},
+        (DeviceResult){
+            .device = &GPU, .trial.seconds = 4, .original_seconds = 12, .interval = {3, 2, 5, 0.95, 9}, .busy = 1.5});
+    assert_contains(summary, "2.00 s  4.00x (95%: 3.90 to 4.20)  the best");
+    assert_contains(summary, "4.00 s  3.00x (95%: 2.00 to 5.00) against 12.0 s");
+    assert_contains(summary, "The machine was busy: other programs took 1.5 processors");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         WORKSPACE_TEST(every_ratio_is_to_the_time_that_is_shown),
         WORKSPACE_TEST(a_lower_bound_gives_way_to_a_time_from_a_later_race),
+        WORKSPACE_TEST(an_interval_and_a_busy_machine_are_shown),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

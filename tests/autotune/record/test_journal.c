@@ -77,12 +77,87 @@ static void a_torn_last_line_costs_only_that_trial(void **state)
     journal_close(journal, false);
 }
 
+static void a_kill_at_any_byte_loses_no_whole_line(void **state)
+{
+    Workspace *workspace = *state;
+    Arena *arena = workspace->arena;
+    Journal *journal = open_run(arena, 1);
+    add(journal, "trial", "a", 1);
+    add(journal, "trial", "b", 2);
+    journal_close(journal, false);
+    const char *whole = read_file(workspace, "journal");
+    for (size_t length = 0; length <= strlen(whole); length++) {
+        const char *left = arena_string(arena, whole, length);
+        write_file("journal", left);
+        int lines = count_occurrences(left, "\n") + (whole[length] == '\n'), trials = lines ? lines - 1 : 0;
+        journal = open_run(arena, 1);
+        assert_int_equal(journal_pending(journal), trials);
+        add(journal, "trial", "c", 3);
+        journal_close(journal, false);
+        journal = open_run(arena, 1);
+        assert_int_equal(journal_pending(journal), trials + 1);
+        journal_close(journal, false);
+    }
+}
+
+static void starting_afresh_gives_up_the_open_run_for_good(void **state)
+{
+    Arena *arena = ((Workspace *)*state)->arena;
+    Journal *journal = open_run(arena, 1);
+    add(journal, "trial", "a", 1);
+    journal_close(journal, false);
+    journal = open_run(arena, 1);
+    journal_start_afresh(journal);
+    assert_int_equal(journal_pending(journal), 0);
+    add(journal, "trial", "b", 1);
+    journal_close(journal, false);
+
+    journal = open_run(arena, 1);
+    assert_int_equal(journal_pending(journal), 1);
+    assert_string_equal(journal_upcoming(journal, "cpu")->digest, "b");
+    journal_close(journal, false);
+}
+
+static Journal *open_version(Arena *arena, const char *function, int hash)
+{
+    const char *error = NULL;
+    return journal_open(arena, "journal",
+                        json_pack("{s:s, s:i, s:{}}", "function", function, "hash", hash, "arguments"), &error);
+}
+
+static void only_an_unfinished_run_of_the_same_function_is_a_forerunner(void **state)
+{
+    Arena *arena = ((Workspace *)*state)->arena;
+    Journal *journal = open_version(arena, "f", 1);
+    add(journal, "trial", "a", 1);
+    journal_close(journal, false);
+    journal = open_version(arena, "g", 2);
+    assert_int_equal(journal_forerunner(journal).trials.count, 0);
+    journal_close(journal, true);
+
+    journal = open_version(arena, "f", 2);
+    Forerunner forerunner = journal_forerunner(journal);
+    assert_int_equal(journal_pending(journal), 0);
+    assert_int_equal(forerunner.trials.count, 1);
+    assert_int_equal(forerunner.changed.count, 1);
+    assert_string_equal(forerunner.changed.items[0], "hash");
+    journal_close(journal, true);
+
+    journal = open_version(arena, "f", 2);
+    assert_int_equal(journal_forerunner(journal).trials.count, 0);
+    assert_int_equal(journal_finished_runs(journal), 1);
+    journal_close(journal, false);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         WORKSPACE_TEST(an_open_run_is_recalled_once_and_in_order),
         WORKSPACE_TEST(other_runs_and_finished_ones_are_not_recalled),
         WORKSPACE_TEST(a_torn_last_line_costs_only_that_trial),
+        WORKSPACE_TEST(a_kill_at_any_byte_loses_no_whole_line),
+        WORKSPACE_TEST(starting_afresh_gives_up_the_open_run_for_good),
+        WORKSPACE_TEST(only_an_unfinished_run_of_the_same_function_is_a_forerunner),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

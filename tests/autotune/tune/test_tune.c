@@ -1,120 +1,30 @@
-/* The tuning loop on a real bench, with a stand-in specializer whose variants are faulty on purpose. */
-#include "ast/import/import.h"
-#include "ast/text.h"
-#include "autotune/measure/clock.h"
+/* The tuning loop, with variants that are faulty on purpose. */
 #include "autotune/measure/worker.h"
-#include "autotune/search/space.h"
-#include "autotune/tune/tune.h"
+#include "tests/support/stand_in.h"
 #include "tests/support/workspace.h"
-
-#include <stdlib.h>
-#include <string.h>
-
-#define STATEMENT "y[i] = 2 * x[i];"
-#define SOURCE "void twice(int n, const int *x, int *y)\n{\n    for (int i = 0; i < n; i++)\n        " STATEMENT "\n}\n"
 
 typedef enum { SOUND, SAME_AS_SOUND, SLOW, WRONG, WRONG_AT_OTHER_SIZES, UNBUILDABLE, CRASHES, KILLS_SPECIALIZER } Kind;
 
 static const char *const statements[] = {
     [SOUND] = STATEMENT,
     [SAME_AS_SOUND] = STATEMENT,
-    [SLOW] = ("for (volatile int again = 0; again < 300; again++) " STATEMENT),
+    [SLOW] = (SLOW_STATEMENT),
     [WRONG] = "y[i] = 3 * x[i];",
     [WRONG_AT_OTHER_SIZES] = "y[i] = 2 * x[i] + (n != 1024);",
     [UNBUILDABLE] = "y[i] = undeclared;",
     [CRASHES] = "__builtin_trap();",
+    [KILLS_SPECIALIZER] = NULL,
 };
 
-/* The kinds on offer arrive as the digits of --only; the first is the default. SOUND asks one more choice. */
-static Variant stand_in(Arena *arena, const VariantRequest *request)
-{
-    Choice choice = {.name = "kind", .preferred = request->only.items[0][0] - '0'};
-    for (const char *digit = request->only.items[0]; *digit; digit++)
-        PUSH(arena, choice.values, *digit - '0');
-    const Answer *given = answers_find(request->answers, "kind");
-    choice.answer = given && choice_position(&choice, given->value) >= 0 ? given->value : choice.preferred;
-    if (choice.answer == KILLS_SPECIALIZER)
-        abort();
-
-    Variant variant = {.outlined = 1};
-    PUSH(arena, variant.choices, choice);
-    if (choice.answer == SOUND) {
-        Choice nested = {.name = "nested", .preferred = 8, .answer = 8};
-        PUSH(arena, nested.values, 8);
-        PUSH(arena, variant.choices, nested);
-    }
-    variant.text = generate_reference(arena, request, REFERENCE_ORIGINAL);
-    variant.text = replaced(arena, variant.text, STATEMENT, statements[choice.answer]);
-    return variant;
-}
-
-typedef struct {
-    TuneRequest request;
-    Toolchain toolchain;
-    sig_atomic_t interrupt;
-    int interrupt_after;      /* trials */
-    const char *interrupt_at; /* a stage */
-    Text warnings;
-    int kept;
-} Fixture;
-
-static void report(void *user, const TuneEvent *event)
-{
-    Fixture *fixture = user;
-    if (event->kind == EVENT_WARNING)
-        text_add(&fixture->warnings, "%s\n", event->message);
-    if ((event->kind == EVENT_TRIAL || event->kind == EVENT_BEST) && event->trials == fixture->interrupt_after)
-        fixture->interrupt = 1;
-    if (event->kind == EVENT_STAGE && fixture->interrupt_at && !strcmp(event->message, fixture->interrupt_at))
-        fixture->interrupt = 1;
-}
-
-static bool keep(void *user, const TuneResult *result, const char **error)
-{
-    (void)error;
-    ((Fixture *)user)->kept += result->devices.count;
-    return true;
-}
-
-/* The original is no candidate, so that no result hangs on a close race. */
 static Fixture *prepare(Arena *arena, const Kind *kinds, int count)
 {
-    write_file("twice.c", SOURCE);
-    const char *error = NULL;
-    const Program *program = import_program(arena, &(ImportRequest){.path = "twice.c"}, &error);
-    ArgumentRequest arguments = {0};
-    PUSH(arena, arguments.sets, "n=1024");
-
-    Fixture *fixture = NEW(arena, Fixture);
-    fixture->warnings.arena = arena;
-    assert_true(toolchain_find(arena, NULL, (StringList){0}, (StringList){0}, &fixture->toolchain, &error));
-    fixture->request = (TuneRequest){.arguments = arguments_parse(arena, program, &arguments, &error),
-                                     .toolchain = &fixture->toolchain,
-                                     .forced = true,
-                                     .started = clock_seconds(),
-                                     .evaluations = 100,
-                                     .journal = "journal",
-                                     .interrupt = &fixture->interrupt,
-                                     .generate = stand_in,
-                                     .report = report,
-                                     .keep = keep,
-                                     .user = fixture};
-    PUSH(arena, fixture->request.devices, cpu_device(arena));
-    Text digits = {.arena = arena};
+    Fixture *fixture = fixture_new(arena, TWICE(""));
     for (int index = 0; index < count; index++)
-        text_add(&digits, "%d", kinds[index]);
-    PUSH(arena, fixture->request.only, text_string(&digits));
+        fixture_offer(fixture, (int)kinds[index], statements[kinds[index]]);
     return fixture;
 }
 
 #define PREPARE(arena, ...) prepare(arena, (Kind[]){__VA_ARGS__}, COUNT_OF(((Kind[]){__VA_ARGS__})))
-
-static int winning_kind(TuneResult result)
-{
-    assert_int_equal(result.devices.count, 1);
-    assert_false(result.devices.items[0].original_won);
-    return result.devices.items[0].variant.choices.items[0].answer;
-}
 
 static void every_kind_of_failure_is_recorded_and_the_run_goes_on(void **state)
 {
