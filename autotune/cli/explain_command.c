@@ -68,7 +68,7 @@ static void print_json(Arena *arena, EntryList entries)
                                             [STANDING_MISSING] = "missing"};
     json_t *list = json_array(), *root = json_pack("{s:o}", "entries", list);
     FOR_EACH (entry, entries) {
-        Standing standing = follow_source(arena, entry);
+        Standing standing = follow_source(arena, entry, find_source(arena, entry));
         json_t *object = entry_to_json(arena, entry, ".");
         json_object_del(object, "text");
         if (!entry->lacks_loops)
@@ -100,7 +100,7 @@ static Status run(Arena *arena, const CommandLine *line)
     else
         FOR_EACH (entry, entries)
             printf("%s%s", entry == entries.items ? "" : "\n\n",
-                   explanation_text(arena, entry, follow_source(arena, entry)));
+                   explanation_text(arena, entry, follow_source(arena, entry, find_source(arena, entry))));
     return STATUS_DONE;
 }
 

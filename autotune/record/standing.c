@@ -3,11 +3,13 @@
 #include "autotune/record/standing.h"
 
 #include "ast/import/import.h"
+#include "autotune/record/file.h"
 #include "autotune/record/quote.h"
 #include "autotune/record/spelling.h"
 
+#include <ctype.h>
+#include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 typedef LIST(Place *) PlaceList;
 
@@ -29,16 +31,51 @@ static bool stands_at(Quoter *quoter, const Entry *entry, const Place *place, in
     return text && place->text && !strcmp(text, place->text);
 }
 
-Standing follow_source(Arena *arena, Entry *entry)
+static bool holds_name(const char *text, const char *name)
 {
-    if (access(entry->source, R_OK) != 0)
-        return STANDING_MISSING;
-    const char *error = NULL;
-    ImportRequest request = {.path = entry->source, .function = entry->function, .flags = entry->flags};
-    const Program *program = import_program(arena, &request, &error);
-    if (!program || !is_written_as(arena, program, entry->hash))
-        return STANDING_CHANGED;
+    for (const char *at = text; *name && (at = strstr(at, name)); at++) {
+        char before = at == text ? ' ' : at[-1], after = at[strlen(name)];
+        if (!isalnum((unsigned char)before) && before != '_' && !isalnum((unsigned char)after) && after != '_')
+            return true;
+    }
+    return false;
+}
 
+/* The second part of a hash is of the function's own text. */
+static bool has_same_text(Arena *arena, const Program *program, const char *hash)
+{
+    const char *recorded = strchr(hash, '-'), *own = strchr(written_hash(arena, program), '-');
+    return recorded && own && !strcmp(recorded, own);
+}
+
+Source find_source(Arena *arena, const Entry *entry)
+{
+    const char *name = entry->function, *error = NULL;
+    Text contents = {.arena = arena};
+    if (!file_read(entry->source, &contents))
+        return (Source){SOURCE_MISSING, NULL,
+                        arena_format(arena, "%s: cannot read: %s; if it has moved, say where with --source",
+                                     entry->source, strerror(errno))};
+    ImportRequest request = {.path = entry->source, .function = name, .flags = entry->flags};
+    const Program *program = import_program(arena, &request, &error);
+    if (!program && holds_name(text_string(&contents), name))
+        return (Source){SOURCE_BROKEN, NULL, error};
+    if (!program)
+        return (Source){SOURCE_REMOVED, NULL, arena_format(arena, "`%s` is no longer in %s", name, entry->source)};
+    if (is_written_as(arena, program, entry->hash))
+        return (Source){SOURCE_SAME, program, NULL};
+    if (!has_same_text(arena, program, entry->hash))
+        return (Source){SOURCE_EDITED, program, arena_format(arena, "`%s` has been edited since it was tuned", name)};
+    return (Source){
+        SOURCE_SURROUNDINGS, program,
+        arena_format(arena, "a macro, a type or a helper that `%s` uses has changed since it was tuned", name)};
+}
+
+Standing follow_source(Arena *arena, Entry *entry, Source source)
+{
+    if (source.state != SOURCE_SAME)
+        return source.state == SOURCE_MISSING ? STANDING_MISSING : STANDING_CHANGED;
+    const Program *program = source.program;
     if (entry->lacks_loops && entry->notes.count)
         return STANDING_REARRANGED;
 

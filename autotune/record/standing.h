@@ -2,7 +2,26 @@
 #ifndef WHET_AUTOTUNE_RECORD_STANDING_H
 #define WHET_AUTOTUNE_RECORD_STANDING_H
 
+#include "ast/program.h"
 #include "autotune/record/entry.h"
+
+typedef enum {
+    SOURCE_SAME,
+    SOURCE_EDITED,       /* the function's own text has changed */
+    SOURCE_SURROUNDINGS, /* only something that it uses has: a macro, a type or a helper */
+    SOURCE_REMOVED,      /* the file no longer names the function */
+    SOURCE_BROKEN,       /* the function cannot be imported */
+    SOURCE_MISSING,      /* the file cannot be read */
+} SourceState;
+
+typedef struct {
+    SourceState state;
+    const Program *program; /* NULL in the last three states */
+    const char *message;    /* what is the matter; NULL if it is the same */
+} Source;
+
+/* Imports the entry's function as it is today, with the entry's flags. */
+Source find_source(Arena *arena, const Entry *entry);
 
 typedef enum {
     STANDING_CURRENT,    /* the function is as it was tuned, and the entry's places are today's */
@@ -12,6 +31,6 @@ typedef enum {
 } Standing;
 
 /* Where edits elsewhere have only shifted the function, this moves the entry's places along. */
-Standing follow_source(Arena *arena, Entry *entry);
+Standing follow_source(Arena *arena, Entry *entry, Source source);
 
 #endif
