@@ -174,7 +174,8 @@ static bool open_bench(Rerun *rerun, const Toolchain *toolchain, BenchError *err
                             .refuses_io = !rerun->allows_io,
                             .seed = (unsigned long)rerun->invocation.seed,
                             .budget = fmax(LEAST_BUDGET, BUDGET_PER_WAIT * wait),
-                            .interrupt = rerun->interrupt};
+                            .interrupt = rerun->interrupt,
+                            .cold = entry->goal.cold};
     rerun->bench = bench_open(rerun->arena, &request, error);
     return rerun->bench != NULL;
 }

@@ -1,0 +1,141 @@
+/* A search changes several choices at once, and keeps those that paid, so the mean time under one value also reflects
+ * the company that it kept. Instead the logarithm of the time is fitted as a sum of one term for each choice's value.
+ * A choice's terms average 0 over the trials that asked it, so what a whole branch gains goes to the choice that opens
+ * the branch. */
+#include "autotune/report/influence.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { SWEEPS = 60 };
+
+/* Each term is pulled towards 0 as by this many trials. Choices that only ever changed together then share their
+ * effect, where the first would take it all. */
+static const double PRIOR_TRIALS = 0.25;
+
+typedef struct {
+    int value;
+    LIST(int) trials; /* indexes of the residuals */
+    double term;
+} Level;
+
+typedef struct {
+    const char *name;
+    LIST(Level) levels;
+} Factor;
+
+typedef struct {
+    Arena *arena;
+    LIST(Factor) factors;
+    LIST(double) residuals;
+} Model;
+
+static Factor *factor_named(Model *model, const char *name)
+{
+    FOR_EACH (factor, model->factors)
+        if (!strcmp(factor->name, name))
+            return factor;
+    PUSH(model->arena, model->factors, (Factor){.name = name});
+    return &model->factors.items[model->factors.count - 1];
+}
+
+static Level *level_of(Model *model, Answer answer)
+{
+    Factor *factor = factor_named(model, answer.name);
+    FOR_EACH (level, factor->levels)
+        if (level->value == answer.value)
+            return level;
+    PUSH(model->arena, factor->levels, (Level){.value = answer.value});
+    return &factor->levels.items[factor->levels.count - 1];
+}
+
+static void center(Model *model)
+{
+    double sum = 0;
+    FOR_EACH (residual, model->residuals)
+        sum += *residual;
+    FOR_EACH (residual, model->residuals)
+        *residual -= sum / model->residuals.count;
+}
+
+static double unexplained(const Model *model, const Level *level)
+{
+    double sum = 0;
+    FOR_EACH (trial, level->trials)
+        sum += model->residuals.items[*trial] + level->term;
+    return sum;
+}
+
+/* The best terms for one choice that average 0, with those of the others as they are. */
+static void refit(Model *model, Factor *factor)
+{
+    double excess = 0, slack = 0;
+    FOR_EACH (level, factor->levels) {
+        double count = level->trials.count, weight = count / (count + PRIOR_TRIALS);
+        excess += weight * unexplained(model, level);
+        slack += weight * count;
+    }
+    FOR_EACH (level, factor->levels) {
+        double count = level->trials.count;
+        double term = (unexplained(model, level) - count * excess / slack) / (count + PRIOR_TRIALS);
+        FOR_EACH (trial, level->trials)
+            model->residuals.items[*trial] -= term - level->term;
+        level->term = term;
+    }
+}
+
+static int by_value(const void *a, const void *b)
+{
+    int first = ((const ValueEffect *)a)->value, second = ((const ValueEffect *)b)->value;
+    return (first > second) - (first < second);
+}
+
+static int by_weight(const void *a, const void *b)
+{
+    const Influence *first = a, *second = b;
+    return first->factor != second->factor ? (first->factor < second->factor ? 1 : -1)
+                                           : strcmp(first->choice, second->choice);
+}
+
+static Influence influence_of(Arena *arena, const Factor *factor)
+{
+    double least = INFINITY;
+    FOR_EACH (level, factor->levels)
+        least = fmin(least, level->term);
+    Influence influence = {.choice = factor->name};
+    FOR_EACH (level, factor->levels) {
+        PUSH(arena, influence.values, (ValueEffect){level->value, level->trials.count, exp(level->term - least)});
+        influence.factor = fmax(influence.factor, exp(level->term - least));
+    }
+    if (influence.values.count)
+        qsort(influence.values.items, (size_t)influence.values.count, sizeof(ValueEffect), by_value);
+    return influence;
+}
+
+InfluenceList influences_of(Arena *arena, AttemptList attempts)
+{
+    Model model = {.arena = arena};
+    FOR_EACH (attempt, attempts) {
+        if (attempt->seconds <= 0)
+            continue;
+        FOR_EACH (answer, attempt->choices) {
+            Level *level = level_of(&model, *answer);
+            PUSH(arena, level->trials, model.residuals.count);
+        }
+        PUSH(arena, model.residuals, log(attempt->seconds));
+    }
+    for (int sweep = 0; sweep < SWEEPS; sweep++) {
+        center(&model);
+        FOR_EACH (factor, model.factors)
+            refit(&model, factor);
+    }
+
+    InfluenceList influences = {0};
+    FOR_EACH (factor, model.factors)
+        if (factor->levels.count > 1)
+            PUSH(arena, influences, influence_of(arena, factor));
+    if (influences.count)
+        qsort(influences.items, (size_t)influences.count, sizeof(Influence), by_weight);
+    return influences;
+}
