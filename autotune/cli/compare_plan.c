@@ -126,6 +126,8 @@ static const char *try_kernel(Arena *arena, const CommandLine *line)
     if (!tune_settings_read(arena, line, &settings, &error) ||
         !compiler_flags(arena, line, settings.compile_commands, &settings.import.flags, &error))
         return error;
+    if (settings.size_sets.count > 1)
+        return "give each set of sizes as a --kernel of its own";
     if (settings.capture)
         return NULL; /* a recording may be large, and is left to the first tuning */
     const Program *program = import_program(arena, &settings.import, &error);

@@ -1,110 +1,97 @@
-/* `whet explain`: what became of each loop, and why. The config has all of it; the source is only read to say whether
- * it still holds. */
+/* `whet explain`: how fast each entry is, and why. It reads the config, its journal and the source, and runs nothing
+ * unless it is to measure the passes. */
 #include "autotune/cli/command.h"
 #include "autotune/cli/explanation.h"
-#include "autotune/record/config.h"
-#include "autotune/record/emit.h"
+#include "autotune/cli/page/page.h"
+#include "autotune/cli/selection.h"
+#include "autotune/cli/wording.h"
+#include "autotune/record/file.h"
+#include "autotune/record/journal.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
-enum { OPTION_FUNCTION, OPTION_SOURCE, OPTION_JSON };
+enum { OPTION_HTML = SELECTION_OPTION_COUNT, OPTION_MEASURE, OPTION_NO_RUN, OPTION_JSON };
 
 static const Option options[] = {
-    [OPTION_FUNCTION] = {"--function", "NAME", "explain only this function", false},
-    [OPTION_SOURCE] = {"--source", "FILE.c", "the source, if it has moved; or which one to explain", false},
+    SELECTION_OPTIONS,
+    [OPTION_HTML] = {"--html", "FILE.html", "also write a page with charts; it implies --measure", false},
+    [OPTION_MEASURE] = {"--measure", NULL, "time the winner without each of its passes", false},
+    [OPTION_NO_RUN] = {"--no-run", NULL, "with --html, build and run nothing", false},
     [OPTION_JSON] = {"--json", NULL, "write the same as JSON, for scripts", false},
 };
 
-/* These two keep the entries that an option asks for. Each returns what is wrong, or NULL. */
-static const char *select_source(Arena *arena, const char *given, EntryList *entries)
+/* Returns what is wrong, or NULL. */
+static const char *check_page(Arena *arena, const char *page, const char *config, EntryList entries)
 {
-    if (access(given, R_OK) != 0)
-        return arena_format(arena, "--source %s: %s", given, strerror(errno));
-    const char *error = NULL, *recorded = pick_source(arena, *entries, given, &error);
-    if (!recorded)
-        return error;
-    EntryList kept = {0};
-    FOR_EACH (entry, *entries)
-        if (!strcmp(entry->source, recorded)) {
-            PUSH(arena, kept, *entry);
-            kept.items[kept.count - 1].source = given;
-        }
-    *entries = kept;
-    return NULL;
+    if (!strcmp(page, "-"))
+        return "--html -: the page goes to a file, since the text goes to stdout";
+    bool is_input = file_same(page, config) || file_same(page, journal_path(arena, config));
+    FOR_EACH (entry, entries)
+        is_input |= file_same(page, entry->source);
+    const char *error = NULL;
+    if (is_input)
+        return arena_format(arena, "--html %s: that is an input; name the page to write, such as report.html", page);
+    return file_can_replace(arena, page, &error) ? NULL : error;
 }
 
-static const char *select_function(Arena *arena, const char *name, EntryList *entries)
+static void measure_passes(Arena *arena, Machine *machine, Review *review)
 {
-    EntryList kept = {0};
-    Text others = {.arena = arena};
-    FOR_EACH (entry, *entries) {
-        if (!strcmp(entry->function, name))
-            PUSH(arena, kept, *entry);
-        else if (!strstr(text_string(&others), arena_format(arena, "`%s`", entry->function)))
-            text_add(&others, "%s`%s`", others.length ? ", " : "", entry->function);
+    if (!review->entry->original_won) {
+        Text line = {.arena = arena};
+        add_safe_line(&line, "timing the passes of ", entry_title(arena, review->entry));
+        fputs(text_string(&line), stderr);
     }
-    *entries = kept;
-    return kept.count ? NULL
-                      : arena_format(arena, "--function %s: the config has no such function; it has %s", name,
-                                     text_string(&others));
+    Ablation ablation = ablate(arena, machine, review->entry, review->source);
+    review->ablation = arena_copy(arena, &ablation, sizeof ablation);
 }
 
-static void add_share(json_t *limit, const Entry *entry)
+static void print_json(Arena *arena, ReviewList reviews)
 {
-    LimitShare share = limit_share(&entry->limit, entry->seconds);
-    json_object_set_new(limit, "share", json_from_measurement(share.share));
-    json_object_set_new(limit, "set_by", json_string(share.arithmetic_binds ? "arithmetic" : "memory"));
-    json_object_set_new(limit, "skips_operations", json_boolean(share.skips_operations));
-}
-
-static void print_json(Arena *arena, EntryList entries)
-{
-    static const char *const standings[] = {[STANDING_CURRENT] = "current",
-                                            [STANDING_REARRANGED] = "rearranged",
-                                            [STANDING_CHANGED] = "changed",
-                                            [STANDING_MISSING] = "missing"};
-    json_t *list = json_array(), *root = json_pack("{s:o}", "entries", list);
-    FOR_EACH (entry, entries) {
-        Standing standing = follow_source(arena, entry, find_source(arena, entry));
-        json_t *object = entry_to_json(arena, entry, ".");
-        json_object_del(object, "text");
-        if (!entry->lacks_loops)
-            json_object_del(object, "notes"); /* they repeat the loops, at their old lines */
-        json_object_set_new(object, "standing", json_string(standings[standing]));
-        if (limit_is_known(&entry->limit) && entry->seconds > 0)
-            add_share(json_object_get(object, "limit"), entry);
-        json_array_append_new(list, object);
-    }
+    json_t *root = json_object(), *list = add_array(root, "entries");
+    FOR_EACH (review, reviews)
+        json_array_append_new(list, review_to_json(arena, review));
     puts(json_print(arena, root, JSON_INDENT(2)));
     json_decref(root);
 }
 
 static Status run(Arena *arena, const CommandLine *line)
 {
-    const char *source = option_value(line, OPTION_SOURCE, NULL), *function = option_value(line, OPTION_FUNCTION, NULL);
-    const char *error = NULL;
+    const char *page = option_value(line, OPTION_HTML, NULL), *error = NULL;
+    if (option_given(line, OPTION_MEASURE) && option_given(line, OPTION_NO_RUN))
+        return fail(STATUS_BAD_INPUT, "--measure does not go with --no-run");
     EntryList entries;
-    if (!config_load(arena, line->operand, &entries, &error))
-        return fail(STATUS_BAD_INPUT, error);
-    if (!entries.count)
-        return fail(STATUS_BAD_INPUT, arena_format(arena, "%s: the config has no entries", line->operand));
-    if ((source && (error = select_source(arena, source, &entries))) ||
-        (function && (error = select_function(arena, function, &entries))))
+    Machine machine;
+    if (!select_entries(arena, line, &entries, &machine, &error) ||
+        (page && (error = check_page(arena, page, line->operand, entries))))
         return fail(STATUS_BAD_INPUT, error);
 
+    const Archive *archive = archive_read(arena, journal_path(arena, line->operand));
+    ReviewList reviews = {0};
+    FOR_EACH (entry, entries) {
+        Review review = review_of(arena, archive, entry);
+        if (option_given(line, OPTION_MEASURE) || (page && !option_given(line, OPTION_NO_RUN)))
+            measure_passes(arena, &machine, &review);
+        PUSH(arena, reviews, review);
+    }
+
     if (option_given(line, OPTION_JSON))
-        print_json(arena, entries);
+        print_json(arena, reviews);
     else
-        FOR_EACH (entry, entries)
-            printf("%s%s", entry == entries.items ? "" : "\n\n",
-                   explanation_text(arena, entry, follow_source(arena, entry, find_source(arena, entry))));
+        FOR_EACH (review, reviews)
+            printf("%s%s", review == reviews.items ? "" : "\n\n", explanation_text(arena, review));
+    if (!page)
+        return STATUS_DONE;
+    fflush(stdout);
+    const char *html = page_text(arena, reviews);
+    if (!file_replace(arena, page, html, strlen(html), &error))
+        return fail(STATUS_FAILED, error);
+    fprintf(stderr, "The page is in %s\n", page);
     return STATUS_DONE;
 }
 
-const Command explain_command = {"explain",
-                                 "Says what was done with each loop, or what stood in the way and what could change.",
-                                 {"CONFIG.json", options, COUNT_OF(options), false},
-                                 run};
+const Command explain_command = {
+    "explain",
+    "Says how fast each winner is and why, and what was done with each loop or stood in the way.",
+    {"CONFIG.json", options, COUNT_OF(options), true},
+    run};

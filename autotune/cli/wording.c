@@ -19,7 +19,7 @@ void add_safe_lines(Text *text, const char *first_margin, const char *margin, co
     }
 }
 
-const char *sizes_text(Arena *arena, const Entry *entry)
+const char *entry_sizes_text(Arena *arena, const Entry *entry)
 {
     Text text = {.arena = arena};
     FOR_EACH (size, entry->sizes)
@@ -30,7 +30,7 @@ const char *sizes_text(Arena *arena, const Entry *entry)
 const char *entry_title(Arena *arena, const Entry *entry)
 {
     return arena_format(arena, "%s in %s%s%s, on %s (%s)", entry->function, entry->source,
-                        entry->sizes.count ? " with " : "", sizes_text(arena, entry), entry->device.kind,
+                        entry->sizes.count ? " with " : "", entry_sizes_text(arena, entry), entry->device.kind,
                         entry->device.name);
 }
 

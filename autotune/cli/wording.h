@@ -11,7 +11,7 @@ void add_safe_line(Text *text, const char *margin, const char *line);
 void add_safe_lines(Text *text, const char *first_margin, const char *margin, const char *lines);
 
 /* "n=1000, m=20"; or "". */
-const char *sizes_text(Arena *arena, const Entry *entry);
+const char *entry_sizes_text(Arena *arena, const Entry *entry);
 
 /* "blur in blur.c with n=1000, on cpu (Some CPU)" */
 const char *entry_title(Arena *arena, const Entry *entry);

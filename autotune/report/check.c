@@ -11,7 +11,7 @@ static const double VERIFYING_SECONDS = 20, TIMING_SECONDS_IN_ALL = 1;
 /* As in tuning, a speed-up below this is a tie. */
 static const double LEAST_GAIN = 1.03;
 
-static void find(EntryCheck *check, Finding finding, const char *message)
+static void find(EntryCheck *check, CheckFinding finding, const char *message)
 {
     if (finding <= check->finding)
         return;

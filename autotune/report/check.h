@@ -16,7 +16,7 @@ typedef enum {
     FINDING_WRONG,
     FINDING_FAILED,    /* whet or the machine could not make the check */
     FINDING_BAD_INPUT, /* something that the check needs is missing */
-} Finding;
+} CheckFinding;
 
 typedef struct {
     const char *cause; /* "source", "header", "compiler" or "driver" */
@@ -24,7 +24,7 @@ typedef struct {
 } Staleness;
 
 typedef struct {
-    Finding finding;
+    CheckFinding finding;
     const char *message; /* with any finding but fine and stale; or NULL */
     LIST(Staleness) stale;
     int checks;                       /* of its answers, that it passed */

@@ -41,8 +41,6 @@ static void read_entries(Arena *arena, const char *config, Entrant *entrant)
         History history = history_of(scratch, archive, entry);
         entrant->trials += history.attempts.count;
         entrant->failed_trials += history_count(&history, ATTEMPT_FAILED);
-        if (!entry_same_sizes(entry, entries.items))
-            entrant->problem = "it was tuned at several sizes; give each as a --kernel of its own";
         if (entry_is_faster(entry, fastest))
             fastest = entry;
     }

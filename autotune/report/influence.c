@@ -1,8 +1,13 @@
-/* A search changes several choices at once, and keeps those that paid, so the mean time under one value also reflects
- * the company that it kept. Instead the logarithm of the time is fitted as a sum of one term for each choice's value.
+/* A value is judged by the best time that was reached with it. But a search changes several choices at once, so a value
+ * may only ever have been tried in bad company. To allow for that, the logarithm of the time is fitted as a sum of one
+ * term for each choice's value, and a trial is let off what the fit blames on its other choices. The fit alone would
+ * mislead where choices interact, as the sides of a tile do.
+ *
  * A choice's terms average 0 over the trials that asked it, so what a whole branch gains goes to the choice that opens
  * the branch. */
 #include "autotune/report/influence.h"
+
+#include "autotune/search/space.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -16,7 +21,7 @@ static const double PRIOR_TRIALS = 0.25;
 
 typedef struct {
     int value;
-    LIST(int) trials; /* indexes of the residuals */
+    LIST(int) trials; /* indexes into the model's */
     double term;
 } Level;
 
@@ -28,6 +33,7 @@ typedef struct {
 typedef struct {
     Arena *arena;
     LIST(Factor) factors;
+    AttemptList trials; /* those that have a time */
     LIST(double) residuals;
 } Model;
 
@@ -98,15 +104,38 @@ static int by_weight(const void *a, const void *b)
                                            : strcmp(first->choice, second->choice);
 }
 
-static Influence influence_of(Arena *arena, const Factor *factor)
+static const Attempt *fastest_to_ask(const Model *model, const Factor *factor)
 {
-    double least = INFINITY;
+    const Attempt *fastest = NULL;
     FOR_EACH (level, factor->levels)
-        least = fmin(least, level->term);
+        FOR_EACH (trial, level->trials)
+            if (!fastest || model->trials.items[*trial].seconds < fastest->seconds)
+                fastest = &model->trials.items[*trial];
+    return fastest;
+}
+
+/* How many times as long the trial took as the reference, less the harm of its other choices. */
+static double own_slowdown(Model *model, const Attempt *trial, const Attempt *reference, const char *choice)
+{
+    double harm = 0;
+    FOR_EACH (answer, trial->choices) {
+        const Answer *usual = answers_find(reference->choices, answer->name);
+        if (usual && usual->value != answer->value && strcmp(answer->name, choice) != 0)
+            harm += fmax(level_of(model, *answer)->term - level_of(model, *usual)->term, 0);
+    }
+    return fmax(trial->seconds / reference->seconds / exp(harm), 1);
+}
+
+static Influence influence_of(Model *model, const Factor *factor)
+{
+    const Attempt *reference = fastest_to_ask(model, factor);
     Influence influence = {.choice = factor->name};
     FOR_EACH (level, factor->levels) {
-        PUSH(arena, influence.values, (ValueEffect){level->value, level->trials.count, exp(level->term - least)});
-        influence.factor = fmax(influence.factor, exp(level->term - least));
+        double least = INFINITY;
+        FOR_EACH (trial, level->trials)
+            least = fmin(least, own_slowdown(model, &model->trials.items[*trial], reference, factor->name));
+        PUSH(model->arena, influence.values, (ValueEffect){level->value, level->trials.count, least});
+        influence.factor = fmax(influence.factor, least);
     }
     if (influence.values.count)
         qsort(influence.values.items, (size_t)influence.values.count, sizeof(ValueEffect), by_value);
@@ -123,6 +152,7 @@ InfluenceList influences_of(Arena *arena, AttemptList attempts)
             Level *level = level_of(&model, *answer);
             PUSH(arena, level->trials, model.residuals.count);
         }
+        PUSH(arena, model.trials, *attempt);
         PUSH(arena, model.residuals, log(attempt->seconds));
     }
     for (int sweep = 0; sweep < SWEEPS; sweep++) {
@@ -134,7 +164,7 @@ InfluenceList influences_of(Arena *arena, AttemptList attempts)
     InfluenceList influences = {0};
     FOR_EACH (factor, model.factors)
         if (factor->levels.count > 1)
-            PUSH(arena, influences, influence_of(arena, factor));
+            PUSH(arena, influences, influence_of(&model, factor));
     if (influences.count)
         qsort(influences.items, (size_t)influences.count, sizeof(Influence), by_weight);
     return influences;

@@ -7,7 +7,7 @@
 typedef struct {
     int value;
     int trials;
-    double factor; /* its time, as a multiple of the best value's, with all else equal */
+    double factor; /* the best time with it, as a multiple of the best value's, allowing for other choices */
 } ValueEffect;
 
 typedef struct {

@@ -14,7 +14,7 @@ static void settings_are_tuned_apart_and_raced(void **state)
 {
     Workspace *workspace = project_create(state);
     const char *table = compare(workspace, 1,
-                                DOT "--setting default --setting 'longer=--evaluations 2' "
+                                DOT "--setting default --setting 'longer=--strategy random --evaluations 2' "
                                     "--setting 'broken=--choose absent=1' --evaluations 1 --seeds 1")
                             .out;
     assert_contains(table, "\nkernel.c weighted_dot n=8000 ");
@@ -24,7 +24,7 @@ static void settings_are_tuned_apart_and_raced(void **state)
     const char *csv = read_file(workspace, "comparison.csv");
     int rounds = count_occurrences(csv, "\nkernel.c weighted_dot n=8000,default,,0,ok,");
     assert_true(rounds >= 6);
-    assert_int_equal(count_occurrences(csv, ",longer,--evaluations 2,0,ok,"), rounds);
+    assert_int_equal(count_occurrences(csv, ",longer,--strategy random --evaluations 2,0,ok,"), rounds);
     assert_int_equal(count_occurrences(csv, ",broken,--choose absent=1,0,failed,"), 1);
 
     write_file("read.py", "import csv\n"
@@ -52,6 +52,8 @@ static void a_mistake_is_found_before_any_tuning(void **state)
         {DOT "--setting a --evaluations x", "--evaluations x: expected a whole number"},
         {DOT "--setting a -o src/kernel.c", "that is a kernel's source"},
         {DOT "--setting a -o absent/samples.csv", "absent/samples.csv"},
+        {DOT "--setting 'a=--strategy lucky'", "--strategy lucky"},
+        {"--kernel 'src/kernel.c --set n=10,20' --setting a", "each set of sizes as a --kernel of its own"},
         {DOT "--kernel absent.c --setting a", "absent.c"},
         {DOT "--kernel 'src/kernel.c --function shift -- -Iinclude' --setting a", "add --set n=VALUE"},
     };

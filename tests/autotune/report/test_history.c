@@ -109,12 +109,31 @@ static void a_choice_is_not_credited_for_its_company(void **state)
     assert_float_equal(influences.items[2].factor, 1, 0.03);
 }
 
+/* The sides of a tile pay only together, which no sum of terms can show. */
+static void the_fastest_trials_values_cost_nothing(void **state)
+{
+    static const int TRIALS[][3] = {{2, 6, 10}, {5, 1, 18}, {2, 1, 110}, {4, 2, 11}, {2, 2, 21}};
+    AttemptList attempts = {0};
+    for (int index = 0; index < COUNT_OF(TRIALS); index++) {
+        Attempt attempt = {.seconds = TRIALS[index][2]};
+        PUSH(*state, attempt.choices, (Answer){"vectors", TRIALS[index][0]});
+        PUSH(*state, attempt.choices, (Answer){"rows", TRIALS[index][1]});
+        PUSH(*state, attempts, attempt);
+    }
+    InfluenceList influences = influences_of(*state, attempts);
+    assert_string_equal(influences.items[0].choice, "rows");
+    assert_float_equal(influences.items[0].factor, 1.8, 1e-6);
+    assert_int_equal(influences.items[1].values.items[0].value, 2);
+    assert_float_equal(influences.items[1].values.items[0].factor, 1, 1e-6);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         WORKSPACE_TEST(each_variant_counts_once_and_failures_are_grouped),
         WORKSPACE_TEST(another_run_is_not_taken_for_the_entrys),
         ARENA_TEST(a_choice_is_not_credited_for_its_company),
+        ARENA_TEST(the_fastest_trials_values_cost_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
