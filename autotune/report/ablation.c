@@ -57,7 +57,7 @@ static void carry_variant(Wire *wire, void *data)
         wire_string(wire, pass);
 }
 
-/* `pass` may be NULL. Without a text, the result has a refusal. */
+/* `pass` is "" for the whole winner. Without a text, the result has a refusal. */
 static Generation generate_without(const Rerun *rerun, const char *pass)
 {
     const Entry *entry = rerun->entry;
@@ -70,7 +70,7 @@ static Generation generate_without(const Rerun *rerun, const char *pass)
                                          .only = rerun->invocation.only,
                                          .answers = entry->choices,
                                          .deterministic = entry->deterministic}};
-    if (pass)
+    if (*pass)
         PUSH(rerun->arena, generation.request.without, pass);
     ChildTask task = {make_variant, carry_variant, &generation, GENERATION_SECONDS, rerun->interrupt};
     const char *cause = NULL;
@@ -140,7 +140,7 @@ static Ablation measure(Rerun *rerun, const char *winner)
 
 static Ablation ablate_on(Rerun *rerun)
 {
-    Generation whole = generate_without(rerun, NULL);
+    Generation whole = generate_without(rerun, "");
     if (!whole.text || !whole.outlined)
         return (Ablation){.absence = "This version of whet makes no variant from the winner's choices."};
     if (strcmp(whole.text, rerun->entry->text) != 0)

@@ -72,6 +72,7 @@ static void check_tools(Workspace *workspace, Entry tuned)
     Entry entry = tuned;
     entry.compiler = "gcc (Old) 4.9";
     entry.device.driver = "0.1";
+    entry.invocation = NULL; /* as an older whet wrote it */
     const char *text = check_alone(workspace, entry, 1, "--no-timing");
     assert_contains(text, "  compiler: tuned with gcc (Old) 4.9, but this is ");
     assert_contains(text, "  driver: tuned with 0.1, but this is ");
@@ -144,6 +145,21 @@ static void the_arguments_of_tuning_are_found_again(void **state)
     assert_contains(check(workspace, 0, "after/config.json --no-timing --input v.x=ones.npy"), "  right in ");
 }
 
+static void a_config_gives_no_consent_to_io(void **state)
+{
+    Workspace *workspace = *state;
+    write_file("kernel.c", "#include <stdio.h>\n"
+                           "float total(int n, const float *x)\n"
+                           "{ remove(\"victim\"); float s = 0; for (int i = 0; i < n; i++) s += x[i]; return s; }\n");
+    run_expecting(workspace, 0, "whet tune kernel.c --set n=9000 --allow-io --device cpu --evaluations 1");
+    write_file("victim", "");
+    Entry entry = load_entries(workspace->arena, "config.json").items[0];
+    entry.original_won = false;
+    assert_contains(check_alone(workspace, entry, 2, ""), "add --allow-io");
+    assert_contains(run_expecting(workspace, 0, "whet explain alone.json --html page.html").out, "add --allow-io");
+    assert_true(file_exists("victim"));
+}
+
 static void bad_input_has_status_2(void **state)
 {
     Workspace *workspace = *state;
@@ -159,6 +175,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WORKSPACE_TEST(each_way_to_go_bad_is_found),
         WORKSPACE_TEST(the_arguments_of_tuning_are_found_again),
+        WORKSPACE_TEST(a_config_gives_no_consent_to_io),
         WORKSPACE_TEST(bad_input_has_status_2),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -108,7 +108,7 @@ static void users_text_is_escaped(void **state)
     assert_lacks(page, "<evil");
     assert_lacks(page, "\x1b");
     assert_contains(page, "<pre>&lt;evil a=&quot;&#39;&amp;&#65533;&gt;</pre>");
-    assert_contains(page, "3.10× to 3.40×, with 95% confidence");
+    assert_contains(page, "3.10× to 3.40× at 95%");
     assert_contains(page, "<a href=\"#entry-2\">");
     assert_contains(page, "has no trials for this entry");
 }

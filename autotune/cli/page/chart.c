@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { HEIGHT = 210, MOST_TICKS = 6, LINE_HEIGHT = 16 };
+static const int HEIGHT = 210, MOST_TICKS = 6, LINE_HEIGHT = 16;
 
 typedef LIST(double) Ticks;
 

@@ -27,7 +27,7 @@ static const char *certainty_of(Arena *arena, const Entry *entry, Ratio ratio)
         return "the original was stopped early";
     if (!ratio.interval.pairs)
         return "no interval was recorded";
-    return arena_format(arena, "%s to %s, with %.0f%% confidence", factor_label(arena, ratio.interval.low),
+    return arena_format(arena, "%s to %s at %.0f%%", factor_label(arena, ratio.interval.low),
                         factor_label(arena, ratio.interval.high), 100 * ratio.interval.confidence);
 }
 

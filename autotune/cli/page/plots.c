@@ -26,7 +26,7 @@ static Axis time_axis(const Review *review)
             least = fmin(least, attempt->seconds);
             most = fmax(most, attempt->seconds);
         }
-    if (most == 0 || original < FURTHEST_ORIGINAL * most)
+    if (most == 0 || review->entry->original_won || original < FURTHEST_ORIGINAL * most)
         most = fmax(most, original);
     Axis axis = axis_around(fmin(least, original), most, "time of one call");
     axis.label = time_tick;
@@ -137,7 +137,7 @@ void add_roofline(Text *page, const Review *review)
     const Entry *entry = review->entry;
     if (!has_limit(entry)) {
         add_prose(page, "p", "absent",
-                  "This entry has no limit: that is measured on the CPU alone, after a whole run.");
+                  "None was recorded: the limits are measured for the CPU alone, after a whole run.");
         return;
     }
     if (entry->limit.operations > 0 && entry->limit.bytes > 0)

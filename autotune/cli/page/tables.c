@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_CHOICES = 6 };
+enum { MOST_CHOICES = 4 };
 
 /* Factors multiply, so a bar's length is a logarithm. */
 static void add_bar(Text *page, double factor, double largest, bool is_clear)
