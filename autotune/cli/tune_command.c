@@ -73,11 +73,22 @@ static void report(void *user, const TuneEvent *event)
     progress_show(&((Tuning *)user)->progress, event);
 }
 
+static const Invocation *invocation_of_run(Arena *arena, const TuneSettings *settings)
+{
+    const ArgumentRequest *given = &settings->arguments;
+    const TuneRequest *request = &settings->request;
+    Invocation invocation = {given->sets,      given->inputs, given->extents,  settings->capture,
+                             request->without, request->only, request->forced, (long)request->seed};
+    return arena_copy(arena, &invocation, sizeof invocation);
+}
+
 static bool keep(void *user, const TuneResult *result, const char **error)
 {
     Tuning *tuning = user;
     const TuneRequest *request = &tuning->settings.request;
     Finding finding = {request->arguments, *result, .entries = entries_of(tuning->arena, request, result, tuning->loading)};
+    FOR_EACH (entry, finding.entries)
+        entry->invocation = invocation_of_run(tuning->arena, &tuning->settings);
     if (!save_finding(tuning->arena, tuning->settings.config, &finding, error))
         return false;
     PUSH(tuning->arena, tuning->findings, finding);

@@ -162,6 +162,8 @@ json_t *entry_to_json(Arena *arena, const Entry *entry, const char *folder)
         set_member(sizes, size->name, json_integer(size->value));
     write_conditions(arena, object, entry, folder);
     write_signature(object, entry);
+    if (entry->invocation)
+        set_member(object, "invocation", invocation_to_json(arena, entry->invocation, folder));
     write_result(arena, object, entry, folder);
     if (entry->loading)
         set_member(object, "loading", loading_to_json(arena, entry->loading));
@@ -321,6 +323,7 @@ bool entry_from_json(Arena *arena, json_t *object, const char *folder, Entry *en
         PUSH(arena, entry->sizes, (Size){*name, read_integer(cursor_member(sizes, *name))});
     read_conditions(cursor, entry, folder);
     read_signature(cursor, entry);
+    entry->invocation = invocation_from_json(cursor_member(cursor, "invocation"), folder);
     read_result(cursor, entry);
     read_accounts(cursor, entry, folder);
     Cursor loading = cursor_member(cursor, "loading");

@@ -4,6 +4,7 @@
 
 #include "autotune/record/account.h"
 #include "autotune/record/goal.h"
+#include "autotune/record/invocation.h"
 #include "autotune/record/json.h"
 #include "autotune/record/limit.h"
 #include "autotune/record/loading.h"
@@ -54,6 +55,7 @@ typedef struct {
 
     const char *returns;
     LIST(EntryParameter) parameters;
+    const Invocation *invocation; /* NULL if it was not recorded */
 
     bool original_won;
     double seconds, error;
