@@ -39,10 +39,6 @@ function(whet_specialize target)
     if(given_FUNCTION)
         list(APPEND given_TUNE --function "${given_FUNCTION}")
     endif()
-    if(NOT given_TUNE MATCHES "(^|;)--cc[=;]")
-        string(STRIP "${CMAKE_C_COMPILER} ${CMAKE_C_COMPILER_ARG1}" compiler)
-        list(APPEND given_TUNE --cc "${compiler}")
-    endif()
     _whet_add_step(tune "${source}" -o "${config}" ${given_TUNE})
 endfunction()
 
@@ -140,8 +136,13 @@ endfunction()
 
 # Steps of one target run in turn, even in a parallel build, so that none disturbs the timing of another.
 function(_whet_add_step job)
+    set(options ${ARGN})
+    if(NOT options MATCHES ";--cc[=;]")
+        string(STRIP "${CMAKE_C_COMPILER} ${CMAKE_C_COMPILER_ARG1}" compiler)
+        list(APPEND options --cc "${compiler}")
+    endif()
     add_custom_command(TARGET ${target}-${job} POST_BUILD
-        COMMAND "${launcher}" run "${folder}/$<CONFIG>" "${WHET_EXECUTABLE}" ${job} ${ARGN}
+        COMMAND "${launcher}" run "${folder}/$<CONFIG>" "${WHET_EXECUTABLE}" ${job} ${options}
         WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" USES_TERMINAL VERBATIM)
 endfunction()
 

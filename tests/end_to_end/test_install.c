@@ -74,7 +74,7 @@ static void a_moved_install_builds_programs_and_specializers(void **state)
 
     write_file("mine.c", "#include <whet/specializer.h>\n"
                          "WHET_SPECIALIZER(mine, WHET_NEST, 0, 0);\n");
-    run_script(workspace, 0, "$compiler -shared mine.c $(pkg-config --cflags --libs whet-specializer) -o mine.so");
+    run_script(workspace, 0, "$compiler -shared -fPIC mine.c $(pkg-config --cflags --libs whet-specializer) -o mine.so");
     assert_contains(output_of(workspace, "nm -D --defined-only mine.so"), " whet_specializer_mine\n");
 }
 
@@ -95,8 +95,7 @@ static void the_library_exports_only_its_header_and_needs_no_tuner(void **state)
 {
     Workspace *workspace = *state;
     const char *exports =
-        output_of(workspace, "cd \"$repository\"\n"
-                             "nm -D --defined-only \"$build/libwhet.so\" | awk '$2 != \"A\" {print $3}'");
+        output_of(workspace, "nm -D --defined-only \"$built/libwhet.so\" | awk '$2 != \"A\" {print $3}'");
     assert_contains(exports, "whet_library_version@@WHET_1\n");
     const char *header = output_of(workspace, "$compiler -E -P \"$repository/include/whet/whet.h\"");
     for (const char *at = exports; *at; at = strchr(at, '\n') + 1) {
@@ -104,7 +103,7 @@ static void the_library_exports_only_its_header_and_needs_no_tuner(void **state)
         assert_contains(header, arena_format(workspace->arena, "%.*s(", (int)strcspn(at, "@\n"), at));
     }
 
-    const char *dynamic = output_of(workspace, "cd \"$repository\"; LC_ALL=C readelf -d \"$build/libwhet.so\"");
+    const char *dynamic = output_of(workspace, "LC_ALL=C readelf -d \"$built/libwhet.so\"");
     assert_contains(dynamic, "soname: [libwhet.so.1]");
     assert_contains(dynamic, "[libc.so");
     static const char *const unwanted[] = {"libclang", "libisl", "libOpenCL", "libgomp", "libomp", "PATH)"};
@@ -135,7 +134,7 @@ static void assert_completes(Workspace *workspace, const char *words, const char
     const char *script = arena_format(workspace->arena,
                                       "set +e; source \"$repository/packaging/completion.bash\"\n"
                                       "COMP_WORDS=(whet %s) COMP_CWORD=$((${#COMP_WORDS[@]} - 1))\n"
-                                      "_whet \"$repository/$build/whet\" \"${COMP_WORDS[-1]#=}\"\n"
+                                      "_whet \"$built/whet\" \"${COMP_WORDS[-1]#=}\"\n"
                                       "printf '%%s\\n' \"${COMPREPLY[@]}\" | LC_ALL=C sort | paste -sd ,",
                                       words);
     Ran ran = run_script(workspace, 0, script);
@@ -179,14 +178,14 @@ static const char *field(Workspace *workspace, const char *package, const char *
     return output_of(workspace, arena_format(workspace->arena, "dpkg-deb --field ../made/%s_*.deb %s", package, name));
 }
 
-static void the_runtime_is_a_package_of_its_own(void **state)
+static void the_runtime_is_packaged_apart_from_a_tuner_that_works(void **state)
 {
     Workspace *workspace = *state;
     skip_if_sanitized();
     if (!file_exists("/etc/debian_version"))
         skip();
     run_script(workspace, 0,
-               "mkdir ../made; (cd \"$repository/$build\"; cp whet libwhet.so.1 \"${prefix%/*}/made\")\n"
+               "mkdir ../made; cp \"$built\"/{whet,libwhet.so.1} ../made\n"
                "DPKG_DEB_COMPRESSOR_TYPE=none make_whet run-deb BUILD=\"${prefix%/*}/made\"");
 
     assert_string_equal(field(workspace, "libwhet1", "Version"), WHET_VERSION "\n");
@@ -202,6 +201,11 @@ static void the_runtime_is_a_package_of_its_own(void **state)
     assert_string_equal(field(workspace, "libwhet-dev", "Depends"), "libwhet1 (= " WHET_VERSION ")\n");
     assert_string_equal(output_of(workspace, "dpkg-deb -x ../made/libwhet1_*.deb .; find . ! -type d -printf %f"),
                         "libwhet.so.1");
+
+    const char *tuned = output_of(workspace, "dpkg-deb -x ../made/whet_*.deb .\n"
+                                             "usr/bin/whet tune usr/share/doc/whet/examples/kernel.c --set n=1000 "
+                                             "--device cpu --threads 1 --evaluations 1");
+    assert_contains(tuned, "Saved in config.json");
 }
 
 int main(void)
@@ -215,7 +219,7 @@ int main(void)
         WORKSPACE_TEST(the_man_page_has_all_of_the_help),
         WORKSPACE_TEST(bash_completes_commands_options_and_values),
         WORKSPACE_TEST(the_tarball_is_whole_without_git),
-        WORKSPACE_TEST(the_runtime_is_a_package_of_its_own),
+        WORKSPACE_TEST(the_runtime_is_packaged_apart_from_a_tuner_that_works),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -30,6 +30,7 @@ Ran run_script(Workspace *workspace, int status, const char *script)
     Text text = {.arena = workspace->arena};
     add_variable(&text, "repository", workspace->repository);
     add_variable(&text, "build", path_folder(workspace->arena, WHET_BINARY));
+    add_variable(&text, "built", path_folder(workspace->arena, workspace->whet));
     add_variable(&text, "compiler", WHET_COMPILER);
     add_variable(&text, "prefix", beside(workspace, "prefix"));
     text_add(&text, "%s%s\n", PRELUDE, script);

@@ -5,8 +5,8 @@
 #include "tests/support/workspace.h"
 
 /* Runs `script` in bash, which stops at the first failure, and expects `status`. In it, $repository is the checkout,
- * $compiler is one with the sanitizers that libwhet was built with, and `make_whet` runs make in the checkout on what
- * is already built. The installed whet and its pkg-config files come first in their search paths. */
+ * $built is the folder that has whet and libwhet, $compiler is one with the sanitizers that they were built with, and
+ * `make_whet` runs make in the checkout on what is already built. The installed whet and its pkg-config files come first in their search paths. */
 Ran run_script(Workspace *workspace, int status, const char *script);
 
 /* Installs what is built, beside the test's folder. Returns the prefix, which scripts have as $prefix. */
