@@ -138,6 +138,24 @@ static void a_program_links_only_what_its_variants_need(void **state)
     assert_contains(run_expecting(workspace, 0, "readelf -d out/app").out, "libOpenCL");
 }
 
+static void a_source_keeps_its_name_and_its_precompiled_header(void **state)
+{
+    Workspace *workspace = *state;
+    skip_if_sanitized();
+    install_whet(workspace);
+    run_script(workspace, 0,
+               "cp \"$repository\"/{examples/kernel.c,configs/kernel.json} .\n"
+               "echo 'int main(void) { return puts(__FILE__) < 0; }' >>kernel.c");
+    write_file("CMakeLists.txt", PROJECT("C") "add_executable(app)\n"
+                                              "target_precompile_headers(app PRIVATE <stdio.h>)\n"
+                                              "whet_specialize(app SOURCE kernel.c CONFIG kernel.json)\n");
+    run_script(workspace, 0, "CC=clang-19 " CONFIGURE "-G 'Ninja Multi-Config'");
+    build(workspace, "all");
+    assert_contains(run_expecting(workspace, 0, "nm out/Debug/app").out, " whet_kernel_");
+    assert_string_equal(run_expecting(workspace, 0, "out/Debug/app").out,
+                        arena_format(workspace->arena, "%s/kernel.c\n", workspace->folder));
+}
+
 static void the_launcher_picks_the_flags_that_whet_would(void **state)
 {
     Workspace *workspace = *state;
@@ -180,6 +198,7 @@ static void assert_refused(Workspace *workspace, const char *calls, const char *
 static void a_wrong_call_is_refused(void **state)
 {
     Workspace *workspace = *state;
+    skip_if_sanitized();
     install_whet(workspace);
     write_file("f.c", "");
     assert_refused(workspace, "whet_specialize(none SOURCE f.c CONFIG f.json)", "there is no target none");
@@ -200,6 +219,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WORKSPACE_TEST(a_target_follows_its_config_headers_and_flags),
         WORKSPACE_TEST(a_program_links_only_what_its_variants_need),
+        WORKSPACE_TEST(a_source_keeps_its_name_and_its_precompiled_header),
         WORKSPACE_TEST(the_launcher_picks_the_flags_that_whet_would),
         WORKSPACE_TEST(a_wrong_call_is_refused),
     };

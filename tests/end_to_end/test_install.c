@@ -15,13 +15,6 @@ static const char *output_of(Workspace *workspace, const char *script)
     return run_script(workspace, 0, script).out;
 }
 
-/* A sanitized build's files need the sanitizers' libraries, and are never packaged. */
-static void skip_if_sanitized(void)
-{
-    if (strstr(WHET_COMPILER, "-fsanitize"))
-        skip();
-}
-
 static void a_staged_install_is_readable_by_all_and_goes_without_a_trace(void **state)
 {
     Workspace *workspace = *state;
@@ -74,13 +67,15 @@ static void a_moved_install_builds_programs_and_specializers(void **state)
 
     write_file("mine.c", "#include <whet/specializer.h>\n"
                          "WHET_SPECIALIZER(mine, WHET_NEST, 0, 0);\n");
-    run_script(workspace, 0, "$compiler -shared -fPIC mine.c $(pkg-config --cflags --libs whet-specializer) -o mine.so");
+    run_script(workspace, 0,
+               "$compiler -shared -fPIC mine.c $(pkg-config --cflags --libs whet-specializer) -o mine.so");
     assert_contains(output_of(workspace, "nm -D --defined-only mine.so"), " whet_specializer_mine\n");
 }
 
 static void the_headers_are_strict_c_and_cxx(void **state)
 {
     Workspace *workspace = *state;
+    skip_if_sanitized();
     write_file("user.c", "#include <whet/whet.h>\n"
                          "whet_argument array(const float *x) { return whet_named(\"x\", WHET_ARRAY(x, 3)); }\n"
                          "const char *version(void) { return whet_library_version(); }\n");

@@ -5,6 +5,7 @@
 #include "autotune/record/path.h"
 
 #include <stdio.h>
+#include <string.h>
 
 /* The make that runs the tests must not hand down its settings or its jobs. */
 static const char PRELUDE[] = "set -euo pipefail\n"
@@ -42,6 +43,12 @@ Ran run_script(Workspace *workspace, int status, const char *script)
         fail_msg("`%s` exited with %d, not %d", script, ran.status, status);
     }
     return ran;
+}
+
+void skip_if_sanitized(void)
+{
+    if (strstr(WHET_COMPILER, "-fsanitize"))
+        skip();
 }
 
 const char *install_whet(Workspace *workspace)
