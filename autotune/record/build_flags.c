@@ -16,9 +16,9 @@ enum { MAX_RESPONSE_FILES = 32 };
 static const char *const WITH_VALUE[] = {"-D",         "-U",       "-I",       "-isystem",  "-iquote",
                                          "-idirafter", "-include", "-imacros", "-isysroot", "--sysroot"};
 
-static const char *const KEPT[] = {"-[DUIOfm]*", "-isystem*",  "-iquote*",    "-idirafter*", "-include*",
-                                   "-imacros*",  "-isysroot*", "--sysroot=*", "-std=*",      "--std=*",
-                                   "-ansi",      "-pthread",   "-nostdinc",   "-Wp,-[DU]*"};
+static const char *const KEPT[] = {"-[DUIOfm]*", "-isystem*",  "-iquote*",   "-idirafter*", "-include*",
+                                   "-imacros*",  "-isysroot*", "--sysroot*", "-std=*",      "--std=*",
+                                   "-ansi",      "-pthread",   "-nostdinc",  "-Wp,-[DU]*"};
 
 static const char *const DROPPED_WITH_VALUE[] = {"-o", "-M[FTQJ]", "-mllvm", "-include-pch", "-Xlinker", "-Xassembler"};
 
