@@ -3,6 +3,7 @@
 # make test             runs the tests, plain and then under ASan and UBSan; libwhet's tests of threads also under TSan
 # make lint             checks layout, warnings and static analysis; `make format` fixes the layout
 # make install          installs under PREFIX; packaging/targets.mk also has uninstall, dist and deb
+# make overhead         measures what libwhet adds to a call, and its time to load
 # make judge-packages   installs what tests/suite/judge needs
 #
 # demo, test, lint and deb first install the packages that they lack. Everything that is built goes under BUILD.
@@ -56,12 +57,12 @@ TSAN_OBJECTS = $(patsubst %.c,$(TSAN)/%.o,$(RUNTIME_SOURCES) tests/support/works
 # The suite's kernels and anything under an `inputs` folder are test inputs, and stay as they were written.
 FORMATTED = $(shell find $(wildcard ast backends autotune specializers include examples) tests -name '*.[ch]' \
     -not -path 'tests/suite/*/*' -not -path '*/inputs/*')
-ANALYZED = $(SOURCES) $(TEST_SOURCES) $(SUPPORT_SOURCES) tests/suite/launches.c
+ANALYZED = $(SOURCES) $(TEST_SOURCES) $(SUPPORT_SOURCES) tests/suite/launches.c tests/suite/overhead.c $(wildcard examples/production/*.c)
 
 # A second make, started once the packages are in, finds LLVM afresh. It shares the caller's -j if there is one.
 AGAIN = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 
-.PHONY: all demo test lint format judge-packages clean run-demo run-tests run-lint check-format check-python
+.PHONY: all demo overhead test lint format judge-packages clean run-demo run-tests run-lint check-format check-python
 .PHONY: run-tsan $(TESTS:=.run) $(TSAN_TESTS:=.run)
 .SECONDARY:
 .DELETE_ON_ERROR:
@@ -134,6 +135,19 @@ run-demo: $(BUILD)/whet
 	POCL_CACHE_DIR=$(abspath $(BUILD))/demo/pocl \
 	    $< tune examples/kernel.c --set n=4000000 --device opencl --budget 25s -o $(BUILD)/demo/config.json
 	$< emit $(BUILD)/demo/config.json -o $(BUILD)/demo/tuned.c
+
+# The benchmark of libwhet.
+
+overhead: all
+	@rm -rf $(BUILD)/overhead && mkdir -p $(BUILD)/overhead
+	$(BUILD)/whet tune examples/production/smooth.c --set n=1e3,1e5,1e7 --set blend=0.5 --device cpu --budget 15s \
+	    -o $(BUILD)/overhead/smooth.json
+	$(BUILD)/whet build $(BUILD)/overhead/smooth.json
+	$(BUILD)/whet emit $(BUILD)/overhead/smooth.json -o $(BUILD)/overhead/tuned.c
+	$(CC) -O2 -fopenmp -c $(BUILD)/overhead/tuned.c -o $(BUILD)/overhead/tuned.o
+	$(CC) -O2 -fopenmp -Iinclude tests/suite/overhead.c $(BUILD)/overhead/tuned.o -L$(BUILD) -lwhet -lm \
+	    -Wl,-rpath,$(abspath $(BUILD)) -o $(BUILD)/overhead/run
+	$(BUILD)/overhead/run $(BUILD)/overhead/smooth.json
 
 # Tests. `make build/tests/FOLDER/test_NAME.run` runs one program.
 

@@ -69,17 +69,17 @@ static Status build(Arena *arena, const char *path, const char *folder, Bundle *
     Status status = STATUS_DONE;
     StringList functions = function_names(arena, entries);
     FOR_EACH (function, functions) {
-        Lineup lineup;
-        if ((error = lineup_find(arena, entries, *function, &lineup))) {
+        Roster roster;
+        if ((error = roster_find(arena, entries, *function, &roster))) {
             status = fail(STATUS_FAILED, arena_format(arena, "%s: %s", path, error));
             continue;
         }
-        FOR_EACH (line, lineup.passed_over)
+        FOR_EACH (line, roster.passed_over)
             complain(arena_format(arena, "left out: %s", *line));
-        if ((error = bundle_add(arena, bundle, &lineup)))
+        if ((error = bundle_add(arena, bundle, &roster)))
             return fail(STATUS_FAILED, error);
-        text_add(&built, "%s: %d entr%s and the original\n", *function, lineup.entries.count,
-                 lineup.entries.count == 1 ? "y" : "ies");
+        text_add(&built, "%s: %d entr%s and the original\n", *function, roster.entries.count,
+                 roster.entries.count == 1 ? "y" : "ies");
     }
     complain_of_each(bundle->notes);
     if (!bundle->files.count)

@@ -18,8 +18,8 @@ typedef struct {
     Status (*run)(Arena *arena, const CommandLine *line);
 } Command;
 
-extern const Command tune_command, emit_command, build_command, merge_command, capture_command, explain_command, check_command, compare_command,
-    devices_command;
+extern const Command tune_command, emit_command, build_command, merge_command, capture_command, explain_command,
+    check_command, compare_command, devices_command;
 
 /* Writes a message to stderr, after "whet: " unless it starts with a place in a file. */
 void complain(const char *message);

@@ -3,6 +3,7 @@
 #include "autotune/cli/results.h"
 #include "autotune/record/config.h"
 #include "autotune/record/t4.h"
+#include "autotune/runtime/signature.h"
 
 #include <string.h>
 
@@ -31,10 +32,25 @@ static bool still_stands(Arena *arena, const Entry *stored, EntryList present)
     return found;
 }
 
-/* As one from an interrupted run does. */
+static bool same_text(const char *a, const char *b)
+{
+    return a && b ? !strcmp(a, b) : a == b;
+}
+
+/* What a program would notice. The text around the function may differ in its comments. */
+static bool loads_alike(const Loading *a, const Loading *b)
+{
+    bool alike = a && !a->obstacle == !b->obstacle && same_signature(a, b);
+    for (int index = 0; alike && index < a->operands.count; index++)
+        alike = same_text(a->operands.items[index].shown.default_value, b->operands.items[index].shown.default_value);
+    return alike;
+}
+
+/* As one from an interrupted run does, or one with other defaults. */
 static bool lacks_something(const Entry *stored, const Entry *entry)
 {
-    return (limit_is_known(&entry->limit) && !limit_is_known(&stored->limit)) || (entry->loading && !stored->loading);
+    return (limit_is_known(&entry->limit) && !limit_is_known(&stored->limit)) ||
+           !loads_alike(stored->loading, entry->loading);
 }
 
 bool save_finding(Arena *arena, const char *config, Finding *finding, const char **error)

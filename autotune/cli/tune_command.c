@@ -86,7 +86,8 @@ static bool keep(void *user, const TuneResult *result, const char **error)
 {
     Tuning *tuning = user;
     const TuneRequest *request = &tuning->settings.request;
-    Finding finding = {request->arguments, *result, .entries = entries_of(tuning->arena, request, result, tuning->loading)};
+    Finding finding = {request->arguments, *result,
+                       .entries = entries_of(tuning->arena, request, result, tuning->loading)};
     FOR_EACH (entry, finding.entries)
         entry->invocation = invocation_of_run(tuning->arena, &tuning->settings);
     if (!save_finding(tuning->arena, tuning->settings.config, &finding, error))
@@ -220,10 +221,11 @@ static bool prepare(Tuning *tuning, const char **error)
         !find_meter(arena, request, error))
         return false;
 
-    const char *const *defaults = defaults_read(arena, request->arguments, settings->defaults, error);
+    const Arguments *last = tuning->sizes.items[tuning->sizes.count - 1];
+    const char *const *defaults = defaults_read(arena, last, settings->defaults, error);
     if (!defaults)
         return false;
-    tuning->loading = describe_loading(arena, program, settings->import.flags, request->arguments->integers, defaults);
+    tuning->loading = describe_loading(arena, program, settings->import.flags, last->integers, defaults);
 
     request->toolchain = &tuning->toolchain;
     request->journal = journal_path(arena, settings->config);

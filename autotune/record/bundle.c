@@ -54,13 +54,13 @@ static const char *add_recipe(Arena *arena, Bundle *bundle, Recipe recipe)
     return problem;
 }
 
-const char *bundle_add(Arena *arena, Bundle *bundle, const Lineup *lineup)
+const char *bundle_add(Arena *arena, Bundle *bundle, const Roster *roster)
 {
-    Recipe original = {lineup->entries.items[0], true, "."};
+    Recipe original = {roster->entries.items[0], true, "."};
     const char *problem = add_build(arena, bundle, original, TARGET_BASELINE);
     FOR_EACH (target, bundle->targets)
         problem = problem ? problem : add_build(arena, bundle, original, *target);
-    FOR_EACH (entry, lineup->entries)
+    FOR_EACH (entry, roster->entries)
         if (!problem && (!(*entry)->original_won || !strcmp((*entry)->device.kind, "cpu")))
             problem = add_recipe(arena, bundle, (Recipe){*entry, false, "."});
     return problem;

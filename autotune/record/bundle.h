@@ -3,8 +3,8 @@
 #define WHET_AUTOTUNE_RECORD_BUNDLE_H
 
 #include "autotune/runtime/image.h"
-#include "autotune/runtime/lineup.h"
 #include "autotune/runtime/recipe.h"
+#include "autotune/runtime/roster.h"
 
 typedef struct {
     const char *name;
@@ -19,7 +19,7 @@ typedef struct {
 } Bundle;
 
 /* Compiles a function's entries and its original, in memory. Returns NULL, or what went wrong. */
-const char *bundle_add(Arena *arena, Bundle *bundle, const Lineup *lineup);
+const char *bundle_add(Arena *arena, Bundle *bundle, const Roster *roster);
 
 /* Why the folder must not be written as a bundle, since it holds something else; or NULL. */
 const char *bundle_refusal(Arena *arena, const char *folder);

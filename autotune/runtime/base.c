@@ -2,9 +2,9 @@
 
 #include "autotune/runtime/cache.h"
 #include "autotune/runtime/failure.h"
-#include "autotune/runtime/lineup.h"
 #include "autotune/runtime/loader.h"
 #include "autotune/runtime/pool.h"
+#include "autotune/runtime/roster.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -23,13 +23,13 @@ static whet_status fill(Arena *arena, void *data, whet_error *error)
     options->compiler = compiler && *compiler ? arena_format(arena, "%s", compiler) : NULL;
     options->cache = cache_folder(arena, options->cache);
     base->processor = this_processor();
-    Lineup lineup;
-    const char *problem = lineup_find(arena, base->config->entries, opening->name, &lineup);
+    Roster roster;
+    const char *problem = roster_find(arena, base->config->entries, opening->name, &roster);
     if (problem)
         return report_failure(error, WHET_BAD_CONFIG, "%s: %s", base->config->name, problem);
-    base->entries = lineup.entries;
-    base->passed_over = lineup.passed_over;
-    base->signature = lineup.signature;
+    base->entries = roster.entries;
+    base->passed_over = roster.passed_over;
+    base->signature = roster.signature;
     if (!base_callers_station(base))
         return WHET_OK;
 

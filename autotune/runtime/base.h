@@ -14,7 +14,7 @@ typedef struct {
     Arena *arena;
     whet_config *config;
     whet_options options;  /* it always has a pool, and `cache` is absolute or NULL */
-    EntryPointers entries; /* these three are its Lineup */
+    EntryPointers entries; /* these three are its Roster */
     StringList passed_over;
     Signature signature;
     Processor processor;

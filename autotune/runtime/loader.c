@@ -6,7 +6,7 @@
 #include "autotune/runtime/careful_json.h"
 #include "autotune/runtime/failure.h"
 #include "autotune/runtime/image.h"
-#include "autotune/runtime/lineup.h"
+#include "autotune/runtime/roster.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -9,7 +9,7 @@
 #define STATEMENT "y[i] = 2 * x[i];"
 #define TWICE(before)                                                                                                  \
     "void twice(int n, const int *x, int *y)\n{\n" before "    for (int i = 0; i < n; i++)\n        " STATEMENT "\n}"  \
-                                                                                                                "\n"
+    "\n"
 
 /* So many times slower than STATEMENT that no load on the machine turns a race. */
 #define SLOW_STATEMENT "for (volatile int again = 0; again < 300; again++) " STATEMENT

@@ -246,6 +246,7 @@ static void defaults_are_set_when_tuning(void **state)
     for (int index = 0; index < COUNT_OF(MISTAKES); index++)
         assert_contains(run_expecting(*state, 2, arena_format(arena, "%s --default %s", tune, MISTAKES[index][0])).err,
                         MISTAKES[index][1]);
+    run_expecting(*state, 0, tune); /* its winner may well hold */
     run_expecting(*state, 0, arena_format(arena, "%s --default a --default b=-2e3 --default bias=NULL", tune));
     assert_true(conforms_to_schema(*state, "config.json"));
 

@@ -1,4 +1,4 @@
-#include "autotune/runtime/lineup.h"
+#include "autotune/runtime/roster.h"
 
 #include <string.h>
 
@@ -76,14 +76,16 @@ static const char *difference(const Entry *entry, const Entry *latest)
     if (strcmp(entry->math, latest->math) != 0 || entry->tolerance != latest->tolerance ||
         entry->deterministic != latest->deterministic)
         return "it was tuned with another --math, --tolerance or --deterministic than the latest";
+    if (!goal_equal(entry->goal, latest->goal))
+        return "it was tuned with another --objective or --caches than the latest";
     if (!entry->loading)
         return "it is from a whet without libwhet; `whet build` brings it up to date";
     return entry->loading->obstacle;
 }
 
-const char *lineup_find(Arena *arena, EntryList entries, const char *name, Lineup *lineup)
+const char *roster_find(Arena *arena, EntryList entries, const char *name, Roster *roster)
 {
-    *lineup = (Lineup){0};
+    *roster = (Roster){0};
     EntryPointers named = latest_first(arena, entries, name);
     const char *problem = check_name(arena, entries, name, named);
     if (problem || !named.count)
@@ -91,17 +93,17 @@ const char *lineup_find(Arena *arena, EntryList entries, const char *name, Lineu
     const Entry *latest = named.items[0];
     FOR_EACH (entry, named) {
         problem = difference(*entry, latest);
-        if (!problem && lineup->entries.count && !same_signature((*entry)->loading, lineup->entries.items[0]->loading))
+        if (!problem && roster->entries.count && !same_signature((*entry)->loading, roster->entries.items[0]->loading))
             problem = "it has other parameters or globals than the latest";
         if (problem)
-            PUSH(arena, lineup->passed_over, arena_format(arena, "entries[%td]: %s", *entry - entries.items, problem));
+            PUSH(arena, roster->passed_over, arena_format(arena, "entries[%td]: %s", *entry - entries.items, problem));
         else
-            PUSH(arena, lineup->entries, *entry);
+            PUSH(arena, roster->entries, *entry);
     }
-    if (lineup->entries.count)
-        latest = lineup->entries.items[0];
+    if (roster->entries.count)
+        latest = roster->entries.items[0];
     problem =
-        lineup->entries.count ? signature_read(arena, lineup->entries, &lineup->signature) : difference(latest, latest);
+        roster->entries.count ? signature_read(arena, roster->entries, &roster->signature) : difference(latest, latest);
     if (!problem)
         return NULL;
     return arena_format(arena, "entries[%td]: `%s` cannot be loaded: %s", latest - entries.items, latest->function,
