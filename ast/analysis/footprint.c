@@ -95,6 +95,7 @@ static void widen_by_interval(Model *model, Footprint *footprint, const Access *
     if (footprint->unbounded || lies_within(arena, offsets, footprint))
         return;
     footprint->exact = footprint->overwritten = false;
+    footprint->rough = true;
     if (!offsets.low || !offsets.high) {
         footprint->begin = footprint->end = NULL;
         footprint->unbounded = access->element;

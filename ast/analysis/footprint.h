@@ -19,6 +19,7 @@ typedef struct {
     bool merged;      /* of its packed copy, only the bytes that change are to be stored */
 
     bool exact;       /* the first and last elements are certain to be accessed, so the whole range is valid memory */
+    bool rough;       /* interval arithmetic gave an end, which no access need come near */
     bool overwritten; /* every element of the range is certain to be written, and none is read before it is */
 } Footprint;
 

@@ -6,6 +6,8 @@
 #include "ast/simplify.h"
 #include "ast/walk.h"
 
+enum { MOST_NODES = 80 };
+
 static const Expr *without_prelude(Arena *arena, const Region *sketch, const Expr *expr)
 {
     for (int k = sketch->prelude.count; k-- > 0;) {
@@ -20,6 +22,54 @@ static bool find_stranger(const Expr *expr, void *data)
     if (expr->symbol && expr->symbol->parameter < 0)
         *(const Symbol **)data = expr->symbol;
     return true;
+}
+
+static bool find_doubt(const Expr *expr, void *data)
+{
+    *(bool *)data |= expr_is(expr, OP_UNKNOWN) || scalar_is_float(expr->type.scalar) ||
+                     (expr->symbol && expr->symbol->parameter < 0);
+    return true;
+}
+
+/* Where the access ends when each loop around it is in its last iteration; or NULL if the arguments do not tell. */
+static const Expr *last_reach(Arena *arena, const Region *sketch, const Access *access)
+{
+    const Expr *zero = expr_index(arena, 0),
+               *end = fold_constant(arena, OP_ADD, element_offset(arena, access->element), 1);
+    for (const Scope *scope = access->scope; scope; scope = scope->parent) {
+        const Stmt *loop = scope->loop;
+        if (!loop) {
+            end = expr_select(arena, scope->condition, end, zero);
+            continue;
+        }
+        const Expr *trips = loop_trips(arena, loop);
+        const Expr *way = fold_constant(arena, OP_MULTIPLY, fold_constant(arena, OP_ADD, trips, -1), loop->loop.step);
+        end = expr_replace(arena, end, expr_variable(arena, loop->loop.iterator),
+                           fold(arena, OP_ADD, loop->loop.lower, way));
+        end = expr_select(arena, fold(arena, OP_GREATER, trips, zero), end, zero);
+        if (expr_nodes(end, MOST_NODES) > MOST_NODES)
+            return NULL;
+    }
+    bool in_doubt = false;
+    end = without_prelude(arena, sketch, end);
+    expr_visit(end, find_doubt, &in_doubt);
+    return in_doubt || expr_uses_any(end, stmt_assigned(arena, sketch->body)) ? NULL : simplify(arena, end);
+}
+
+static const Expr *certain_end(Arena *arena, const Region *sketch, const Symbol *array)
+{
+    const Expr *end = expr_index(arena, 0);
+    AccessList accesses = accesses_to(arena, region_accesses(arena, sketch), array);
+    FOR_EACH (access, accesses) {
+        const Expr *reach = expr_nodes(end, MOST_NODES) < MOST_NODES ? last_reach(arena, sketch, access) : NULL;
+        end = reach && !expr_contains(end, reach) ? fold(arena, OP_MAX, end, reach) : end;
+    }
+    return end;
+}
+
+static const Expr *in_elements(Arena *arena, const Expr *end, long fields)
+{
+    return fields > 1 ? fold_constant(arena, OP_DIVIDE, fold_constant(arena, OP_ADD, end, fields - 1), fields) : end;
 }
 
 static Length footprint_length(Analyzer *analyzer, const Region *sketch, const Parameter *parameter,
@@ -40,8 +90,8 @@ static Length footprint_length(Analyzer *analyzer, const Region *sketch, const P
         return (Length){.unknown = arena_format(arena, "it depends on `%s`, which is not a parameter", stranger->name)};
     long fields = (long)parameter->element_bytes / scalar_bytes(footprint->array->type.scalar);
     return (Length){
-        .elements =
-            fields > 1 ? fold_constant(arena, OP_DIVIDE, fold_constant(arena, OP_ADD, end, fields - 1), fields) : end};
+        .elements = in_elements(arena, end, fields),
+        .least = in_elements(arena, footprint->rough ? certain_end(arena, sketch, footprint->array) : end, fields)};
 }
 
 static Length parameter_length(Analyzer *analyzer, const Region *sketch, FootprintList footprints,
@@ -57,10 +107,12 @@ static Length parameter_length(Analyzer *analyzer, const Region *sketch, Footpri
         Length part = footprint_length(analyzer, sketch, parameter, footprint);
         if (!part.elements)
             return part;
+        length.least = length.least ? fold(analyzer->arena, OP_MAX, length.least, part.least) : part.least;
         length.elements =
             length.elements ? fold(analyzer->arena, OP_MAX, length.elements, part.elements) : part.elements;
     }
-    return length.elements ? length : (Length){.elements = expr_index(analyzer->arena, 0)};
+    const Expr *zero = expr_index(analyzer->arena, 0);
+    return length.elements ? length : (Length){.elements = zero, .least = zero};
 }
 
 typedef struct {
@@ -103,7 +155,8 @@ static Length at_least_one(Arena *arena, Length length)
 {
     const Expr *one = expr_index(arena, 1);
     bool is_more = length.elements && !(length.elements->kind == EXPR_CONSTANT && length.elements->integer <= 1);
-    return (Length){.elements = is_more ? fold(arena, OP_MAX, length.elements, one) : one};
+    return (Length){.elements = is_more ? fold(arena, OP_MAX, length.elements, one) : one,
+                    .least = length.least ? length.least : expr_index(arena, 0)};
 }
 
 static bool mark_size(const Expr *expr, void *data)

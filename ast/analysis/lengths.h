@@ -10,6 +10,9 @@ typedef struct {
      */
     const Expr *elements;
     const char *unknown;
+
+    /* The same as `elements`, unless that is only a bound. Then it is as far as the loops' last iterations reach. */
+    const Expr *least;
 } Length;
 
 typedef struct {

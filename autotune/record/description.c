@@ -128,7 +128,7 @@ static void add_lengths(Arena *arena, const Program *program, const long *intege
         if (operand->shown.role != WHET_POINTER || !lengths[index].elements)
             continue;
         operand->shown.length = length_text(arena, lengths[index].elements);
-        operand->formula = formula_text(arena, program, places, lengths[index].elements);
+        operand->formula = formula_text(arena, program, places, lengths[index].least);
     }
 }
 

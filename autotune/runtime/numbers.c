@@ -56,18 +56,43 @@ bool number_convert(whet_type type, long double value, bool may_round, Number *n
     return kept == value || isnan(value) || (may_round && isfinite(kept));
 }
 
+#define LOAD(Type, memory)                                                                                             \
+    ({                                                                                                                 \
+        Type loaded;                                                                                                   \
+        memcpy(&loaded, memory, sizeof loaded);                                                                        \
+        (long)loaded;                                                                                                  \
+    })
+
 bool integer_at(whet_type type, const void *memory, long *value)
 {
-    Number number = {0};
-    if (!is_integer(type))
+    switch (type) {
+    case WHET_INT8:
+        *value = LOAD(int8_t, memory);
+        break;
+    case WHET_BOOL:
+    case WHET_UINT8:
+        *value = LOAD(uint8_t, memory);
+        break;
+    case WHET_INT16:
+        *value = LOAD(int16_t, memory);
+        break;
+    case WHET_UINT16:
+        *value = LOAD(uint16_t, memory);
+        break;
+    case WHET_INT32:
+        *value = LOAD(int32_t, memory);
+        break;
+    case WHET_UINT32:
+        *value = LOAD(uint32_t, memory);
+        break;
+    case WHET_INT64:
+    case WHET_UINT64:
+        *value = LOAD(long, memory);
+        return type == WHET_INT64 || *value >= 0;
+    default:
         return false;
-    memcpy(&number, memory, type_bytes(type));
-    const long values[] = {
-        [WHET_BOOL] = number.byte,           [WHET_INT8] = (int8_t)number.byte, [WHET_UINT8] = number.byte,
-        [WHET_INT16] = (int16_t)number.half, [WHET_UINT16] = number.half,       [WHET_INT32] = (int32_t)number.word,
-        [WHET_UINT32] = number.word,         [WHET_INT64] = (long)number.whole, [WHET_UINT64] = (long)number.whole};
-    *value = values[type];
-    return type != WHET_UINT64 || *value >= 0;
+    }
+    return true;
 }
 
 bool value_from_text(whet_type type, const char *text, long double *value)

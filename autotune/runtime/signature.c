@@ -24,7 +24,8 @@ bool same_signature(const Loading *a, const Loading *b)
 int signature_find(const Signature *signature, const char *name)
 {
     for (int index = 0; index < signature->count; index++)
-        if (!strcmp(name, signature->slots[index].operand.shown.name))
+        if (*name == *signature->slots[index].operand.shown.name &&
+            !strcmp(name, signature->slots[index].operand.shown.name))
             return index;
     return -1;
 }
@@ -67,7 +68,12 @@ const char *signature_read(Arena *arena, EntryPointers entries, Signature *signa
     if (loading->result)
         signature->slots[parameters].operand = *loading->result;
     const char *problem = NULL;
-    for (int index = 0; index < parameters && !problem; index++)
-        problem = read_slot(arena, entries, index, parameters, &signature->slots[index]);
+    for (int index = 0; index < parameters && !problem; index++) {
+        Slot *slot = &signature->slots[index];
+        problem = read_slot(arena, entries, index, parameters, slot);
+        for (const Slot *earlier = signature->slots; slot->length && earlier < slot; earlier++)
+            if (earlier->length && !strcmp(earlier->operand.formula, slot->operand.formula))
+                slot->length = earlier->length;
+    }
     return problem;
 }

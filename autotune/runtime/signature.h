@@ -8,7 +8,7 @@
 /* A parameter, an import, or the result. */
 typedef struct {
     Operand operand;
-    const Formula *length; /* or NULL */
+    const Formula *length; /* or NULL. Equal ones are the same, so a call need not evaluate each */
     long double usual;     /* a number's default, if it has one */
 } Slot;
 

@@ -142,7 +142,7 @@ static whet_status take(const Match *match, const Station *station, Purpose purp
     if (shown->role == WHET_EXTERNAL && !argument->as.memory)
         return refuse(match, "was given NULL");
 
-    *value = (Value){.provenance = VALUE_GIVEN};
+    value->provenance = VALUE_GIVEN; /* the rest is zero, but for the number of a default */
     if (shown->role == WHET_CALLBACK || shown->role == WHET_EXTERNAL)
         return take_code(match, value);
     bool by_address = shown->written || (shown->type == WHET_LONG_DOUBLE && argument->form == WHET_MEMORY);
@@ -246,6 +246,9 @@ static bool look_up(const void *data, char sign, int parameter, long subscript, 
 whet_status values_check_lengths(const Signature *signature, const Value *values, Purpose purpose, whet_error *error)
 {
     const Scope scope = {signature, values, purpose};
+    const Formula *evaluated = NULL;
+    FormulaOutcome outcome = FORMULA_UNKNOWN;
+    long needed = 0;
     for (int index = 0; index < signature->parameters; index++) {
         const Slot *slot = &signature->slots[index];
         const Value *value = &values[index];
@@ -254,9 +257,9 @@ whet_status values_check_lengths(const Signature *signature, const Value *values
         if (!slot->length || value->provenance == VALUE_MISSING || value->bytes == UNKNOWN_BYTES ||
             (is_absent && (slot->operand.optional || (value->provenance == VALUE_DEFAULT && purpose == FOR_BINDING))))
             continue;
-        long needed = 0;
+        if (slot->length != evaluated)
+            outcome = formula_evaluate(evaluated = slot->length, look_up, &scope, &needed);
         size_t has = value->bytes / (shown->element_bytes ? shown->element_bytes : 1);
-        FormulaOutcome outcome = formula_evaluate(slot->length, look_up, &scope, &needed);
         const Match match = {signature, slot, NULL, error};
         const char *length = shown->length ? shown->length : "its length";
         if (outcome == FORMULA_OVERFLOWS)

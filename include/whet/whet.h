@@ -169,7 +169,7 @@ typedef struct {
     whet_role role;
     whet_type type;            /* of the scalar, or of one element */
     size_t element_bytes;      /* likewise; 0 where anything will do, as for `void *` */
-    const char *length;        /* in elements, as C over the parameters; NULL if it is not known */
+    const char *length;        /* as many elements as will do, as C over the parameters; or NULL */
     bool read, written;        /* the function may do so. Neither is set for what it never uses */
     bool bound;                /* calls leave it out */
     const char *default_value; /* or NULL */

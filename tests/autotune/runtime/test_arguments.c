@@ -141,6 +141,24 @@ static void lengths_follow_products_and_index_arrays(void **state)
     whet_function_free(f);
 }
 
+/* No formula gives these lengths exactly, and a bound that is too high must not be held against the caller. */
+static void an_array_that_is_just_long_enough_is_taken(void **state)
+{
+    whet_function *f =
+        load(*state, "void f(int n, int step, const float *packed, float *y) {\n"
+                     "    for (int i = 0; i < n; i++)\n"
+                     "        for (int j = i; j < n; j++) y[i * step] += packed[i * n - i * (i + 1) / 2 + j];\n}\n");
+    float packed[6] = {1, 2, 3, 4, 5, 6}, y[5] = {0};
+    CALL(f, whet_integer(3), whet_integer(2), WHET_ARRAY(packed, 6), WHET_ARRAY(y, 5));
+    CALL(f, whet_integer(0), whet_integer(-2), whet_null(), whet_null());
+    assert_memory_equal(y, ((float[]){6, 0, 9, 0, 6}), sizeof y);
+    assert_refused(*state, "has 5 elements, and needs 6", f, whet_integer(3), whet_integer(2), WHET_ARRAY(packed, 5),
+                   WHET_ARRAY(y, 5));
+    assert_refused(*state, "has 4 elements, and needs 5", f, whet_integer(3), whet_integer(2), WHET_ARRAY(packed, 6),
+                   WHET_ARRAY(y, 4));
+    whet_function_free(f);
+}
+
 typedef struct {
     int count;
     double *values;
@@ -286,6 +304,7 @@ int main(void)
         WORKSPACE_TEST(a_wrong_argument_is_named_before_anything_runs),
         WORKSPACE_TEST(a_number_must_keep_its_value),
         WORKSPACE_TEST(lengths_follow_products_and_index_arrays),
+        WORKSPACE_TEST(an_array_that_is_just_long_enough_is_taken),
         WORKSPACE_TEST(structs_and_callbacks_pass_through),
         WORKSPACE_TEST(what_is_bound_is_left_out),
         WORKSPACE_TEST(globals_and_external_functions_are_the_programs_own),
