@@ -2,6 +2,7 @@
  * costs the budget and never touches the config. */
 #include "autotune/capture/folder.h"
 #include "autotune/cli/command.h"
+#include "autotune/cli/conclusion.h"
 #include "autotune/cli/defaults.h"
 #include "autotune/cli/flags.h"
 #include "autotune/cli/progress.h"
@@ -18,7 +19,6 @@
 #include "autotune/tune/devices.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -298,64 +298,6 @@ static TuneResult tune_all(Tuning *tuning)
     return result;
 }
 
-static bool dump(const Tuning *tuning, const Finding *finding, const char **error)
-{
-    Arena *arena = tuning->arena;
-    const DeviceResult *best = fastest_result(finding->entries, &finding->result);
-    const char *folder = tuning->settings.dump;
-    if (tuning->sizes.count > 1)
-        folder = arena_format(arena, "%s/size-%d", folder, (int)(finding - tuning->findings.items) + 1);
-    if (best->original_won)
-        complain(best->snapshots.count ? "the original won, so --dump shows the variant that came nearest"
-                                       : "no loop was rewritten, so --dump has nothing to show");
-    return dump_write(arena, folder, best->snapshots, error);
-}
-
-static bool present(const Tuning *tuning, bool interrupted, const char **error)
-{
-    Arena *arena = tuning->arena;
-    const TuneSettings *settings = &tuning->settings;
-    int outdone = 0;
-    FOR_EACH (finding, tuning->findings) {
-        if (!settings->json)
-            fputs(summary_text(arena, finding), stdout);
-        outdone += finding->outdone;
-    }
-    fputs(settings->json ? summary_json(arena, tuning->findings, interrupted, settings->config)
-                         : summary_closing(arena, tuning->findings, settings->config),
-          stdout);
-    fflush(stdout);
-    if (outdone)
-        complain("where an earlier run had found something faster, the config keeps that");
-    FOR_EACH (finding, tuning->findings)
-        if (settings->dump && !dump(tuning, finding, error))
-            return false;
-    return !settings->export || export_trials(arena, settings->export, tuning->findings, error);
-}
-
-static Status conclude(const Tuning *tuning, const TuneResult *last)
-{
-    const char *error = NULL;
-    bool interrupted = last->status == TUNE_INTERRUPTED;
-    if (!tuning->findings.count && (interrupted || last->status == TUNE_DONE))
-        return fail(STATUS_INTERRUPTED, "interrupted before any variant had been checked; nothing was saved");
-    if (!tuning->findings.count)
-        return fail(last->status == TUNE_FAILED ? STATUS_FAILED : STATUS_BAD_INPUT, last->error);
-
-    bool presented = present(tuning, interrupted, &error);
-    if (!presented)
-        complain(error);
-    if (!interrupted && last->status != TUNE_DONE) {
-        complain(last->error);
-        return fail(STATUS_FAILED, arena_format(tuning->arena, "tuning with %s failed; the sizes before it are saved",
-                                                sizes_text(tuning->arena, tuning->settings.request.arguments)));
-    }
-    if (!presented)
-        return STATUS_FAILED;
-    return interrupted ? fail(STATUS_INTERRUPTED, "interrupted; the best so far is saved, and the same command resumes")
-                       : STATUS_DONE;
-}
-
 static Status run(Arena *arena, const CommandLine *line)
 {
     double started = clock_seconds();
@@ -370,7 +312,7 @@ static Status run(Arena *arena, const CommandLine *line)
     tuning.settings.request.started = started;
     TuneResult last = tune_all(&tuning);
     meter_close(tuning.settings.request.meter);
-    return conclude(&tuning, &last);
+    return conclude(arena, &tuning.settings, tuning.findings, &last);
 }
 
 const Command tune_command = {"tune",

@@ -159,7 +159,7 @@ bool is_in_the_running(const Run *run, const Contest *contest);
 /* Whether it is a mix of devices that has not beaten each of them alone, and so deserves no entry. */
 bool is_idle_mix(const Run *run, const Contest *contest);
 
-/* finals.c */
+/* race.c */
 
 /* What a finalist's time in a race counts as, when the places are given out. */
 double placing_seconds(double seconds, bool defaults, double original_seconds);
@@ -171,6 +171,20 @@ typedef struct {
     double error;         /* pooled; 0 unless the objective is accuracy */
     bool too_slow;        /* for --slowdown */
 } Finalist;
+
+/* Beside the best, there are the defaults or the fastest, and the stored winner. */
+enum { BEST_FINALISTS = 4, MAX_FINALISTS = BEST_FINALISTS + 2 };
+
+typedef struct {
+    Finalist finalists[MAX_FINALISTS]; /* in the order they finished */
+    int count;
+    Finalist original;
+} Heat;
+
+/* Returns false if it was interrupted. */
+bool race_finalists(Run *run, Contest *contest, double seconds, Heat *heat);
+
+/* finals.c */
 
 /* Picks and checks the contest's winner. Returns false if there is no result: after an interrupt, or with `*error`. */
 bool contest_decide(Run *run, Contest *contest, double race_seconds, DeviceResult *result, const char **error);
