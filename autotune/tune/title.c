@@ -49,7 +49,7 @@ static bool is_worth_a_duel(DuelTerms terms, double seconds)
 {
     bool in_doubt =
         terms.least_gain > 0 && terms.expected_gain >= terms.least_gain && terms.expected_gain < OBVIOUS_GAIN;
-    return in_doubt || DUEL_LEAST_PAIRS * seconds <= terms.allowance;
+    return in_doubt || (double)DUEL_LEAST_PAIRS * seconds <= terms.allowance;
 }
 
 double duels_overtime(const Run *run)
@@ -78,7 +78,7 @@ static TitleEnding note_duel(Run *run, Contest *contest, const Bout *bout, doubl
         Trial trial = bout->pair->series[side].trial;
         if (!sides[side]->contender)
             continue;
-        run_note_final(run, contest, "race", sides[side]->contender, trial, cost / DUEL_COUNT);
+        run_note_final(run, contest, "race", sides[side]->contender, trial, cost / 2);
         if (trial.status != TRIAL_OK)
             ending = TITLE_FORFEITED;
     }

@@ -12,7 +12,7 @@ typedef struct {
 static Taken take(Timing timing, double spread)
 {
     Repeats repeats = {0};
-    Taken taken = {REPEAT_AGAIN};
+    Taken taken = {.ending = REPEAT_AGAIN};
     timing.seconds = 0.1;
     while (taken.ending == REPEAT_AGAIN) {
         double sample = 2e-3 * (1 + spread * (taken.count++ * 7 % 11) / 10);
