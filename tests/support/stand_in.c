@@ -61,6 +61,7 @@ Fixture *fixture_new(Arena *arena, const char *source)
     fixture->request = (TuneRequest){.toolchain = &fixture->toolchain,
                                      .forced = true,
                                      .started = clock_seconds(),
+                                     .strategy = "exhaustive",
                                      .evaluations = 100,
                                      .journal = "journal",
                                      .interrupt = &fixture->interrupt,

@@ -7,9 +7,8 @@
 
 /* Where it stands in the function, a variant has its own statement. */
 #define STATEMENT "y[i] = 2 * x[i];"
-#define TWICE(before)                                                                                                  \
-    "void twice(int n, const int *x, int *y)\n{\n" before "    for (int i = 0; i < n; i++)\n        " STATEMENT "\n}"  \
-    "\n"
+#define TWICE_LOOP "    for (int i = 0; i < n; i++)\n        " STATEMENT "\n"
+#define TWICE(before) "void twice(int n, const int *x, int *y)\n{\n" before TWICE_LOOP "}\n"
 
 /* So many times slower than STATEMENT that no load on the machine turns a race. */
 #define SLOW_STATEMENT "for (volatile int again = 0; again < 300; again++) " STATEMENT
@@ -31,8 +30,8 @@ Fixture *fixture_new(Arena *arena, const char *source);
 /* Changes the function or its size. */
 void fixture_import(Fixture *fixture, const char *source, const char *set);
 
-/* Adds a value to the choice "kind"; the first is the default. A NULL statement crashes the specializer, and kind 0
- * asks one more choice. */
+/* Adds a value to the choice "kind"; the first is the default, and the others are tried in their order. A NULL
+ * statement crashes the specializer, and kind 0 asks one more choice. */
 void fixture_offer(Fixture *fixture, int kind, const char *statement);
 
 TuneResult fixture_tune(Fixture *fixture);

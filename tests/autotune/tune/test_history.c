@@ -21,7 +21,6 @@ static void offer_failures(Fixture *fixture)
 static Fixture *prepare(Arena *arena)
 {
     Fixture *fixture = fixture_new(arena, TWICE(""));
-    fixture->request.strategy = "exhaustive";
     fixture_offer(fixture, SLOW, SLOW_STATEMENT);
     offer_failures(fixture);
     fixture_offer(fixture, SOUND, STATEMENT);
