@@ -3,16 +3,16 @@
  * It changes one answer of the leader at a time, the likeliest big wins first. Once no such move is left it takes turns
  * among three ways out of a local optimum: two of the leader's better moves at once, a move from a runner-up, and a
  * random jump. */
+#include "autotune/search/dice.h"
 #include "autotune/search/strategy.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { RUNNERS_UP = 8, PAIRED_MOVES = 12, RANDOM_ATTEMPTS = 50 };
 
 typedef struct {
-    unsigned short random[3];
+    Dice dice;
     int escapes;
 } Climb;
 
@@ -34,15 +34,8 @@ typedef struct {
 static void *start(Arena *arena, unsigned long seed)
 {
     Climb *climb = NEW(arena, Climb);
-    unsigned long mixed = (seed + 1) * 0x9e3779b97f4a7c15;
-    for (int part = 0; part < COUNT_OF(climb->random); part++)
-        climb->random[part] = (unsigned short)(mixed >> (16 * (part + 1)));
+    climb->dice = dice_from(seed);
     return climb;
-}
-
-static int random_below(Climb *climb, int limit)
-{
-    return (int)(erand48(climb->random) * limit);
 }
 
 /* A flag, a specializer, or an index into other alternatives. These change a variant's shape; sizes only trim it. */
@@ -95,7 +88,7 @@ static double cheapest_move(const View *view, const Point *point, AnswerList *an
     MoveList moves = moves_from(view, point);
     FOR_EACH (move, moves) {
         *answers = answers_with(view->arena, point->changes, move->answer);
-        if (!space_find(view->space, *answers))
+        if (space_is_open(view->arena, view->space, *answers))
             return move->cost;
     }
     return INFINITY;
@@ -114,7 +107,7 @@ static bool combine_moves(const View *view, AnswerList *answers)
         for (int first = 0; first < second; first++) {
             *answers = answers_with(view->arena, leader->changes, by_time.items[first].answer);
             *answers = answers_with(view->arena, *answers, by_time.items[second].answer);
-            if (!space_find(view->space, *answers))
+            if (space_is_open(view->arena, view->space, *answers))
                 return true;
         }
     return false;
@@ -153,15 +146,15 @@ static bool jump_at_random(const View *view, AnswerList *answers)
     Climb *climb = view->climb;
     for (int attempt = 0; attempt < RANDOM_ATTEMPTS; attempt++) {
         int among = view->ranking.count < attempt + 3 ? view->ranking.count : attempt + 3;
-        const Point *point = view->ranking.items[random_below(climb, among)];
+        const Point *point = view->ranking.items[dice_below(&climb->dice, among)];
         *answers = point->changes;
-        for (int left = 2 + random_below(climb, 3); left > 0 && point->choices.count; left--) {
-            const Choice *choice = &point->choices.items[random_below(climb, point->choices.count)];
-            int value = choice->values.items[random_below(climb, choice->values.count)];
+        for (int left = 2 + dice_below(&climb->dice, 3); left > 0 && point->choices.count; left--) {
+            const Choice *choice = &point->choices.items[dice_below(&climb->dice, point->choices.count)];
+            int value = choice->values.items[dice_below(&climb->dice, choice->values.count)];
             if (value != choice->answer)
                 *answers = answers_with(view->arena, *answers, (Answer){choice->name, value});
         }
-        if (!space_find(view->space, *answers))
+        if (space_is_open(view->arena, view->space, *answers))
             return true;
     }
     return false;

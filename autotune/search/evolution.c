@@ -59,7 +59,7 @@ static AnswerList child_of(Dice *dice, Arena *scratch, const Point *mother, cons
 static bool breed(Dice *dice, Arena *scratch, const Space *space, PointList population, AnswerList *answers)
 {
     /* Where there are defaults, their mutants are better founders than strangers. */
-    bool founding = space->listing && !space->listing->has_defaults && space->points.count < FOUNDERS;
+    bool founding = !space_has_defaults(space) && space->points.count < FOUNDERS;
     for (int attempt = 0; attempt < ATTEMPTS && population.count && !founding; attempt++) {
         const Point *mother = tournament(dice, population), *father = tournament(dice, population);
         *answers = child_of(dice, scratch, mother, father, dice_below(dice, 2) + attempt / ATTEMPTS_PER_MUTATION);

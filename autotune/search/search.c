@@ -1,6 +1,8 @@
 /* What every strategy shares: the starting points, the pins, and distrust of a single timing. */
 #include "autotune/search/search.h"
 
+#include "autotune/search/patience.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -12,10 +14,7 @@ enum { STALLED_POINTS = 20 };
 
 /* The first is the default. */
 static const Strategy *const strategies[] = {
-    &climb_strategy,
-    &evolution_strategy,
-    &random_strategy,
-    &exhaustive_strategy,
+    &model_strategy, &evolution_strategy, &climb_strategy, &random_strategy, &exhaustive_strategy,
 };
 
 const Strategy *strategy_find(const char *name)
@@ -88,14 +87,6 @@ static Score *neighbour_timed_once(Arena *scratch, const Space *space, const Poi
     return nearest;
 }
 
-static bool has_stalled(const Space *space, const Point *leader)
-{
-    for (int back = 1; back <= STALLED_POINTS && back <= space->points.count; back++)
-        if (space->points.items[space->points.count - back] == leader)
-            return false;
-    return true;
-}
-
 static bool next_start(Search *search, AnswerList *answers)
 {
     while (search->started < search->starts.count) {
@@ -117,11 +108,17 @@ static AnswerList with_pins(Arena *arena, const Space *space, AnswerList answers
     return all;
 }
 
+static bool next_suggestion(Search *search, Arena *scratch, AnswerList *answers)
+{
+    search->gave_up = search->strategy->aims && !search->persists && has_nothing_to_gain(&search->space);
+    return !search->gave_up && search->strategy->suggest(search->state, scratch, &search->space, answers);
+}
+
 static bool next_point(Search *search, Arena *scratch, Proposal *proposal)
 {
     Space *space = &search->space;
     AnswerList answers = {0};
-    if (!next_start(search, &answers) && !search->strategy->suggest(search->state, scratch, space, &answers))
+    if (!next_start(search, &answers) && !next_suggestion(search, scratch, &answers))
         return false;
     proposal->answers = with_pins(space->arena, space, answers);
     return true;
@@ -129,9 +126,13 @@ static bool next_point(Search *search, Arena *scratch, Proposal *proposal)
 
 StartList search_foresee(const Search *search, Arena *scratch, int count)
 {
-    if (!search->strategy->foresee || !search->space.points.count)
-        return (StartList){0};
-    StartList likely = search->strategy->foresee(search->state, scratch, &search->space, count);
+    StartList likely = {0}, suggested = {0};
+    for (int next = search->started; next < search->starts.count && likely.count < count; next++)
+        PUSH(scratch, likely, search->starts.items[next]);
+    if (search->strategy->foresee && search->space.points.count && likely.count < count)
+        suggested = search->strategy->foresee(search->state, scratch, &search->space, count - likely.count);
+    FOR_EACH (answers, suggested)
+        PUSH(scratch, likely, *answers);
     FOR_EACH (answers, likely)
         *answers = with_pins(scratch, &search->space, *answers);
     return likely;
@@ -147,10 +148,12 @@ bool search_next(Search *search, Proposal *proposal)
 
     /* Once the search stalls, second looks take turns with new points. Once it has none, they have every turn. */
     Arena *scratch = arena_new();
-    Score *second_look = leader ? neighbour_timed_once(scratch, space, leader) : NULL;
-    search->looked_again = second_look && !search->looked_again && has_stalled(space, leader);
-    bool is_new = !search->looked_again && next_point(search, scratch, proposal);
-    proposal->again = is_new ? NULL : second_look;
+    if (leader && !search->looked_again && space_has_stalled(space, leader, STALLED_POINTS))
+        proposal->again = neighbour_timed_once(scratch, space, leader);
+    search->looked_again = proposal->again;
+    bool is_new = !proposal->again && next_point(search, scratch, proposal);
+    if (leader && !is_new && !proposal->again)
+        proposal->again = neighbour_timed_once(scratch, space, leader);
     arena_free(scratch);
-    return is_new || second_look;
+    return is_new || proposal->again;
 }

@@ -16,8 +16,7 @@ typedef struct {
     bool looked_again; /* the last proposal was a second look at a neighbour of the leader */
     bool noiseless;    /* the caller sets this if a second timing would only repeat the first */
     bool persists;     /* and this to go on until nothing is left to try, however little seems left to gain */
-    double mark;       /* the leader's time after the last gain that counts */
-    int marked;        /* how many points there were then */
+    bool gave_up;      /* it has ended for want of gains, and not of points */
 } Search;
 
 /* NULL for the default's name; returns NULL if there is none of that name. */

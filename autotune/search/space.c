@@ -68,6 +68,19 @@ double score_seconds(const Score *score)
     return fmax(fmin(timings[0], timings[1]), fmin(fmax(timings[0], timings[1]), timings[2]));
 }
 
+int point_neighbour_count(const Point *point)
+{
+    int count = 0;
+    FOR_EACH (choice, point->choices)
+        count += choice->values.count - 1;
+    return count;
+}
+
+bool space_has_defaults(const Space *space)
+{
+    return !space->listing || space->listing->has_defaults;
+}
+
 static Dimension *find_dimension(const Space *space, const char *name)
 {
     FOR_EACH (dimension, space->dimensions)
@@ -81,8 +94,7 @@ const Dimension *space_dimension(const Space *space, const char *name)
     return find_dimension(space, name);
 }
 
-/* Returns the dimension's place. */
-static int add_to_dimension(Space *space, const Point *point, const Choice *choice)
+static Cell add_to_dimension(Space *space, const Point *point, const Choice *choice)
 {
     Dimension *dimension = find_dimension(space, choice->name);
     if (!dimension) {
@@ -96,7 +108,9 @@ static int add_to_dimension(Space *space, const Point *point, const Choice *choi
         if (!in_place && dimension_level(dimension, value) < 0)
             PUSH(space->arena, dimension->values, value);
     }
-    return (int)(dimension - space->dimensions.items);
+    if (dimension->asked.count == 1)
+        dimension->usual = dimension_level(dimension, choice->preferred);
+    return (Cell){(int)(dimension - space->dimensions.items), dimension_level(dimension, choice->answer)};
 }
 
 /* Returns false if the path contradicts the tree, as it may when a specializer does not always ask alike. */
@@ -149,13 +163,15 @@ const Point *space_add(Space *space, AnswerList given, const ChoiceList *choices
 {
     Point *point = NEW(space->arena, Point);
     point->score = score;
-    point->dimensions = NEW_ARRAY(space->arena, int, choices ? choices->count : 0);
+    for (int index = 0; !space->listing && index < space->points.count; index++)
+        point->is_repeat |= space->points.items[index]->score == score;
+    point->cells = NEW_ARRAY(space->arena, Cell, choices ? choices->count : 0);
     for (int index = 0; choices && index < choices->count; index++) {
         Choice choice = narrow_if_pinned(space, choices->items[index]);
         PUSH(space->arena, point->choices, choice);
         if (choice.answer != choice.preferred)
             PUSH(space->arena, point->changes, (Answer){choice.name, choice.answer});
-        point->dimensions[index] = add_to_dimension(space, point, &choice);
+        point->cells[index] = add_to_dimension(space, point, &choice);
     }
     if (!choices || !add_path(space, point)) {
         point->changes = (AnswerList){0};
@@ -254,20 +270,13 @@ PointList points_ranking(Arena *arena, PointList points)
 {
     int *order = NEW_ARRAY(arena, int, points.count), count = 0;
     for (int index = 0; index < points.count; index++)
-        if (points.items[index]->score->outcome != OUTCOME_FAILED)
+        if (points.items[index]->score->outcome != OUTCOME_FAILED && !points.items[index]->is_repeat)
             order[count++] = index;
     qsort_r(order, (size_t)count, sizeof *order, by_time_and_order, points.items);
 
     PointList ranking = {0};
-    for (int index = 0; index < count; index++) {
-        const Point *point = points.items[order[index]];
-        bool repeated = false;
-        for (int back = ranking.count - 1;
-             back >= 0 && !repeated && score_seconds(ranking.items[back]->score) == score_seconds(point->score); back--)
-            repeated = ranking.items[back]->score == point->score;
-        if (!repeated)
-            PUSH(arena, ranking, point);
-    }
+    for (int index = 0; index < count; index++)
+        PUSH(arena, ranking, points.items[order[index]]);
     return ranking;
 }
 
@@ -285,4 +294,12 @@ const Point *space_leader(const Space *space)
             leader = *point;
     }
     return leader;
+}
+
+bool space_has_stalled(const Space *space, const Point *leader, int count)
+{
+    for (int back = 1; back <= count && back <= space->points.count; back++)
+        if (space->points.items[space->points.count - back] == leader)
+            return false;
+    return true;
 }

@@ -27,11 +27,17 @@ typedef struct {
     void *variant; /* the caller's */
 } Score;
 
+/* Where an answer stands: its choice among the space's dimensions, and its value among that one's. */
+typedef struct {
+    int dimension, level;
+} Cell;
+
 typedef struct {
     AnswerList changes; /* the answers that differ from their defaults, which are enough to come here again */
     ChoiceList choices; /* in the order asked; a pinned one has a single value */
-    int *dimensions;    /* for each of them, its place among the space's */
+    Cell *cells;        /* one for each of them */
     Score *score;
+    bool is_repeat; /* an earlier point has the same score */
 } Point;
 
 typedef LIST(const Point *) PointList;
@@ -39,6 +45,7 @@ typedef LIST(const Point *) PointList;
 typedef struct {
     const char *name;
     LIST(int) values; /* all that were ever offered */
+    int usual;        /* where the first default that it had stands among them */
     PointList asked;  /* where it was asked: the choices before it there are the conditions */
 } Dimension;
 
@@ -71,6 +78,9 @@ bool space_is_open(Arena *scratch, const Space *space, AnswerList answers);
 /* Gives the first such answers, in `scratch`; false when the space is exhausted. */
 bool space_find_unseen(Arena *scratch, const Space *space, AnswerList *answers);
 
+/* Whether the first point is a specializer's defaults, and so likely to be good. */
+bool space_has_defaults(const Space *space);
+
 /* NULL if no point asked it. */
 const Dimension *space_dimension(const Space *space, const char *name);
 
@@ -80,6 +90,12 @@ PointList points_ranking(Arena *arena, PointList points);
 
 /* The fastest point with OUTCOME_TIMED; or NULL. */
 const Point *space_leader(const Space *space);
+
+/* Whether the leader is not among the last `count` points. */
+bool space_has_stalled(const Space *space, const Point *leader, int count);
+
+/* How many ways there are to change one of its answers. */
+int point_neighbour_count(const Point *point);
 
 /* The median timing; infinite after a failure. */
 double score_seconds(const Score *score);
