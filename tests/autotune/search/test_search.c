@@ -141,14 +141,20 @@ static void a_minute_of_trials_finds_the_best_of_two_million(void **state)
     assert_true(true_time_of_leader(search_with(arena_of(state), (Setting){.model = wide, .trials = 60})) == 1);
 }
 
-static void one_odd_timing_never_decides_the_result(void **state)
+static void try_odd_timings(Arena *arena, const char *strategy, int step)
 {
     static const double factors[] = {0.1, 10};
-    for (int timing = 1; timing <= 40; timing += timing < 10 ? 1 : 3)
+    for (int timing = 1; timing <= 40; timing += step)
         for (int index = 0; index < COUNT_OF(factors); index++) {
-            Setting setting = {.model = wide, .trials = 120, .odd_timing = timing, .odd_factor = factors[index]};
-            assert_true(true_time_of_leader(search_with(arena_of(state), setting)) == 1);
+            Setting setting = {wide, 120, .odd_timing = timing, .odd_factor = factors[index], .strategy = strategy};
+            assert_true(true_time_of_leader(search_with(arena, setting)) == 1);
         }
+}
+
+static void one_odd_timing_never_decides_the_result(void **state)
+{
+    try_odd_timings(arena_of(state), "climb", 1);
+    try_odd_timings(arena_of(state), "model", 5);
 }
 
 /* Either flag alone loses. */
