@@ -60,7 +60,7 @@ const Option tune_options[TUNE_OPTION_COUNT] = {
     [OPTION_BUDGET] = {"--budget", "TIME", "how long to take, as 90s, 5m or 1h; 60s by default", false},
     [OPTION_EVALUATIONS] = {"--evaluations", "N", "how many variants to time", false},
     [OPTION_SEED] = {"--seed", "N", "for the random inputs and the search; 0 by default", false},
-    [OPTION_STRATEGY] = {"--strategy", "NAME", "another way to search: exhaustive, random or evolution", false},
+    [OPTION_STRATEGY] = {"--strategy", "NAME", "model (the default), evolution, climb, random or exhaustive", false},
     [OPTION_FRESH] = {"--fresh", NULL, "ignore earlier runs, and replace their winners", false},
     [OPTION_SET] = {"--set", "NAME=VALUE", "a scalar, a member (m.cols) or a global; n=10,1e6 tunes at both", true},
     [OPTION_DEFAULT] = {"--default", "NAME[=VALUE]", "lets a call through libwhet leave this argument out", true},

@@ -30,6 +30,7 @@ static void every_kind_of_failure_is_recorded_and_the_run_goes_on(void **state)
 {
     Workspace *workspace = *state;
     Fixture *fixture = PREPARE(workspace->arena, WRONG, KILLS_SPECIALIZER, UNBUILDABLE, CRASHES, SOUND, SAME_AS_SOUND);
+    fixture->request.strategy = "exhaustive";
     TuneResult result = tune(workspace->arena, &fixture->request);
     assert_int_equal(result.status, TUNE_DONE);
     assert_int_equal(winning_kind(result), SOUND);
@@ -77,6 +78,7 @@ static void an_interrupted_run_keeps_its_best_and_resumes_without_repeating(void
 {
     Workspace *workspace = *state;
     Fixture *fixture = PREPARE(workspace->arena, WRONG, KILLS_SPECIALIZER, SLOW, SOUND);
+    fixture->request.strategy = "exhaustive";
     fixture->interrupt_after = 3;
     TuneResult result = tune(workspace->arena, &fixture->request);
     assert_int_equal(result.status, TUNE_INTERRUPTED);
