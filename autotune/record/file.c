@@ -136,12 +136,20 @@ static void sync_folder(const char *folder)
     }
 }
 
+/* As far as the writer may: a run as root, or by one of a group, must not take the file from its users. */
+static void inherit_access(int descriptor, const struct stat *old)
+{
+    if (fchown(descriptor, old->st_uid, old->st_gid) != 0)
+        (void)!fchown(descriptor, (uid_t)-1, old->st_gid);
+    fchmod(descriptor, old->st_mode & ACCESSPERMS);
+}
+
 bool replacement_commit(Replacement *replacement, const char *bytes, size_t length, const char **error)
 {
     int descriptor = replacement->descriptor;
     struct stat old;
     if (!stat(replacement->target, &old))
-        fchmod(descriptor, old.st_mode & ACCESSPERMS);
+        inherit_access(descriptor, &old);
     if (ftruncate(descriptor, 0) || !write_fully(descriptor, bytes, length) || fsync(descriptor) ||
         rename(replacement->draft, replacement->target)) {
         cannot_write(replacement, strerror(errno), error);

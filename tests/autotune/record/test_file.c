@@ -146,6 +146,19 @@ static void a_draft_that_another_user_left_blocks_nobody(void **state)
     assert_string_equal(list_folder(workspace, "."), "file ");
 }
 
+static void a_file_that_root_replaces_stays_its_owners(void **state)
+{
+    write_file("file", "old");
+    if (geteuid() || chown("file", NOBODY, NOBODY))
+        skip();
+    const char *error = NULL;
+    assert_true(file_replace(((Workspace *)*state)->arena, "file", "new", strlen("new"), &error));
+    struct stat status;
+    assert_false(stat("file", &status));
+    assert_int_equal(status.st_uid, NOBODY);
+    assert_int_equal(status.st_gid, NOBODY);
+}
+
 static void a_link_to_a_file_that_is_yet_to_be_made_survives(void **state)
 {
     Workspace *workspace = *state;
@@ -162,6 +175,7 @@ int main(void)
         WORKSPACE_TEST(so_does_a_full_disk),
         WORKSPACE_TEST(a_longer_draft_leaves_no_tail),
         WORKSPACE_TEST(a_draft_that_another_user_left_blocks_nobody),
+        WORKSPACE_TEST(a_file_that_root_replaces_stays_its_owners),
         WORKSPACE_TEST(a_link_to_a_file_that_is_yet_to_be_made_survives),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
