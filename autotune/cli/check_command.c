@@ -104,7 +104,7 @@ static Status run(Arena *arena, const CommandLine *line)
     EntryList entries;
     Machine machine;
     const char *error = NULL;
-    if (!select_entries(arena, line, &entries, &machine, &error))
+    if (!select_as_recorded(arena, line, &entries, &machine, &error))
         return fail(STATUS_BAD_INPUT, error);
     CheckDepth depth = option_given(line, OPTION_NO_RUN)      ? DEPTH_STALENESS
                        : option_given(line, OPTION_NO_TIMING) ? DEPTH_ANSWERS
@@ -115,7 +115,8 @@ static Status run(Arena *arena, const CommandLine *line)
     Status status = STATUS_DONE;
     FOR_EACH (entry, entries) {
         Arena *scratch = arena_new(); /* an entry's arguments may be large */
-        EntryCheck check = check_entry(scratch, &machine, entry, entries, depth);
+        EntryCheck check =
+            check_entry(scratch, &machine, entry, line->has_dashes ? line->flags : entry->flags, entries, depth);
         counts[check.finding]++;
         status = FINDINGS[check.finding].status > status ? FINDINGS[check.finding].status : status;
         if (as_json)

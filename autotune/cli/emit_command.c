@@ -8,11 +8,13 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { OPTION_OUTPUT, OPTION_SOURCE, OPTION_STRICT };
+enum { OPTION_OUTPUT, OPTION_SOURCE, OPTION_DEVICE, OPTION_STRICT };
 
 static const Option options[] = {
     [OPTION_OUTPUT] = {"-o", "FILE.c", "where to write; stdout by default", false},
     [OPTION_SOURCE] = {"--source", "FILE.c", "the source, if it has moved or the config names several", false},
+    [OPTION_DEVICE] = {"--device", "cpu|all", "cpu: the file needs no OpenCL; all: it uses each device that won",
+                       false},
     [OPTION_STRICT] = {"--strict", NULL, "write nothing, and exit with 1, if a function has changed since tuning",
                        false},
 };
@@ -35,8 +37,14 @@ static Status run(Arena *arena, const CommandLine *line)
     const char *output = option_value(line, OPTION_OUTPUT, "-"), *error = NULL;
     bool to_stdout = !strcmp(output, "-") || !strcmp(output, "/dev/stdout");
     bool discarded = !strcmp(output, "/dev/null");
+    const char *device = option_value(line, OPTION_DEVICE, NULL);
+    if (device && strcmp(device, "cpu") != 0 && strcmp(device, "all") != 0)
+        return fail(STATUS_BAD_INPUT, arena_format(arena, "--device %s: expected cpu or all", device));
     EntryList entries;
-    EmitRequest request = {option_value(line, OPTION_SOURCE, NULL), line->has_dashes ? &line->flags : NULL};
+    EmitRequest request = {.source = option_value(line, OPTION_SOURCE, NULL),
+                           .flags = line->has_dashes ? &line->flags : NULL};
+    if (device)
+        request.opencl = strcmp(device, "all") != 0 ? OPENCL_NEVER : OPENCL_WHERE_IT_WINS;
     Emitted emitted;
     if (!config_load(arena, line->operand, &entries, &error) ||
         (!to_stdout && !discarded && (error = check_output(arena, line, entries, output))) ||

@@ -41,7 +41,7 @@ static const char *select_function(Arena *arena, const char *name, EntryList *en
                                      text_string(&others));
 }
 
-bool select_entries(Arena *arena, const CommandLine *line, EntryList *entries, Machine *machine, const char **error)
+bool select_as_recorded(Arena *arena, const CommandLine *line, EntryList *entries, Machine *machine, const char **error)
 {
     const char *source = option_value(line, SELECTION_SOURCE, NULL),
                *function = option_value(line, SELECTION_FUNCTION, NULL);
@@ -54,9 +54,6 @@ bool select_entries(Arena *arena, const CommandLine *line, EntryList *entries, M
     if ((source && (*error = select_source(arena, source, entries))) ||
         (function && (*error = select_function(arena, function, entries))))
         return false;
-    FOR_EACH (entry, *entries)
-        if (line->has_dashes)
-            entry->flags = line->flags;
 
     Amendments amendments = {.sets = line->values[SELECTION_SET],
                              .inputs = line->values[SELECTION_INPUT],
@@ -68,4 +65,14 @@ bool select_entries(Arena *arena, const CommandLine *line, EntryList *entries, M
     *machine = (Machine){.arena = arena, .amendments = amendments};
     Toolchain toolchain;
     return !amendments.compiler || machine_compiler(arena, machine, entries->items, &toolchain, error);
+}
+
+bool select_entries(Arena *arena, const CommandLine *line, EntryList *entries, Machine *machine, const char **error)
+{
+    if (!select_as_recorded(arena, line, entries, machine, error))
+        return false;
+    FOR_EACH (entry, *entries)
+        if (line->has_dashes)
+            entry->flags = line->flags;
+    return true;
 }

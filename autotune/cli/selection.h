@@ -36,4 +36,8 @@ enum {
  * bad input. */
 bool select_entries(Arena *arena, const CommandLine *line, EntryList *entries, Machine *machine, const char **error);
 
+/* The same, but they keep their own flags. */
+bool select_as_recorded(Arena *arena, const CommandLine *line, EntryList *entries, Machine *machine,
+                        const char **error);
+
 #endif

@@ -4,6 +4,7 @@
 
 #include "ast/import/source.h"
 
+#include <ctype.h>
 #include <string.h>
 
 static bool names_macro(const Program *program, const char *code)
@@ -46,6 +47,18 @@ static bool is_followed_at_once(Arena *arena, const Program *program, const Sour
            leads_straight_on(arena, program, arena_string(arena, body->code, offset));
 }
 
+/* Whether the name first stands where no declaration or member could have it, as in `i < rows * n`. */
+static bool is_first_used_as_value(const char *code, const char *name)
+{
+    const char *use = find_word(code, name), *at = use;
+    bool is_adjacent = true;
+    for (; at && at > code && (strchr(" \t\r\n*_", at[-1]) || isalnum((unsigned char)at[-1])); at--)
+        is_adjacent &= isspace((unsigned char)at[-1]) != 0;
+    if (!use || at == code || (at > code + 1 && !strncmp(at - 2, "->", 2)))
+        return false;
+    return strchr("=<>[+-/%", at[-1]) || (at[-1] == '(' && is_adjacent);
+}
+
 /* A global may be hidden by a parameter, or be declared only later. */
 static bool is_in_scope(const Program *program, const Source *body, const Parameter *variable)
 {
@@ -56,7 +69,7 @@ static bool is_in_scope(const Program *program, const Source *body, const Parame
     Location place = variable->location;
     if (place.file && !strcmp(place.file, program->path) && place.line < program->location.line)
         return true;
-    return find_word(body->code, variable->name) && !find_word(body->code, "extern");
+    return is_first_used_as_value(body->code, variable->name) && !find_word(body->code, "extern");
 }
 
 bool is_readable_on_entry(Arena *arena, const Program *program, const char *size)

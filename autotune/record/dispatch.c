@@ -2,6 +2,7 @@
 #include "autotune/record/dispatch.h"
 
 #include "ast/line_marks.h"
+#include "autotune/record/repetition.h"
 #include "autotune/record/variant_copy.h"
 #include "backends/region_function.h"
 #include "backends/remainder.h"
@@ -28,12 +29,6 @@ typedef struct {
     bool has_cpu, has_device;
 } Dispatcher;
 
-/* A device's variant does not if none of its regions could go there. */
-static bool uses_opencl(const Entry *entry)
-{
-    return !entry_is_for_cpu(entry) && strstr(entry->text, "#include <CL/cl.h>");
-}
-
 static bool run_the_same(const Entry *a, const Entry *b)
 {
     if (a->original_won || b->original_won)
@@ -49,14 +44,14 @@ bool needs_dispatch(const Lineup *lineup)
     return false;
 }
 
-const char *why_no_dispatch(Arena *arena, const Program *program, const Lineup *lineup)
+const char *why_no_dispatch(Arena *arena, const Program *program, StringList flags, const Lineup *lineup)
 {
     FOR_EACH (entry, lineup->entries)
         if (!entry->original_won &&
             (entry->interface != VARIANT_INTERFACE || !has_known_frame(arena, program, entry->text)))
             return arena_format(arena, "has a variant for %s in a form that this whet does not know",
                                 entry->device.name);
-    return why_not_copied(arena, program);
+    return why_not_copied(arena, program, flags);
 }
 
 static void number_copies(Dispatcher *dispatcher)
@@ -72,7 +67,7 @@ static void number_copies(Dispatcher *dispatcher)
         if (!entry->original_won)
             dispatcher->copies[index] = first < index ? dispatcher->copies[first] : ++dispatcher->copy_count;
         dispatcher->has_cpu |= entry_is_for_cpu(entry);
-        dispatcher->has_device |= uses_opencl(entry);
+        dispatcher->has_device |= entry_uses_opencl(entry);
     }
 }
 
@@ -138,7 +133,7 @@ static void add_rating(Text *text, const Dispatcher *dispatcher, int index)
     if (entry_is_for_cpu(entry))
         add_test(text, "is_model", entry->device.name,
                  arena_format(dispatcher->arena, "rating = WHET_DISPATCH_1_OTHER_MODEL - %d", instructions.count));
-    else if (uses_opencl(entry))
+    else if (entry_uses_opencl(entry))
         add_device_rating(text, dispatcher, entry, dispatcher->copies[index]);
     else
         text_add(text, "rating = WHET_DISPATCH_1_LAST_RESORT;\n");
@@ -226,35 +221,32 @@ static void add_switch(Text *text, const Dispatcher *dispatcher, const char *pre
     text_add(text, "    default:\n        break;\n    }\n");
 }
 
-/* The original is held to the entries' terms: no contraction if they are exact, no threads if deterministic. */
-static void add_function(Text *text, const Dispatcher *dispatcher, const char *prefix)
+void add_original(Text *text, const Program *program, const Entry *terms, const char *opening)
 {
-    const Program *program = dispatcher->program;
-    const Entry *terms = dispatcher->lineup->entries.items;
     bool exact = !strcmp(terms->math, "exact");
     if (exact)
         text_add(text,
                  "#ifndef __clang__\n#pragma GCC push_options\n#pragma GCC optimize(\"fp-contract=off\")\n#endif\n");
     text_add_raw(text, program->source + program->definition.begin, program->body.begin - program->definition.begin);
-    text_add(text, "{\n%s", exact ? clang_contraction(true) : "");
-    add_switch(text, dispatcher, prefix);
-    text_add(text, "%s", line_mark_inside(dispatcher->arena, program, program->body.begin));
+    text_add(text, "{\n%s%s", exact ? clang_contraction(true) : "", opening);
+    text_add(text, "%s", line_mark_inside(text->arena, program, program->body.begin));
     text_add_raw(text, (terms->deterministic ? program->serial : program->source) + program->body.begin,
                  program->body.end - program->body.begin);
     text_add(text, "\n}\n%s", exact ? "#ifndef __clang__\n#pragma GCC pop_options\n#endif\n" : "");
-    text_add(text, "%s", with_todays_lines(dispatcher->arena, program, ""));
+    text_add(text, "%s", with_todays_lines(text->arena, program, ""));
 }
 
 const char *dispatch_text(Arena *arena, const Program *program, const Lineup *lineup)
 {
     Dispatcher dispatcher = {.arena = arena, .program = program, .lineup = lineup};
-    Text text = {.arena = arena};
+    Text text = {.arena = arena}, opening = {.arena = arena};
     const char *prefix = copy_prefix(arena, program, ORIGINAL);
     number_copies(&dispatcher);
     text_add(&text, "/* Variants of %s, and then the function, which picks one for the machine and the sizes. */\n",
              program->name);
     add_variants(&text, &dispatcher);
     add_chooser(&text, &dispatcher, prefix);
-    add_function(&text, &dispatcher, prefix);
+    add_switch(&opening, &dispatcher, prefix);
+    add_original(&text, program, lineup->entries.items, text_string(&opening));
     return text_string(&text);
 }

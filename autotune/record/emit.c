@@ -8,9 +8,10 @@
 #include "autotune/record/dispatch.h"
 #include "autotune/record/file.h"
 #include "autotune/record/path.h"
+#include "autotune/record/repetition.h"
 #include "autotune/record/spelling.h"
+#include "autotune/record/standing.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <string.h>
 
@@ -24,6 +25,7 @@ typedef struct {
     EntryList entries; /* of the one source, latest first */
     const char *path;
     const StringList *flags;
+    OpenclUse opencl;
     Text contents;
     LIST(Edit) edits; /* in source order */
     StringList warnings, notes;
@@ -76,19 +78,6 @@ static EntryList latest_first(Arena *arena, EntryList entries, const char *sourc
     return sorted;
 }
 
-static bool continues_name(char c)
-{
-    return isalnum((unsigned char)c) || c == '_';
-}
-
-static bool mentions(const char *text, const char *name)
-{
-    for (const char *at = text; *name && (at = strstr(at, name)); at++)
-        if ((at == text || !continues_name(at[-1])) && !continues_name(at[strlen(name)]))
-            return true;
-    return false;
-}
-
 static void add_edit(Emitter *emitter, Edit edit)
 {
     PUSH(emitter->arena, emitter->edits, edit);
@@ -117,26 +106,79 @@ static bool has_pragmas(const Program *program)
     return memcmp(program->source + span.begin, program->serial + span.begin, span.end - span.begin) != 0;
 }
 
-static void replace_function(Emitter *emitter, const Program *program, EntryList fitting)
+static void add_note(Emitter *emitter, const Program *program, const char *note)
+{
+    PUSH(emitter->arena, emitter->notes,
+         arena_format(emitter->arena, "%s:%d:%d: %s", emitter->path, program->location.line, program->location.column,
+                      note));
+}
+
+static void note_left_out(Emitter *emitter, const Program *program, const Lineup *lineup)
 {
     Arena *arena = emitter->arena;
-    Lineup lineup = line_up(arena, program, fitting);
-    const Entry *best = lineup.entries.items;
-    if (needs_dispatch(&lineup)) {
-        const char *obstacle = why_no_dispatch(arena, program, &lineup);
-        if (!obstacle) {
-            add_edit(emitter, (Edit){program->definition, dispatch_text(arena, program, &lineup)});
-            return;
-        }
-        best = fastest_of_latest(fitting);
-        PUSH(arena, emitter->notes,
-             arena_format(arena, "%s:%d:%d: only the fastest entry at the latest sizes is written, since `%s` %s",
-                          emitter->path, program->location.line, program->location.column, program->name, obstacle));
+    if (lineup->withheld && emitter->opencl == OPENCL_AS_RECORDED)
+        add_note(emitter, program,
+                 arena_format(arena,
+                              "left out %s, which is from whet 0.1, so that the file still needs no -lOpenCL; "
+                              "--device all takes it, and --device cpu silences this",
+                              entry_phrase(arena, lineup->withheld)));
+    else if (!lineup->single)
+        add_note(emitter, program,
+                 arena_format(arena, "`%s` has no entry for a CPU, so it stays as written", program->name));
+    if (lineup->shadowed)
+        add_note(emitter, program,
+                 arena_format(arena,
+                              "left out %s: a later entry differs only in sizes that cannot be read safely before "
+                              "the body runs",
+                              entry_phrase(arena, lineup->shadowed)));
+}
+
+/* NULL if the function stays as it is written. */
+static const char *replacement_for(Emitter *emitter, const Program *program, StringList flags, const Lineup *lineup)
+{
+    Arena *arena = emitter->arena;
+    const Entry *best = lineup->entries.items;
+    if (needs_dispatch(lineup)) {
+        const char *obstacle = why_no_dispatch(arena, program, flags, lineup);
+        if (!obstacle)
+            return dispatch_text(arena, program, lineup);
+        best = lineup->single;
+        add_note(emitter, program,
+                 arena_format(arena, "only the fastest entry at the latest sizes is written, since `%s` %s",
+                              program->name, obstacle));
     }
     /* A deterministic entry's original is the one without OpenMP's pragmas. */
-    if (!best->original_won || (best->deterministic && has_pragmas(program)))
-        add_edit(emitter, (Edit){program->definition,
-                                 with_new_comments(arena, program, with_todays_lines(arena, program, best->text))});
+    if (best->original_won && !(best->deterministic && has_pragmas(program)))
+        return NULL;
+    return with_new_comments(arena, program, with_todays_lines(arena, program, best->text));
+}
+
+/* The file may be compiled for Arm, whose plain `char` is unsigned, while a variant spells out the sign that it had. */
+static const char *for_either_char(Arena *arena, const Program *program, StringList flags, const Entry *terms,
+                                   const char *replacement)
+{
+    Text text = {.arena = arena};
+    text_add(&text, "/* %s was tuned for one sign of `char`. */\n#if%s __CHAR_UNSIGNED__\n", program->name,
+             char_is_unsigned(flags) ? "ndef" : "def");
+    bool has_original = has_whole_conditionals(arena, program, program->definition);
+    if (has_original)
+        add_original(&text, program, terms, "");
+    text_add(&text, "%s\n", has_original ? "\n#else" : "#error \"char has another sign than in tuning\"\n#endif");
+    text_add_raw(&text, replacement, strlen(replacement));
+    text_add(&text, "%s%s", has_original ? "\n#endif\n" : "", with_todays_lines(arena, program, ""));
+    return text_string(&text);
+}
+
+static void replace_function(Emitter *emitter, const Program *program, StringList flags, EntryList fitting)
+{
+    Arena *arena = emitter->arena;
+    Lineup lineup = line_up(arena, program, fitting, emitter->opencl);
+    note_left_out(emitter, program, &lineup);
+    const char *text = lineup.single ? replacement_for(emitter, program, flags, &lineup) : NULL;
+    if (text && depends_on_sign_of_char(arena, program, flags))
+        text = for_either_char(arena, program, flags, lineup.single, text);
+    if (text)
+        add_edit(emitter, (Edit){program->definition, text});
 }
 
 static const char *why_stale(const Emitter *emitter, const Program *program, const Entry *latest, StringList flags)
@@ -168,7 +210,7 @@ static bool emit_function(Emitter *emitter, const Entry *latest, const char **er
     ImportRequest request = {.path = emitter->path, .function = latest->function, .flags = flags};
     const Program *program = import_program(arena, &request, error);
     if (!program) {
-        if (mentions(text_string(&emitter->contents), latest->function))
+        if (!function_is_gone(arena, &request, text_string(&emitter->contents), *error))
             return false;
         PUSH(arena, emitter->warnings,
              arena_format(arena, "%s: `%s` was tuned, but is no longer in the file", emitter->path, latest->function));
@@ -187,7 +229,7 @@ static bool emit_function(Emitter *emitter, const Entry *latest, const char **er
             !dialect_difference(entry->flags, flags) && (!fitting.count || entry_same_settings(entry, fitting.items)))
             PUSH(arena, fitting, *entry);
     if (fitting.count) {
-        replace_function(emitter, program, fitting);
+        replace_function(emitter, program, flags, fitting);
         return true;
     }
     PUSH(arena, emitter->warnings,
@@ -222,6 +264,7 @@ bool emit_source(Arena *arena, EntryList entries, EmitRequest request, Emitted *
                        .entries = latest_first(arena, entries, recorded),
                        .path = source ? source : recorded,
                        .flags = request.flags,
+                       .opencl = request.opencl,
                        .contents = {.arena = arena}};
     if (!file_read(emitter.path, &emitter.contents)) {
         *error = arena_format(arena, "%s: cannot read: %s%s", emitter.path, strerror(errno),

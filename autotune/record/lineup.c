@@ -2,6 +2,7 @@
  * file makes the program need OpenCL. */
 #include "autotune/record/lineup.h"
 
+#include "ast/text.h"
 #include "autotune/record/call_sizes.h"
 
 #include <math.h>
@@ -21,6 +22,20 @@ bool entry_is_for_cpu(const Entry *entry)
     return !strcmp(entry->device.kind, "cpu");
 }
 
+bool entry_uses_opencl(const Entry *entry)
+{
+    return !entry_is_for_cpu(entry) && strstr(entry->text, "#include <CL/cl.h>");
+}
+
+const char *entry_phrase(Arena *arena, const Entry *entry)
+{
+    Text text = {.arena = arena};
+    text_add(&text, "`%s` on %s", entry->function, entry->device.name);
+    FOR_EACH (size, entry->sizes)
+        text_add(&text, "%s %s=%ld", size == entry->sizes.items ? " with" : "", size->name, size->value);
+    return text_string(&text);
+}
+
 const Size *entry_size(const Entry *entry, const char *name)
 {
     FOR_EACH (size, entry->sizes)
@@ -29,7 +44,7 @@ const Size *entry_size(const Entry *entry, const char *name)
     return NULL;
 }
 
-const Entry *fastest_of_latest(EntryList fitting)
+static const Entry *fastest_of_latest(EntryList fitting)
 {
     const Entry *fastest = fitting.items;
     FOR_EACH (entry, fitting)
@@ -91,22 +106,58 @@ static double seconds_of(const Entry *entry)
     return entry->original_won && entry->original.lower_bound ? INFINITY : entry->seconds;
 }
 
-Lineup line_up(Arena *arena, const Program *program, EntryList fitting)
+static bool comes_before(const Entry *a, const Entry *b)
 {
-    EntryList useful = {0};
-    FOR_EACH (entry, fitting)
-        if (entry_is_for_cpu(entry) || !(entry->original_won || loses_to_cpu(fitting, entry)))
-            PUSH(arena, useful, *entry);
-    if (!useful.count)
-        PUSH(arena, useful, *fastest_of_latest(fitting));
+    return a->joules > 0 && b->joules > 0 ? a->joules < b->joules : seconds_of(a) < seconds_of(b);
+}
 
-    Lineup lineup = {.sizes = telling_sizes(arena, program, useful)};
-    FOR_EACH (entry, useful) {
-        if (is_shadowed(useful, entry, lineup.sizes))
+/* whet 0.1 wrote one entry: the fastest with the latest sizes and flags. Its users' link lines suit that one. */
+static bool first_release_used_opencl(EntryList fitting)
+{
+    const Entry *fastest = fitting.items;
+    FOR_EACH (entry, fitting)
+        if (entry_is_faster(entry, fastest) && entry_same_terms(entry, fitting.items))
+            fastest = entry;
+    return entry_uses_opencl(fastest);
+}
+
+static bool is_allowed(EntryList fitting, const Entry *entry, OpenclUse use)
+{
+    if (!entry_uses_opencl(entry) || use == OPENCL_WHERE_IT_WINS)
+        return true;
+    return use == OPENCL_AS_RECORDED &&
+           (strncmp(entry->whet, "0.1.", strlen("0.1.")) != 0 || first_release_used_opencl(fitting));
+}
+
+Lineup line_up(Arena *arena, const Program *program, EntryList fitting, OpenclUse use)
+{
+    Lineup lineup = {0};
+    EntryList allowed = {0}, useful = {0};
+    FOR_EACH (entry, fitting) {
+        bool is_useful = entry_is_for_cpu(entry) || !(entry->original_won || loses_to_cpu(fitting, entry));
+        if (!is_allowed(fitting, entry, use)) {
+            lineup.withheld = is_useful ? entry : lineup.withheld;
             continue;
+        }
+        PUSH(arena, allowed, *entry);
+        if (is_useful)
+            PUSH(arena, useful, *entry);
+    }
+    if (!allowed.count)
+        return lineup;
+    lineup.single = fastest_of_latest(allowed);
+    if (!useful.count)
+        PUSH(arena, useful, *lineup.single);
+
+    lineup.sizes = telling_sizes(arena, program, useful);
+    FOR_EACH (entry, useful) {
+        if (is_shadowed(useful, entry, lineup.sizes)) {
+            lineup.shadowed = entry;
+            continue;
+        }
         PUSH(arena, lineup.entries, *entry);
         Entry *slot = &lineup.entries.items[lineup.entries.count - 1];
-        for (; slot > lineup.entries.items && seconds_of(entry) < seconds_of(&slot[-1]); slot--)
+        for (; slot > lineup.entries.items && comes_before(entry, &slot[-1]); slot--)
             *slot = slot[-1];
         *slot = *entry;
     }

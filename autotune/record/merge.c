@@ -57,15 +57,6 @@ static bool fits_source(Merger *merger, const Entry *entry)
     return program && is_written_as(merger->arena, program, entry->hash);
 }
 
-static const char *describe(Arena *arena, const Entry *entry)
-{
-    Text text = {.arena = arena};
-    text_add(&text, "`%s` on %s", entry->function, entry->device.name);
-    FOR_EACH (size, entry->sizes)
-        text_add(&text, "%s %s=%ld", size == entry->sizes.items ? " with" : "", size->name, size->value);
-    return text_string(&text);
-}
-
 /* Whether `coming` takes the place of `held`, and why whichever stays does so. */
 static bool prevails(Merger *merger, const Held *coming, const Held *held, const char **why)
 {
@@ -142,7 +133,7 @@ static void place_entry(Merger *merger, Held coming, json_t *object)
     }
     const char *why = NULL;
     bool replaces = prevails(merger, &coming, held, &why);
-    REMARK(merger, "%s: took the entry of %s over that of %s: %s", describe(arena, &coming.entry),
+    REMARK(merger, "%s: took the entry of %s over that of %s: %s", entry_phrase(arena, &coming.entry),
            (replaces ? &coming : held)->origin, (replaces ? held : &coming)->origin, why);
     if (replaces) {
         merger->merged->replaced += !held->is_new;
@@ -232,7 +223,7 @@ static void report_entry(Merger *merger, const Held *held)
 {
     const Entry *entry = &held->entry;
     const Held *leader = leader_of(merger, held);
-    const char *name = arena_format(merger->arena, "%s, from %s", describe(merger->arena, entry), held->origin);
+    const char *name = arena_format(merger->arena, "%s, from %s", entry_phrase(merger->arena, entry), held->origin);
     bool is_readable = todays_function(merger, entry) != NULL;
     if (is_readable && !fits_source(merger, entry))
         REMARK(merger, "%s, is stale: it is for another version of %s than today's", name, entry->source);

@@ -2,7 +2,6 @@
  * function has moved; and unless that holds of every line, all keep the numbers that they had in tuning. */
 #include "autotune/record/standing.h"
 
-#include "ast/import/import.h"
 #include "autotune/record/file.h"
 #include "autotune/record/quote.h"
 #include "autotune/record/spelling.h"
@@ -41,6 +40,14 @@ static bool holds_name(const char *text, const char *name)
     return false;
 }
 
+/* A call or a comment may still name a function that has moved to another file, or is under a false #if. */
+bool function_is_gone(Arena *arena, const ImportRequest *request, const char *contents, const char *error)
+{
+    const char *undefined = arena_format(arena, "%s defines no function", request->path);
+    return !holds_name(contents, request->function) || !strncmp(error, undefined, strlen(undefined)) ||
+           strstr(error, arena_format(arena, "`%s` is defined in an included file;", request->function));
+}
+
 /* The second part of a hash is of the function's own text. */
 static bool has_same_text(Arena *arena, const Program *program, const char *hash)
 {
@@ -58,7 +65,7 @@ Source find_source(Arena *arena, const Entry *entry)
                                      entry->source, strerror(errno))};
     ImportRequest request = {.path = entry->source, .function = name, .flags = entry->flags};
     const Program *program = import_program(arena, &request, &error);
-    if (!program && holds_name(text_string(&contents), name))
+    if (!program && !function_is_gone(arena, &request, text_string(&contents), error))
         return (Source){SOURCE_BROKEN, NULL, error};
     if (!program)
         return (Source){SOURCE_REMOVED, NULL, arena_format(arena, "`%s` is no longer in %s", name, entry->source)};

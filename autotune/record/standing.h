@@ -2,14 +2,14 @@
 #ifndef WHET_AUTOTUNE_RECORD_STANDING_H
 #define WHET_AUTOTUNE_RECORD_STANDING_H
 
-#include "ast/program.h"
+#include "ast/import/import.h"
 #include "autotune/record/entry.h"
 
 typedef enum {
     SOURCE_SAME,
     SOURCE_EDITED,       /* the function's own text has changed */
     SOURCE_SURROUNDINGS, /* only something that it uses has: a macro, a type or a helper */
-    SOURCE_REMOVED,      /* the file no longer names the function */
+    SOURCE_REMOVED,      /* the file no longer defines the function */
     SOURCE_BROKEN,       /* the function cannot be imported */
     SOURCE_MISSING,      /* the file cannot be read */
 } SourceState;
@@ -19,6 +19,9 @@ typedef struct {
     const Program *program; /* NULL in the last three states */
     const char *message;    /* what is the matter; NULL if it is the same */
 } Source;
+
+/* Whether an import failed with `error` only because the file, which has these contents, lacks the function. */
+bool function_is_gone(Arena *arena, const ImportRequest *request, const char *contents, const char *error);
 
 /* Imports the entry's function as it is today, with the entry's flags. */
 Source find_source(Arena *arena, const Entry *entry);

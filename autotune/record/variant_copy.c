@@ -17,35 +17,6 @@ typedef LIST(Shared) SharedList;
 
 static const char UNPREPARED[] = "    static int whet_prepared;\n";
 
-static Source scan_definition(Arena *arena, const Program *program)
-{
-    Span span = program->definition;
-    return source_scan(arena, arena_string(arena, program->source + span.begin, span.end - span.begin));
-}
-
-/* `static const` numbers are the same in each copy. */
-static bool declares_state(const char *code)
-{
-    for (const char *at = code; (at = find_word(at, "static")); at++)
-        if (!word_is_at(at, skip_blanks(at, strlen("static")), "const") || memchr(at, '*', strcspn(at, "=;")))
-            return true;
-    return false;
-}
-
-const char *why_not_copied(Arena *arena, const Program *program)
-{
-    Source source = scan_definition(arena, program);
-    bool has_state = declares_state(source.code + (program->body.begin - program->definition.begin));
-    FOR_EACH (variable, program->unchecked)
-        has_state |= strstr(*variable, "`static`") != NULL; /* as from a macro */
-    if (has_state)
-        return "has a `static` variable, of which each variant would have its own; move it to file scope";
-    FOR_EACH (directive, source.directives)
-        if (directive_is(&source, directive, "include") || find_word(directive->text, "pop_macro"))
-            return "has an #include or a pop_macro inside it, which may not mean the same twice";
-    return NULL;
-}
-
 static const char *last_occurrence(const char *text, const char *part)
 {
     const char *last = NULL;
@@ -151,7 +122,9 @@ static void add_renamed(Renamer *renamer, size_t begin, size_t end)
 /* Each copy of the body must find the macros as the first one did. */
 static void add_macro_pragmas(Text *text, const Program *program, const char *pragma)
 {
-    Source source = scan_definition(text->arena, program);
+    Span span = program->definition;
+    Source source =
+        source_scan(text->arena, arena_string(text->arena, program->source + span.begin, span.end - span.begin));
     FOR_EACH (directive, source.directives)
         if (directive_is(&source, directive, "define") || directive_is(&source, directive, "undef"))
             text_add(text, "#pragma %s(\"%s\")\n", pragma, first_word(text->arena, directive));

@@ -12,9 +12,6 @@ typedef struct {
     StringList written; /* the guards and typedefs that the text has already */
 } Copier;
 
-/* Why the function's body must stand only once in a file, as words that follow its name; or NULL. */
-const char *why_not_copied(Arena *arena, const Program *program);
-
 /* Whether the text has the frame that whet gives a variant. */
 bool has_known_frame(Arena *arena, const Program *program, const char *variant);
 

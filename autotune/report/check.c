@@ -2,6 +2,7 @@
  * not: that is when one most wants to know whether the variant still works. */
 #include "autotune/report/check.h"
 
+#include "autotune/record/dialect.h"
 #include "autotune/record/standing.h"
 
 #include <string.h>
@@ -131,10 +132,24 @@ static bool has_stand_in(Arena *arena, const Entry *entry, EntryList all, const 
     return false;
 }
 
-EntryCheck check_entry(Arena *arena, Machine *machine, const Entry *entry, EntryList all, CheckDepth depth)
+static Source source_under_flags(Arena *arena, const Entry *entry, StringList recorded_flags)
+{
+    Source source = find_source(arena, entry);
+    const char *flag = dialect_difference(entry->flags, recorded_flags);
+    if (source.state != SOURCE_SAME || !flag)
+        return source;
+    return (Source){SOURCE_SURROUNDINGS, source.program,
+                    arena_format(arena, "%s has come or gone since tuning, so `%s` may mean something else", flag,
+                                 entry->function)};
+}
+
+EntryCheck check_entry(Arena *arena, Machine *machine, const Entry *recorded, StringList flags, EntryList all,
+                       CheckDepth depth)
 {
     EntryCheck check = {0};
-    Source source = find_source(arena, entry);
+    Entry *entry = arena_copy(arena, recorded, sizeof *recorded);
+    entry->flags = flags;
+    Source source = source_under_flags(arena, entry, recorded->flags);
     const char *absence = NULL;
     const Device *device = machine_device(machine, entry, &absence);
     if (source.state == SOURCE_MISSING || source.state == SOURCE_BROKEN)

@@ -33,8 +33,10 @@ typedef struct {
     StringList notes;
 } EntryCheck;
 
-/* `all` are the config's entries. One for another CPU is not run if one of them serves this CPU in its place. */
-EntryCheck check_entry(Arena *arena, Machine *machine, const Entry *entry, EntryList all, CheckDepth depth);
+/* The source is read and built with `flags`. `all` are the config's entries. One for another CPU is not run if one of
+ * them serves this CPU in its place. */
+EntryCheck check_entry(Arena *arena, Machine *machine, const Entry *recorded, StringList flags, EntryList all,
+                       CheckDepth depth);
 
 /* How this timing shows, beyond its noise, that the entry has lost its gain; or NULL. `as_tuned` says that it was taken
  * on the entry's own model, threads and sizes, with nothing else running. */

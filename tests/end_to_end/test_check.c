@@ -46,6 +46,8 @@ static void check_edits(Workspace *workspace)
     assert_contains(check(workspace, 1, "config.json"), ": stale\n  source: `weighted_dot` has been edited");
     write_file("src/kernel.c", replaced(arena, source, "weighted_dot", "weighted_dot_2"));
     assert_contains(check(workspace, 1, "config.json"), "source: `weighted_dot` is no longer in src/kernel.c");
+    write_file("src/kernel.c", "/* weighted_dot has moved. */ int other;");
+    assert_contains(check(workspace, 1, "config.json"), "source: `weighted_dot` is no longer in src/kernel.c");
     write_file("src/kernel.c", replaced(arena, source, "sum = 0", "sum = "));
     assert_contains(check(workspace, 2, "config.json"), "src/kernel.c:6:");
     assert_false(remove("src/kernel.c"));
@@ -64,6 +66,8 @@ static void check_headers_and_flags(Workspace *workspace)
     assert_contains(check(workspace, 1, "config.json --json"), "\"cause\": \"header\"");
     write_file("other/weight.h", "#define WEIGHT 2\n");
     check(workspace, 0, "config.json --no-run -- -Iother");
+    assert_contains(check(workspace, 1, "config.json --no-run -- -Iother -fshort-enums"),
+                    "  header: -fshort-enums has come or gone");
     assert_false(rename("other/weight.h", "include/weight.h"));
 }
 

@@ -187,6 +187,9 @@ static void two_tunings_and_a_merge_at_once_all_land_and_are_emitted(void **stat
     run_expecting(workspace, 0, "gcc -Iinclude src/kernel.c src/driver.c -o original");
     const char *expected = run_expecting(workspace, 0, "./original").out;
     assert_string_equal(run_expecting(workspace, 0, "./tuned").out, expected);
+    assert_lacks(run_expecting(workspace, 0, "whet emit config.json --device cpu").out, "<CL/cl.h>");
+    assert_contains(run_expecting(workspace, 0, "whet emit config.json --device all").out, "<CL/cl.h>");
+    assert_contains(run_expecting(workspace, 2, "whet emit config.json --device gpu").err, "expected cpu or all");
     assert_contains(run_expecting(workspace, 2, "whet emit config.json --").err, "'weight.h' file not found");
 }
 

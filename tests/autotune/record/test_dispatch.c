@@ -2,7 +2,9 @@
 #include "ast/import/import.h"
 #include "autotune/record/call_sizes.h"
 #include "autotune/record/emit.h"
+#include "autotune/record/repetition.h"
 #include "autotune/record/spelling.h"
+#include "autotune/record/version.h"
 #include "autotune/specialize/generate.h"
 #include "tests/support/sample_entry.h"
 #include "tests/support/snippet.h"
@@ -19,6 +21,7 @@ typedef struct {
     const Program *program;
     EntryList entries;
     bool exact, deterministic;
+    OpenclUse opencl;
     const char *driver; /* a file to build with; or "" */
 } Trial;
 
@@ -91,6 +94,7 @@ static Entry *add(Trial *trial, Device device, long n, double seconds)
     entry.math = trial->exact ? "exact" : "relaxed";
     entry.deterministic = trial->deterministic;
     entry.seconds = seconds;
+    entry.whet = WHET_VERSION;
     return add_marked(trial, entry);
 }
 
@@ -98,7 +102,7 @@ static Emitted emit(Trial *trial)
 {
     Emitted emitted = {0};
     const char *error = NULL;
-    if (!emit_source(trial->arena, trial->entries, (EmitRequest){0}, &emitted, &error))
+    if (!emit_source(trial->arena, trial->entries, (EmitRequest){.opencl = trial->opencl}, &emitted, &error))
         fail_msg("%s", error);
     assert_int_equal(emitted.warnings.count, 0);
     write_file("tuned.c", emitted.text.data);
@@ -248,6 +252,86 @@ static void a_device_that_lost_to_its_cpu_needs_no_opencl(void **state)
     assert_lacks(emit(&trial).text.data, "<CL/cl.h>");
 }
 
+static void a_config_of_the_first_release_needs_opencl_only_if_it_did(void **state)
+{
+    Trial trial = start(*state, SQUARES, "kernel");
+    add(&trial, opencl_devices(trial.arena).items[0], 1000, 1)->whet = "0.1.0";
+    add(&trial, cpu_device(trial.arena), 10, 2)->whet = "0.1.0";
+    Entry *device = trial.entries.items, *cpu = device + 1;
+    assert_contains(emit(&trial).notes.items[0], "n=1000, which is from whet 0.1");
+    run_expecting(trial.workspace, 0, "gcc -O2 -fopenmp tuned.c -lm -o tuned");
+    assert_string_equal(output_of(&trial, "./tuned 10 1000"), "BB");
+
+    /* Nor did it weigh entries with other flags. */
+    cpu->sizes.items[0].value = 1000;
+    assert_contains(emit(&trial).text.data, "<CL/cl.h>");
+    PUSH(trial.arena, device->flags, "-O3");
+    assert_lacks(emit(&trial).text.data, "<CL/cl.h>");
+    cpu->sizes.items[0].value = 10;
+
+    device->sequence = cpu->sequence + 1;
+    assert_contains(emit(&trial).text.data, "<CL/cl.h>");
+    device->sequence = 1;
+    trial.opencl = OPENCL_WHERE_IT_WINS;
+    build(&trial, "gcc");
+    assert_string_equal(output_of(&trial, "./tuned 10 1000"), "BA");
+}
+
+static void devices_can_be_left_out(void **state)
+{
+    Trial trial = start(*state, SQUARES, "kernel");
+    trial.opencl = OPENCL_NEVER;
+    add(&trial, opencl_devices(trial.arena).items[0], 1000, 1);
+    assert_string_equal(emit(&trial).text.data, SQUARES);
+    assert_contains(emit(&trial).notes.items[0], "`kernel` has no entry for a CPU");
+    const char *text = add(&trial, cpu_device(trial.arena), 1000, 2)->text;
+    assert_contains(emit(&trial).text.data, text);
+    assert_int_equal(emit(&trial).notes.count, 0);
+}
+
+static void entries_for_energy_are_ranked_by_it(void **state)
+{
+    Trial trial = start(*state, SQUARES, "kernel");
+    add(&trial, processor("Fast", ""), 10, 1)->joules = 2;
+    add(&trial, processor("Frugal", ""), 10, 2)->joules = 1;
+    build(&trial, "gcc");
+    assert_string_equal(output_of(&trial, "./tuned 10"), "B");
+}
+
+static const char BYTES[] = "#include <stdio.h>\n__thread char ran = '-';\ntypedef char Byte;\n"
+                            "static long total(int n, const Byte *x)\n{\n    long sum = 0;\n"
+                            "    for (int i = 0; i < n; i++)\n        sum += x[i];\n    return sum;\n}\n"
+                            "int main(void)\n{\n    static const Byte x[100] = {(Byte)200};\n"
+                            "    long sum = total(100, x);\n    printf(\"%ld %c %d\", sum, ran, __LINE__);\n}\n";
+
+/* As on Arm. */
+static void where_char_has_the_other_sign_the_original_runs(void **state)
+{
+    Trial trial = start(*state, BYTES, "total");
+#ifdef __CHAR_UNSIGNED__
+    skip();
+#endif
+    for (long n = 100; n <= 1000; n *= 10) {
+        add(&trial, cpu_device(trial.arena), n, 1);
+        build(&trial, "gcc");
+        assert_string_equal(output_of(&trial, "./tuned"), "-56 A 15");
+        build(&trial, "gcc -funsigned-char");
+        assert_string_equal(output_of(&trial, "./tuned"), "200 - 15");
+    }
+
+    trial = start(*state, replaced(trial.arena, BYTES, "char Byte", "signed char Byte"), "total");
+    add(&trial, cpu_device(trial.arena), 100, 1);
+    assert_lacks(emit(&trial).text.data, "__CHAR_UNSIGNED__");
+
+    trial = start(*state,
+                  replaced(trial.arena, BYTES, "static long total(int n, const Byte *x)\n{",
+                           "#ifdef WIDE\n#else\nstatic long total(int n, const Byte *x)\n{\n#endif"),
+                  "total");
+    add(&trial, cpu_device(trial.arena), 100, 1);
+    build(&trial, "gcc");
+    assert_contains(run_expecting(trial.workspace, 1, "gcc -funsigned-char -c tuned.c").err, "char has another sign");
+}
+
 static void entries_under_other_terms_are_left_out(void **state)
 {
     Trial trial = start(*state, SQUARES, "kernel");
@@ -340,6 +424,31 @@ static void a_function_with_state_gets_one_variant(void **state)
     }
 }
 
+static void a_body_is_copied_only_if_it_means_the_same_twice(void **state)
+{
+    static const char *const CASES[][2] = {
+        {"static const int a = 1, t[2][2] = {{1, 2}, {3, 4}}; n = t[a][n & 1] + (int)sizeof(t) + (n & a);", NULL},
+        {"static const char tag[] = \"a\"; n = tag[0];", NULL},
+        {"static const char tag[] = \"a\"; keep(tag);", "`static`"},
+        {"static const int a = 1, b = 2; keep(&(b));", "`static`"},
+        {"static const int t[1][1] = {{1}}; keep(t[0]);", "`static`"},
+        {"static const Pair p = {1, 2}; keep(p);", "`static`"},
+        {"__asm__(\"here: nop\");", "`asm`"},
+        {"n += NEXT;", "__COUNTER__"},
+        {"\n#endif\n#if 1\n", "under an #if"},
+    };
+    Arena *arena = ((Workspace *)*state)->arena;
+    for (int index = 0; index < COUNT_OF(CASES); index++) {
+        const char *source = arena_format(arena,
+                                          "#define NEXT __COUNTER__\ntypedef int Pair[2];\nvoid keep(const void *);\n"
+                                          "#if 1\nvoid f(int n) { %s }\n#endif\n",
+                                          CASES[index][0]);
+        const char *obstacle = why_not_copied(arena, start(*state, source, "f").program, (StringList){0});
+        if (CASES[index][1] ? !obstacle || !strstr(obstacle, CASES[index][1]) : obstacle != NULL)
+            fail_msg("%s: %s", CASES[index][0], obstacle ? obstacle : "is copied");
+    }
+}
+
 #define VECTOR "typedef struct { int n; float *x; } Vector;\n"
 #define LOOP(n, x) "for (int i = 0; i < " n "; i++) " x "[i] = 0;"
 
@@ -360,6 +469,10 @@ static void only_sizes_that_are_safe_to_read_are_read(void **state)
         {"n", true, "int n;\nvoid f(float *x) { " LOOP("n", "x") " }"},
         {"n", false,
          "static int g(void);\nvoid f(float *x) { " LOOP("g()", "x") " }\nint n;\nstatic int g(void) { return n; }"},
+        {"n", false,
+         "static int g(void);\nvoid f(float *x) { int n = g(); " LOOP(
+             "n", "x") " }\nint n;\nstatic int g(void) { return n; }"},
+        {"n", true, "extern int n;\nvoid f(int m, float *x) { " LOOP("m * n", "x") " }\nint n;"},
         {"global.n", false,
          "int n;\nstatic int g(void) { return n; }\nvoid f(int n, float *x) { " LOOP("n * g()", "x") " }"},
     };
@@ -380,6 +493,7 @@ static void the_latest_stands_for_sizes_that_cannot_be_read(void **state)
     Entry *latest = add(&trial, processor("Elsewhere", ""), 1000, 2);
     latest->sizes.items[0].name = "v->n";
     assert_contains(emit(&trial).text.data, latest->text);
+    assert_contains(emit(&trial).notes.items[0], "left out `f` on Elsewhere with v->n=10:");
 }
 
 int main(void)
@@ -392,10 +506,15 @@ int main(void)
         WORKSPACE_TEST(with_no_entry_for_the_cpu_any_device_serves_from_any_thread),
         WORKSPACE_TEST(a_mix_needs_all_its_devices),
         WORKSPACE_TEST(a_device_that_lost_to_its_cpu_needs_no_opencl),
+        WORKSPACE_TEST(a_config_of_the_first_release_needs_opencl_only_if_it_did),
+        WORKSPACE_TEST(devices_can_be_left_out),
+        WORKSPACE_TEST(entries_for_energy_are_ranked_by_it),
+        WORKSPACE_TEST(where_char_has_the_other_sign_the_original_runs),
         WORKSPACE_TEST(entries_under_other_terms_are_left_out),
         WORKSPACE_TEST(an_awkward_function_behaves_as_written),
         WORKSPACE_TEST(the_original_is_held_to_the_terms),
         WORKSPACE_TEST(a_function_with_state_gets_one_variant),
+        WORKSPACE_TEST(a_body_is_copied_only_if_it_means_the_same_twice),
         ARENA_TEST(only_sizes_that_are_safe_to_read_are_read),
         WORKSPACE_TEST(the_latest_stands_for_sizes_that_cannot_be_read),
     };

@@ -28,7 +28,7 @@ static Emitted emit(Arena *arena, EntryList entries, const char *source)
 {
     Emitted emitted = {0};
     const char *error = NULL;
-    if (!emit_source(arena, entries, (EmitRequest){source, NULL}, &emitted, &error))
+    if (!emit_source(arena, entries, (EmitRequest){.source = source}, &emitted, &error))
         fail_msg("%s", error);
     return emitted;
 }
@@ -64,10 +64,15 @@ static void a_function_that_changed_or_went_stays_as_written(void **state)
     assert_int_equal(emitted.warnings.count, 1);
     assert_contains(emitted.warnings.items[0], "kernel.c:3:");
 
-    write_file("kernel.c", replaced(arena, SOURCE, CLEAR, ""));
-    emitted = emit(arena, entries, NULL);
-    assert_contains(emitted.text.data, "<scale>");
-    assert_contains(emitted.warnings.items[0], "`clear` was tuned, but is no longer in the file");
+    static const char *const REMAINS[] = {"", "void clear(int, float *);", "\n#if 0\n" CLEAR "\n#endif\n",
+                                          "\n#include \"moved.h\" /* has clear */\n"};
+    write_file("moved.h", CLEAR);
+    for (int index = 0; index < COUNT_OF(REMAINS); index++) {
+        write_file("kernel.c", replaced(arena, SOURCE, CLEAR, REMAINS[index]));
+        emitted = emit(arena, entries, NULL);
+        assert_contains(emitted.text.data, "<scale>");
+        assert_contains(emitted.warnings.items[0], "`clear` was tuned, but is no longer in the file");
+    }
 }
 
 static void where_variants_cannot_be_joined_the_fastest_at_the_latest_sizes_and_terms_is_taken(void **state)
@@ -180,7 +185,7 @@ static Emitted emit_under(Arena *arena, EntryList entries, const char *words)
     assert_null(split_words(arena, words, &flags));
     Emitted emitted = {0};
     const char *error = NULL;
-    if (!emit_source(arena, entries, (EmitRequest){NULL, &flags}, &emitted, &error))
+    if (!emit_source(arena, entries, (EmitRequest){.flags = &flags}, &emitted, &error))
         fail_msg("%s", error);
     return emitted;
 }
@@ -203,7 +208,7 @@ static void todays_flags_say_how_the_source_is_read(void **state)
     assert_contains(emitted.warnings.items[0], "has -fsingle-precision-constant");
 
     const char *error = NULL;
-    assert_false(emit_source(arena, entries, (EmitRequest){NULL, &(StringList){0}}, &emitted, &error));
+    assert_false(emit_source(arena, entries, (EmitRequest){.flags = &(StringList){0}}, &emitted, &error));
     assert_contains(error, "FACTOR");
 
     write_file("kernel.c", replaced(arena, SOURCE, "FACTOR 2", "FACTOR 3"));
