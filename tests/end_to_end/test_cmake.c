@@ -136,6 +136,31 @@ static void a_program_links_only_what_its_variants_need(void **state)
                "json.dump(config, open(path, \"w\"))'");
     build(workspace, "all");
     assert_contains(run_expecting(workspace, 0, "readelf -d out/app").out, "libOpenCL");
+
+    assert_contains(run_script(workspace, 0, CONFIGURE "-DCMAKE_DISABLE_FIND_PACKAGE_OpenCL=ON").out,
+                    "kernel.c gets only its entries for CPUs");
+    build(workspace, "all");
+    assert_lacks(run_expecting(workspace, 0, "readelf -d out/app").out, "libOpenCL");
+    assert_string_equal(run_expecting(workspace, 0, "out/app").out, WHET_VERSION " 25");
+}
+
+/* The target that tunes needs the build to work. */
+static void a_source_builds_while_the_config_has_only_its_namesakes(void **state)
+{
+    Workspace *workspace = *state;
+    skip_if_sanitized();
+    install_whet(workspace);
+    run_script(workspace, 0,
+               "for f in a b; do mkdir $f; cp \"$repository\"/{examples/kernel.c,configs/kernel.json} $f\n"
+               "sed -i s,../examples/,, $f/kernel.json; done\n"
+               "\"$prefix/bin/whet\" merge a/kernel.json b/kernel.json -o all.json\n"
+               "mkdir c; echo 'int untuned;' >c/kernel.c");
+    write_file("CMakeLists.txt", PROJECT("C") "add_library(app STATIC)\n"
+                                              "whet_specialize(app SOURCE b/kernel.c CONFIG all.json)\n"
+                                              "whet_specialize(app SOURCE c/kernel.c CONFIG all.json)\n");
+    assert_int_equal(count_occurrences(run_script(workspace, 0, CONFIGURE).out, "is built as written"), 1);
+    build(workspace, "all");
+    assert_contains(run_expecting(workspace, 0, "nm out/libapp.a").out, " whet_kernel_");
 }
 
 static void a_source_keeps_its_name_and_its_precompiled_header(void **state)
@@ -174,7 +199,7 @@ static void the_launcher_picks_the_flags_that_whet_would(void **state)
     const char *saved = run_script(workspace, 0,
                                    arena_format(arena,
                                                 "launcher=$repository/packaging/cmake/launcher\n"
-                                                "\"$launcher\" compile out f.c true whet untuned env -i true %s\n"
+                                                "\"$launcher\" compile out f.c true whet cpu untuned env -i true %s\n"
                                                 "\"$launcher\" run out printf '%%q '",
                                                 command))
                             .out;
@@ -219,6 +244,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WORKSPACE_TEST(a_target_follows_its_config_headers_and_flags),
         WORKSPACE_TEST(a_program_links_only_what_its_variants_need),
+        WORKSPACE_TEST(a_source_builds_while_the_config_has_only_its_namesakes),
         WORKSPACE_TEST(a_source_keeps_its_name_and_its_precompiled_header),
         WORKSPACE_TEST(the_launcher_picks_the_flags_that_whet_would),
         WORKSPACE_TEST(a_wrong_call_is_refused),
