@@ -57,6 +57,20 @@ static bool fits_source(Merger *merger, const Entry *entry)
     return program && is_written_as(merger->arena, program, entry->hash);
 }
 
+/* A parameter whose default in `a` is not that in `b`; or NULL. */
+static const char *differing_default(const Entry *a, const Entry *b)
+{
+    if (!a->loading || !b->loading || a->loading->operands.count != b->loading->operands.count)
+        return NULL;
+    FOR_EACH (operand, a->loading->operands) {
+        const char *own = operand->shown.default_value;
+        const char *other = b->loading->operands.items[operand - a->loading->operands.items].shown.default_value;
+        if (own && (!other || strcmp(own, other) != 0))
+            return operand->shown.name;
+    }
+    return NULL;
+}
+
 /* Whether `coming` takes the place of `held`, and why whichever stays does so. */
 static bool prevails(Merger *merger, const Held *coming, const Held *held, const char **why)
 {
@@ -66,13 +80,18 @@ static bool prevails(Merger *merger, const Held *coming, const Held *held, const
         return fits_source(merger, new);
     }
     bool same_code = !strcmp(new->hash, old->hash);
-    bool comparable = entry_same_terms(new, old) && config_same_build(new, old);
+    bool comparable = entry_same_terms(new, old) && config_same_build(new, old) && !differing_default(new, old) &&
+                      !differing_default(old, new);
+    if (comparable && !new->loading != !old->loading) {
+        *why = "only it can be called through libwhet";
+        return new->loading != NULL;
+    }
     if (comparable && (entry_is_faster(new, old) || entry_is_faster(old, new))) {
         *why = "it is faster";
         return entry_is_faster(new, old);
     }
     *why = comparable  ? "neither is faster, and its config was named later"
-           : same_code ? "their settings, flags, threads or compilers differ, and its config was named later"
+           : same_code ? "their settings, defaults, flags, threads or compilers differ, and its config was named later"
                        : "they are for different versions of the function, and its config was named later";
     return coming->precedence > held->precedence;
 }
@@ -235,6 +254,9 @@ static void report_entry(Merger *merger, const Held *held)
     else if (!entry_same_settings(entry, &leader->entry))
         REMARK(merger, "%s, has other settings than the latest entry, from %s, so whet emit leaves it out", name,
                leader->origin);
+    else if (differing_default(entry, &leader->entry) && differing_default(&leader->entry, entry))
+        REMARK(merger, "%s, has another default for `%s` than the latest entry, from %s, which libwhet goes by", name,
+               differing_default(entry, &leader->entry), leader->origin);
 }
 
 /* Whole copies of a project, one for each machine, give each entry a source of its own. */

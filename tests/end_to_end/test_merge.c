@@ -1,5 +1,6 @@
 /* `whet merge`, and other writers that share a config. */
 #include "ast/import/import.h"
+#include "autotune/record/description.h"
 #include "autotune/record/spelling.h"
 #include "tests/support/project.h"
 
@@ -112,6 +113,30 @@ static void of_two_with_one_key_the_fitting_then_the_faster_then_the_later_stays
     assert_takes(workspace, "slow.json stale.json", 1, "different versions of the function");
 }
 
+static Entry loadable(Arena *arena, const char *machine, double seconds, const char *usual)
+{
+    Entry entry = entry_for(arena, SOURCE, machine, seconds);
+    const char *error = NULL;
+    const Program *program = import_program(arena, &(ImportRequest){.path = "kernel.c"}, &error);
+    entry.loading = describe_loading(arena, program, entry.flags, (const long[]){10, 0}, (const char *[]){usual, NULL});
+    return entry;
+}
+
+static void speed_does_not_cost_what_libwhet_needs(void **state)
+{
+    Workspace *workspace = *state;
+    Arena *arena = workspace->arena;
+    add_entry(arena, "old.json", entry_for(arena, SOURCE, "Same", 1));
+    add_entry(arena, "plain.json", loadable(arena, "Same", 2, NULL));
+    add_entry(arena, "ten.json", loadable(arena, "Same", 3, "10"));
+    add_entry(arena, "five.json", loadable(arena, "Other", 4, "5"));
+    assert_takes(workspace, "plain.json old.json", 2, "only it can be called through libwhet");
+    assert_takes(workspace, "old.json plain.json", 2, "only it can be called through libwhet");
+    assert_takes(workspace, "plain.json ten.json", 3, "defaults");
+    assert_contains(run_expecting(workspace, 0, "whet merge five.json -o ten.json").err,
+                    "from ten.json, has another default for `n` than the latest entry, from five.json");
+}
+
 static void entries_that_emit_will_not_use_are_kept_and_reported(void **state)
 {
     Workspace *workspace = *state;
@@ -199,6 +224,7 @@ int main(void)
         WORKSPACE_TEST(paths_are_rebased_and_unknown_members_kept),
         WORKSPACE_TEST(a_config_that_was_copied_from_its_project_finds_the_source),
         WORKSPACE_TEST(of_two_with_one_key_the_fitting_then_the_faster_then_the_later_stays),
+        WORKSPACE_TEST(speed_does_not_cost_what_libwhet_needs),
         WORKSPACE_TEST(entries_that_emit_will_not_use_are_kept_and_reported),
         WORKSPACE_TEST(bad_input_or_a_full_disk_changes_nothing),
         WORKSPACE_TEST(two_tunings_and_a_merge_at_once_all_land_and_are_emitted),
