@@ -50,8 +50,11 @@ const char *pick_source(Arena *arena, EntryList entries, const char *given, cons
     if (sources.count == 1)
         return sources.items[0];
     Text message = {.arena = arena};
-    text_add(&message,
-             sources.count ? "the config is for several files; pick one with --source:" : "the config has no entries");
+    if (sources.count && given)
+        text_add(&message, "--source %s: that is none of the config's files; pick one of these:", given);
+    else
+        text_add(&message, sources.count ? "the config is for several files; pick one with --source:"
+                                         : "the config has no entries");
     FOR_EACH (source, sources) {
         if (given && file_same(given, *source))
             return *source;

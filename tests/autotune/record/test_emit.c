@@ -156,6 +156,8 @@ static void one_of_several_sources_must_be_picked(void **state)
     const char *error = NULL;
     assert_false(emit_source(arena, entries, (EmitRequest){0}, &(Emitted){0}, &error));
     assert_contains(error, "--source:\n    kernel.c\n    second.c");
+    assert_false(emit_source(arena, entries, (EmitRequest){.source = "third.c"}, &(Emitted){0}, &error));
+    assert_contains(error, "--source third.c: that is none of the config's files");
     assert_contains(emit(arena, entries, "./kernel.c").text.data, "<first>");
     assert_contains(emit(arena, entries, "second.c").text.data, "<second>");
 }
