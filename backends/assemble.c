@@ -166,7 +166,7 @@ static void add_body(Text *text, const Assembly *assembly, const char *prefix)
     text_add(text, ")\n{");
     if (assembly->exact)
         text_add(text, "\n%s", clang_contraction(true));
-    text_add(text, "\n#define __func__ \"%s\"\n", program->name);
+    text_add(text, "\n#define __func__ \"%s\"\n#define __FUNCTION__ __func__\n", program->name);
     size_t done = program->body.begin + 1;
     FOR_EACH (outline, assembly->outlines) {
         add_statements(text, assembly, done, (*outline)->region->span.begin);
@@ -174,7 +174,7 @@ static void add_body(Text *text, const Assembly *assembly, const char *prefix)
         done = (*outline)->region->span.end;
     }
     add_statements(text, assembly, done, program->body.end);
-    text_add(text, "\n#undef __func__\n\n");
+    text_add(text, "\n#undef __func__\n#undef __FUNCTION__\n\n");
 }
 
 static void add_interface(Text *text, const Assembly *assembly, const char *prefix)
