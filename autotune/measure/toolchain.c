@@ -5,6 +5,7 @@
 #include "autotune/measure/toolchain.h"
 
 #include "ast/text.h"
+#include "autotune/measure/includes.h"
 #include "autotune/measure/protocol.h"
 
 #include <errno.h>
@@ -137,7 +138,13 @@ static void add_harness(Text *text, const Arguments *arguments)
     add_export(text, "globals", "whet_find_globals");
 }
 
-static bool write_source(Arena *arena, const BuildRequest *request, const char *path)
+static const char *folder_of(Arena *arena, const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? arena_string(arena, path, (size_t)(slash - path) + 1) : ".";
+}
+
+static Anchored whole_source(Arena *arena, const BuildRequest *request)
 {
     const Program *program = request->arguments->program;
     const char *source = request->text ? source_with_variant(arena, program, request->text) : program->source;
@@ -149,26 +156,26 @@ static bool write_source(Arena *arena, const BuildRequest *request, const char *
     text_add(&text, "%s%s\n", line_marker(arena, 1, program->path), source);
     if (request->text)
         add_harness(&text, request->arguments);
+    return anchor_includes(arena, text_string(&text), folder_of(arena, program->path));
+}
 
+static bool write_source(const char *text, const char *path)
+{
     FILE *file = fopen(path, "we");
     if (!file)
         return false;
-    bool written = fputs(text_string(&text), file) >= 0;
+    bool written = fputs(text, file) >= 0;
     return fclose(file) == 0 && written;
 }
 
-static const char *folder_of(Arena *arena, const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? arena_string(arena, path, (size_t)(slash - path) + 1) : ".";
-}
-
-static StringList command(Arena *arena, const Toolchain *toolchain, const BuildRequest *request, const char *source)
+static StringList command(Arena *arena, const Toolchain *toolchain, const BuildRequest *request, const char *source,
+                          bool needs_folder)
 {
     StringList words = toolchain->compiler;
     add_all(arena, &words, toolchain->base_flags);
-    add_all(arena, &words,
-            (StringList){(const char *[]){"-iquote", folder_of(arena, request->arguments->program->path)}, 2});
+    if (needs_folder)
+        add_all(arena, &words,
+                (StringList){(const char *[]){"-iquote", folder_of(arena, request->arguments->program->path)}, 2});
     add_all(arena, &words, (StringList){(const char *[]){source, "-o", request->library}, 3});
     FOR_EACH (link, toolchain->links) {
         PUSH(arena, words, **link == '-' ? arena_format(arena, "./%s", *link) : *link);
@@ -220,9 +227,10 @@ ProcessResult toolchain_build(Arena *arena, const Toolchain *toolchain, const Bu
     Arena *scratch = arena_new();
     const char *source = arena_format(scratch, "%s.c", request->library);
     ProcessResult result = {0};
-    if (write_source(scratch, request, source))
-        result =
-            process_run(scratch, command(scratch, toolchain, request, source), request->seconds, request->interrupt);
+    Anchored whole = whole_source(scratch, request);
+    if (write_source(whole.text, source))
+        result = process_run(scratch, command(scratch, toolchain, request, source, whole.needs_folder),
+                             request->seconds, request->interrupt);
     else
         result.output = arena_format(scratch, "cannot write %s: %s", source, strerror(errno));
     unlink(source);

@@ -4,6 +4,7 @@
 
 #include <setjmp.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include <cmocka.h>
 
@@ -38,6 +39,34 @@ static void builds_a_whole_program_with_its_headers_and_flags(void **state)
              "n=100");
     assert_true(bench_baseline(rig->bench).seconds > 0);
     assert_status(rig_measure(rig, "for (int i = 0; i < n; i++) y[i] = 3 * x[i];"), TRIAL_OK);
+}
+
+static void write_header(Rig *rig, const char *name, const char *text)
+{
+    rig_write(rig, name, text, strlen(text));
+}
+
+static void a_header_beside_the_source_is_for_the_source_alone(void **state)
+{
+    Rig *rig = *state;
+    const char *library = arena_format(rig->arena, "%s/library", rig->folder);
+    const char *settings = arena_format(rig->arena, "%s/settings", rig->folder);
+    assert_false(mkdir(library, 0777) || mkdir(settings, 0777));
+    write_header(rig, "gain.h", "#define OWN 2\n");
+    write_header(rig, "library/library.h", "#include \"gain.h\"\n");
+    write_header(rig, "settings/gain.h", "#define FOREIGN 3\n");
+    rig->flags = WORDS("-I", library, "-I", settings);
+    rig_open(rig, "#include \"library.h\"\n # include \"gain.h\"\r\n" FUNCTION("y[n] = OWN * FOREIGN * x[n];"), "n=0");
+    assert_status(rig_measure(rig, "y[n] = 6 * x[n];"), TRIAL_OK);
+
+    static const char *const indirect[] = {
+        "#define NAME \"gain.h\"\n#include NAME\n",
+        "/* A comment. */ #include \"gain.h\"\n",
+        "#if 1 && \\\n__has_include(\"gain.h\")\n#define OWN 2\n#endif\n",
+    };
+    rig->flags = (StringList){0};
+    for (int index = 0; index < COUNT_OF(indirect); index++)
+        rig_open(rig, arena_format(rig->arena, "%s" FUNCTION("y[n] = OWN * x[n];"), indirect[index]), NULL);
 }
 
 static void names_a_missing_symbol_and_links_it_when_given(void **state)
@@ -230,6 +259,7 @@ int main(int argc, char **argv)
         worker_main();
     const struct CMUnitTest tests[] = {
         RIG_TEST(builds_a_whole_program_with_its_headers_and_flags),
+        RIG_TEST(a_header_beside_the_source_is_for_the_source_alone),
         RIG_TEST(names_a_missing_symbol_and_links_it_when_given),
         RIG_TEST(takes_the_serial_meaning_of_pragmas),
         RIG_TEST(reports_an_original_that_crashes),
