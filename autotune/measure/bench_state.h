@@ -16,6 +16,11 @@ typedef struct {
     Trial trial;
 } Passed;
 
+typedef struct {
+    const Library *library;
+    double seconds; /* the least of its timings */
+} Pace;
+
 struct Bench {
     Arena *arena;
     BenchRequest request;
@@ -31,6 +36,7 @@ struct Bench {
 
     Case tuned;
     LIST(Passed) passed; /* the variants that have been right on it, of those timed on resident arrays */
+    LIST(Pace) paces;
 
     /* Where the original is too slow at the tuned sizes, variants are checked against it on `smaller`. If it never
      * finished on `tuned`, the first variant that passes on `smaller` stands in for it there. */

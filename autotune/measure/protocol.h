@@ -33,6 +33,7 @@ typedef struct {
     double to_beat;       /* stop early if it is clearly slower than this; or 0 */
     double seconds;       /* about how long to go on taking samples */
     double least_seconds; /* unless it is hopeless, it goes on this long in any case, for an energy counter's sake */
+    double usual;         /* a brief one waits out a stall, in which calls take many times as long as this; or 0 */
     bool brief;           /* it is one of many, so noise is no reason to go on, and one slow call is enough */
     bool cold;            /* the arguments are out of the caches when each call starts */
     bool resident;        /* the arrays are in the device's buffers, and only kernels are timed */

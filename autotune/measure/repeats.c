@@ -11,6 +11,15 @@ enum { FEW_SAMPLES = 3, ENOUGH_SAMPLES = 5, USUAL_SAMPLES = 101 };
 static const double STEADY_WIDTH = 0.02, STEADY_TIME = 1.0 / 3;
 static const double NOISY_WIDTH = 0.08, NOISY_TIME = 2.5;
 
+/* Threads that wake on a crowded machine may wait whole time slices for each other, call after call, until the
+ * scheduler has sorted them out. A brief timing would see nothing else. */
+static const double STALL_FACTOR = 8;
+
+static bool is_stalled(Repeats *repeats, Timing timing)
+{
+    return timing.usual > 0 && median(repeats->samples, repeats->count) > STALL_FACTOR * timing.usual;
+}
+
 /* Threads that have been idle are slow to start, so a few milliseconds prove nothing. */
 static bool cannot_win(const Repeats *repeats, Timing timing, double elapsed)
 {
@@ -30,7 +39,7 @@ static bool has_enough(Repeats *repeats, Timing timing, double elapsed)
     if (count == MAX_SAMPLES || spent > TIMING_OVERRUN)
         return true;
     if (timing.brief)
-        return spent > (count >= FEW_SAMPLES ? 1 : FEW_SAMPLES);
+        return spent > (count >= FEW_SAMPLES ? 1 : FEW_SAMPLES) && !is_stalled(repeats, timing);
     if (count < ENOUGH_SAMPLES)
         return count >= FEW_SAMPLES && spent > 5;
     if (count < USUAL_SAMPLES && spent <= STEADY_TIME)

@@ -123,14 +123,27 @@ Trial bench_check_tuned(Bench *bench, const Library *library, Placement placemen
     return trial;
 }
 
+static Pace *pace_of(Bench *bench, const Library *library)
+{
+    FOR_EACH (pace, bench->paces)
+        if (pace->library == library)
+            return pace;
+    PUSH(bench->arena, bench->paces, (Pace){library, 0});
+    return &bench->paces.items[bench->paces.count - 1];
+}
+
 /* Times a variant that has passed its check. */
 static Trial time_checked(Bench *bench, const Library *library, Trial checked, Timing timing)
 {
+    Pace *pace = pace_of(bench, library);
+    timing.usual = pace->seconds;
     timing.resident = bench->request.device_data;
     timing.cold = bench->request.cold;
     Job job = {library, &bench->tuned.sample, bench->natural, bench_call_limit(bench, library, 0)};
     Call call = runner_time(&bench->checker.runner, job, timing);
     Trial trial = trial_of(bench, &bench->tuned, call);
+    if (trial.status == TRIAL_OK && (pace->seconds == 0 || trial.seconds < pace->seconds))
+        pace->seconds = trial.seconds;
     if (trial.status == TRIAL_OK && call.gave_up)
         trial.status = TRIAL_CUT_SHORT;
     if (trial.status == TRIAL_OK && bench->request.meter && call.watts == 0)

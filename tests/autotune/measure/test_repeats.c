@@ -1,4 +1,5 @@
 /* How many samples a timing takes, on a made-up clock. */
+#include "autotune/measure/median.h"
 #include "autotune/measure/repeats.h"
 #include "tests/support/workspace.h"
 
@@ -46,10 +47,33 @@ static void an_energy_counter_gets_its_time(void **state)
     assert_true(taken.elapsed >= 2 && taken.count > MAX_SAMPLES);
 }
 
+/* The first calls take 8 ms, and the others 0.2 ms. */
+static double turn_after_stall(double usual, int stalled)
+{
+    Repeats repeats = {0};
+    Timing timing = {.seconds = 0.01, .usual = usual, .brief = true};
+    double elapsed = 0;
+    for (Repeat repeat = REPEAT_AGAIN; repeat == REPEAT_AGAIN;) {
+        double sample = repeats.count < stalled ? 8e-3 : 2e-4;
+        repeat = repeats_add(&repeats, timing, sample, elapsed += sample);
+    }
+    assert_true(elapsed < 0.16);
+    return median(repeats.samples, repeats.count);
+}
+
+static void a_turn_waits_out_a_stall_but_not_for_ever(void **state)
+{
+    (void)state;
+    assert_true(turn_after_stall(0, 6) == 8e-3);
+    assert_true(turn_after_stall(2e-4, 6) == 2e-4);
+    assert_true(turn_after_stall(2e-4, 1000) == 8e-3);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(noise_gets_more_samples_but_not_without_end),
                                        cmocka_unit_test(a_variant_that_is_behind_gets_no_more_for_its_noise),
+                                       cmocka_unit_test(a_turn_waits_out_a_stall_but_not_for_ever),
                                        cmocka_unit_test(an_energy_counter_gets_its_time)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
