@@ -3,6 +3,8 @@
 #include "autotune/cli/compare_plan.h"
 
 #include "autotune/cli/command.h"
+#include "autotune/cli/defaults.h"
+#include "autotune/cli/equipment.h"
 #include "autotune/cli/flags.h"
 #include "autotune/cli/tune_options.h"
 #include "autotune/record/build_flags.h"
@@ -48,6 +50,21 @@ static const char *read_layer(Arena *arena, const char *text, bool has_file, Com
     return reserved ? arena_format(arena, "%s is not for a comparison", reserved) : NULL;
 }
 
+/* Of values such as "n=5", those whose names are not given again. */
+static StringList not_overridden(Arena *arena, StringList lower, StringList upper)
+{
+    StringList kept = {0};
+    FOR_EACH (value, lower) {
+        size_t length = strcspn(*value, "=");
+        bool overridden = false;
+        FOR_EACH (other, upper)
+            overridden |= strcspn(*other, "=") == length && !strncmp(*value, *other, length);
+        if (!overridden)
+            PUSH(arena, kept, *value);
+    }
+    return kept;
+}
+
 /* A limit in time takes the place of one in trials that was given further down. */
 static CommandLine layered(Arena *arena, CommandLine lower, const CommandLine *upper)
 {
@@ -58,6 +75,7 @@ static CommandLine layered(Arena *arena, CommandLine lower, const CommandLine *u
     for (int index = 0; index < count; index++) {
         if (option_given(upper, index) && !lower.grammar->options[index].repeats)
             lower.values[index] = (StringList){0};
+        lower.values[index] = not_overridden(arena, lower.values[index], upper->values[index]);
         FOR_EACH (value, upper->values[index])
             PUSH(arena, lower.values[index], *value);
     }
@@ -128,10 +146,26 @@ static const char *try_kernel(Arena *arena, const CommandLine *line)
         return error;
     if (settings.size_sets.count > 1)
         return "give each set of sizes as a --kernel of its own";
+    Toolchain toolchain;
+    if (!toolchain_find(arena, settings.compiler, settings.import.flags, settings.links, &toolchain, &error))
+        return error;
     if (settings.capture)
         return NULL; /* a recording may be large, and is left to the first tuning */
     const Program *program = import_program(arena, &settings.import, &error);
-    return program && arguments_parse(arena, program, &settings.arguments, &error) ? NULL : error;
+    const Arguments *arguments = program ? arguments_parse(arena, program, &settings.arguments, &error) : NULL;
+    return arguments && defaults_read(arena, arguments, settings.defaults, &error) ? NULL : error;
+}
+
+/* Returns what is wrong with the options, or missing here for them; or NULL. */
+static const char *try_setting(Arena *arena, const CommandLine *line)
+{
+    TuneSettings settings;
+    const char *error = NULL;
+    if (!tune_settings_read(arena, line, &settings, &error) || !find_devices(arena, &settings, &error) ||
+        !find_meter(arena, &settings.request, &error))
+        return error;
+    meter_close(settings.request.meter);
+    return NULL;
 }
 
 static const char *add_kernel(Arena *arena, Comparison *comparison, const char *text, CommandLine common,
@@ -150,8 +184,7 @@ static const char *add_kernel(Arena *arena, Comparison *comparison, const char *
                      NEW_ARRAY(arena, StringList, comparison->settings.count)};
     for (int setting = 0; setting < comparison->settings.count; setting++) {
         CommandLine whole = layered(arena, shared, &settings[setting]);
-        TuneSettings unused;
-        if (!tune_settings_read(arena, &whole, &unused, &error))
+        if ((error = try_setting(arena, &whole)))
             return arena_format(arena, "%s, under %s: %s", kernel.name, comparison->settings.items[setting].name,
                                 error);
         kernel.words[setting] = words_of(arena, &whole);

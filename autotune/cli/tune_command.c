@@ -4,6 +4,7 @@
 #include "autotune/cli/command.h"
 #include "autotune/cli/conclusion.h"
 #include "autotune/cli/defaults.h"
+#include "autotune/cli/equipment.h"
 #include "autotune/cli/flags.h"
 #include "autotune/cli/progress.h"
 #include "autotune/cli/results.h"
@@ -16,7 +17,6 @@
 #include "autotune/record/file.h"
 #include "autotune/record/journal.h"
 #include "autotune/record/path.h"
-#include "autotune/tune/devices.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -143,24 +143,6 @@ static void set_threads(Arena *arena, int threads)
                               threads, processor_count(), processor_count() == 1 ? "" : "s"));
 }
 
-static bool find_devices(Arena *arena, TuneSettings *settings, const char **error)
-{
-    DeviceList present = {0};
-    const char *warning = NULL;
-    if (!strcmp(settings->device, "cpu"))
-        PUSH(arena, present, cpu_device(arena));
-    else
-        present = devices_present(arena, &warning);
-    if (warning)
-        complain(warning);
-    settings->request.devices = devices_select(arena, present, settings->device, error);
-    /* Resident arrays lie on one device, and pins name the choices of one. */
-    DeviceList *devices = &settings->request.devices;
-    if (devices->count > 1 && (settings->request.device_data || settings->request.pins.count))
-        devices->count -= devices->items[devices->count - 1].kind == DEVICE_MIXED;
-    return devices->count > 0;
-}
-
 static const char *load_capture(Arena *arena, TuneSettings *settings, const Program *program)
 {
     Capture capture;
@@ -188,15 +170,6 @@ static bool find_arguments(Tuning *tuning, const Program *program, const char **
         PUSH(tuning->arena, tuning->sizes, arguments);
     }
     return true;
-}
-
-static bool find_meter(Arena *arena, TuneRequest *request, const char **error)
-{
-    if (request->goal.objective != OBJECTIVE_ENERGY)
-        return true;
-    if (!(request->meter = meter_open(arena, request->devices, !request->forced, error)))
-        *error = arena_format(arena, "--objective energy: %s", *error);
-    return request->meter != NULL;
 }
 
 static bool prepare(Tuning *tuning, const char **error)

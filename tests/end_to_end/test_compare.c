@@ -15,7 +15,8 @@ static void settings_are_tuned_apart_and_raced(void **state)
     Workspace *workspace = project_create(state);
     const char *table = compare(workspace, 1,
                                 DOT "--setting default --setting 'longer=--strategy random --evaluations 2' "
-                                    "--setting 'broken=--choose absent=1' --evaluations 1 --seeds 1")
+                                    "--setting 'broken=--choose absent=1' --evaluations 1 --seeds 1 "
+                                    "--common='--set n=5'")
                             .out;
     assert_contains(table, "\nkernel.c weighted_dot n=8000 ");
     assert_contains(table, " failed\n");
@@ -48,6 +49,10 @@ static void a_mistake_is_found_before_any_tuning(void **state)
         {DOT "--setting 'a=--set n=5'", "give --set in a --kernel or in --common"},
         {DOT "--setting 'a=--seed 5'", "--seed is not for a comparison"},
         {DOT "--setting a --common=--bugdet", "unknown option --bugdet"},
+        {DOT "--setting a --common='--cc absent-cc'", "`absent-cc` does not work"},
+        {DOT "--setting a --common='--link absent.o'", "--link absent.o: "},
+        {DOT "--setting a --common='--default absent'", "has no parameter `absent`"},
+        {DOT "--setting a --setting 'b=--device opencl:99'", "under b: --device opencl:99"},
         {DOT "--setting a --seeds 0", "--seeds 0: expected a whole number"},
         {DOT "--setting a --evaluations x", "--evaluations x: expected a whole number"},
         {DOT "--setting a -o src/kernel.c", "that is a kernel's source"},
