@@ -164,6 +164,9 @@ const char *explanation_text(Arena *arena, const Review *review)
     Text text = {.arena = arena};
     add_result(&text, entry);
     add_safe_line(&text, "", conditions_text(arena, entry));
+    const char *objective = objective_text(arena, entry);
+    if (objective)
+        add_safe_line(&text, "", objective);
     StringList warnings = warnings_on(arena, review);
     FOR_EACH (warning, warnings)
         add_safe_line(&text, "", *warning);

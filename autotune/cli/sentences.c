@@ -2,6 +2,7 @@
 
 #include "autotune/cli/explanation.h"
 #include "autotune/cli/progress.h"
+#include "autotune/cli/wording.h"
 #include "autotune/measure/memory.h"
 
 #include <string.h>
@@ -74,6 +75,25 @@ const char *conditions_text(Arena *arena, const Entry *entry)
         text_add(&text, ", to give the same bits with any number of threads");
     text_add(&text, ".");
     return text_string(&text);
+}
+
+const char *objective_text(Arena *arena, const Entry *entry)
+{
+    if (entry->original_won)
+        return NULL;
+    if (entry->goal.objective == OBJECTIVE_ACCURACY)
+        return arena_format(arena, "Its error is %.2g against the original's %.2g.", entry->error,
+                            entry->original.error);
+    if (entry->joules <= 0)
+        return NULL;
+    if (entry->original.joules <= 0)
+        return arena_format(arena, "A call needs %s on the card alone.", energy_text(arena, entry->joules));
+    Ratio saving = {entry->energy_interval, entry->original.lower_bound};
+    if (!saving.interval.pairs)
+        saving.interval.speedup = entry->original.joules / entry->joules;
+    return arena_format(arena, "A call needs %s against the original's %s%s: %s.", energy_text(arena, entry->joules),
+                        saving.lower_bound ? ">" : "", energy_text(arena, entry->original.joules),
+                        ratio_text(arena, saving));
 }
 
 /* "2.64 billion" */

@@ -13,6 +13,9 @@ StringList warnings_on(Arena *arena, const Review *review);
 /* "Tuned for 2 threads and with gcc." */
 const char *conditions_text(Arena *arena, const Entry *entry);
 
+/* How the winner stands to the original in error or in energy; NULL if the entry was tuned for time, or kept it. */
+const char *objective_text(Arena *arena, const Entry *entry);
+
 /* The next two need an entry with a limit: "95%", and how that comes about. */
 bool has_limit(const Entry *entry);
 const char *share_text(Arena *arena, const Entry *entry);

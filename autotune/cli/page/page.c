@@ -98,6 +98,9 @@ static void add_review(Text *page, const Review *review, int number)
     text_add(page, "<p class=\"facts\">%s &middot; %s (%s) &middot; %s math &middot; %s</p>\n",
              escaped(arena, entry->source), escaped(arena, entry->device.name), escaped(arena, entry->device.kind),
              escaped(arena, entry->math), escaped(arena, conditions_text(arena, entry)));
+    const char *objective = objective_text(arena, entry);
+    if (objective)
+        add_prose(page, "p", "facts", objective);
     StringList warnings = warnings_on(arena, review);
     FOR_EACH (warning, warnings)
         add_prose(page, "p", "warning", *warning);
