@@ -43,9 +43,9 @@ static void add_heading(Text *text, const Finding *finding)
 /* "3.53x (95%: 3.41 to 3.62)" */
 static const char *gain_text(Arena *arena, SpeedupInterval interval, double otherwise, const char *bound)
 {
-    return interval.pairs ? arena_format(arena, "%.2fx (%.0f%%: %s)", interval.speedup, 100 * interval.confidence,
-                                         speedup_range_text(arena, interval))
-                          : arena_format(arena, "%s%.2fx", bound, otherwise);
+    return interval.pairs ? arena_format(arena, "%sx (%.0f%%: %s)", factor_text(arena, interval.speedup),
+                                         100 * interval.confidence, speedup_range_text(arena, interval))
+                          : arena_format(arena, "%s%sx", bound, factor_text(arena, otherwise));
 }
 
 static void add_objective(Text *text, const DeviceResult *device, Goal goal)

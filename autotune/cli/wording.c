@@ -38,9 +38,9 @@ const char *ratio_text(Arena *arena, Ratio ratio)
 {
     SpeedupInterval interval = ratio.interval;
     if (!interval.pairs)
-        return arena_format(arena, "%s%.2fx", ratio.lower_bound ? ">" : "", interval.speedup);
-    return arena_format(arena, "%.2fx (%s at %.0f%%)", interval.speedup, speedup_range_text(arena, interval),
-                        100 * interval.confidence);
+        return arena_format(arena, "%s%sx", ratio.lower_bound ? ">" : "", factor_text(arena, interval.speedup));
+    return arena_format(arena, "%sx (%s at %.0f%%)", factor_text(arena, interval.speedup),
+                        speedup_range_text(arena, interval), 100 * interval.confidence);
 }
 
 const char *counted(Arena *arena, int count, const char *noun)

@@ -3,6 +3,8 @@
 
 #include <limits.h>
 
+enum { MOST_DECIMALS = 9 };
+
 json_t *speedup_to_json(SpeedupInterval interval)
 {
     json_t *object = json_object();
@@ -31,7 +33,15 @@ SpeedupInterval speedup_from_json(Cursor object)
     return interval;
 }
 
+const char *factor_text(Arena *arena, double factor)
+{
+    int decimals = 2;
+    for (double rest = factor; rest > 0 && rest < 0.0995 && decimals < MOST_DECIMALS; rest *= 10)
+        decimals++;
+    return arena_format(arena, "%.*f", decimals, factor);
+}
+
 const char *speedup_range_text(Arena *arena, SpeedupInterval interval)
 {
-    return arena_format(arena, "%.2f to %.2f", interval.low, interval.high);
+    return arena_format(arena, "%s to %s", factor_text(arena, interval.low), factor_text(arena, interval.high));
 }

@@ -16,6 +16,9 @@ json_t *speedup_to_json(SpeedupInterval interval);
 /* {0} for a member that is absent. */
 SpeedupInterval speedup_from_json(Cursor object);
 
+/* "3.41"; and "0.0072", since a loss keeps two digits too. */
+const char *factor_text(Arena *arena, double factor);
+
 /* "3.41 to 3.62" */
 const char *speedup_range_text(Arena *arena, SpeedupInterval interval);
 

@@ -76,7 +76,7 @@ static SpeedupInterval over_seeds(Arena *arena, const Comparison *comparison, in
 static const char *kernel_cell(Arena *arena, const Comparison *comparison, int setting, int kernel, Mean mean)
 {
     if (mean.heats)
-        return arena_format(arena, "%s%.2fx", mean.lower_bound ? ">" : "", mean.speedup);
+        return arena_format(arena, "%s%sx", mean.lower_bound ? ">" : "", factor_text(arena, mean.speedup));
     FOR_EACH (heat, comparison->heats)
         if (heat->kernel == kernel && heat->entrants[setting].problem)
             return "failed";

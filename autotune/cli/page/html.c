@@ -1,6 +1,7 @@
 #include "autotune/cli/page/html.h"
 
 #include "autotune/cli/progress.h"
+#include "autotune/record/speedup.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -72,5 +73,6 @@ const char *time_label(Arena *arena, double seconds)
 
 const char *factor_label(Arena *arena, double factor)
 {
-    return arena_format(arena, "%.*f×", factor < 9.995 ? 2 : factor < 99.95 ? 1 : 0, factor);
+    return factor < 9.995 ? arena_format(arena, "%s×", factor_text(arena, factor))
+                          : arena_format(arena, "%.*f×", factor < 99.95, factor);
 }

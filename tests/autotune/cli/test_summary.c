@@ -58,11 +58,22 @@ static void an_interval_and_a_busy_machine_are_shown(void **state)
     assert_contains(summary, "The machine was busy: other programs took 1.5 processors");
 }
 
+static void a_great_loss_is_not_shown_as_zero(void **state)
+{
+    const char *summary = summary_of(
+        ((Workspace *)*state)->arena, (DeviceResult){.device = &CPU, .trial.seconds = 20, .original_seconds = 1},
+        (DeviceResult){
+            .device = &GPU, .trial.seconds = 250, .original_seconds = 1, .interval = {0.004, 0.00099, 0.1, 0.95, 9}});
+    assert_contains(summary, " 0.050x ");
+    assert_contains(summary, " 0.0040x (95%: 0.00099 to 0.10)");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         WORKSPACE_TEST(every_ratio_is_to_the_time_that_is_shown),
         WORKSPACE_TEST(a_lower_bound_gives_way_to_a_time_from_a_later_race),
+        WORKSPACE_TEST(a_great_loss_is_not_shown_as_zero),
         WORKSPACE_TEST(an_interval_and_a_busy_machine_are_shown),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
