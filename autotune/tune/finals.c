@@ -5,7 +5,10 @@
 
 #include <math.h>
 
-enum { MAX_HEATS = 6 };
+enum { MAX_HEATS = 6, MAX_REPLAYS = 2 };
+
+/* A race that is run again has no share of the budget. */
+static const double REPLAY_SECONDS = 1;
 
 static Verdict check(Run *run, Contest *contest, Contender *contender)
 {
@@ -23,7 +26,7 @@ static Verdict check(Run *run, Contest *contest, Contender *contender)
     return verdict;
 }
 
-typedef enum { HEAT_DECIDED, HEAT_ALL_FAILED, HEAT_INTERRUPTED } HeatEnding;
+typedef enum { HEAT_DECIDED, HEAT_ALL_FAILED, HEAT_UPSET, HEAT_INTERRUPTED } HeatEnding;
 
 static const Finalist *stored_finalist(const Contest *contest, const Heat *heat)
 {
@@ -40,7 +43,7 @@ static bool has_failed(const Finalist *finalist)
     return score->outcome == OUTCOME_FAILED && score->timing_count > 0;
 }
 
-static HeatEnding run_heat(Run *run, Contest *contest, double race_seconds, DeviceResult *result)
+static HeatEnding run_heat(Run *run, Contest *contest, double race_seconds, bool may_replay, DeviceResult *result)
 {
     Heat heat;
     if (!race_finalists(run, contest, race_seconds, &heat))
@@ -55,6 +58,9 @@ static HeatEnding run_heat(Run *run, Contest *contest, double race_seconds, Devi
         DeviceResult trying = *result;
         Contender *best = NULL;
         TitleEnding ending = settle_title(run, contest, finalist, stored, &heat.original, &best, &trying);
+        if (ending == TITLE_SETTLED && may_replay &&
+            is_an_upset(run, contest, &heat, trying.original_won ? NULL : best))
+            return HEAT_UPSET;
         Verdict verdict = {.status = TRIAL_OK};
         if (ending == TITLE_SETTLED && !trying.original_won)
             verdict = check(run, contest, best);
@@ -93,14 +99,21 @@ static void merge_incumbent(Contest *contest)
 
 static bool find_winner(Run *run, Contest *contest, double race_seconds, DeviceResult *result, const char **error)
 {
-    for (int heats = 0;
+    for (int heats = 0, replays = 0;
          heats < MAX_HEATS && (contest->incumbent || space_ranking(run->arena, &contest->search->space).count);) {
-        HeatEnding ending = run_heat(run, contest, race_seconds, result);
+        HeatEnding ending = run_heat(run, contest, race_seconds, replays < MAX_REPLAYS && !run->interrupted, result);
         if (ending == HEAT_DECIDED)
             return true;
         if (ending == HEAT_INTERRUPTED && !run_take_interrupt(run))
             return false;
         heats += ending == HEAT_ALL_FAILED;
+        if (ending == HEAT_UPSET && !replays++) {
+            race_seconds = fmin(race_seconds, REPLAY_SECONDS);
+            run_report(run, EVENT_NOTE, contest,
+                       arena_format(run->arena,
+                                    "on %s, a finalist was far slower than before, so the finals are run again",
+                                    contest->label));
+        }
     }
     /* A search that was cut off before it found anything says nothing, and must not replace an older entry. */
     if (run->interrupted && !contest->exhausted)
@@ -126,7 +139,12 @@ bool contest_decide(Run *run, Contest *contest, double race_seconds, DeviceResul
                              .lower_bound = baseline.lower_bound,
                              .original_joules = counts_host ? baseline.watts * baseline.seconds : 0};
     merge_incumbent(contest);
-    if (!find_winner(run, contest, race_seconds, result, error))
+    bool is_decided = find_winner(run, contest, race_seconds, result, error);
+    result->stored_failed = contest->stored && !contest->stored->original_won && !contest->incumbent;
+    if (result->stored_failed)
+        run_report(run, EVENT_WARNING, contest,
+                   arena_format(run->arena, "on %s, the stored winner no longer passes its checks", contest->label));
+    if (!is_decided)
         return false;
     if (result->original_won && contest->stored && contest->stored->original_won)
         result->stored = contest->stored;

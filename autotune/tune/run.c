@@ -135,6 +135,8 @@ void run_note_final(Run *run, Contest *contest, const char *event, Contender *co
                          .cost = cost,
                          .joules = passed ? trial.joules : 0};
     journal_add(run->journal, event, &line);
+    if (line.seconds > 0)
+        contender->final_seconds = line.seconds;
     if (passed)
         return;
     score_add(&contender->score, OUTCOME_FAILED, 0);

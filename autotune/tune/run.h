@@ -20,10 +20,11 @@ typedef struct {
     AnswerList answers; /* the first that gave it */
     Variant variant;
     const char *digest;
-    Score score;         /* in run_cost()'s terms */
-    Trial trial;         /* its latest full one, or how it failed */
-    const char *failure; /* why it was turned down; or NULL */
-    double error;        /* pooled over many inputs, under --objective accuracy */
+    Score score;          /* in run_cost()'s terms */
+    Trial trial;          /* its latest full one, or how it failed */
+    const char *failure;  /* why it was turned down; or NULL */
+    double error;         /* pooled over many inputs, under --objective accuracy */
+    double final_seconds; /* of a call: the median in its latest race, or the mean in a duel since */
 } Contender;
 
 /* The search on one device. */
@@ -57,6 +58,7 @@ typedef struct {
     Journal *journal;
     LIST(Contest) contests;
     double started;         /* moves back by the cost of each trial that the journal gives */
+    double opening_seconds; /* what it took to open the bench */
     double search_ends;     /* in seconds spent */
     LIST(Attempt) attempts; /* one a trial */
     Load first_load, finals_load;
@@ -188,6 +190,14 @@ bool race_finalists(Run *run, Contest *contest, double seconds, Heat *heat);
 
 /* Picks and checks the contest's winner. Returns false if there is no result: after an interrupt, or with `*error`. */
 bool contest_decide(Run *run, Contest *contest, double race_seconds, DeviceResult *result, const char **error);
+
+/* upsets.c */
+
+/* Whether a finalist that had been far ahead of the winner has lost by slowing down. A NULL winner is the original. */
+bool is_an_upset(const Run *run, const Contest *contest, const Heat *heat, const Contender *winner);
+
+/* Whether the stored winner may have lost to this challenger only because the machine is busier than in its tuning. */
+bool load_shields_stored(const Run *run, const Contest *contest, Trial challenger);
 
 /* accuracy.c */
 

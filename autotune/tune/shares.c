@@ -21,12 +21,21 @@ static const double HOPELESS_MIX = 1.25;
 /* Among entries that are kept from run to run, a mix gets a first one only by this share of the best other time. */
 static const double LATE_MIX = 0.93;
 
+static const double CHECK_PER_OPENING = 1.25;
+
 /* Some of the contests, with a share of the whole search. */
 typedef struct {
     Run *run;
     int count; /* the first so many */
     double share;
 } Round;
+
+/* The winner's check does much of what opening the bench did, on fresh inputs: it fills the arrays, and runs the
+ * original and the precise run. */
+static double check_seconds(const Run *run)
+{
+    return fmax(1 + 3 * bench_baseline(run->bench).seconds, CHECK_PER_OPENING * run->opening_seconds);
+}
 
 /* When the round must end, in seconds spent. */
 static double deadline_of(const Round *round)
@@ -35,7 +44,7 @@ static double deadline_of(const Round *round)
     double budget = run->request->budget;
     double share =
         RACING_SHARE + DUELLING_SHARE + (run->request->goal.objective == OBJECTIVE_ACCURACY ? POOLING_SHARE : 0);
-    double finals = share * budget + round->count * (1 + 3 * bench_baseline(run->bench).seconds);
+    double finals = share * budget + round->count * check_seconds(run);
     return budget > 0 ? round->share * (budget - fmin(finals, budget / 3)) : INFINITY;
 }
 

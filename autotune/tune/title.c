@@ -70,6 +70,14 @@ double duels_overtime(const Run *run)
     return fmin(overtime, MOST_OVERTIME * run->request->budget);
 }
 
+static double mean_of(SampleList samples)
+{
+    double mean = 0;
+    FOR_EACH (sample, samples)
+        mean += *sample / samples.count;
+    return mean;
+}
+
 static TitleEnding note_duel(Run *run, Contest *contest, const Bout *bout, double cost)
 {
     TitleEnding ending = TITLE_SETTLED;
@@ -79,6 +87,7 @@ static TitleEnding note_duel(Run *run, Contest *contest, const Bout *bout, doubl
         if (!sides[side]->contender)
             continue;
         run_note_final(run, contest, "race", sides[side]->contender, trial, cost / 2);
+        sides[side]->contender->final_seconds = mean_of(bout->pair->series[side].seconds);
         if (trial.status != TRIAL_OK)
             ending = TITLE_FORFEITED;
     }
@@ -117,6 +126,24 @@ static TitleEnding fight(Run *run, Contest *contest, Bout *bout)
     return ending;
 }
 
+/* A bout whose holder is the stored winner. */
+static TitleEnding defend(Run *run, Contest *contest, Bout *bout)
+{
+    TitleEnding ending = fight(run, contest, bout);
+    if (ending != TITLE_SETTLED || !bout->challenger_won || bout->bias)
+        return ending;
+    Trial challenger = bout->pair ? bout->pair->series[DUEL_CHALLENGER].trial : bout->challenger->trial;
+    if (load_shields_stored(run, contest, challenger)) {
+        bout->challenger_won = false;
+        run_report(
+            run, EVENT_NOTE, contest,
+            arena_format(run->arena,
+                         "on %s, the stored winner lost to %s, but stays: the machine is busier than when it was tuned",
+                         contest->label, bout->challenger->contender ? "a variant" : "the original"));
+    }
+    return ending;
+}
+
 /* Under --objective accuracy, times decide only between equal errors, or against a holder that is too slow. */
 static Bout bout_between(const Finalist *holder, const Finalist *challenger, double clear)
 {
@@ -150,8 +177,8 @@ static const char *why_the_original_stays(const Run *run, const Finalist *varian
     const char *range = interval.pairs ? arena_format(arena, " (%s)", speedup_range_text(arena, interval)) : "";
     gain = interval.pairs ? interval.speedup : gain;
     return objective == OBJECTIVE_ENERGY
-               ? arena_format(arena, "it needs %.2fx%s the best variant's energy", gain, range)
-               : arena_format(arena, "the best variant ran at %.2fx%s its speed", gain, range);
+               ? arena_format(arena, "it needs %sx%s the best variant's energy", factor_text(arena, gain), range)
+               : arena_format(arena, "the best variant ran at %sx%s its speed", factor_text(arena, gain), range);
 }
 
 static void give_figures(const Run *run, const Bout *bout, DeviceResult *result)
@@ -191,18 +218,19 @@ TitleEnding settle_title(Run *run, Contest *contest, const Finalist *finalist, c
 {
     if (stored && stored != finalist) {
         Bout succession = bout_between(stored, finalist, CLEAR_SUCCESSION);
-        TitleEnding ending = fight(run, contest, &succession);
+        TitleEnding ending = defend(run, contest, &succession);
         if (ending != TITLE_SETTLED)
             return ending;
         finalist = succession.challenger_won ? finalist : stored;
     }
     *best = finalist->contender;
-    double clear = contest->stored && contest->stored->original_won ? CLEAR_SUCCESSION : CLEAR_WIN;
+    bool original_is_stored = contest->stored && contest->stored->original_won;
+    double clear = original_is_stored ? CLEAR_SUCCESSION : CLEAR_WIN;
     Bout bout =
         finalist == stored ? bout_between(stored, original, CLEAR_SUCCESSION) : bout_between(original, finalist, clear);
     if (run->request->forced)
         bout.bias = finalist == stored ? -1 : 1;
-    TitleEnding ending = fight(run, contest, &bout);
+    TitleEnding ending = (finalist == stored || original_is_stored ? defend : fight)(run, contest, &bout);
     if (ending == TITLE_SETTLED)
         give_figures(run, &bout, result);
     return ending;

@@ -28,7 +28,9 @@ static TuneStatus open_bench(Run *run, TuneResult *result)
         return TUNE_FAILED;
     }
     BenchError error = {0};
+    double began = run_spent(run);
     run->bench = bench_open(run->arena, &bench, &error);
+    run->opening_seconds = run_spent(run) - began;
     if (!run->bench) {
         result->error = error.message;
         return error.fault == BENCH_BAD_INPUT ? TUNE_BAD_INPUT

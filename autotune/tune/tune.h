@@ -93,6 +93,7 @@ typedef struct {
     SpeedupInterval interval, energy_interval; /* of a variant over the original, unless that was too slow to ask */
     double busy;         /* the processors that other programs took, if that disturbs timings; or 0 */
     const Entry *stored; /* the known entry whose winner this is, since nothing clearly beat it; or NULL */
+    bool stored_failed;  /* the known entry's winner was checked again, and failed */
 } DeviceResult;
 
 /* What became of one variant. */

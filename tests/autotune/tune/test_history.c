@@ -1,5 +1,6 @@
 /* What a run makes of those before it: a killed one, a stored winner, and winners under other conditions. */
 #include "autotune/cli/results.h"
+#include "autotune/measure/clock.h"
 #include "autotune/measure/worker.h"
 #include "tests/support/stand_in.h"
 #include "tests/support/workspace.h"
@@ -105,7 +106,7 @@ static void after_an_edit_an_interrupted_run_gives_choices_but_no_times(void **s
 static TuneResult tune_and_store(Fixture *fixture)
 {
     TuneResult result = fixture_tune(fixture);
-    fixture->request.known = entries_of(fixture->notes.arena, &fixture->request, &result);
+    fixture->request.known = entries_of(fixture->notes.arena, &fixture->request, &result, NULL);
     return result;
 }
 
@@ -134,6 +135,51 @@ static void a_stored_winner_stays_until_it_is_beaten(void **state)
     result = fixture_tune(fixture);
     assert_int_equal(winning_kind(result), SLOW);
     assert_null(result.devices.items[0].stored);
+    assert_true(result.devices.items[0].stored_failed);
+    assert_contains(text_string(&fixture->warnings), "the stored winner no longer passes its checks");
+}
+
+/* For long enough to be noticed. The spinners are orphans, so that their time is not the tuner's own. */
+static void crowd_the_machine(void)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        double end = clock_seconds() + 1.2;
+        for (int spinner = 0; spinner < 2; spinner++)
+            if (fork() == 0) {
+                while (clock_seconds() < end)
+                    continue;
+                _exit(0);
+            }
+        _exit(0);
+    }
+    assert_int_equal(waitpid(child, NULL, 0), child);
+    sleep(1);
+}
+
+static void a_busy_night_does_not_unseat_a_winner_that_uses_threads(void **state)
+{
+    Fixture *fixture = fixture_new(((Workspace *)*state)->arena, TWICE(""));
+    fixture_offer(fixture, SLOW, "{\n#pragma omp parallel num_threads(1)\n" SLOW_STATEMENT "\n}");
+    fixture_offer(fixture, SOUND, STATEMENT);
+    fixture->request.evaluations = 1;
+    tune_and_store(fixture);
+
+    /* As if its threads had made it the fastest, on a quiet machine. */
+    Entry *entry = fixture->request.known.items;
+    entry->seconds = 1e-12;
+    entry->busy = 0;
+    fixture->request.evaluations = 2;
+    fixture->interrupt_at = "racing the stored winner";
+    fixture->stop = crowd_the_machine;
+    TuneResult result = fixture_tune(fixture);
+    assert_int_equal(winning_kind(result), SLOW);
+    assert_non_null(result.devices.items[0].stored);
+    assert_contains(text_string(&fixture->notes), "lost to a variant, but stays: the machine is busier");
+
+    /* What beats its record even so is better on any night. */
+    entry->seconds = 1e3;
+    assert_int_equal(winning_kind(fixture_tune(fixture)), SOUND);
 }
 
 static void winners_under_other_conditions_are_tried_after_the_defaults(void **state)
@@ -166,6 +212,7 @@ int main(int argc, char **argv)
         WORKSPACE_TEST(a_run_that_is_killed_again_and_again_repeats_no_trial),
         WORKSPACE_TEST(after_an_edit_an_interrupted_run_gives_choices_but_no_times),
         WORKSPACE_TEST(a_stored_winner_stays_until_it_is_beaten),
+        WORKSPACE_TEST(a_busy_night_does_not_unseat_a_winner_that_uses_threads),
         WORKSPACE_TEST(winners_under_other_conditions_are_tried_after_the_defaults),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

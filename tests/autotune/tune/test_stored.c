@@ -8,7 +8,7 @@ static Entry entry_for(Arena *arena, const Fixture *fixture)
 {
     TuneResult result = {.original_text = ""};
     PUSH(arena, result.devices, (DeviceResult){.device = fixture->request.devices.items, .original_won = true});
-    return entries_of(arena, &fixture->request, &result).items[0];
+    return entries_of(arena, &fixture->request, &result, NULL).items[0];
 }
 
 #define assert_change(edit, cause)                                                                                     \

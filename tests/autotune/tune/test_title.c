@@ -4,7 +4,9 @@
 #include "tests/support/workspace.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define SPIN(count) "for (volatile int again = 0; again < " count "; again++) {}"
 
@@ -14,14 +16,20 @@ static void end_the_luck(void)
 }
 
 /* The original and the variant differ in what they leave in `work`. */
-static void a_lead_that_ends_with_the_race_claims_nothing(void **state)
+static Fixture *with_a_lucky_variant(Arena *arena)
 {
-    Fixture *fixture = fixture_new(((Workspace *)*state)->arena,
-                                   "#include <unistd.h>\n"
-                                   "void twice(int n, const int *x, int *y)\n{\n    int work = 100000;\n"
-                                   "    for (int i = 0; i < n; i++)\n        " STATEMENT "\n    " SPIN("work") "\n}\n");
+    Fixture *fixture =
+        fixture_new(arena, "#include <unistd.h>\n"
+                           "void twice(int n, const int *x, int *y)\n{\n    int work = 100000;\n"
+                           "    for (int i = 0; i < n; i++)\n        " STATEMENT "\n    " SPIN("work") "\n}\n");
     fixture_offer(fixture, 1, "{ " STATEMENT " if (!i) work = access(\"unlucky\", F_OK) ? 0 : 10000000; }");
     fixture->request.forced = false;
+    return fixture;
+}
+
+static void a_lead_that_ends_with_the_race_claims_nothing(void **state)
+{
+    Fixture *fixture = with_a_lucky_variant(((Workspace *)*state)->arena);
     DeviceResult result = fixture_tune(fixture).devices.items[0];
     assert_false(result.original_won);
     assert_true(result.interval.pairs >= 2 && result.interval.speedup > 2);
@@ -32,6 +40,26 @@ static void a_lead_that_ends_with_the_race_claims_nothing(void **state)
     result = fixture_tune(fixture).devices.items[0];
     assert_true(result.original_won);
     assert_contains(result.reason, "the best variant ran at 0.");
+}
+
+static void spoil_the_first_duel(void *user, const TuneEvent *event)
+{
+    (void)user;
+    if (event->kind != EVENT_STAGE)
+        return;
+    unlink("unlucky");
+    if (!strcmp(event->message, "measuring the gain") && !file_exists("spoilt")) {
+        end_the_luck();
+        write_file("spoilt", "");
+    }
+}
+
+static void a_burst_of_load_in_the_duel_does_not_lose_the_winner(void **state)
+{
+    Fixture *fixture = with_a_lucky_variant(((Workspace *)*state)->arena);
+    fixture->request.report = spoil_the_first_duel;
+    assert_int_equal(winning_kind(fixture_tune(fixture)), 1);
+    assert_true(file_exists("spoilt"));
 }
 
 static void the_most_accurate_variant_within_the_slowdown_wins(void **state)
@@ -92,6 +120,7 @@ int main(int argc, char **argv)
         worker_main();
     const struct CMUnitTest tests[] = {
         WORKSPACE_TEST(a_lead_that_ends_with_the_race_claims_nothing),
+        WORKSPACE_TEST(a_burst_of_load_in_the_duel_does_not_lose_the_winner),
         WORKSPACE_TEST(the_most_accurate_variant_within_the_slowdown_wins),
         WORKSPACE_TEST(under_energy_a_slow_and_frugal_variant_wins),
     };
