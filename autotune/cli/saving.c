@@ -2,6 +2,7 @@
  * something to commit only when it has found something. */
 #include "autotune/cli/results.h"
 #include "autotune/record/config.h"
+#include "autotune/record/path.h"
 #include "autotune/record/t4.h"
 #include "autotune/runtime/signature.h"
 
@@ -46,11 +47,45 @@ static bool loads_alike(const Loading *a, const Loading *b)
     return alike;
 }
 
-/* As one from an interrupted run does, or one with other defaults. */
-static bool lacks_something(const Entry *stored, const Entry *entry)
+/* For "NAME=FILE". */
+static const char *input_resolved(Arena *arena, const char *input)
+{
+    int length = (int)strcspn(input, "=");
+    return input[length] ? arena_format(arena, "%.*s=%s", length, input, path_resolved(arena, input + length + 1))
+                         : input;
+}
+
+/* All that says which arguments the function gets. */
+static StringList argument_words(Arena *arena, const Invocation *invocation)
+{
+    StringList words = {0};
+    FOR_EACH (set, invocation->sets)
+        PUSH(arena, words, *set);
+    FOR_EACH (extent, invocation->extents)
+        PUSH(arena, words, *extent);
+    FOR_EACH (input, invocation->inputs)
+        PUSH(arena, words, input_resolved(arena, *input));
+    if (invocation->capture)
+        PUSH(arena, words, path_resolved(arena, invocation->capture));
+    return words;
+}
+
+static bool same_arguments(Arena *arena, const Invocation *a, const Invocation *b)
+{
+    StringList ones = argument_words(arena, a), others = argument_words(arena, b);
+    int shared = 0;
+    FOR_EACH (one, ones)
+        FOR_EACH (other, others)
+            shared += !strcmp(*one, *other);
+    return shared == ones.count && shared == others.count;
+}
+
+/* As one from an interrupted run does, or one with other defaults, or one whose times are for other inputs. */
+static bool lacks_something(Arena *arena, const Entry *stored, const Entry *entry)
 {
     return (limit_is_known(&entry->limit) && !limit_is_known(&stored->limit)) ||
-           !loads_alike(stored->loading, entry->loading);
+           !loads_alike(stored->loading, entry->loading) ||
+           (stored->invocation && !same_arguments(arena, stored->invocation, entry->invocation));
 }
 
 bool save_finding(Arena *arena, const char *config, Finding *finding, const char **error)
@@ -60,7 +95,8 @@ bool save_finding(Arena *arena, const char *config, Finding *finding, const char
     for (int index = 0; index < finding->entries.count; index++) {
         const Entry *stored = finding->result.devices.items[index].stored;
         Entry *entry = &finding->entries.items[index];
-        finding->is_saved[index] = !stored || lacks_something(stored, entry) || !still_stands(arena, stored, present);
+        finding->is_saved[index] =
+            !stored || lacks_something(arena, stored, entry) || !still_stands(arena, stored, present);
         if (finding->is_saved[index])
             PUSH(arena, added, *entry);
         else
@@ -68,9 +104,12 @@ bool save_finding(Arena *arena, const char *config, Finding *finding, const char
     }
     if (!added.count)
         return true;
-    bool saved = finding->result.status == TUNE_INTERRUPTED
-                     ? config_add_unless_outdone(arena, config, added, &finding->outdone, error)
-                     : config_add(arena, config, added, error);
+    /* However fast a stored winner was, it must go once it has failed. */
+    bool defers = finding->result.status == TUNE_INTERRUPTED;
+    FOR_EACH (device, finding->result.devices)
+        defers = defers && !device->stored_failed;
+    bool saved = defers ? config_add_unless_outdone(arena, config, added, &finding->outdone, error)
+                        : config_add(arena, config, added, error);
     for (int index = 0; index < finding->entries.count; index++)
         if (finding->is_saved[index])
             finding->entries.items[index].sequence = added.items[0].sequence;
