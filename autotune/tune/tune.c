@@ -112,8 +112,9 @@ static TuneStatus search_and_decide(Run *run, TuneResult *result)
         journal_start_afresh(run->journal);
     if (journal_pending(run->journal))
         run_report(run, EVENT_NOTE, NULL,
-                   arena_format(run->arena, "resuming an interrupted run: %d measurements are in %s",
-                                journal_pending(run->journal), request->journal));
+                   arena_format(run->arena, "resuming an interrupted run: %d measurement%s in %s",
+                                journal_pending(run->journal), journal_pending(run->journal) == 1 ? " is" : "s are",
+                                request->journal));
 
     run->first_load = load_now(bench_worker(run->bench));
     start_searches(run);
