@@ -2,6 +2,7 @@
 #include "autotune/record/speedup.h"
 
 #include <limits.h>
+#include <math.h>
 
 enum { MOST_DECIMALS = 9 };
 
@@ -36,7 +37,7 @@ SpeedupInterval speedup_from_json(Cursor object)
 const char *factor_text(Arena *arena, double factor)
 {
     int decimals = 2;
-    for (double rest = factor; rest > 0 && rest < 0.0995 && decimals < MOST_DECIMALS; rest *= 10)
+    while (factor > 0 && factor * pow(10, decimals) < 9.95 && decimals < MOST_DECIMALS)
         decimals++;
     return arena_format(arena, "%.*f", decimals, factor);
 }
