@@ -7,8 +7,7 @@
 #include "autotune/measure/load.h"
 #include "autotune/measure/median.h"
 #include "autotune/measure/team.h"
-#include "autotune/specialize/generate.h"
-#include "autotune/tune/child.h"
+#include "autotune/tune/references.h"
 
 #include <errno.h>
 #include <math.h>
@@ -126,39 +125,17 @@ static void set_threads(Rerun *rerun)
     setenv("OMP_NUM_THREADS", arena_format(rerun->arena, "%d", rerun->threads), true);
 }
 
-typedef struct {
-    VariantRequest request;
-    References references;
-} Generation;
-
-static void make_references(Arena *arena, void *data)
-{
-    Generation *generation = data;
-    generation->references = (References){generate_reference(arena, &generation->request, REFERENCE_ORIGINAL),
-                                          generate_reference(arena, &generation->request, REFERENCE_IMPORTED),
-                                          generate_reference(arena, &generation->request, REFERENCE_PRECISE)};
-}
-
-static void carry_references(Wire *wire, void *data)
-{
-    References *references = &((Generation *)data)->references;
-    wire_string(wire, &references->original);
-    wire_string(wire, &references->imported);
-    wire_string(wire, &references->precise);
-}
-
 static bool open_bench(Rerun *rerun, const Toolchain *toolchain, BenchError *error)
 {
     const Entry *entry = rerun->entry;
-    Device host = cpu_device(rerun->arena);
-    Generation generation = {.request = {.program = rerun->arguments->program,
-                                         .arguments = rerun->arguments->integers,
-                                         .exact = !strcmp(entry->math, "exact"),
-                                         .device = &host,
-                                         .deterministic = entry->deterministic}};
-    ChildTask task = {make_references, carry_references, &generation, GENERATION_SECONDS, rerun->interrupt};
+    VariantRequest generation = {.program = rerun->arguments->program,
+                                 .arguments = rerun->arguments->integers,
+                                 .exact = !strcmp(entry->math, "exact"),
+                                 .deterministic = entry->deterministic};
+    References references;
     const char *cause = NULL;
-    ChildEnding ending = child_run(rerun->arena, &task, &cause);
+    ChildEnding ending =
+        generate_references(rerun->arena, generation, GENERATION_SECONDS, rerun->interrupt, &references, &cause);
     if (ending != CHILD_DONE) {
         *error = (BenchError){ending == CHILD_INTERRUPTED ? BENCH_INTERRUPTED : BENCH_BROKEN,
                               arena_format(rerun->arena, "whet failed while preparing the function (%s)", cause)};
@@ -167,8 +144,8 @@ static bool open_bench(Rerun *rerun, const Toolchain *toolchain, BenchError *err
     double wait = entry->original.seconds * (entry->original.lower_bound ? 1 : SLOWER_HERE);
     BenchRequest request = {.arguments = rerun->arguments,
                             .toolchain = toolchain,
-                            .references = generation.references,
-                            .exact = generation.request.exact,
+                            .references = references,
+                            .exact = generation.exact,
                             .tolerance = entry->tolerance,
                             .device_data = !strcmp(entry->data, "device"),
                             .refuses_io = !rerun->allows_io,

@@ -1,4 +1,5 @@
 /* Generates texts in a child, since specializers and passes may crash or never end. */
+#include "autotune/tune/references.h"
 #include "autotune/tune/run.h"
 
 #include <math.h>
@@ -7,21 +8,12 @@ typedef struct {
     const TuneRequest *tuning;
     VariantRequest request;
     Variant variant;
-    References references;
 } Generation;
 
 static void make_variant(Arena *arena, void *data)
 {
     Generation *generation = data;
     generation->variant = generation->tuning->generate(arena, &generation->request);
-}
-
-static void make_references(Arena *arena, void *data)
-{
-    Generation *generation = data;
-    generation->references.original = generate_reference(arena, &generation->request, REFERENCE_ORIGINAL);
-    generation->references.imported = generate_reference(arena, &generation->request, REFERENCE_IMPORTED);
-    generation->references.precise = generate_reference(arena, &generation->request, REFERENCE_PRECISE);
 }
 
 static void carry_remark_strings(Wire *wire, Remark *remark)
@@ -68,14 +60,6 @@ static void carry_variant(Wire *wire, void *data)
     }
 }
 
-static void carry_references(Wire *wire, void *data)
-{
-    References *references = &((Generation *)data)->references;
-    wire_string(wire, &references->original);
-    wire_string(wire, &references->imported);
-    wire_string(wire, &references->precise);
-}
-
 VariantRequest variant_request(const Run *run, const Device *device)
 {
     const TuneRequest *tuning = run->request;
@@ -110,11 +94,6 @@ ChildEnding run_generate(const Run *run, const Device *device, AnswerList answer
 
 ChildEnding run_generate_references(const Run *run, References *references, const char **cause)
 {
-    Device host = cpu_device(run->arena);
-    Generation generation = {run->request, .request = variant_request(run, &host)};
-    ChildTask task = {make_references, carry_references, &generation, 3 * time_limit(run->request),
-                      run->request->interrupt};
-    ChildEnding ending = child_run(run->arena, &task, cause);
-    *references = generation.references;
-    return ending;
+    return generate_references(run->arena, variant_request(run, NULL), 3 * time_limit(run->request),
+                               run->request->interrupt, references, cause);
 }
