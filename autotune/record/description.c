@@ -143,10 +143,22 @@ static const char *find_namesake(Arena *arena, const Program *program, const Sur
     return NULL;
 }
 
+/* The file is not in production, and what it says may bear on the code. */
+static const char *find_response_file(Arena *arena, StringList flags)
+{
+    FOR_EACH (flag, flags)
+        if (**flag == '@')
+            return arena_format(arena, "it was tuned with flags from the file %s; write them out", *flag);
+    return NULL;
+}
+
 const Loading *describe_loading(Arena *arena, const Program *program, StringList flags, const long *integers,
                                 const char *const *defaults)
 {
     Loading *loading = NEW(arena, Loading);
+    loading->obstacle = find_response_file(arena, flags);
+    if (loading->obstacle)
+        return loading;
     Surroundings surroundings =
         find_surroundings(arena, &(ImportRequest){program->path, program->name, flags, false}, program);
     loading->obstacle = surroundings.obstacle ? surroundings.obstacle : find_namesake(arena, program, &surroundings);

@@ -3,6 +3,7 @@
 #include "autotune/runtime/compile.h"
 
 #include "autotune/record/file.h"
+#include "autotune/runtime/kept_flags.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -99,8 +100,7 @@ static void run(Job *job)
 
 static void push_words(Arena *arena, StringList *words, const char *text)
 {
-    for (; *(text += strspn(text, " \t")); text += strcspn(text, " \t"))
-        PUSH(arena, *words, arena_string(arena, text, strcspn(text, " \t")));
+    push_pieces(arena, words, text, " ");
 }
 
 static Job job_for(Arena *arena, Recipe recipe, Target target, const char *compiler)
@@ -110,10 +110,7 @@ static Job job_for(Arena *arena, Recipe recipe, Target target, const char *compi
                .folder = arena_format(arena, "%s/whet-XXXXXX", temporary && *temporary == '/' ? temporary : "/tmp")};
     job.output = arena_format(arena, "%s/object.so", job.folder);
 
-    StringList words = {0}, flags = recipe_flags(arena, recipe, target);
-    push_words(arena, &words, compiler);
-    if (!words.count)
-        PUSH(arena, words, "cc");
+    StringList words = recipe_command(arena, compiler, target), flags = recipe_flags(arena, recipe, target);
     FOR_EACH (flag, flags)
         PUSH(arena, words, *flag);
     push_words(arena, &words, "-w -pipe -fPIC -shared -fvisibility=hidden -ffunction-sections -fdata-sections");

@@ -1,9 +1,8 @@
-/* The user's headers are in the entry's text, and whatever it would link to is bound, so of the flags from tuning only
- * those are kept that bear on the code. */
 #include "autotune/runtime/recipe.h"
 
 #include "autotune/record/digest.h"
 #include "autotune/record/path.h"
+#include "autotune/runtime/kept_flags.h"
 
 #include <string.h>
 
@@ -13,9 +12,22 @@ static const char HOSTED[] = {
 
 #define EXPORTED "__attribute__((__visibility__(\"default\"))) "
 
-static const char *const KEPT[] = {"-D", "-U", "-std=", "--std=", "-ansi", "-O", "-m", "-f", "-pthread", "--param"};
-static const char *const KEPT_WITH_NEXT[] = {"-D", "-U", "--param", "-mllvm", "-Xclang", "-Xpreprocessor"};
-static const char *const SYSTEM_FOLDERS[] = {"-isystem", "-idirafter", "-isysroot", "--sysroot=", "--sysroot"};
+/* Those in the compiler's command, such as `gcc -DX`, which hold also where another compiler takes its place. */
+static StringList command_flags(Arena *arena, const Entry *entry, const char *working)
+{
+    StringList words = {0};
+    push_pieces(arena, &words, entry->cc ? entry->cc : "", " \t");
+    return kept_flags(arena, words, working);
+}
+
+/* Without those that name folders. */
+static StringList all_flags(Arena *arena, const Entry *entry)
+{
+    StringList flags = command_flags(arena, entry, NULL), own = kept_flags(arena, entry->flags, NULL);
+    FOR_EACH (flag, own)
+        PUSH(arena, flags, *flag);
+    return flags;
+}
 
 const char *target_name(Target target)
 {
@@ -33,10 +45,10 @@ bool recipe_allows(Recipe recipe, Target target, const Processor *builder)
 {
     if (recipe.original || recipe.entry->original_won || !recipe.entry->loading->tests_instructions)
         return true;
+    bool is_native = recipe.entry->cc && strstr(recipe.entry->cc, "-march=native");
     FOR_EACH (flag, recipe.entry->flags)
-        if (!strcmp(*flag, "-march=native") && strcmp(builder->name, recipe.entry->device.name) != 0)
-            return false;
-    return target == TARGET_TUNED;
+        is_native |= !strcmp(*flag, "-march=native");
+    return target == TARGET_TUNED && (!is_native || !strcmp(builder->name, recipe.entry->device.name));
 }
 
 const char *recipe_text(Arena *arena, Recipe recipe)
@@ -81,12 +93,24 @@ static void add_exports(Text *text, const char *name, const Loading *loading)
     text_add(text, "#ifdef WHET_HOSTED_ENQUEUES_1\n1\n#endif\n};\n");
 }
 
+/* The macros from the flags are set aside meanwhile, since they may have any name. */
+static void add_hosted(Text *text, const Entry *entry)
+{
+    StringList macros = macros_of_flags(text->arena, all_flags(text->arena, entry));
+    FOR_EACH (macro, macros)
+        text_add(text, "#pragma push_macro(\"%s\")\n#undef %s\n", *macro, *macro);
+    text_add(text, "%s", HOSTED);
+    FOR_EACH (macro, macros)
+        text_add(text, "#pragma pop_macro(\"%s\")\n", *macro);
+}
+
 const char *recipe_unit(Arena *arena, Recipe recipe)
 {
     const Entry *entry = recipe.entry;
     const char *users = recipe_text(arena, recipe);
     Text text = {.arena = arena};
-    text_add(&text, "%s" EXPORTED "const char " NEEDS_SYMBOL "[] = ", HOSTED);
+    add_hosted(&text, entry);
+    text_add(&text, EXPORTED "const char " NEEDS_SYMBOL "[] = ");
     add_instruction_probe(&text);
     text_add(&text, ";\n#line 1 ");
     text_add_literal(&text, path_name(entry->source));
@@ -99,52 +123,35 @@ const char *recipe_unit(Arena *arena, Recipe recipe)
     return text_string(&text);
 }
 
-/* The one of `starts` that the word begins with, or NULL. */
-static const char *start_of(const char *word, const char *const *starts, int count)
-{
-    for (int index = 0; index < count; index++)
-        if (!strncmp(word, starts[index], strlen(starts[index])))
-            return starts[index];
-    return NULL;
-}
-
-/* Those that name folders are left out unless `working` is given. */
-static StringList kept_flags(Arena *arena, StringList given, const char *working)
-{
-    StringList flags = {0};
-    for (int index = 0; index < given.count; index++) {
-        const char *word = given.items[index], *next = index + 1 < given.count ? given.items[index + 1] : "";
-        const char *pair = start_of(word, KEPT_WITH_NEXT, COUNT_OF(KEPT_WITH_NEXT));
-        const char *folder = start_of(word, SYSTEM_FOLDERS, COUNT_OF(SYSTEM_FOLDERS));
-        if (pair && !strcmp(word, pair)) {
-            PUSH(arena, flags, word);
-            PUSH(arena, flags, next);
-            index++;
-        } else if (folder && working) {
-            PUSH(arena, flags, strcmp(folder, "--sysroot=") ? folder : "--sysroot");
-            PUSH(arena, flags, path_joined(arena, working, word[strlen(folder)] ? word + strlen(folder) : next));
-        } else if (start_of(word, KEPT, COUNT_OF(KEPT))) {
-            PUSH(arena, flags, word);
-        } else if (!strcmp(word, "-Xlinker")) {
-            index++;
-        }
-    }
-    return flags;
-}
-
 static bool keeps_bits(const Entry *entry)
 {
     return entry->deterministic || !strcmp(entry->math, "exact");
 }
 
+static void push_for_target(Arena *arena, StringList *flags, StringList more, Target target)
+{
+    FOR_EACH (flag, more)
+        if (target == TARGET_TUNED || !widens_instructions(*flag))
+            PUSH(arena, *flags, *flag);
+}
+
+StringList recipe_command(Arena *arena, const char *compiler, Target target)
+{
+    StringList words = {0}, command = {0};
+    push_pieces(arena, &words, compiler, " \t");
+    push_for_target(arena, &command, words, target);
+    if (!command.count)
+        PUSH(arena, command, "cc");
+    return command;
+}
+
 StringList recipe_flags(Arena *arena, Recipe recipe, Target target)
 {
-    StringList flags = {0}, kept = kept_flags(arena, recipe.entry->flags, recipe.working);
+    StringList flags = {0};
+    push_for_target(arena, &flags, command_flags(arena, recipe.entry, recipe.working), target);
     PUSH(arena, flags, "-O2");
     PUSH(arena, flags, "-fopenmp");
-    FOR_EACH (flag, kept)
-        if (target == TARGET_TUNED || !widens_instructions(*flag))
-            PUSH(arena, flags, *flag);
+    push_for_target(arena, &flags, kept_flags(arena, recipe.entry->flags, recipe.working), target);
     if (target != TARGET_TUNED && target != TARGET_BASELINE)
         PUSH(arena, flags, arena_format(arena, "-march=%s", target_name(target)));
 #ifdef __x86_64__
@@ -161,7 +168,7 @@ const char *recipe_file_name(Arena *arena, Recipe recipe, Target target)
     const Entry *entry = recipe.entry;
     Text all = {.arena = arena};
     text_add(&all, "%s %d\n", entry->hash, keeps_bits(entry));
-    StringList flags = kept_flags(arena, entry->flags, NULL);
+    StringList flags = all_flags(arena, entry);
     FOR_EACH (flag, flags)
         text_add(&all, "%s\n", *flag);
     const char *text = recipe_text(arena, recipe);

@@ -44,6 +44,9 @@ const char *recipe_text(Arena *arena, Recipe recipe);
 /* The same, with all that libwhet adds. */
 const char *recipe_unit(Arena *arena, Recipe recipe);
 
+/* The words of a compiler's command, less the flags that the target leaves out. */
+StringList recipe_command(Arena *arena, const char *compiler, Target target);
+
 /* Those that go before the file's name. */
 StringList recipe_flags(Arena *arena, Recipe recipe, Target target);
 

@@ -68,7 +68,8 @@ static const char *name_in_cache(const Quest *quest, Target target)
     struct utsname system = {0};
     uname(&system);
     Text all = {.arena = arena};
-    text_add(&all, "%s %s\n", system.machine, suppliers->compiler ? suppliers->compiler : "");
+    const char *compiler = suppliers->compiler ? suppliers->compiler : quest->recipe.entry->cc;
+    text_add(&all, "%s %s\n", system.machine, compiler ? compiler : "");
     StringList flags = recipe_flags(arena, quest->recipe, target);
     FOR_EACH (flag, flags) {
         text_add(&all, "%s\n", *flag);

@@ -6,6 +6,7 @@
 /* What `user` points to. It is null where the function calls itself, since that call has a context of its own. */
 typedef struct {
     int counts_work, enqueues_only, lends_buffers;
+    int padding; /* which -fpack-struct would otherwise take away */
     void (*fall_back)(void *user);
     void (*begin)(void *user, const char *name, double operations, double bytes);
     void (*end)(void *user);
