@@ -125,6 +125,8 @@ static void add_lengths(Arena *arena, const Program *program, const long *intege
     const int *places = places_in_signature(arena, program, loading);
     for (int index = 0; index < program->declared_count; index++) {
         Operand *operand = &loading->operands.items[index];
+        if (operand->shown.role == WHET_POINTER && lengths[index].first)
+            operand->first = formula_text(arena, program, places, lengths[index].first);
         if (operand->shown.role != WHET_POINTER || !lengths[index].elements)
             continue;
         operand->shown.length = length_text(arena, lengths[index].elements);

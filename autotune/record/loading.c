@@ -36,6 +36,7 @@ static void write_operand(json_t *object, const Operand *operand)
     set_member(object, "element_bytes", json_integer((json_int_t)shown->element_bytes));
     set_optional_text(object, "length", shown->length);
     set_optional_text(object, "formula", operand->formula);
+    set_optional_text(object, "first", operand->first);
     set_optional_text(object, "default", shown->default_value);
     set_flag(object, "read", shown->read);
     set_flag(object, "written", shown->written);
@@ -94,6 +95,7 @@ static Operand read_operand(Cursor object)
                   "the size of its type");
     shown->length = read_optional_text(cursor_member(object, "length"));
     operand.formula = read_optional_text(cursor_member(object, "formula"));
+    operand.first = read_optional_text(cursor_member(object, "first"));
     shown->default_value = read_optional_text(cursor_member(object, "default"));
     shown->read = read_flag(object, "read");
     shown->written = read_flag(object, "written");

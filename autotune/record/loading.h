@@ -9,6 +9,7 @@
 typedef struct {
     whet_parameter shown;
     const char *formula; /* the length that a call must have, as autotune/runtime/formula.h reads it; or NULL */
+    const char *first;   /* likewise a lower bound on its offsets, in bytes, if they may be below 0 */
     bool optional;       /* a pointer that the function may test for null */
     bool holds_pointers; /* through which it may reach other memory */
 } Operand;

@@ -1,6 +1,8 @@
 /* A sub-buffer is traced to its parent, so that two arguments that share memory are seen to. */
 #include "autotune/runtime/buffers.h"
 
+#include "autotune/runtime/pool.h"
+
 enum { WIDEST_VECTOR = 128 };
 
 static bool ask(const OpenCL *cl, cl_mem buffer, cl_mem_info question, size_t bytes, void *answer)
@@ -29,6 +31,7 @@ static bool find_root(const OpenCL *cl, cl_mem buffer, BufferPart *part)
 {
     size_t bytes = 0;
     void *host = NULL;
+    cl_mem_flags flags = 0;
     if (!ask(cl, buffer, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), (void *)&part->root) ||
         !ask(cl, buffer, CL_MEM_OFFSET, sizeof part->begin, &part->begin) ||
         !ask(cl, buffer, CL_MEM_SIZE, sizeof bytes, &bytes))
@@ -36,6 +39,8 @@ static bool find_root(const OpenCL *cl, cl_mem buffer, BufferPart *part)
     part->root = part->root ? part->root : buffer;
     part->end = part->begin + bytes;
     ask(cl, part->root, CL_MEM_HOST_PTR, sizeof host, (void *)&host);
+    ask(cl, part->root, CL_MEM_FLAGS, sizeof flags, &flags);
+    part->closed = flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY);
     part->unaligned = (uintptr_t)host % WIDEST_VECTOR != 0;
     return ask(cl, part->root, CL_MEM_SIZE, sizeof part->root_bytes, &part->root_bytes);
 }
@@ -65,6 +70,51 @@ const char *buffer_locate(const Station *station, const whet_argument *argument,
     part->begin = part->start;
     part->end = part->start + value->bytes;
     return NULL;
+}
+
+static cl_mem take_relay(const Base *base, size_t bytes)
+{
+    return pool_take_buffer(base->options.pool, &base->station.cl, base->station.context, NULL, bytes);
+}
+
+/* Waits also after a failure, since a command may be using the relay. */
+static cl_int finish_copy(const Base *base, cl_command_queue queue, cl_mem relay, cl_int status)
+{
+    cl_int waited = base->station.cl.Finish(queue);
+    if (relay)
+        pool_give(base->options.pool, relay, NULL);
+    return status ? status : waited;
+}
+
+cl_int buffer_read(const Base *base, cl_command_queue queue, const BufferPart *part, char *host)
+{
+    const OpenCL *cl = &base->station.cl;
+    size_t begin = part->begin, bytes = part->end - begin;
+    if (!bytes || !part->closed)
+        return bytes ? cl->EnqueueReadBuffer(queue, part->root, CL_TRUE, begin, bytes, host + begin, 0, NULL, NULL)
+                     : CL_SUCCESS;
+    cl_mem relay = take_relay(base, bytes);
+    cl_int status = relay ? cl->EnqueueCopyBuffer(queue, part->root, relay, begin, 0, bytes, 0, NULL, NULL)
+                          : CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    if (status == CL_SUCCESS)
+        status = cl->EnqueueReadBuffer(queue, relay, CL_TRUE, 0, bytes, host + begin, 0, NULL, NULL);
+    return finish_copy(base, queue, relay, status);
+}
+
+cl_int buffer_write(const Base *base, cl_command_queue queue, const BufferPart *part, const char *host)
+{
+    const OpenCL *cl = &base->station.cl;
+    size_t begin = part->begin, bytes = part->end - begin;
+    if (!bytes)
+        return CL_SUCCESS;
+    cl_mem relay = part->closed ? take_relay(base, bytes) : NULL;
+    if (part->closed && !relay)
+        return CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    cl_int status = cl->EnqueueWriteBuffer(queue, relay ? relay : part->root, CL_TRUE, relay ? 0 : begin, bytes,
+                                           host + begin, 0, NULL, NULL);
+    if (relay && status == CL_SUCCESS)
+        status = cl->EnqueueCopyBuffer(queue, relay, part->root, 0, begin, bytes, 0, NULL, NULL);
+    return finish_copy(base, queue, relay, status);
 }
 
 void buffers_retain(const Station *station, const Value *values, int count)

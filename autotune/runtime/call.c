@@ -216,6 +216,7 @@ whet_status whet_call(whet_function *function, const whet_argument *arguments, s
     if (waited != CL_SUCCESS)
         return report_failure(error, WHET_DEVICE_FAILED, "%s: error %d from the work before it in the queue",
                               base->signature.function, waited);
-    Call call = {function, values, station && station->direct ? station->queue : NULL, NULL};
+    Call call = {function, values, station && station->direct && !function->writes_mirror ? station->queue : NULL,
+                 NULL};
     return base->options.on_kernel ? perform_and_report(&call, error) : call_perform(&call, error);
 }

@@ -20,7 +20,8 @@ whet_status function_values(const whet_function *function, const whet_argument *
 static whet_function *function_new(Base *base, whet_error *error)
 {
     size_t count = (size_t)base->signature.count;
-    whet_function *function = calloc(1, sizeof *function + count * (sizeof(Value) + sizeof(whet_parameter)));
+    whet_function *function =
+        calloc(1, sizeof *function + count * (sizeof(Value) + sizeof(whet_parameter)) + base->signature.copied_bytes);
     if (!function) {
         report_no_memory(error);
         return NULL;
@@ -57,7 +58,9 @@ static whet_status adopt(whet_function *function, const Value *values, whet_erro
         if (value->provenance == VALUE_GIVEN)
             value->provenance = VALUE_BOUND;
         shown->bound = value->provenance == VALUE_BOUND;
+        function->writes_mirror |= value->mirror && shown->written;
     }
+    values_copy_in(&base->signature, function->values, (char *)(function->shown + base->signature.count));
     buffers_retain(&base->station, function->values, base->signature.count);
     return status;
 }

@@ -9,6 +9,7 @@ struct whet_function {
     Base *base;
     Repertoire *repertoire; /* NULL until every import is bound */
     whet_parameter *shown;  /* one a slot */
+    bool writes_mirror;     /* so its calls may wait for each other, and must keep out of the caller's queue */
     atomic_ulong fallbacks;
     TaskLine tasks;
     Value values[]; /* one a slot: what is bound, and the defaults */

@@ -7,7 +7,8 @@
 struct Mirror {
     atomic_int references;
     pthread_mutex_t lock;
-    cl_mem buffer; /* from the pool */
+    pthread_rwlock_t writers; /* shared among those that write the host's array */
+    cl_mem buffer;            /* from the pool */
     atomic_bool is_current;
 };
 
@@ -18,6 +19,7 @@ Mirror *mirror_new(void)
         return NULL;
     mirror->references = 1;
     pthread_mutex_init(&mirror->lock, NULL);
+    pthread_rwlock_init(&mirror->writers, NULL);
     return mirror;
 }
 
@@ -33,6 +35,7 @@ void mirror_release(Mirror *mirror, whet_pool *pool)
     if (mirror->buffer)
         pool_give(pool, mirror->buffer, NULL);
     pthread_mutex_destroy(&mirror->lock);
+    pthread_rwlock_destroy(&mirror->writers);
     free(mirror);
 }
 
@@ -54,6 +57,19 @@ cl_mem mirror_current(const Base *base, const Value *value)
     cl_mem buffer = mirror->is_current ? mirror->buffer : NULL;
     pthread_mutex_unlock(&mirror->lock);
     return buffer;
+}
+
+bool mirror_enter(Mirror *mirror, bool wants_copy)
+{
+    bool is_alone = wants_copy && pthread_rwlock_trywrlock(&mirror->writers) == 0;
+    if (!is_alone)
+        pthread_rwlock_rdlock(&mirror->writers);
+    return is_alone;
+}
+
+void mirror_leave(Mirror *mirror)
+{
+    pthread_rwlock_unlock(&mirror->writers);
 }
 
 void mirror_spoil(Mirror *mirror)

@@ -12,7 +12,7 @@
     each(CreateCommandQueue) each(GetCommandQueueInfo) each(RetainCommandQueue) each(ReleaseCommandQueue) \
     each(Flush) each(Finish) each(EnqueueMarkerWithWaitList) each(EnqueueBarrierWithWaitList) \
     each(CreateBuffer) each(GetMemObjectInfo) each(RetainMemObject) each(ReleaseMemObject) \
-    each(EnqueueReadBuffer) each(EnqueueWriteBuffer) \
+    each(EnqueueReadBuffer) each(EnqueueWriteBuffer) each(EnqueueCopyBuffer) \
     each(CreateUserEvent) each(SetUserEventStatus) each(WaitForEvents) each(GetEventProfilingInfo) \
     each(RetainEvent) each(ReleaseEvent) \
     each(CreateProgramWithSource) each(CreateProgramWithBinary) each(BuildProgram) each(GetProgramInfo) \

@@ -195,6 +195,8 @@ cl_context pool_context(whet_pool *pool, const OpenCL *cl, cl_device_id device, 
 
 size_t whet_pool_bytes(whet_pool *pool)
 {
+    if (!pool)
+        return 0;
     size_t bytes = 0;
     pthread_mutex_lock(&pool->lock);
     for (const Block *block = pool->blocks; block; block = block->next)
@@ -221,6 +223,8 @@ static void wait_for_busy_blocks(whet_pool *pool)
 
 void whet_pool_trim(whet_pool *pool)
 {
+    if (!pool)
+        return;
     pthread_mutex_lock(&pool->lock);
     wait_for_busy_blocks(pool);
     for (Block **link = &pool->blocks; *link;)

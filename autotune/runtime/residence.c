@@ -1,5 +1,6 @@
 #include "autotune/runtime/residence.h"
 
+#include "autotune/runtime/buffers.h"
 #include "autotune/runtime/mirror.h"
 
 #include <string.h>
@@ -23,14 +24,14 @@ static bool is_used(const Residence *residence, int index)
 static bool may_stay_on_device(const Residence *residence, cl_mem root)
 {
     EACH_PARAMETER (index, residence) {
-        const BufferPart *part = &residence->values[index].buffer;
+        const BufferPart *part = &residence->lodgings[index].part;
         char letter = residence->lodgings[index].letter;
         if (part->root != root)
             continue;
         if (letter == HOST || part->unaligned)
             return false;
         EACH_PARAMETER (other, residence) {
-            const BufferPart *second = &residence->values[other].buffer;
+            const BufferPart *second = &residence->lodgings[other].part;
             if (letter == READ_ONLY && second->root == root && shown_at(residence, other)->written &&
                 part->begin < second->end && second->begin < part->end)
                 return false;
@@ -56,7 +57,7 @@ static bool lodge_buffer(Residence *residence, int index, bool on_device)
             return true;
         }
     void *shadow =
-        mmap(NULL, part->root_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        mmap(NULL, 2 * part->root_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (shadow == MAP_FAILED)
         return false;
     lodging->shadow = shadow;
@@ -71,21 +72,27 @@ static bool may_overlap(const Residence *residence, int bound, int other)
 {
     const Value *value = &residence->values[bound], *second = &residence->values[other];
     uintptr_t begin = (uintptr_t)value->address, start = (uintptr_t)second->address;
+    size_t lead = other < residence->base->signature.declared ? residence->lodgings[other].lead : 0;
     whet_role role = shown_at(residence, other)->role;
     if (!start || role == WHET_CALLBACK || role == WHET_EXTERNAL || !is_used(residence, other))
         return false;
     if (second->bytes != UNKNOWN_BYTES)
-        return begin < start + second->bytes && start < begin + value->bytes;
+        return begin < start + second->bytes && (start < lead || start - lead < begin + value->bytes);
     return shown_at(residence, bound)->written || shown_at(residence, other)->written || start - begin < value->bytes;
 }
 
 static void lodge_mirror(Residence *residence, int index)
 {
     const Value *value = &residence->values[index];
-    for (int other = 0; other < residence->base->signature.count; other++)
-        if (other != index && may_overlap(residence, index, other))
-            return;
-    cl_mem buffer = mirror_current(residence->base, value);
+    Lodging *lodging = &residence->lodgings[index];
+    bool starts_earlier = lodging->lead && !shown_at(residence, index)->length; /* with one, the lead may be a guess */
+    bool wants_copy = (lodging->letter == DEVICE_ALONE || lodging->letter == READ_ONLY) && !starts_earlier;
+    for (int other = 0; wants_copy && other < residence->base->signature.count; other++)
+        wants_copy = other == index || !may_overlap(residence, index, other);
+    lodging->entered = shown_at(residence, index)->written;
+    if (lodging->entered)
+        wants_copy = mirror_enter(value->mirror, wants_copy);
+    cl_mem buffer = wants_copy ? mirror_current(residence->base, value) : NULL;
     if (buffer)
         make_resident(residence, index, value->address, value->bytes, buffer);
 }
@@ -94,12 +101,19 @@ bool residence_open(Residence *residence, const char *letters, void **arguments)
 {
     if (letters && strlen(letters) != (size_t)residence->base->signature.declared)
         letters = NULL;
-    EACH_PARAMETER (index, residence)
-        residence->lodgings[index].letter = (char)(letters ? letters[index] : HOST);
+    EACH_PARAMETER (index, residence) {
+        Lodging *lodging = &residence->lodgings[index];
+        BufferPart *part = &lodging->part;
+        lodging->letter = (char)(letters ? letters[index] : HOST);
+        *part = residence->values[index].buffer;
+        if (letters || part->root || shown_at(residence, index)->written)
+            lodging->lead = values_lead(&residence->base->signature, residence->values, index);
+        size_t first = lodging->lead < part->start ? part->start - lodging->lead : 0;
+        part->begin = first < part->begin ? first : part->begin;
+    }
     EACH_PARAMETER (index, residence) {
         const Value *value = &residence->values[index];
-        char letter = residence->lodgings[index].letter;
-        if (value->mirror && (letter == DEVICE_ALONE || letter == READ_ONLY))
+        if (value->mirror)
             lodge_mirror(residence, index);
         if (!value->buffer.root)
             continue;
@@ -131,30 +145,48 @@ bool residence_has_outputs(const Residence *residence)
     return has;
 }
 
-static cl_int download(const Residence *residence, cl_mem buffer, size_t begin, size_t end, char *host)
+/* Code that whet cannot see may cast `const` away. */
+static bool may_be_changed(const Residence *residence, int index)
 {
-    if (begin == end)
-        return CL_SUCCESS;
-    return residence->base->station.cl.EnqueueReadBuffer(residence->queue, buffer, CL_TRUE, begin, end - begin,
-                                                         host + begin, 0, NULL, NULL);
+    const Operand *operand = &residence->base->signature.slots[index].operand;
+    return !operand->shown.written && operand->optional;
+}
+
+static char *snapshot_of(const Lodging *lodging)
+{
+    return lodging->shadow + lodging->part.root_bytes + lodging->part.begin;
 }
 
 static cl_int fill_shadow(Residence *residence, int index)
 {
-    const BufferPart *part = &residence->values[index].buffer;
     Lodging *lodging = &residence->lodgings[index];
+    const BufferPart *part = &lodging->part;
     if (!part->root || lodging->on_host || !is_used(residence, index))
         return CL_SUCCESS;
     lodging->on_host = true;
-    return download(residence, part->root, part->begin, part->end, lodging->shadow);
+    cl_int status = buffer_read(residence->base, residence->queue, part, lodging->shadow);
+    if (may_be_changed(residence, index))
+        memcpy(snapshot_of(lodging), lodging->shadow + part->begin, part->end - part->begin);
+    return status;
+}
+
+static bool has_changed_on_host(const Residence *residence, int index)
+{
+    const Lodging *lodging = &residence->lodgings[index];
+    const BufferPart *part = &lodging->part;
+    if (!lodging->on_host || lodging->buffer)
+        return false;
+    return may_be_changed(residence, index)
+               ? memcmp(snapshot_of(lodging), lodging->shadow + part->begin, part->end - part->begin) != 0
+               : shown_at(residence, index)->written;
 }
 
 static cl_int fetch_mirror(const Residence *residence, int index)
 {
     const Value *value = &residence->values[index];
-    cl_mem buffer = residence->lodgings[index].buffer;
-    bool has_results = value->mirror && buffer && shown_at(residence, index)->written;
-    return has_results ? download(residence, buffer, 0, value->bytes, value->address) : CL_SUCCESS;
+    const BufferPart whole = {.root = residence->lodgings[index].buffer, .end = value->bytes};
+    bool has_results = value->mirror && whole.root && shown_at(residence, index)->written;
+    return has_results ? buffer_read(residence->base, residence->queue, &whole, value->address) : CL_SUCCESS;
 }
 
 cl_int residence_enter(Residence *residence)
@@ -182,21 +214,15 @@ cl_int residence_abandon(Residence *residence, bool has_launched)
 
 cl_int residence_leave(Residence *residence)
 {
-    const OpenCL *cl = &residence->base->station.cl;
     cl_int status = CL_SUCCESS;
-    bool has_written = false;
     EACH_PARAMETER (index, residence) {
-        const BufferPart *part = &residence->values[index].buffer;
         const Lodging *lodging = &residence->lodgings[index];
         if (!status)
             status = fetch_mirror(residence, index);
-        if (status || part->begin == part->end || lodging->buffer || !shown_at(residence, index)->written)
-            continue;
-        has_written = true;
-        status = cl->EnqueueWriteBuffer(residence->queue, part->root, CL_TRUE, part->begin, part->end - part->begin,
-                                        lodging->shadow + part->begin, 0, NULL, NULL);
+        if (!status && has_changed_on_host(residence, index))
+            status = buffer_write(residence->base, residence->queue, &lodging->part, lodging->shadow);
     }
-    return has_written && !status ? cl->Finish(residence->queue) : status;
+    return status;
 }
 
 static bool is_outdated(const Residence *residence, int index, bool succeeded)
@@ -214,8 +240,10 @@ void residence_close(Residence *residence, bool succeeded)
     EACH_PARAMETER (index, residence) {
         const Value *value = &residence->values[index];
         if (residence->lodgings[index].owns)
-            munmap(residence->lodgings[index].shadow, value->buffer.root_bytes);
+            munmap(residence->lodgings[index].shadow, 2 * value->buffer.root_bytes);
         if (value->mirror && is_outdated(residence, index, succeeded))
             mirror_spoil(value->mirror);
+        if (residence->lodgings[index].entered)
+            mirror_leave(value->mirror);
     }
 }

@@ -10,11 +10,14 @@
 
 /* One declared parameter. */
 typedef struct {
-    char letter;   /* as in WHET_HOSTED_ARRAYS_1 */
-    char *shadow;  /* of its whole root buffer */
-    bool owns;     /* the shadow, which later parameters may share */
-    cl_mem buffer; /* in which it is resident; or NULL */
-    bool on_host;  /* the shadow has its contents */
+    char letter;     /* as in WHET_HOSTED_ARRAYS_1 */
+    size_t lead;     /* the bytes that the call may use before element 0 */
+    BufferPart part; /* its value's, with those bytes */
+    char *shadow;    /* of its whole root buffer; and after that, room for a snapshot of it */
+    bool owns;       /* the shadow, which later parameters may share */
+    cl_mem buffer;   /* in which it is resident; or NULL */
+    bool on_host;    /* the shadow has its contents */
+    bool entered;    /* its mirror */
 } Lodging;
 
 typedef struct {

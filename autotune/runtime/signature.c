@@ -35,13 +35,21 @@ bool slot_is_number(const Slot *slot)
     return slot->operand.shown.role == WHET_SCALAR && slot->operand.shown.type != WHET_OTHER;
 }
 
+size_t slot_copied_bytes(const Slot *slot)
+{
+    const whet_parameter *shown = &slot->operand.shown;
+    bool by_address = shown->type == WHET_OTHER || shown->type == WHET_LONG_DOUBLE;
+    return shown->role == WHET_SCALAR && by_address ? shown->element_bytes : 0;
+}
+
 static const char *read_slot(Arena *arena, EntryPointers entries, int index, int parameters, Slot *slot)
 {
     slot->operand = entries.items[0]->loading->operands.items[index];
     whet_parameter *shown = &slot->operand.shown;
     for (int older = 1; !shown->default_value && older < entries.count; older++)
         shown->default_value = entries.items[older]->loading->operands.items[index].shown.default_value;
-    if (slot->operand.formula && !(slot->length = formula_parse(arena, slot->operand.formula, parameters)))
+    if ((slot->operand.formula && !(slot->length = formula_parse(arena, slot->operand.formula, parameters))) ||
+        (slot->operand.first && !(slot->first = formula_parse(arena, slot->operand.first, parameters))))
         return arena_format(arena, "the formula for the length of `%s` is damaged", shown->name);
     bool takes_null = shown->role == WHET_POINTER || shown->role == WHET_CALLBACK;
     if (shown->default_value &&
@@ -71,6 +79,7 @@ const char *signature_read(Arena *arena, EntryPointers entries, Signature *signa
     for (int index = 0; index < parameters && !problem; index++) {
         Slot *slot = &signature->slots[index];
         problem = read_slot(arena, entries, index, parameters, slot);
+        signature->copied_bytes += 2 * slot_copied_bytes(slot);
         for (const Slot *earlier = signature->slots; slot->length && earlier < slot; earlier++)
             if (earlier->length && !strcmp(earlier->operand.formula, slot->operand.formula))
                 slot->length = earlier->length;

@@ -9,6 +9,7 @@
 typedef struct {
     Operand operand;
     const Formula *length; /* or NULL. Equal ones are the same, so a call need not evaluate each */
+    const Formula *first;  /* or NULL */
     long double usual;     /* a number's default, if it has one */
 } Slot;
 
@@ -17,6 +18,7 @@ typedef struct {
     Slot *slots; /* the declared parameters, the imports, and the result if there is one */
     int declared, parameters, count;
     bool has_state;
+    size_t copied_bytes; /* room for the values that are passed through an address, each with its alignment */
 } Signature;
 
 typedef LIST(const Entry *) EntryPointers;
@@ -32,5 +34,8 @@ int signature_find(const Signature *signature, const char *name);
 
 /* Whether it is passed as whet_integer() and whet_real() are, rather than through an address. */
 bool slot_is_number(const Slot *slot);
+
+/* The size of a parameter's value, if that may be passed through an address; or else 0. */
+size_t slot_copied_bytes(const Slot *slot);
 
 #endif

@@ -140,7 +140,7 @@ static cl_int hold_place(whet_task *task, const Station *station)
 static bool may_enqueue(const whet_task *task, const Station *station)
 {
     const Base *base = task->function->base;
-    bool may = station->direct;
+    bool may = station->direct && !task->function->writes_mirror;
     for (int index = 0; index < base->signature.declared; index++)
         may &= !task->values[index].mirror || !base->queued_tasks;
     return may;
@@ -191,7 +191,8 @@ static whet_status start(whet_task *task, const cl_event *wait_list, cl_uint cou
 static whet_task *task_new(whet_function *function)
 {
     const Base *base = function->base;
-    whet_task *task = calloc(1, sizeof *task + (size_t)base->signature.count * sizeof(Value));
+    whet_task *task =
+        calloc(1, sizeof *task + (size_t)base->signature.count * sizeof(Value) + base->signature.copied_bytes);
     if (!task)
         return NULL;
     task->references = 1;
@@ -229,6 +230,8 @@ whet_task *whet_start(whet_function *function, const whet_argument *arguments, s
     if (task && status == WHET_OK &&
         (status = function_values(function, arguments, count, FOR_CALL, task->values, error)) == WHET_OK &&
         (status = values_check_lengths(&function->base->signature, task->values, FOR_QUESTION, error)) == WHET_OK) {
+        values_copy_in(&function->base->signature, task->values,
+                       (char *)(task->values + function->base->signature.count));
         pthread_mutex_lock(&function->tasks.turn);
         status = start(task, wait_list, (cl_uint)wait_count, error);
         pthread_mutex_unlock(&function->tasks.turn);

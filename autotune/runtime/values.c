@@ -82,7 +82,7 @@ static whet_status check_elements(const Match *match)
     if (argument->type != WHET_OTHER)
         return refuse(match, "was given elements of type %s", type_word(argument->type));
     return refuse(match, "was given elements of %zu bytes that are %s", argument->element_bytes,
-                  shown->type == WHET_OTHER ? "of another type" : "no numbers");
+                  shown->type == WHET_OTHER ? "of another type" : "no numbers; for an array of arrays, give &a[0][0]");
 }
 
 static whet_status take_buffer(const Match *match, const Station *station, Value *value)
@@ -241,6 +241,26 @@ static bool look_up(const void *data, char sign, int parameter, long subscript, 
         return value_integer(slot, value, integer);
     return value->address && unit && value->bytes != UNKNOWN_BYTES && (size_t)subscript < value->bytes / unit &&
            integer_at(slot->operand.shown.type, (const char *)value->address + (size_t)subscript * unit, integer);
+}
+
+size_t values_lead(const Signature *signature, const Value *values, int index)
+{
+    const Formula *formula = signature->slots[index].first;
+    long first = 0;
+    bool is_known =
+        formula && formula_evaluate(formula, look_up, &(Scope){signature, values, FOR_CALL}, &first) == FORMULA_KNOWN;
+    return is_known && first < 0 ? -(size_t)first : 0;
+}
+
+/* A type's alignment divides its size. */
+void values_copy_in(const Signature *signature, Value *values, char *room)
+{
+    for (int index = 0; index < signature->declared; index++) {
+        size_t bytes = slot_copied_bytes(&signature->slots[index]), alignment = bytes & -bytes;
+        if (bytes && values[index].address)
+            values[index].address = memcpy(room + -(uintptr_t)room % alignment, values[index].address, bytes);
+        room += 2 * bytes;
+    }
 }
 
 whet_status values_check_lengths(const Signature *signature, const Value *values, Purpose purpose, whet_error *error)

@@ -20,6 +20,7 @@ typedef struct {
     size_t root_bytes;
     size_t start;      /* of element 0 */
     size_t begin, end; /* the bytes that the call may touch */
+    bool closed;       /* its flags keep the host from reading it or from writing it */
     bool unaligned;    /* it is host memory that kernels could not read in whole vectors */
 } BufferPart;
 
@@ -46,6 +47,12 @@ whet_status values_add(const Signature *signature, const Station *station, const
 /* Fails if an array is shorter than the other arguments require. Only a call that is about to run goes by arrays'
  * contents and by globals, and a binding does not go by defaults. */
 whet_status values_check_lengths(const Signature *signature, const Value *values, Purpose purpose, whet_error *error);
+
+/* How many bytes before its element 0 a call may use of an array, as far as can be told. */
+size_t values_lead(const Signature *signature, const Value *values, int index);
+
+/* Moves what is passed by value, but through an address, into `room`, which has the signature's `copied_bytes`. */
+void values_copy_in(const Signature *signature, Value *values, char *room);
 
 /* The integer that a parameter or a global has; false if there is no telling. */
 bool value_integer(const Slot *slot, const Value *value, long *integer);

@@ -118,7 +118,8 @@ typedef struct {
     const char *compiler; /* by default $WHET_CC, or else the one that it was tuned with, or else cc */
     bool never_compile;   /* only a bundle or the cache will do. A device's driver still builds its kernels */
 
-    /* After each call, once for each of its kernels. It may be called from any thread, and from several at once. */
+    /* After each call, once for each of its kernels. It may be called from any thread, and from several at once.
+     * It must not wait for the queue, a call or a task, nor free the function. */
     void (*on_kernel)(void *user, const whet_kernel *kernel);
     void *user;
 } whet_options;
@@ -240,7 +241,7 @@ static inline whet_argument whet_real(double value)
 }
 
 /* `length` elements in the host's memory. For WHET_OTHER it counts bytes. A struct or a long double that is passed by
- * value is given as an array of one. */
+ * value is given as an array of one, which binding and whet_start() copy. */
 WHET_ONLY_KEEPS(2)
 static inline whet_argument whet_memory(whet_type type, const void *memory, size_t length)
 {
@@ -264,7 +265,8 @@ static inline whet_argument whet_null(void)
     return whet_memory(WHET_OTHER, NULL, 0);
 }
 
-/* `length` elements of an OpenCL buffer, from element `offset` on. For WHET_OTHER they count bytes. */
+/* `length` elements of an OpenCL buffer, from element `offset` on. For WHET_OTHER they count bytes. Where whet cannot
+ * tell the subscripts, they must lie in that range. */
 static inline whet_argument whet_buffer(whet_type type, whet_cl_mem buffer, size_t offset, size_t length)
 {
     whet_argument argument = whet_argument_of(WHET_BUFFER, type, 0, length);
@@ -343,46 +345,54 @@ whet_status whet_task_wait(whet_task *task, whet_error *error);
 /* Does not wait, and does not stop it. */
 void whet_task_free(whet_task *task);
 
-/* WHET_ARRAY(pointer, length) is whet_memory() with the type, and its constness, taken from the pointer. */
-
-#define WHET_NUMBER_TYPES(each)                                                                                        \
-    each(bool, WHET_BOOL) each(char, CHAR_MIN < 0 ? WHET_INT8 : WHET_UINT8) each(signed char, WHET_INT8)               \
-        each(unsigned char, WHET_UINT8) each(short, WHET_INT16) each(unsigned short, WHET_UINT16)                      \
-            each(int, WHET_INT32) each(unsigned, WHET_UINT32) each(long, WHET_INT64) each(unsigned long, WHET_UINT64)  \
-                each(long long, WHET_INT64) each(unsigned long long, WHET_UINT64) each(float, WHET_FLOAT)              \
-                    each(double, WHET_DOUBLE) each(long double, WHET_LONG_DOUBLE)
+/* WHET_ARRAY(pointer, length) is whet_memory() with the type, and its constness, taken from the pointer. The other
+ * names below only serve it, and are not for programs. */
 
 #ifdef __cplusplus
 }
 
-template <typename T> inline whet_type whet_type_of(const T *)
+extern "C++" {
+#include <type_traits>
+
+template <typename T, bool = std::is_enum<T>::value> struct whet_number_of {
+    typedef T type;
+};
+template <typename T> struct whet_number_of<T, true> : std::underlying_type<T> {
+};
+
+template <typename T> inline whet_type whet_type_of()
 {
-    return WHET_OTHER;
+    typedef typename whet_number_of<typename std::remove_cv<T>::type>::type Number;
+    const int rank = sizeof(T) == 1 ? 0 : sizeof(T) == 2 ? 1 : sizeof(T) == 4 ? 2 : 3;
+    if (std::is_same<Number, bool>::value)
+        return WHET_BOOL;
+    if (std::is_integral<Number>::value && sizeof(T) <= 8)
+        return static_cast<whet_type>(WHET_INT8 + 2 * rank + std::is_unsigned<Number>::value);
+    return std::is_same<Number, float>::value         ? WHET_FLOAT
+           : std::is_same<Number, double>::value      ? WHET_DOUBLE
+           : std::is_same<Number, long double>::value ? WHET_LONG_DOUBLE
+                                                      : WHET_OTHER;
 }
-#define WHET_TYPE_CASE(number, type)                                                                                   \
-    inline whet_type whet_type_of(const number *)                                                                      \
-    {                                                                                                                  \
-        return type;                                                                                                   \
-    }
-WHET_NUMBER_TYPES(WHET_TYPE_CASE)
 
 template <typename T> inline whet_argument whet_elements(T *pointer, size_t length)
 {
-    return whet_typed_memory(whet_type_of(pointer), sizeof(T), false, pointer, length);
+    const void *memory = const_cast<const void *>(static_cast<const volatile void *>(pointer));
+    return whet_typed_memory(whet_type_of<T>(), sizeof(T), std::is_const<T>::value, memory, length);
 }
-template <typename T> inline whet_argument whet_elements(const T *pointer, size_t length)
-{
-    return whet_typed_memory(whet_type_of(pointer), sizeof(T), true, pointer, length);
 }
-#define WHET_ARRAY(pointer, length) whet_elements(pointer, (size_t)(length))
+#define WHET_ARRAY(pointer, length) whet_elements(pointer, static_cast<size_t>(length))
 #else
-#define WHET_TYPE_CASE(number, type)                                                                                   \
-    number:                                                                                                            \
-    (type),
+/* clang-format off */
+#define WHET_TYPE_OF(element) _Generic(element, \
+    bool: WHET_BOOL, char: CHAR_MIN < 0 ? WHET_INT8 : WHET_UINT8, signed char: WHET_INT8, unsigned char: WHET_UINT8, \
+    short: WHET_INT16, unsigned short: WHET_UINT16, int: WHET_INT32, unsigned: WHET_UINT32, \
+    long: WHET_INT64, unsigned long: WHET_UINT64, long long: WHET_INT64, unsigned long long: WHET_UINT64, \
+    float: WHET_FLOAT, double: WHET_DOUBLE, long double: WHET_LONG_DOUBLE, default: WHET_OTHER)
+/* clang-format on */
 #define WHET_ARRAY(pointer, length)                                                                                    \
-    whet_typed_memory(_Generic(*(pointer), WHET_NUMBER_TYPES(WHET_TYPE_CASE) default: WHET_OTHER), sizeof *(pointer),  \
-                      _Generic(1 ? (pointer) : (void *)&whet_unread, const void *: true, default: false), pointer,     \
-                      (size_t)(length))
+    whet_typed_memory(WHET_TYPE_OF(*(pointer)), sizeof *(pointer),                                                     \
+                      _Generic(1 ? (pointer) : (void *)&whet_unread, const void *: true, default: false),              \
+                      (const void *)(pointer), (size_t)(length))
 extern char whet_unread; /* only its type matters: it is never evaluated, and nothing defines it */
 #endif
 

@@ -154,18 +154,23 @@ static void the_header_serves_cpp(void **state)
 {
     install_whet(*state);
     add_smooth(*state, "", NULL, 10);
-    write_file("main.cpp",
-               "#include <vector>\n#include <whet/whet.h>\n"
-               "int main() {\n"
-               "    const std::vector<float> ones(3, 1);\n    std::vector<float> out(3);\n"
-               "    whet_config *config = whet_config_load(\"smooth.json\", nullptr);\n"
-               "    whet_function *smooth = whet_function_open(config, nullptr, nullptr, nullptr);\n"
-               "    whet_argument all[] = {whet_integer(3), whet_real(1), WHET_ARRAY(ones.data(), 3),\n"
-               "                           WHET_ARRAY(ones.data(), 3), WHET_ARRAY(out.data(), out.size())};\n"
-               "    bool failed = whet_call(smooth, all, 5, nullptr) != WHET_OK || out[1] != 1;\n"
-               "    all[4] = all[3];\n"
-               "    failed |= whet_call(smooth, all, 5, nullptr) != WHET_BAD_ARGUMENT;\n"
-               "    whet_function_free(smooth);\n    whet_config_free(config);\n    return failed;\n}\n");
+    write_file(
+        "main.cpp",
+        "#include <vector>\nextern \"C\" {\n#include <whet/whet.h>\n}\n"
+        "template <typename T> bool is(whet_type type) { return WHET_ARRAY((T *)0, 1).type == type; }\n"
+        "enum Colour { RED }; enum class Small : short {};\n"
+        "int main() {\n"
+        "    const std::vector<float> ones(3, 1);\n    std::vector<float> out(3);\n"
+        "    whet_config *config = whet_config_load(\"smooth.json\", nullptr);\n"
+        "    whet_function *smooth = whet_function_open(config, nullptr, nullptr, nullptr);\n"
+        "    whet_argument all[] = {whet_integer(3), whet_real(1), WHET_ARRAY(ones.data(), 3),\n"
+        "                           WHET_ARRAY(ones.data(), 3), WHET_ARRAY(out.data(), out.size())};\n"
+        "    bool failed = whet_call(smooth, all, 5, nullptr) != WHET_OK || out[1] != 1;\n"
+        "    failed |= !is<Colour>(WHET_UINT32) || !is<const Small>(WHET_INT16) || !is<volatile long>(WHET_INT64)\n"
+        "        || !is<bool>(WHET_BOOL) || !is<unsigned char>(WHET_UINT8) || !is<double *>(WHET_OTHER);\n"
+        "    all[4] = all[3];\n"
+        "    failed |= whet_call(smooth, all, 5, nullptr) != WHET_BAD_ARGUMENT;\n"
+        "    whet_function_free(smooth);\n    whet_config_free(config);\n    return failed;\n}\n");
     build_installed(*state, "main", "-std=c++11 -pedantic main.cpp -lstdc++");
     run_script(*state, 0, "XDG_CACHE_HOME=$PWD/cache ./main");
 }

@@ -105,7 +105,12 @@ static void buffers_work_with_every_kind_of_entry(void **state)
     queue_close(queue);
 }
 
-/* The host cannot reach these buffers, so the call works only if nothing is copied. */
+static cl_mem create_any_but_a_relay(void *user, cl_context context, size_t bytes)
+{
+    return bytes == (N - 1) * sizeof(float) ? NULL : create_buffer(user, context, bytes);
+}
+
+/* The host can reach this buffer only through one from the pool, so the call works only if nothing is copied. */
 static void buffers_stay_on_the_device(void **state)
 {
     Arena *arena = ((Workspace *)*state)->arena;
@@ -115,16 +120,21 @@ static void buffers_stay_on_the_device(void **state)
     cl_mem x = counting_buffer(arena, queue, N, 0);
     cl_mem hidden = clCreateBuffer(queue.context, CL_MEM_HOST_NO_ACCESS, N * sizeof(float), NULL, NULL);
     assert_false(clEnqueueCopyBuffer(queue.queue, x, hidden, 0, 0, N * sizeof(float), 0, NULL, NULL));
-    whet_function *sum = open_or_fail((whet_options){.queue = queue.queue});
+    Tally tally = {.budget = 100};
+    whet_pool *pool =
+        whet_pool_new(&(whet_allocator){NULL, NULL, create_any_but_a_relay, release_buffer, &tally}, NULL);
+    whet_function *sum = open_or_fail((whet_options){.queue = queue.queue, .pool = pool});
     float total = 0;
-    CALL(sum, whet_integer(N), floats(hidden, 0, N), WHET_RESULT(&total));
+    CALL(sum, whet_integer(N - 1), floats(hidden, 1, N - 1), WHET_RESULT(&total));
     assert_int_equal((long)total, N * (N - 1) / 2);
 
-    whet_function *original = open_or_fail((whet_options){.entries = WHET_ORIGINAL_ONLY, .context = queue.context});
+    whet_function *original =
+        open_or_fail((whet_options){.entries = WHET_ORIGINAL_ONLY, .context = queue.context, .pool = pool});
     whet_error error;
-    assert_int_equal(whet_call(original, ARGUMENTS(whet_integer(N), floats(hidden, 0, N)), &error), WHET_DEVICE_FAILED);
+    assert_int_equal(whet_call(original, ARGUMENTS(whet_integer(N - 1), floats(hidden, 1, N - 1)), &error),
+                     WHET_DEVICE_FAILED);
     assert_contains(error.message, "while a buffer was copied");
-    whet_function_free(sum), whet_function_free(original);
+    whet_function_free(sum), whet_function_free(original), whet_pool_free(pool);
     clReleaseMemObject(x), clReleaseMemObject(hidden);
     queue_close(queue);
 }
@@ -276,6 +286,8 @@ static void functions_share_a_pool_that_allocates_once(void **state)
     whet_error error;
     assert_null(whet_pool_new(&(whet_allocator){.allocate = allocate}, &error));
     assert_contains(error.message, "both functions of a pair");
+    whet_pool_trim(NULL);
+    assert_int_equal(whet_pool_bytes(NULL), 0);
 }
 
 static void the_callback_gets_each_kernels_time_and_work(void **state)

@@ -153,6 +153,37 @@ static void a_length_in_memory_is_checked_when_the_task_runs(void **state)
     queue_close(queue);
 }
 
+static void what_goes_by_value_is_copied(void **state)
+{
+    typedef struct {
+        _Alignas(64) int first;
+        int second;
+    } Pair;
+    add_cpu_entry(
+        ((Workspace *)*state)->arena,
+        "typedef struct { _Alignas(64) int first; int second; } Pair;\n"
+        "void f(int n, Pair pair, long double a, int *y) { for (int i = 0; i < n; i++) y[i] = pair.second + a; }",
+        N);
+    Queue queue = queue_open(0);
+    whet_function *f = open_or_fail((whet_options){.queue = queue.queue});
+    Pair pair = {0, 1};
+    long double a = 10;
+    int started = 0, called = 0;
+    whet_function *half = BIND(f, whet_integer(1), WHET_ARRAY(&pair, 1)), *bound = BIND(half, WHET_ARRAY(&a, 1));
+    cl_event gate = clCreateUserEvent(queue.context, NULL);
+    whet_task *task = start_after(
+        f, gate, ARGUMENTS(whet_integer(1), WHET_ARRAY(&pair, 1), WHET_ARRAY(&a, 1), WHET_ARRAY(&started, 1)));
+    pair.second = 2;
+    a = 20;
+    whet_function_free(half);
+    clSetUserEventStatus(gate, CL_COMPLETE);
+    CALL(bound, WHET_ARRAY(&called, 1));
+    assert_true(started == 11 && called == 11);
+    whet_task_free(task), whet_function_free(f), whet_function_free(bound);
+    clReleaseEvent(gate);
+    queue_close(queue);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -160,6 +191,7 @@ int main(void)
         WORKSPACE_TEST(kernels_go_into_the_callers_queue_at_once),
         WORKSPACE_TEST(tasks_need_no_device),
         WORKSPACE_TEST(a_length_in_memory_is_checked_when_the_task_runs),
+        WORKSPACE_TEST(what_goes_by_value_is_copied),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
