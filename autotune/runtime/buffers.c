@@ -67,7 +67,6 @@ const char *buffer_locate(const Station *station, const whet_argument *argument,
         return NULL;
     if (value->bytes > part->end - part->start)
         return "that ends before its length";
-    part->begin = part->start;
     part->end = part->start + value->bytes;
     return NULL;
 }

@@ -36,7 +36,8 @@ static void before_fallback(Hooks *hooks)
         visit->ending = hooks->has_launched ? FAILED : DECLINED;
     } else if (!visit->residence.resident_count) {
         return;
-    } else if (hooks->has_erred && hooks->has_launched && residence_has_outputs(&visit->residence)) {
+    } else if (hooks->has_erred && !hooks->was_misplaced && hooks->has_launched &&
+               residence_has_outputs(&visit->residence)) {
         visit->ending = FAILED;
     } else {
         cl_int status = residence_abandon(&visit->residence, hooks->has_launched);

@@ -43,8 +43,10 @@ static void on_error(void *user, const char *message)
     static const char LEAD[] = "runs without OpenCL: "; /* whether it does is not the variant's to say here */
     Hooks *hooks = user;
     const char *lead = strstr(message, LEAD);
-    if (!atomic_exchange(&hooks->has_erred, true))
-        (void)snprintf(hooks->message, PROBLEM_BYTES, "%s", lead ? lead + strlen(LEAD) : message);
+    if (atomic_exchange(&hooks->has_erred, true))
+        return;
+    (void)snprintf(hooks->message, PROBLEM_BYTES, "%s", lead ? lead + strlen(LEAD) : message);
+    hooks->was_misplaced = strstr(hooks->message, " resident") != NULL; /* only whet_cl2_use_resident() says so */
 }
 
 static void fall_back(void *user)

@@ -18,7 +18,8 @@ typedef struct Hooks {
     void *data;                                   /* for that */
 
     atomic_bool has_launched, has_erred;
-    char *message; /* room for the first error: PROBLEM_BYTES */
+    bool was_misplaced; /* the first error came before its region launched anything */
+    char *message;      /* room for the first error: PROBLEM_BYTES */
 } Hooks;
 
 /* Fills in `hosted` but for `enqueues_only`, and points the context at it. */

@@ -108,8 +108,8 @@ bool residence_open(Residence *residence, const char *letters, void **arguments)
         *part = residence->values[index].buffer;
         if (letters || part->root || shown_at(residence, index)->written)
             lodging->lead = values_lead(&residence->base->signature, residence->values, index);
-        size_t first = lodging->lead < part->start ? part->start - lodging->lead : 0;
-        part->begin = first < part->begin ? first : part->begin;
+        if (residence->values[index].bytes != UNKNOWN_BYTES && lodging->lead < part->start - part->begin)
+            part->begin = part->start - lodging->lead;
     }
     EACH_PARAMETER (index, residence) {
         const Value *value = &residence->values[index];

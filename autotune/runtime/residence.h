@@ -12,7 +12,7 @@
 typedef struct {
     char letter;     /* as in WHET_HOSTED_ARRAYS_1 */
     size_t lead;     /* the bytes that the call may use before element 0 */
-    BufferPart part; /* its value's, with those bytes */
+    BufferPart part; /* its value's, narrowed to what the call may use */
     char *shadow;    /* of its whole root buffer; and after that, room for a snapshot of it */
     bool owns;       /* the shadow, which later parameters may share */
     cl_mem buffer;   /* in which it is resident; or NULL */

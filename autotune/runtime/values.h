@@ -19,7 +19,7 @@ typedef struct {
     cl_mem root;
     size_t root_bytes;
     size_t start;      /* of element 0 */
-    size_t begin, end; /* the bytes that the call may touch */
+    size_t begin, end; /* from the start of the buffer that was given, to the end of the array */
     bool closed;       /* its flags keep the host from reading it or from writing it */
     bool unaligned;    /* it is host memory that kernels could not read in whole vectors */
 } BufferPart;

@@ -62,6 +62,24 @@ static void a_write_below_zero_outdates_the_bound_array_that_it_hits(void **stat
     whet_function_free(f), whet_function_free(of_x);
 }
 
+static void a_later_region_that_leaves_a_bound_array_falls_back(void **state)
+{
+    add_opencl_entry(((Workspace *)*state)->arena,
+                     "void f(int n, const int *at, const float *x, float *y) {\n"
+                     "    for (int i = 0; i < n; i++) y[i] += 100;\n"
+                     "    volatile int between = 0;\n    between = 1;\n"
+                     "    for (int i = 0; i < n; i++) y[i] += x[at[i]];\n}\n",
+                     N);
+    whet_function *f = open_or_fail((whet_options){0});
+    float x[] = {1, 2}, y[2] = {0};
+    int at[] = {0, -1};
+    whet_function *all = BIND(f, whet_integer(2), WHET_ARRAY(at, 2), WHET_ARRAY(x + 1, 1), WHET_ARRAY(y, 2));
+    call_or_fail(all, NULL, 0);
+    assert_true(y[0] == 102 && y[1] == 101);
+    assert_int_equal(whet_function_fallbacks(all), 1);
+    whet_function_free(f), whet_function_free(all);
+}
+
 static float *first_of(const float *x)
 {
     return (float *)x;
@@ -172,6 +190,7 @@ int main(void)
         WORKSPACE_TEST(subscripts_below_zero_reach_before_a_buffers_offset),
         WORKSPACE_TEST(subscripts_below_zero_go_with_bound_arrays),
         WORKSPACE_TEST(a_write_below_zero_outdates_the_bound_array_that_it_hits),
+        WORKSPACE_TEST(a_later_region_that_leaves_a_bound_array_falls_back),
         WORKSPACE_TEST(a_write_that_casts_const_away_reaches_the_buffer),
         WORKSPACE_TEST(the_host_gets_at_buffers_that_are_closed_to_it),
         WORKSPACE_TEST(threads_write_their_own_parts_of_a_bound_array),
