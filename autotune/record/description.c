@@ -111,10 +111,10 @@ static const int *places_in_signature(Arena *arena, const Program *program, cons
     for (int index = 0; index < program->parameters.count; index++) {
         const Parameter *parameter = &program->parameters.items[index];
         places[index] = index < program->declared_count ? index : -1;
-        for (int place = program->declared_count; place < loading->operands.count; place++)
-            if (parameter->origin == ORIGIN_GLOBAL &&
-                !strcmp(parameter->access, loading->operands.items[place].shown.name))
-                places[index] = place;
+        FOR_EACH (operand, loading->operands)
+            if (parameter->origin == ORIGIN_GLOBAL && operand->shown.role == WHET_GLOBAL &&
+                !strcmp(parameter->access, operand->shown.name))
+                places[index] = (int)(operand - loading->operands.items);
     }
     return places;
 }

@@ -85,8 +85,10 @@ static Operand read_operand(Cursor object)
     Operand operand = {.shown.name = read_text(cursor_member(object, "name"))};
     whet_parameter *shown = &operand.shown;
     shown->declared = read_text(cursor_member(object, "declared"));
-    shown->role = read_word(cursor_member(object, "role"), ROLE_WORDS, COUNT_OF(ROLE_WORDS), "a role, such as scalar");
-    shown->type = read_word(cursor_member(object, "type"), TYPE_WORDS, COUNT_OF(TYPE_WORDS), "a type, such as float");
+    shown->role =
+        (whet_role)read_word(cursor_member(object, "role"), ROLE_WORDS, COUNT_OF(ROLE_WORDS), "a role, such as scalar");
+    shown->type =
+        (whet_type)read_word(cursor_member(object, "type"), TYPE_WORDS, COUNT_OF(TYPE_WORDS), "a type, such as float");
     Cursor bytes = cursor_member(object, "element_bytes");
     shown->element_bytes = (size_t)read_integer(bytes);
     cursor_expect(bytes,

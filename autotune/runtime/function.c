@@ -100,15 +100,15 @@ static whet_status read_options(const whet_options *given, size_t bytes, whet_op
     return WHET_OK;
 }
 
-whet_function *whet_function_open_sized(whet_config *config, const char *name, const whet_options *given,
+whet_function *whet_function_open_sized(whet_config *config, const char *name, const whet_options *options,
                                         size_t options_bytes, whet_error *error)
 {
-    whet_options options = {0};
+    whet_options known = {0};
     Base *base = NULL;
     if (!config)
         report_failure(error, WHET_BAD_ARGUMENT, "the config is NULL");
-    if (!config || read_options(given, options_bytes, &options, error) != WHET_OK ||
-        base_open(config, name, &options, &base, error) != WHET_OK)
+    if (!config || read_options(options, options_bytes, &known, error) != WHET_OK ||
+        base_open(config, name, &known, &base, error) != WHET_OK)
         return NULL;
     Value values[base->signature.count + 1];
     values_start(&base->signature, values);
