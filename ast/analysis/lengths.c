@@ -115,6 +115,26 @@ static Length parameter_length(Analyzer *analyzer, const Region *sketch, Footpri
     return length.elements ? length : (Length){.elements = zero, .least = zero};
 }
 
+/* A footprint rests on the assumption that no row is shorter than 0. Where one is, any offset may be reached. */
+static const Expr *first_byte(Arena *arena, const Region *sketch, FootprintList footprints, int index)
+{
+    const Expr *zero = expr_index(arena, 0), *first = zero;
+    FOR_EACH (footprint, footprints) {
+        const Symbol *array = footprint->array;
+        if (array->parameter != index || footprint->unbounded)
+            continue;
+        const Expr *bytes = fold_constant(arena, OP_MULTIPLY, footprint->begin, scalar_bytes(array->type.scalar));
+        for (int k = 1; k < array->rank; k++)
+            bytes = expr_select(arena, fold(arena, OP_LESS, array->dimensions[k], zero), expr_index(arena, -(1L << 60)),
+                                bytes);
+        bytes = simplify(arena, without_prelude(arena, sketch, bytes));
+        const Symbol *stranger = NULL;
+        expr_visit(bytes, find_stranger, (void *)&stranger);
+        first = stranger ? first : fold(arena, OP_MIN, first, bytes);
+    }
+    return expr_is_integer(first, 0) ? NULL : first;
+}
+
 typedef struct {
     const Program *program;
     int array;
@@ -202,6 +222,8 @@ Lengths infer_lengths(Arena *arena, const Program *program, const long *argument
             result.lengths[k] = within_own_row(arena, program, k, result.lengths[k]);
         if (parameter->single)
             result.lengths[k] = at_least_one(arena, result.lengths[k]);
+        if (parameter->kind == PARAMETER_ARRAY)
+            result.lengths[k].first = first_byte(arena, sketch, footprints, k);
         if (result.lengths[k].elements)
             expr_visit(result.lengths[k].elements, mark_size, result.is_size);
         if (parameter->declared_length)

@@ -13,6 +13,9 @@ typedef struct {
 
     /* The same as `elements`, unless that is only a bound. Then it is as far as the loops' last iterations reach. */
     const Expr *least;
+
+    /* A lower bound on its offsets, in bytes; NULL if they cannot be below 0, or there is no telling. */
+    const Expr *first;
 } Length;
 
 typedef struct {
