@@ -71,6 +71,23 @@ static const char *read_result(const Unit *unit, const Function *function, Progr
     return NULL;
 }
 
+/* In a parameter's size, which is worked out again where a variant hands the parameter on. A helper may assign its own
+ * variables, and the C library's functions are taken for harmless. */
+static bool has_effect(const Node *node, int depth)
+{
+    enum { MOST_DEPTH = 4 };
+    FOR_EACH (child, node->children)
+        if (has_effect(*child, depth))
+            return true;
+    if (node_is_assignment(node)) {
+        const Variable *target = node_child(node, 0)->variable;
+        return !depth || !target || target->is_static;
+    }
+    if (node->kind != CXCursor_CallExpr || cursor_is_in_system_header(call_target(node)))
+        return false;
+    return !node->callee || depth == MOST_DEPTH || has_effect(node->callee->body, depth + 1);
+}
+
 const char *read_signature(const Unit *unit, const Function *function, Program *program)
 {
     CXType type = function->root->type;
@@ -85,6 +102,12 @@ const char *read_signature(const Unit *unit, const Function *function, Program *
         if (!*(*parameter)->variable->name)
             return unit_error(unit, (*parameter)->cursor, "a parameter of `%s` has no name; give it one",
                               function->name);
+    FOR_EACH (parameter, function->parameters)
+        if (has_effect(*parameter, 0))
+            return unit_error(
+                unit, (*parameter)->cursor,
+                "the size of `%s` may have a side effect, which a variant would repeat; pass the size in a parameter",
+                (*parameter)->variable->name);
     if (function->parameters.count > MAX_PARAMETERS - MAX_GLOBALS)
         return unit_error(unit, function->cursor, "`%s` has more than %d parameters", function->name,
                           MAX_PARAMETERS - MAX_GLOBALS);

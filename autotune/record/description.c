@@ -173,6 +173,7 @@ const Loading *describe_loading(Arena *arena, const Program *program, StringList
                          .original = arena_format(arena, "%s%.*s", line_mark_inside(arena, program, span.begin),
                                                   (int)(span.end - span.begin), program->serial + span.begin),
                          .after = surroundings.after,
+                         .architecture = this_architecture(arena),
                          .has_state = surroundings.has_state,
                          .tests_instructions = surroundings.tests_instructions};
     for (int index = 0; index < program->declared_count; index++) {

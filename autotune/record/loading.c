@@ -2,12 +2,20 @@
 #include "autotune/record/loading.h"
 
 #include <string.h>
+#include <sys/utsname.h>
 
 enum { LARGEST_ELEMENT = 1 << 30 };
 
 static const char *const TYPE_WORDS[] = {"other",  "bool",  "int8",   "uint8", "int16",  "uint16",     "int32",
                                          "uint32", "int64", "uint64", "float", "double", "long double"};
 static const char *const ROLE_WORDS[] = {"scalar", "pointer", "global", "callback", "external"};
+
+const char *this_architecture(Arena *arena)
+{
+    struct utsname system = {0};
+    uname(&system);
+    return arena_format(arena, "%s", system.machine);
+}
 
 const char *type_word(whet_type type)
 {
@@ -56,6 +64,7 @@ json_t *loading_to_json(Arena *arena, const Loading *loading)
         write_operand(add_object(signature, NULL), operand);
     if (loading->result)
         write_operand(add_object(object, "result"), loading->result);
+    set_text(object, "architecture", loading->architecture);
     set_flag(object, "has_state", loading->has_state);
     set_flag(object, "tests_instructions", loading->tests_instructions);
     set_member(object, "before", lines_to_json(arena, loading->before));
@@ -125,6 +134,7 @@ const Loading *loading_from_json(Cursor object)
         Operand operand = read_operand(result);
         loading->result = arena_copy(object.arena, &operand, sizeof operand);
     }
+    loading->architecture = read_text(cursor_member(object, "architecture"));
     loading->has_state = read_flag(object, "has_state");
     loading->tests_instructions = read_flag(object, "tests_instructions");
     loading->before = read_lines(cursor_member(object, "before"));

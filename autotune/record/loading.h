@@ -23,8 +23,11 @@ typedef struct {
 
     const char *before, *original, *after; /* joined, they compile; a variant's text can take the middle place */
     bool has_state, tests_instructions;    /* as in ast/import/surroundings.h */
+    const char *architecture;              /* of the machine that read the source, as `uname -m` has it */
     const char *obstacle;                  /* why it cannot be loaded, in which case the rest is empty; or NULL */
 } Loading;
+
+const char *this_architecture(Arena *arena);
 
 /* "float", "int32", "other" */
 const char *type_word(whet_type type);

@@ -74,7 +74,7 @@ static Ending run_resident(Hooks *hooks, Visit *visit, void **arguments, void *r
     return status ? FAILED : visit->ending;
 }
 
-static whet_status visit_device(const Call *call, Hooks *hooks, whet_context_1 *context, void **arguments, void *result,
+static whet_status visit_device(const Call *call, Hooks *hooks, Session *session, void **arguments, void *result,
                                 Ending *ending, whet_error *error)
 {
     const Base *base = hooks->base;
@@ -82,7 +82,8 @@ static whet_status visit_device(const Call *call, Hooks *hooks, whet_context_1 *
     Lodging lodgings[base->signature.declared + 1];
     whet_resident_1 residents[base->signature.declared + 1];
     memset(lodgings, 0, sizeof lodgings);
-    Visit visit = {.residence = {base, call->values, hooks->queue, lodgings, residents, 0}, .context = context};
+    Visit visit = {.residence = {base, call->values, hooks->queue, &session->reserve, lodgings, residents, 0},
+                   .context = &session->context};
     bool is_open = residence_open(
         &visit.residence, candidate->kind == KIND_OPENCL ? candidate->code.object.exports->arrays : NULL, arguments);
     *ending = is_open ? run_resident(hooks, &visit, arguments, result) : DECLINED;
@@ -105,17 +106,18 @@ static bool gather_arguments(const Signature *signature, const Value *values, vo
     return on_device;
 }
 
-static whet_status run_in(const Call *call, Hooks *hooks, whet_context_1 *context, Ending *ending, whet_error *error)
+static whet_status run_in(const Call *call, Hooks *hooks, Session *session, Ending *ending, whet_error *error)
 {
     const Signature *signature = &hooks->base->signature;
     bool returns = signature->count > signature->parameters;
     size_t result_bytes = returns ? signature->slots[signature->parameters].operand.shown.element_bytes : 0;
     max_align_t result[result_bytes / sizeof(max_align_t) + 1];
     void *arguments[signature->declared + 1];
+    whet_context_1 *context = &session->context;
     whet_status status = WHET_OK;
     *ending = RAN;
     if (gather_arguments(signature, call->values, arguments) || hooks->hosted.enqueues_only)
-        status = visit_device(call, hooks, context, arguments, result, ending, error);
+        status = visit_device(call, hooks, session, arguments, result, ending, error);
     else
         hooks->candidate->code.object.exports->run(context, arguments, result);
     if (status == WHET_OK && returns && call->values[signature->parameters].address)
@@ -130,25 +132,26 @@ static whet_status run_candidate(const Call *call, Candidate *candidate, bool en
 {
     Base *base = call->function->base;
     const Exports *exports = candidate->code.object.exports;
-    Session *session = candidate_uses_opencl(candidate) ? session_take(base, candidate) : NULL;
-    if (candidate_uses_opencl(candidate) && !session)
+    bool uses_opencl = candidate_uses_opencl(candidate);
+    Session own = {0}, *session = uses_opencl ? session_take(base, candidate) : &own;
+    if (!session)
         return report_no_memory(error);
 
     char message[PROBLEM_BYTES];
     *message = '\0';
     Hooks hooks = {.base = base, .candidate = candidate, .queue = call->queue, .log = call->log, .message = message};
-    if (!hooks.queue && (session || base_callers_station(base)))
+    if (!hooks.queue && (uses_opencl || base_callers_station(base)))
         hooks.queue = base->station.side;
-    whet_context_1 own = {0}, *context = session ? &session->context : &own;
-    hooks_attach(&hooks, context);
+    hooks_attach(&hooks, &session->context);
     hooks.hosted.enqueues_only = enqueues_only;
-    if (!session)
-        exports->prepare(context);
-    whet_status status = run_in(call, &hooks, context, ending, error);
-    if (session)
+    if (!uses_opencl)
+        exports->prepare(&own.context);
+    whet_status status = run_in(call, &hooks, session, ending, error);
+    if (uses_opencl)
         session_give(base, candidate, session);
     else
-        exports->release(context);
+        exports->release(&own.context);
+    reserve_release(&own.reserve);
     return status;
 }
 

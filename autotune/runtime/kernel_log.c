@@ -90,7 +90,7 @@ cl_int log_wait(const KernelLog *log)
     cl_int status = CL_SUCCESS;
     for (size_t index = 0; index < log->count && status == CL_SUCCESS; index++)
         if (log->kernels[index].event)
-            status = log->cl->WaitForEvents(1, &log->kernels[index].event);
+            status = opencl_wait(log->cl, log->kernels[index].event);
     return status;
 }
 

@@ -51,7 +51,7 @@ cl_mem mirror_current(const Base *base, const Value *value)
     if (mirror->buffer && !mirror->is_current &&
         !station->cl.EnqueueWriteBuffer(station->side, mirror->buffer, CL_TRUE, 0, value->bytes, value->address, 0,
                                         NULL, &event)) {
-        mirror->is_current = station->cl.WaitForEvents(1, &event) == CL_SUCCESS;
+        mirror->is_current = opencl_wait(&station->cl, event) == CL_SUCCESS;
         station->cl.ReleaseEvent(event);
     }
     cl_mem buffer = mirror->is_current ? mirror->buffer : NULL;

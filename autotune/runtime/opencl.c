@@ -21,3 +21,11 @@ bool opencl_load(OpenCL *cl)
     dlclose(library);
     return found;
 }
+
+/* NVIDIA's clWaitForEvents succeeds for a user event that has failed. */
+cl_int opencl_wait(const OpenCL *cl, cl_event event)
+{
+    cl_int ending = CL_COMPLETE, status = cl->WaitForEvents(1, &event);
+    cl->GetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof ending, &ending, NULL);
+    return ending < 0 ? ending : status;
+}

@@ -14,7 +14,7 @@
     each(CreateBuffer) each(GetMemObjectInfo) each(RetainMemObject) each(ReleaseMemObject) \
     each(EnqueueReadBuffer) each(EnqueueWriteBuffer) each(EnqueueCopyBuffer) \
     each(CreateUserEvent) each(SetUserEventStatus) each(WaitForEvents) each(GetEventProfilingInfo) \
-    each(RetainEvent) each(ReleaseEvent) \
+    each(GetEventInfo) each(RetainEvent) each(ReleaseEvent) \
     each(CreateProgramWithSource) each(CreateProgramWithBinary) each(BuildProgram) each(GetProgramInfo) \
     each(RetainProgram) each(ReleaseProgram)
 /* clang-format on */
@@ -27,5 +27,8 @@ typedef struct {
 
 /* The library stays loaded for good. Returns false if it is missing. */
 bool opencl_load(OpenCL *cl);
+
+/* Waits for an event, and returns its error if it has one. */
+cl_int opencl_wait(const OpenCL *cl, cl_event event);
 
 #endif

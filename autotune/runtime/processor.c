@@ -101,7 +101,7 @@ Processor this_processor(void)
     return processor;
 }
 #else
-/* A variant from x86 builds here as portable vector code. */
+/* Only x86 has lists of instructions. */
 Processor this_processor(void)
 {
     return (Processor){"unknown processor", ~0UL};

@@ -32,6 +32,9 @@ static const char *evident_problem(Arena *arena, const Base *base, const Candida
         return "the options leave it out";
     if (entry->interface != VARIANT_INTERFACE)
         return "it has the interface of a newer whet";
+    if (strcmp(entry->loading->architecture, this_architecture(arena)) != 0) /* `char` may have another sign there */
+        return arena_format(arena, "it was tuned on %s, where the same C may mean something else",
+                            entry->loading->architecture);
     if (candidate_uses_opencl(candidate) && entry->original_won)
         return "no variant on that device beat the original";
     if (candidate->kind == KIND_MIXED && base_callers_station(base))

@@ -4,9 +4,9 @@
 #include "autotune/runtime/mirror.h"
 
 #include <string.h>
-#include <sys/mman.h>
 
 enum { UNTOUCHED = '-', DEVICE_ALONE = 'd', READ_ONLY = 'r', HOST = 'h' };
+enum { GAP = 4096 };
 
 #define EACH_PARAMETER(index, residence) for (int index = 0; index < (residence)->base->signature.declared; index++)
 
@@ -46,25 +46,31 @@ static void make_resident(Residence *residence, int index, const void *host, siz
     residence->residents[residence->resident_count++] = (whet_resident_1){host, bytes, buffer};
 }
 
-static bool lodge_buffer(Residence *residence, int index, bool on_device)
+/* The first parameter that lies in the same buffer. */
+static int first_sharer(const Residence *residence, int index)
+{
+    int first = 0;
+    while (residence->values[first].buffer.root != residence->values[index].buffer.root)
+        first++;
+    return first;
+}
+
+/* With room for the snapshot, and a gap that keeps the next one aligned and apart. */
+static size_t shadow_bytes(const Residence *residence, int index)
+{
+    const BufferPart *part = &residence->values[index].buffer;
+    return part->root && first_sharer(residence, index) == index ? (2 * part->root_bytes / GAP + 2) * GAP : 0;
+}
+
+static void lodge_buffer(Residence *residence, int index, char *shadow, bool on_device)
 {
     const BufferPart *part = &residence->values[index].buffer;
     Lodging *lodging = &residence->lodgings[index];
-    for (int earlier = 0; earlier < index; earlier++)
-        if (residence->values[earlier].buffer.root == part->root) {
-            lodging->shadow = residence->lodgings[earlier].shadow;
-            lodging->buffer = residence->lodgings[earlier].buffer;
-            return true;
-        }
-    void *shadow =
-        mmap(NULL, 2 * part->root_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (shadow == MAP_FAILED)
-        return false;
-    lodging->shadow = shadow;
-    lodging->owns = true;
-    if (on_device && may_stay_on_device(residence, part->root))
+    const Lodging *first = &residence->lodgings[first_sharer(residence, index)];
+    lodging->shadow = first == lodging ? shadow : first->shadow;
+    lodging->buffer = first->buffer;
+    if (first == lodging && on_device && may_stay_on_device(residence, part->root))
         make_resident(residence, index, shadow, part->root_bytes, part->root);
-    return true;
 }
 
 /* Whether slot `other` may share memory with a bound array. One of unknown length may reach anywhere. */
@@ -101,6 +107,7 @@ bool residence_open(Residence *residence, const char *letters, void **arguments)
 {
     if (letters && strlen(letters) != (size_t)residence->base->signature.declared)
         letters = NULL;
+    size_t needed = 0, used = 0;
     EACH_PARAMETER (index, residence) {
         Lodging *lodging = &residence->lodgings[index];
         BufferPart *part = &lodging->part;
@@ -110,15 +117,18 @@ bool residence_open(Residence *residence, const char *letters, void **arguments)
             lodging->lead = values_lead(&residence->base->signature, residence->values, index);
         if (residence->values[index].bytes != UNKNOWN_BYTES && lodging->lead < part->start - part->begin)
             part->begin = part->start - lodging->lead;
+        needed += shadow_bytes(residence, index);
     }
+    if (!reserve_ensure(residence->reserve, needed))
+        return false;
     EACH_PARAMETER (index, residence) {
         const Value *value = &residence->values[index];
         if (value->mirror)
             lodge_mirror(residence, index);
         if (!value->buffer.root)
             continue;
-        if (!lodge_buffer(residence, index, letters != NULL))
-            return false;
+        lodge_buffer(residence, index, residence->reserve->start + used, letters != NULL);
+        used += shadow_bytes(residence, index);
         arguments[index] = residence->lodgings[index].shadow + value->buffer.start;
     }
     return true;
@@ -239,8 +249,8 @@ void residence_close(Residence *residence, bool succeeded)
 {
     EACH_PARAMETER (index, residence) {
         const Value *value = &residence->values[index];
-        if (residence->lodgings[index].owns)
-            munmap(residence->lodgings[index].shadow, 2 * value->buffer.root_bytes);
+        if (residence->lodgings[index].on_host)
+            reserve_release(residence->reserve);
         if (value->mirror && is_outdated(residence, index, succeeded))
             mirror_spoil(value->mirror);
         if (residence->lodgings[index].entered)

@@ -4,6 +4,7 @@
 #define WHET_AUTOTUNE_RUNTIME_RESIDENCE_H
 
 #include "autotune/runtime/base.h"
+#include "autotune/runtime/reserve.h"
 #include "autotune/runtime/values.h"
 
 #include <whet/variant.h>
@@ -14,7 +15,6 @@ typedef struct {
     size_t lead;     /* the bytes that the call may use before element 0 */
     BufferPart part; /* its value's, narrowed to what the call may use */
     char *shadow;    /* of its whole root buffer; and after that, room for a snapshot of it */
-    bool owns;       /* the shadow, which later parameters may share */
     cl_mem buffer;   /* in which it is resident; or NULL */
     bool on_host;    /* the shadow has its contents */
     bool entered;    /* its mirror */
@@ -24,6 +24,7 @@ typedef struct {
     const Base *base;
     const Value *values;
     cl_command_queue queue;
+    Reserve *reserve; /* for the shadows. It may serve the next call, unless the host has put something there */
 
     /* The caller gives room for one of each for each declared parameter, and zeroes the first. */
     Lodging *lodgings;

@@ -23,6 +23,7 @@ static void session_free(Base *base, Candidate *candidate, Session *session)
     Hooks hooks = {.base = base, .candidate = candidate, .queue = base->station.side, .message = problem};
     hooks_attach(&hooks, &session->context);
     candidate->code.object.exports->release(&session->context);
+    reserve_release(&session->reserve);
     free(session);
 }
 

@@ -5,10 +5,12 @@
 
 #include "autotune/runtime/base.h"
 #include "autotune/runtime/candidate.h"
+#include "autotune/runtime/reserve.h"
 
 struct Session {
     Session *next;
     whet_context_1 context;
+    Reserve reserve;
     bool has_failed; /* in `prepare`, so every region will run as it was written */
 };
 

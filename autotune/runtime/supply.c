@@ -10,7 +10,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
-#include <sys/utsname.h>
 
 typedef struct {
     Arena *arena;
@@ -65,11 +64,9 @@ static const char *name_in_cache(const Quest *quest, Target target)
 {
     Arena *arena = quest->arena;
     const Suppliers *suppliers = quest->suppliers;
-    struct utsname system = {0};
-    uname(&system);
     Text all = {.arena = arena};
     const char *compiler = suppliers->compiler ? suppliers->compiler : quest->recipe.entry->cc;
-    text_add(&all, "%s %s\n", system.machine, compiler ? compiler : "");
+    text_add(&all, "%s %s\n", this_architecture(arena), compiler ? compiler : "");
     StringList flags = recipe_flags(arena, quest->recipe, target);
     FOR_EACH (flag, flags) {
         text_add(&all, "%s\n", *flag);

@@ -72,7 +72,7 @@ static void keep_own_functions(whet_task *task)
 
 static cl_int wait_for_kernels(const whet_task *task)
 {
-    cl_int ended = task->cl.WaitForEvents(1, &task->done), status = log_wait(&task->log);
+    cl_int ended = opencl_wait(&task->cl, task->done), status = log_wait(&task->log);
     return status ? status : ended;
 }
 
@@ -90,7 +90,7 @@ static void perform(Errand *errand)
     whet_task *task = (whet_task *)errand;
     Base *base = task->function->base;
     const char *name = base->signature.function;
-    whet_status status = task->ready && task->cl.WaitForEvents(1, &task->ready) != CL_SUCCESS
+    whet_status status = task->ready && opencl_wait(&task->cl, task->ready) != CL_SUCCESS
                              ? report_failure(&task->outcome, WHET_DEVICE_FAILED, "%s: what it waited for failed", name)
                              : call_perform(&(Call){task->function, task->values, NULL, &task->log}, &task->outcome);
     if (status == WHET_OK)

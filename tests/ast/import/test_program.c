@@ -49,6 +49,13 @@ static void bad_input_gets_its_cause(void **state)
     assert_contains(error_of(state, two, "h"), "defines no function `h`; it defines: f, g");
     assert_contains(error_of(state, two, NULL), "choose one with --function: f, g");
     assert_contains(error_of(state, "void f(int n, ...) {}", NULL), "variadic");
+    assert_contains(error_of(state, "void f(int n, float a[2][n++]) {}", NULL),
+                    "the size of `a` may have a side effect");
+    assert_contains(
+        error_of(state, "static int k; static int next(void) { return ++k; } void f(float a[next()]) {}", NULL),
+        "the size of `a` may have a side effect");
+    import_snippet(arena_of(state),
+                   "static int twice(int n) { n *= 2; return n; } void f(int n, float a[twice(n)]) {}");
     assert_contains(error_of(state, "void f(n) int n; {}", NULL), "old-style");
     assert_contains(error_of(state, "struct s { char c[1 << 21]; } f(struct s *a) { return *a; }", NULL),
                     "returns `struct s`, which holds more than 1,048,576 numbers");

@@ -82,6 +82,17 @@ static void entries_on_other_terms_than_the_latest_are_passed_over(void **state)
     assert_contains(choice, "\nentries[1]: it was tuned with another --math, --tolerance");
 }
 
+static void an_entry_from_another_architecture_does_not_run(void **state)
+{
+    Arena *arena = ((Workspace *)*state)->arena;
+    Entry entry = cpu_entry(arena);
+    Loading loading = *entry.loading;
+    loading.architecture = "pdp11";
+    entry.loading = &loading;
+    add_at(arena, entry, 1000);
+    assert_contains(first_choice(*state, (whet_options){0}), "no entry can.\nentries[0]: it was tuned on pdp11");
+}
+
 static void an_entry_that_does_not_build_gives_way(void **state)
 {
     Arena *arena = ((Workspace *)*state)->arena;
@@ -217,6 +228,7 @@ int main(void)
         WORKSPACE_TEST(the_nearest_size_is_taken_by_ratio),
         WORKSPACE_TEST(this_model_comes_first_and_then_the_closest_that_can_run),
         WORKSPACE_TEST(entries_on_other_terms_than_the_latest_are_passed_over),
+        WORKSPACE_TEST(an_entry_from_another_architecture_does_not_run),
         WORKSPACE_TEST(an_entry_that_does_not_build_gives_way),
         WORKSPACE_TEST(devices_compete_by_time_and_buffers_go_to_opencl),
         WORKSPACE_TEST(a_mix_runs_only_where_all_its_devices_are),

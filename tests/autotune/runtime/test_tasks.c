@@ -141,8 +141,9 @@ static void a_length_in_memory_is_checked_when_the_task_runs(void **state)
     whet_error error;
     assert_int_equal(whet_task_wait(task, &error), WHET_BAD_ARGUMENT);
     assert_contains(error.message, "`x` (float *) has 2 elements, and needs 3");
-    cl_event done = whet_task_event(task);
-    assert_int_not_equal(clWaitForEvents(1, &done), CL_SUCCESS);
+    cl_int ending = CL_COMPLETE;
+    clGetEventInfo(whet_task_event(task), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof ending, &ending, NULL);
+    assert_true(ending < 0);
 
     /* The queue goes on. */
     count = 2;
