@@ -163,6 +163,26 @@ static void a_config_from_before_libwhet_is_brought_up_to_date(void **state)
     assert_contains(run_norms(workspace, WHET_ANY_ENTRY), " bundle ");
 }
 
+/* The first release with libwhet wrote inputs/release-2, which stays as it is. Its source is not needed. */
+static void a_released_config_is_called_on_each_device(void **state)
+{
+    copy_release(*state, "release-2", "config.json");
+    assert_true(conforms_to_schema(*state, "config.json"));
+    for (whet_entries entries = WHET_CPU_ENTRIES; entries <= WHET_ORIGINAL_ONLY; entries++) {
+        float gain = 3, x[] = {1, 2}, y[2] = {0}, total = 0;
+        whet_function *general = open_or_fail((whet_options){.entries = entries});
+        whet_function *scaled =
+            BIND(general, whet_named("gain", WHET_ARRAY(&gain, 1)), whet_named("x", WHET_ARRAY(x, 2)));
+        CALL(scaled, whet_integer(2), whet_named("y", WHET_ARRAY(y, 2)), WHET_RESULT(&total));
+        assert_true(y[0] == 3.5 && y[1] == 6.5 && total == 10 && !whet_function_fallbacks(scaled));
+#ifdef __x86_64__
+        if (entries == WHET_OPENCL_ENTRIES)
+            assert_contains(selected(*state, scaled, NULL, 0), "opencl 1 ");
+#endif
+        whet_function_free(general), whet_function_free(scaled);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -170,6 +190,7 @@ int main(void)
         WORKSPACE_TEST(damage_is_named_with_its_place),
         WORKSPACE_TEST(the_loader_survives_random_damage),
         WORKSPACE_TEST(a_config_from_before_libwhet_is_brought_up_to_date),
+        WORKSPACE_TEST(a_released_config_is_called_on_each_device),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
