@@ -32,7 +32,7 @@ static const Listing *with_defaults(Arena *arena, const Listing *recorded, const
 
 static int try_answers(Arena *arena, const Recording *recording, Space *space, AnswerList answers)
 {
-    int row = space_row(arena, space, answers);
+    int row = space_row(space, answers);
     double milliseconds = recording->records.items[row].milliseconds;
     Score *score = NEW(arena, Score);
     score_add(score, isinf(milliseconds) ? OUTCOME_FAILED : OUTCOME_TIMED, milliseconds / 1e3);

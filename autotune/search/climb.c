@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     Answer answer;
     double cost; /* moves with less are tried first */
+    int order;   /* and this settles ties */
 } Move;
 
 typedef LIST(Move) MoveList;
@@ -47,21 +48,17 @@ static bool is_structural(const Choice *choice)
     return counts_from_zero;
 }
 
-static int times_tried(const Space *space, Answer answer)
+static int by_cost(const void *a, const void *b)
 {
-    int times = 0;
-    FOR_EACH (point, space_dimension(space, answer.name)->asked)
-        times += choices_find((*point)->choices, answer.name)->answer == answer.value;
-    return times;
+    const Move *first = a, *second = b;
+    return first->cost < second->cost ? -1 : first->cost > second->cost ? 1 : first->order - second->order;
 }
 
-static void insert_by_cost(Arena *arena, MoveList *moves, Move move)
+static MoveList cheapest_first(MoveList moves)
 {
-    PUSH(arena, *moves, move);
-    int place = moves->count - 1;
-    for (; place > 0 && moves->items[place - 1].cost > move.cost; place--)
-        moves->items[place] = moves->items[place - 1];
-    moves->items[place] = move;
+    if (moves.count)
+        qsort(moves.items, (size_t)moves.count, sizeof *moves.items, by_cost);
+    return moves;
 }
 
 /* Every change of one answer. A move that was tried from an earlier leader waits behind those that never were, or each
@@ -70,16 +67,20 @@ static MoveList moves_from(const View *view, const Point *point)
 {
     MoveList moves = {0};
     FOR_EACH (choice, point->choices) {
+        const Dimension *dimension = space_dimension(view->space, choice->name);
         int here = choice_position(choice, choice->answer);
+        bool structural = is_structural(choice);
         for (int position = 0; position < choice->values.count; position++) {
             if (position == here)
                 continue;
             Answer answer = {choice->name, choice->values.items[position]};
-            int reach = is_structural(choice) ? 0 : abs(position - here) == 1 ? 2 : 5;
-            insert_by_cost(view->arena, &moves, (Move){answer, reach + 3 * times_tried(view->space, answer)});
+            int reach = structural ? 0 : abs(position - here) == 1 ? 2 : 5;
+            int uses = dimension->uses.items[dimension_level(dimension, answer.value)];
+            Move move = {answer, reach + 3 * uses, moves.count};
+            PUSH(view->arena, moves, move);
         }
     }
-    return moves;
+    return cheapest_first(moves);
 }
 
 /* Returns the cost of the cheapest untried move; infinite if there is none. */
@@ -88,7 +89,7 @@ static double cheapest_move(const View *view, const Point *point, AnswerList *an
     MoveList moves = moves_from(view, point);
     FOR_EACH (move, moves) {
         *answers = answers_with(view->arena, point->changes, move->answer);
-        if (space_is_open(view->arena, view->space, *answers))
+        if (space_is_open(view->space, *answers))
             return move->cost;
     }
     return INFINITY;
@@ -101,13 +102,14 @@ static bool combine_moves(const View *view, AnswerList *answers)
     FOR_EACH (move, moves) {
         const Point *reached = space_find(view->space, answers_with(view->arena, leader->changes, move->answer));
         if (reached && reached->score != leader->score)
-            insert_by_cost(view->arena, &by_time, (Move){move->answer, score_seconds(reached->score)});
+            PUSH(view->arena, by_time, (Move){move->answer, score_seconds(reached->score), (int)(move - moves.items)});
     }
+    by_time = cheapest_first(by_time);
     for (int second = 1; second < by_time.count && second < PAIRED_MOVES; second++)
         for (int first = 0; first < second; first++) {
             *answers = answers_with(view->arena, leader->changes, by_time.items[first].answer);
             *answers = answers_with(view->arena, *answers, by_time.items[second].answer);
-            if (space_is_open(view->arena, view->space, *answers))
+            if (space_is_open(view->space, *answers))
                 return true;
         }
     return false;
@@ -116,9 +118,11 @@ static bool combine_moves(const View *view, AnswerList *answers)
 /* A point that asks what the leader does not is another kind of variant, whose defaults may not show it at its best. */
 static bool asks_something_else(const Point *point, const Point *leader)
 {
-    FOR_EACH (choice, point->choices)
-        if (!choices_find(leader->choices, choice->name))
+    for (int asked = 0; asked < point->choices.count; asked++) {
+        bool alike = asked < leader->choices.count && leader->cells[asked].dimension == point->cells[asked].dimension;
+        if (!alike && !choices_find(leader->choices, point->choices.items[asked].name))
             return true;
+    }
     return false;
 }
 
@@ -154,7 +158,7 @@ static bool jump_at_random(const View *view, AnswerList *answers)
             if (value != choice->answer)
                 *answers = answers_with(view->arena, *answers, (Answer){choice->name, value});
         }
-        if (space_is_open(view->arena, view->space, *answers))
+        if (space_is_open(view->space, *answers))
             return true;
     }
     return false;

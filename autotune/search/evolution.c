@@ -63,7 +63,7 @@ static bool breed(Dice *dice, Arena *scratch, const Space *space, PointList popu
     for (int attempt = 0; attempt < ATTEMPTS && population.count && !founding; attempt++) {
         const Point *mother = tournament(dice, population), *father = tournament(dice, population);
         *answers = child_of(dice, scratch, mother, father, dice_below(dice, 2) + attempt / ATTEMPTS_PER_MUTATION);
-        if (space_is_open(scratch, space, *answers))
+        if (space_is_open(space, *answers))
             return true;
     }
     return draw_unseen(dice, scratch, space, answers);

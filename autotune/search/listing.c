@@ -20,6 +20,8 @@ static int *slot_of(const Listing *listing, const int *row)
 
 int listing_add(Arena *arena, Listing *listing, const int *row)
 {
+    if (!listing->rows.count)
+        listing->probe = NEW_ARRAY(arena, int, listing->choices.count);
     if (2 * listing->rows.count >= listing->slot_count) {
         listing->slot_count = listing->slot_count ? 4 * listing->slot_count : 64;
         listing->slots = NEW_ARRAY(arena, int, listing->slot_count);

@@ -12,6 +12,7 @@ typedef struct {
     LIST(const int *) rows;
     int *slots; /* a hash table of row numbers plus one */
     int slot_count;
+    int *probe; /* room in which to put together a row that is to be looked up */
 } Listing;
 
 /* Returns the row's number, which is an earlier one if it is there already. The listing keeps the pointer. */

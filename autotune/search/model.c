@@ -107,7 +107,9 @@ static AnswerList answers_for(const Hunt *hunt, int parent, const int *levels)
 
 static void consider(Hunt *hunt, int parent, const int *levels)
 {
-    if (hunt->space->listing && listing_find(hunt->space->listing, levels) < 0)
+    const Listing *listing = hunt->space->listing;
+    int row = listing ? listing_find(listing, levels) : 0;
+    if (listing && (row < 0 || hunt->space->by_row[row]))
         return;
     double least = hunt->count < hunt->room ? -1 : hunt->best[hunt->count - 1].promise;
     double promise = surrogate_promise(hunt->surrogate, levels, least);
@@ -117,7 +119,7 @@ static void consider(Hunt *hunt, int parent, const int *levels)
     if (!wanted)
         return;
     AnswerList answers = answers_for(hunt, parent, levels);
-    if (space_find(hunt->space, answers))
+    if (!listing && space_find(hunt->space, answers))
         return;
     int place = hunt->count < hunt->room ? hunt->count++ : hunt->count - 1;
     for (; place > 0 && hunt->best[place - 1].promise < promise; place--)

@@ -40,8 +40,19 @@ AnswerList answers_with(Arena *arena, AnswerList answers, Answer answer)
     return result;
 }
 
+static int by_size(const void *a, const void *b)
+{
+    int first = *(const int *)a, second = *(const int *)b;
+    return (first > second) - (first < second);
+}
+
+/* Values need not rise, but long lists of them nearly always do. */
 static int position_among(const int *values, int count, int value)
 {
+    enum { LONG_LIST = 32 };
+    const int *found = count > LONG_LIST ? bsearch(&value, values, (size_t)count, sizeof value, by_size) : NULL;
+    if (found)
+        return (int)(found - values);
     for (int position = 0; position < count; position++)
         if (values[position] == value)
             return position;
@@ -102,15 +113,20 @@ static Cell add_to_dimension(Space *space, const Point *point, const Choice *cho
         dimension = &space->dimensions.items[space->dimensions.count - 1];
     }
     PUSH(space->arena, dimension->asked, point);
-    for (int position = 0; position < choice->values.count; position++) {
+    bool is_first = dimension->asked.count == 1;
+    for (int position = 0; position < choice->values.count && (is_first || !space->listing); position++) {
         int value = choice->values.items[position];
         bool in_place = position < dimension->values.count && dimension->values.items[position] == value;
-        if (!in_place && dimension_level(dimension, value) < 0)
+        if (!in_place && (space->listing || dimension_level(dimension, value) < 0)) {
             PUSH(space->arena, dimension->values, value);
+            PUSH(space->arena, dimension->uses, 0);
+        }
     }
-    if (dimension->asked.count == 1)
+    if (is_first)
         dimension->usual = dimension_level(dimension, choice->preferred);
-    return (Cell){(int)(dimension - space->dimensions.items), dimension_level(dimension, choice->answer)};
+    Cell cell = {(int)(dimension - space->dimensions.items), dimension_level(dimension, choice->answer)};
+    dimension->uses.items[cell.level]++;
+    return cell;
 }
 
 /* Returns false if the path contradicts the tree, as it may when a specializer does not always ask alike. */
@@ -151,12 +167,14 @@ static Choice narrow_if_pinned(const Space *space, Choice choice)
     return narrowed;
 }
 
-static bool has_seen_row(const Space *space, int number)
+static void add_row(Space *space, const Point *point)
 {
-    const Branch *branch = space->root;
-    for (const int *position = space->listing->rows.items[number]; branch && branch->choice; position++)
-        branch = branch->next[*position];
-    return branch;
+    int count = space->listing->rows.count;
+    if (!space->by_row)
+        space->by_row = NEW_ARRAY(space->arena, const Point *, count);
+    space->by_row[space_row(space, point->changes)] = point;
+    while (space->rows_seen < count && space->by_row[space->rows_seen])
+        space->rows_seen++;
 }
 
 const Point *space_add(Space *space, AnswerList given, const ChoiceList *choices, Score *score)
@@ -173,7 +191,9 @@ const Point *space_add(Space *space, AnswerList given, const ChoiceList *choices
             PUSH(space->arena, point->changes, (Answer){choice.name, choice.answer});
         point->cells[index] = add_to_dimension(space, point, &choice);
     }
-    if (!choices || !add_path(space, point)) {
+    if (space->listing) {
+        add_row(space, point);
+    } else if (!choices || !add_path(space, point)) {
         point->changes = (AnswerList){0};
         FOR_EACH (answer, given)
             if (!answers_find(space->pins, answer->name))
@@ -181,8 +201,6 @@ const Point *space_add(Space *space, AnswerList given, const ChoiceList *choices
         PUSH(space->arena, space->untraced, point);
     }
     PUSH(space->arena, space->points, point);
-    while (space->listing && space->rows_seen < space->listing->rows.count && has_seen_row(space, space->rows_seen))
-        space->rows_seen++;
     return point;
 }
 
@@ -198,6 +216,10 @@ static bool same_answers(AnswerList a, AnswerList b)
 
 const Point *space_find(const Space *space, AnswerList answers)
 {
+    if (space->listing) {
+        int row = space_row(space, answers);
+        return space->by_row && row >= 0 ? space->by_row[row] : NULL;
+    }
     const Branch *branch = space->root;
     while (branch && branch->choice) {
         const Answer *answer = answers_find(answers, branch->choice->name);
@@ -214,20 +236,20 @@ const Point *space_find(const Space *space, AnswerList answers)
     return NULL;
 }
 
-int space_row(Arena *scratch, const Space *space, AnswerList answers)
+int space_row(const Space *space, AnswerList answers)
 {
-    ChoiceList choices = space->listing->choices;
-    int *row = NEW_ARRAY(scratch, int, choices.count);
-    for (int index = 0; index < choices.count; index++) {
-        const Answer *answer = answers_find(answers, choices.items[index].name);
-        row[index] = choice_position(&choices.items[index], answer ? answer->value : choices.items[index].preferred);
+    const Listing *listing = space->listing;
+    for (int index = 0; index < listing->choices.count; index++) {
+        const Choice *choice = &listing->choices.items[index];
+        const Answer *answer = answers_find(answers, choice->name);
+        listing->probe[index] = choice_position(choice, answer ? answer->value : choice->preferred);
     }
-    return listing_find(space->listing, row);
+    return listing_find(listing, listing->probe);
 }
 
-bool space_is_open(Arena *scratch, const Space *space, AnswerList answers)
+bool space_is_open(const Space *space, AnswerList answers)
 {
-    return !space_find(space, answers) && (!space->listing || space_row(scratch, space, answers) >= 0);
+    return (!space->listing || space_row(space, answers) >= 0) && !space_find(space, answers);
 }
 
 static bool find_unseen_below(Arena *scratch, const Space *space, const Branch *branch, AnswerList path,

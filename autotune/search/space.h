@@ -45,6 +45,7 @@ typedef LIST(const Point *) PointList;
 typedef struct {
     const char *name;
     LIST(int) values; /* all that were ever offered */
+    LIST(int) uses;   /* for each of them, how many points had it */
     int usual;        /* where the first default that it had stands among them */
     PointList asked;  /* where it was asked: the choices before it there are the conditions */
 } Dimension;
@@ -60,7 +61,8 @@ typedef struct {
     Branch *root;
     PointList untraced;     /* points whose choices are not known */
     const Listing *listing; /* or NULL. With one, each point has all its choices, in its order, and nothing is pinned */
-    int rows_seen;          /* the first so many of its rows have been */
+    const Point **by_row;   /* for each of its rows, or NULL; this takes the place of the tree */
+    int rows_seen;          /* the first so many of them have been */
 } Space;
 
 /* Adds what `given` led to. `choices` is NULL if they never came back. The space keeps the pointers. */
@@ -70,10 +72,10 @@ const Point *space_add(Space *space, AnswerList given, const ChoiceList *choices
 const Point *space_find(const Space *space, AnswerList answers);
 
 /* The number of the listing's row that these answers lead to; -1 if there is none. */
-int space_row(Arena *scratch, const Space *space, AnswerList answers);
+int space_row(const Space *space, AnswerList answers);
 
 /* Whether the answers may be tried: they lead to no known point, and not out of the listing. */
-bool space_is_open(Arena *scratch, const Space *space, AnswerList answers);
+bool space_is_open(const Space *space, AnswerList answers);
 
 /* Gives the first such answers, in `scratch`; false when the space is exhausted. */
 bool space_find_unseen(Arena *scratch, const Space *space, AnswerList *answers);
