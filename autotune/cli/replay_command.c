@@ -64,13 +64,19 @@ static const char *read_request(Arena *arena, const CommandLine *line, ReplayReq
     return error;
 }
 
+/* One in which everything failed offers nothing. */
+static int useful_size(const Recording *recording)
+{
+    return recording_optimum(recording) < 0 ? 0 : recording->records.count;
+}
+
 static const Recording *pick_space(Arena *arena, const CommandLine *line, RecordingList recordings, const char **error)
 {
     long number = whole_option(arena, line, OPTION_SPACE, 1, recordings.count, error);
     const Recording *largest = recordings.items;
     Text listed = {.arena = arena};
     FOR_EACH (recording, recordings) {
-        largest = recording->records.count >= largest->records.count ? recording : largest;
+        largest = useful_size(recording) >= useful_size(largest) ? recording : largest;
         text_add(&listed, "\n    %td: %s (%d)", recording - recordings.items + 1, recording->label,
                  recording->records.count);
     }

@@ -40,8 +40,10 @@ static void add_result(Text *text, const T4Result *result)
     }
     text_add(text, "\"times\":{\"runtimes\":[%s]},\"invalidity\":\"%s\",\"correctness\":%d,", time, result->invalidity,
              correct);
-    text_add(text, "\"measurements\":[{\"name\":\"time\",\"value\":%s,\"unit\":\"ms\"}],\"objectives\":[\"time\"]}",
-             correct ? time : arena_format(text->arena, "\"%s\"", result->invalidity));
+    text_add(text, "\"measurements\":[");
+    if (correct) /* the schema allows only numbers as values */
+        text_add(text, "{\"name\":\"time\",\"value\":%s,\"unit\":\"ms\"}", time);
+    text_add(text, "],\"objectives\":[\"time\"]}");
 }
 
 bool t4_write(Arena *arena, const char *path, T4ResultList results, const char **error)

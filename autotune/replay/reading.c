@@ -4,8 +4,8 @@
 #include "autotune/record/file.h"
 #include "autotune/record/gzip.h"
 
-#include <ctype.h>
 #include <errno.h>
+#include <math.h>
 #include <string.h>
 
 static const double FAILED_TIME = 1e19;
@@ -22,7 +22,7 @@ Sheet *reading_sheet(Reading *reading, Sheet sheet)
 bool observe_time(Observation *observation, const json_t *time, double unit_milliseconds)
 {
     const char *cause = json_string_value(time);
-    if (cause || json_is_null(time) || json_number_value(time) >= FAILED_TIME) {
+    if (cause || json_is_null(time) || fabs(json_number_value(time)) >= FAILED_TIME) {
         observation->invalidity = cause && strstr(cause, "Compilation") ? "compile"
                                   : cause && strstr(cause, "Invalid")   ? "constraints"
                                                                         : "runtime";
@@ -33,38 +33,66 @@ bool observe_time(Observation *observation, const json_t *time, double unit_mill
     return observation->milliseconds > 0;
 }
 
-/* JSON has no NaN or Infinity. Each becomes an empty string, with spaces to keep the columns. */
-static void blank_non_numbers(Text *contents)
+/* The place of the closing quote; or `end`. */
+static char *end_of_string(char *quote, char *end)
 {
-    static const char *const words[] = {"NaN", "Infinity", "-Infinity"};
-    bool quoted = false;
+    char *at = quote + 1;
+    for (; at < end && *at != '"'; at++)
+        at += *at == '\\' && at + 1 < end;
+    return at;
+}
+
+/* JSON has no NaN or Infinity, and jq and JavaScript write 1e20 as an integer that is too big to read. Each gets a
+ * stand-in, with spaces to keep the columns. */
+static void replace_unreadable_numbers(Text *contents)
+{
+    static const struct {
+        const char *word, *stand_in;
+    } words[] = {{"NaN", "\"\""}, {"Infinity", "1e308"}, {"-Infinity", "-1e308"}, {"100000000000000000000", "1e20"}};
     for (char *at = contents->data, *end = at + contents->length; at < end; at++) {
-        quoted ^= *at == '"';
-        if (quoted)
-            at += *at == '\\' && at + 1 < end;
-        for (int word = 0; word < COUNT_OF(words) && !quoted; word++)
-            if (*at == *words[word] && !strncmp(at, words[word], strlen(words[word]))) {
-                memset(at, ' ', strlen(words[word]));
-                at[1] = at[2] = '"';
+        if (*at == '"' && (at = end_of_string(at, end)) == end)
+            return;
+        size_t length = strspn(at, "+-.0123456789EINaefinty");
+        for (int index = 0; index < COUNT_OF(words); index++)
+            if (length == strlen(words[index].word) && !memcmp(at, words[index].word, length)) {
+                memset(at, ' ', length);
+                memcpy(at, words[index].stand_in, strlen(words[index].stand_in));
             }
+        at += length ? length - 1 : 0;
     }
 }
 
-/* Until Kernel Tuner finishes, its cache ends with a comma. Returns NULL unless this is such a file. */
-static json_t *parse_open_cache(Text contents)
+/* Until Kernel Tuner finishes, its cache is left open, and a kill may tear the last entry. This gives the entries that
+ * are whole; or NULL, unless the file ends within its `cache`. */
+static json_t *parse_open_cache(const Text *contents)
 {
-    while (contents.length && isspace((unsigned char)contents.data[contents.length - 1]))
-        contents.length--;
-    if (!contents.length || contents.data[contents.length - 1] != ',')
+    static const char KEY[] = "\"cache\"";
+    enum { CACHE_DEPTH = 2 };
+    char *end = contents->data + contents->length, *whole = NULL;
+    int depth = 0;
+    bool in_cache = false;
+    for (char *at = contents->data; at < end; at++) {
+        if (*at == '"' && depth == CACHE_DEPTH - 1)
+            in_cache = !strncmp(at, KEY, strlen(KEY));
+        if (*at == '"' && (at = end_of_string(at, end)) == end)
+            break;
+        depth += (*at == '{' || *at == '[') - (*at == '}' || *at == ']');
+        if (in_cache && depth == CACHE_DEPTH && (*at == '{' || *at == '}'))
+            whole = at + 1;
+    }
+    if (!whole || !in_cache || depth < CACHE_DEPTH)
         return NULL;
-    Text closed = {.arena = contents.arena};
-    text_add_raw(&closed, contents.data, contents.length - 1);
+    Text closed = {.arena = contents->arena};
+    text_add_raw(&closed, contents->data, (size_t)(whole - contents->data));
     text_add(&closed, "}}");
-    json_t *root = json_from_file_contents(&closed, 0, NULL);
-    if (json_object_get(root, "cache"))
-        return root;
-    json_decref(root);
-    return NULL;
+    return json_from_file_contents(&closed, 0, NULL);
+}
+
+/* Damage in the middle may leave a bracket open too, but the parser meets that before the end. */
+static bool ends_too_soon(const Text *contents, const json_error_t *fault)
+{
+    size_t mark = byte_order_mark_length(contents->data);
+    return (unsigned)fault->position == (unsigned)(contents->length - mark);
 }
 
 /* Its first lines may be torn, so any line will do. */
@@ -87,10 +115,10 @@ static const char *read_json(Reading *reading, Text *contents)
     json_error_t fault;
     json_t *root = json_from_file_contents(contents, 0, &fault);
     if (!root) {
-        blank_non_numbers(contents);
+        replace_unreadable_numbers(contents);
         root = json_from_file_contents(contents, 0, &fault);
     }
-    if (!root && (root = parse_open_cache(*contents)))
+    if (!root && ends_too_soon(contents, &fault) && (root = parse_open_cache(contents)))
         reading->warning = "Kernel Tuner has not finished this cache";
     if (!root)
         return arena_format(reading->arena, ":%d:%d: not valid JSON: %s", fault.line, fault.column, fault.text);

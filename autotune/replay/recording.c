@@ -2,8 +2,8 @@
  *
  * In whet's own trials a choice that was not asked takes the first answer that it ever had, as a default would; two
  * variants always differ in some choice that both were asked. Elsewhere, having no value is one more value. */
+#include "autotune/measure/median.h"
 #include "autotune/replay/reading.h"
-#include "autotune/search/search.h"
 
 #include <limits.h>
 #include <math.h>
@@ -16,15 +16,19 @@ typedef struct {
     int arrival;
 } Sighting;
 
-/* With the fewest digits that give the same number again. */
+/* With the usual digits if they give the same value again, and else with all. */
 static const char *literal_of(Arena *arena, const json_t *value)
 {
-    enum { EXACT_DIGITS = 17 };
-    const char *brief = json_print(arena, value, JSON_ENCODE_ANY | JSON_COMPACT);
-    if (!json_is_real(value) || strtod(brief, NULL) == json_real_value(value))
+    enum { EXACT_DIGITS = 17, LAYOUT = JSON_ENCODE_ANY | JSON_COMPACT };
+    const char *brief = json_print(arena, value, LAYOUT);
+    if (json_is_string(value))
         return brief;
-    const char *full = arena_format(arena, "%.*g", EXACT_DIGITS, json_real_value(value));
-    return strpbrk(full, ".e") ? full : arena_format(arena, "%s.0", full);
+    json_t *again = json_loads(brief, JSON_DECODE_ANY, NULL);
+    char *full = json_equal(value, again) ? NULL : json_dumps(value, LAYOUT | JSON_REAL_PRECISION(EXACT_DIGITS));
+    const char *literal = full ? arena_format(arena, "%s", full) : brief;
+    json_decref(again);
+    free(full);
+    return literal;
 }
 
 /* Numbers come first, in order, and the rest as they came. */
@@ -125,19 +129,29 @@ static const bool *absences(Arena *arena, StringList names, const json_t *config
     return absent;
 }
 
-/* Repeated measurements count as they do in a search: a failure is final, and otherwise the median stands. */
-static void merge(Record *record, Score *score, const Observation *observation)
+/* The times of one configuration. */
+typedef struct {
+    LIST(double) full, rough;
+} Repeats;
+
+/* A failure is final. */
+static void add_repeat(Arena *scratch, Record *record, Repeats *repeats, const Observation *observation)
 {
-    if (score->timing_count && score->outcome == OUTCOME_FAILED)
-        return;
-    bool failed = strcmp(observation->invalidity, "correct") != 0;
-    score_add(score,
-              failed                  ? OUTCOME_FAILED
-              : observation->is_rough ? OUTCOME_ROUGH
-                                      : OUTCOME_TIMED,
-              observation->milliseconds);
-    record->invalidity = observation->invalidity;
-    record->milliseconds = score_seconds(score);
+    if (!strcmp(record->invalidity, "correct"))
+        record->invalidity = observation->invalidity;
+    if (observation->is_rough)
+        PUSH(scratch, repeats->rough, observation->milliseconds);
+    else
+        PUSH(scratch, repeats->full, observation->milliseconds);
+}
+
+/* Times that were cut short count only where there is no other. */
+static double usual_time(const Record *record, const Repeats *repeats)
+{
+    if (strcmp(record->invalidity, "correct") != 0)
+        return INFINITY;
+    return repeats->full.count ? median(repeats->full.items, repeats->full.count)
+                               : median(repeats->rough.items, repeats->rough.count);
 }
 
 Recording recording_from(Arena *arena, const Sheet *sheet)
@@ -154,14 +168,17 @@ Recording recording_from(Arena *arena, const Sheet *sheet)
     FOR_EACH (name, names)
         add_parameter(arena, &recording, sheet, *name, rows);
 
-    Score *scores = NEW_ARRAY(scratch, Score, count);
+    Repeats *repeats = NEW_ARRAY(scratch, Repeats, count);
     for (int index = 0; index < count; index++) {
         const Observation *observation = &sheet->observations.items[index];
         int row = listing_add(arena, &recording.listing, rows[index]);
         if (row == recording.records.count)
-            PUSH(arena, recording.records, (Record){.absent = absences(arena, names, observation->configuration)});
-        merge(&recording.records.items[row], &scores[row], observation);
+            PUSH(arena, recording.records,
+                 (Record){"correct", .absent = absences(arena, names, observation->configuration)});
+        add_repeat(scratch, &recording.records.items[row], &repeats[row], observation);
     }
+    for (int row = 0; row < recording.records.count; row++)
+        recording.records.items[row].milliseconds = usual_time(&recording.records.items[row], &repeats[row]);
     arena_free(scratch);
     return recording;
 }

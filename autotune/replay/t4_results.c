@@ -3,6 +3,7 @@
 #include "autotune/replay/reading.h"
 
 #include <string.h>
+#include <strings.h>
 
 /* 0 for a unit that is not known. */
 static double milliseconds_in(const char *unit)
@@ -11,11 +12,20 @@ static double milliseconds_in(const char *unit)
         const char *name;
         double milliseconds;
     } units[] = {
-        {"", 1},    {"ms", 1},        {"milliseconds", 1}, {"miliseconds", 1}, /* as Kernel Tuner spells it */
-        {"s", 1e3}, {"seconds", 1e3}, {"us", 1e-3},        {"microseconds", 1e-3}, {"ns", 1e-6}, {"nanoseconds", 1e-6},
+        {"", 1},
+        {"ms", 1},
+        {"milliseconds", 1},
+        {"miliseconds", 1}, /* as Kernel Tuner spells it */
+        {"s", 1e3},
+        {"seconds", 1e3},
+        {"us", 1e-3},
+        {"µs", 1e-3},
+        {"microseconds", 1e-3},
+        {"ns", 1e-6},
+        {"nanoseconds", 1e-6},
     };
     for (int index = 0; index < COUNT_OF(units); index++)
-        if (!strcmp(units[index].name, unit))
+        if (!strcasecmp(units[index].name, unit))
             return units[index].milliseconds;
     return 0;
 }
@@ -58,7 +68,8 @@ static const char *invalidity_of(const json_t *result)
     static const char *const words[] = {"correct", "compile", "runtime", "timeout", "correctness", "constraints"};
     const json_t *given = json_object_get(result, "invalidity"), *correctness = json_object_get(result, "correctness");
     const char *word = given ? text_at(result, "invalidity") : "correct";
-    if (!strcmp(word, "correct") && json_is_number(correctness) && json_number_value(correctness) == 0)
+    bool is_wrong = json_is_false(correctness) || (json_is_number(correctness) && json_number_value(correctness) == 0);
+    if (!strcmp(word, "correct") && is_wrong)
         return "correctness";
     for (int index = 0; index < COUNT_OF(words); index++)
         if (!strcmp(words[index], word))

@@ -110,8 +110,52 @@ static void any_value_and_any_failure_comes_back_in_the_export(void **state)
     assert_contains(export,
                     "[1,2],\"rate\":2.0,\"on\":false},\"times\":{\"runtimes\":[]},\"invalidity\":\"constraints");
     assert_contains(export, "5000000000,\"on\":true},\"times\":{\"runtimes\":[]},\"invalidity\":\"compile\"");
+    assert_int_equal(count_occurrences(export, "\"correctness\":0,\"measurements\":[]"), 4);
     run_expecting(*state, 0, "whet replay t4.json --strategy exhaustive --export again.json");
     assert_string_equal(read_file(*state, "again.json"), export);
+}
+
+static void values_that_differ_are_kept_apart(void **state)
+{
+    write_json(*state, "c.json",
+               "{'tune_params_keys': ['x'], 'cache': {'a': {'x': [0.3], 'time': 1},"
+               "'b': {'x': [0.30000000000000004], 'time': 100000000000000000000}, 'c': {'x': Infinity, 'time': 2},"
+               "'d': {'x': -Infinity, 'time': -Infinity}, 'e': {'x': '', 'time': 0.100000000000000000000}}}");
+    const char *out = run_expecting(*state, 0, "whet replay c.json --export t4.json").out;
+    assert_contains(out, "5 configurations; the fastest takes 0.1 ms");
+    assert_contains(out, "(2 failed)");
+    assert_contains(read_file(*state, "t4.json"), "[0.30000000000000004]");
+}
+
+static void a_cache_that_was_cut_off_gives_its_whole_entries(void **state)
+{
+    Workspace *workspace = *state;
+    static const char START[] = "{'tune_params_keys': ['x'], 'cache': {\n'1': {'x': 1, 'time': 2}",
+                      REST[] = ",\n'}': {'x': '\\'}', 'times': [1.5, NaN], 'more': {}, 'time': 1";
+    for (int length = 0; length < (int)sizeof REST; length++) {
+        write_json(workspace, "c.json", arena_format(workspace->arena, "%s%.*s", START, length, REST));
+        Ran ran = run_expecting(workspace, 0, "whet replay c.json");
+        assert_contains(ran.err, "has not finished this cache");
+        assert_contains(ran.out, "1 configuration; the fastest takes 2 ms");
+    }
+    write_json(workspace, "c.json", arena_format(workspace->arena, "%s,\n'2': {'x': [[[2,\n'3': {'x': 3}}}", START));
+    assert_contains(run_expecting(workspace, 2, "whet replay c.json").err, "c.json:4:4: not valid JSON");
+}
+
+static void thousands_of_values_in_any_combination_are_searched(void **state)
+{
+    enum { COUNT = 3001 };
+    Workspace *workspace = *state;
+    Text text = {.arena = workspace->arena};
+    text_add(&text, "{'tune_params_keys': ['x', 'y'], 'cache': {");
+    for (int x = 0; x < COUNT; x++)
+        text_add(&text, "%s'%d': {'x': %d, 'y': %d.5, 'time': %d}", x ? "," : "", x, x, x * 1234 % COUNT, x + 1);
+    text_add(&text, "}}");
+    write_json(workspace, "c.json", text_string(&text));
+    run_expecting(workspace, 0, "whet replay c.json --strategy random --export t4.json");
+    assert_contains(run_expecting(workspace, 0, "whet replay t4.json --strategy climb --evaluations 20").out,
+                    "3001 configurations; the fastest takes 1 ms");
+    assert_true(number_after(run_expecting(workspace, 0, "whet replay c.json --evaluations 40").out, "best ") < 20);
 }
 
 static void t4_times_are_read_in_their_units(void **state)
@@ -119,12 +163,14 @@ static void t4_times_are_read_in_their_units(void **state)
     write_json(*state, "t4.json",
                "{'metadata': {'timeunit': 'seconds'}, 'results': ["
                "{'configuration': {'a': 1}, 'invalidity': 'correct', 'times': {'runtimes': [0.002, 0.004]}},"
-               "{'configuration': {'a': 1, 'b': 0}, 'measurements': [{'name': 'time', 'value': 7000, 'unit': 'us'}]},"
+               "{'configuration': {'a': 1, 'b': 0}, 'measurements': [{'name': 'time', 'value': 7000, 'unit': "
+               "'Microseconds'}]},"
                "{'configuration': {'a': 2}, 'invalidity': 'timeout', 'times': {'runtimes': [0.001]}},"
+               "{'configuration': {'a': 4}, 'correctness': false, 'times': {'runtimes': [0.001]}},"
                "{'configuration': {'a': 3}, 'correctness': 0, 'times': {'runtimes': [0.001]}}]}");
     const char *out = run_expecting(*state, 0, "whet replay t4.json --export out.json").out;
-    assert_contains(out, "4 configurations; the fastest takes 3 ms");
-    assert_contains(out, "(2 failed)");
+    assert_contains(out, "5 configurations; the fastest takes 3 ms");
+    assert_contains(out, "(3 failed)");
     assert_contains(read_file(*state, "out.json"), "{\"a\":1,\"b\":0},\"times\":{\"runtimes\":[7]}");
 }
 
@@ -166,6 +212,26 @@ static void a_journal_has_a_space_for_each_size_and_device(void **state)
     assert_contains(run_expecting(*state, 0, "whet replay j --space 2").out, "takes 500 ms");
     assert_contains(run_expecting(*state, 0, "whet replay j --space 3").out, "takes 0.1 ms");
     assert_contains(run_expecting(*state, 2, "whet replay j --space 4").err, "from 1 to 3");
+}
+
+static void every_full_timing_of_a_variant_counts(void **state)
+{
+    static const char *const trials[][2] = {{"cut_short", "9"}, {"cut_short", "9"}, {"ok", "8"}, {"ok", "7"},
+                                            {"ok", "1"},        {"ok", "2"},        {"ok", "3"}};
+    Text text = {.arena = ((Workspace *)*state)->arena};
+    for (int index = 0; index < COUNT_OF(trials); index++)
+        text_add(&text, LINE("a", "trial", "cpu", "'tile':0", "%s", "%s"), trials[index][0], trials[index][1]);
+    write_json(*state, "j", text_string(&text));
+    assert_contains(run_expecting(*state, 0, "whet replay j").out, "the fastest takes 3000 ms");
+}
+
+static void a_space_in_which_all_failed_is_not_taken_unasked(void **state)
+{
+    write_json(*state, "j",
+               LINE("a", "trial", "cpu", "'tile':0", "ok", "1") LINE("a", "trial", "opencl:0", "'tile':0", "hung", "0")
+                   LINE("a", "trial", "opencl:0", "'tile':1", "hung", "0"));
+    assert_contains(run_expecting(*state, 0, "whet replay j").out, "on cpu, 1 configuration");
+    assert_contains(run_expecting(*state, 2, "whet replay j --space 2").err, "every configuration failed");
 }
 
 static void a_real_journal_is_replayed(void **state)
@@ -213,7 +279,7 @@ static void a_damaged_file_is_refused_with_the_cause(void **state)
 {
     static const char *const cases[][2] = {
         {"", "f: the file is empty"},
-        {"{'cache': {\n'1': {'x'", "f:2:9: not valid JSON"},
+        {"{'results': [\n{'x': {'y'", "f:2:10: not valid JSON"},
         {"[1]", "not a recorded space"},
         {"{'cache': {}}", "`tune_params_keys` should be"},
         {"{'tune_params_keys': ['x'], 'cache': []}", "`cache` should be an object"},
@@ -278,6 +344,11 @@ int main(void)
         WORKSPACE_TEST(the_default_finds_the_optimum_and_stops),
         WORKSPACE_TEST(no_strategy_repeats_itself_or_sees_a_time_that_it_did_not_ask_for),
         WORKSPACE_TEST(any_value_and_any_failure_comes_back_in_the_export),
+        WORKSPACE_TEST(values_that_differ_are_kept_apart),
+        WORKSPACE_TEST(a_cache_that_was_cut_off_gives_its_whole_entries),
+        WORKSPACE_TEST(thousands_of_values_in_any_combination_are_searched),
+        WORKSPACE_TEST(every_full_timing_of_a_variant_counts),
+        WORKSPACE_TEST(a_space_in_which_all_failed_is_not_taken_unasked),
         WORKSPACE_TEST(t4_times_are_read_in_their_units),
         WORKSPACE_TEST(a_journal_has_a_space_for_each_size_and_device),
         WORKSPACE_TEST(a_real_journal_is_replayed),
