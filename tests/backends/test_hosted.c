@@ -92,7 +92,13 @@ static void on_error(void *user, const char *message)
 static Host *host_new(Arena *arena)
 {
     Host *host = NEW(arena, Host);
-    *host = (Host){{0, 0, 0, fall_back, begin, end, announce, build, borrow, give_back},
+    *host = (Host){{.fall_back = fall_back,
+                    .begin = begin,
+                    .end = end,
+                    .announce = announce,
+                    .build = build,
+                    .borrow = borrow,
+                    .give_back = give_back},
                    {.on_launch = on_launch, .on_error = on_error, .user = host},
                    .buffers_left = 1000};
     return host;
