@@ -12,10 +12,11 @@ typedef struct {
 typedef LIST(Answer) AnswerList;
 
 typedef struct {
-    const char *name; /* "i:2.chains": the site, then the decision; unique in a variant */
-    LIST(int) values; /* in an order where neighbours are alike */
-    int preferred;    /* the default */
-    int answer;       /* the given answer if it is one of the values; otherwise the default */
+    const char *name;  /* "i:2.chains": the site, then the decision; unique in a variant */
+    LIST(int) values;  /* in an order where neighbours are alike */
+    int preferred;     /* the default */
+    int answer;        /* the given answer if it is one of the values; otherwise the default */
+    StringList labels; /* where the values are 0, 1, ... and stand for names, those; otherwise empty */
 } Choice;
 
 typedef LIST(Choice) ChoiceList;

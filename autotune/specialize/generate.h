@@ -7,6 +7,10 @@
 #include "autotune/specialize/choice.h"
 #include "backends/device.h"
 
+#include <whet/specializer.h>
+
+typedef LIST(const whet_specializer *) SpecializerList;
+
 typedef struct {
     const Program *program;
     const long *arguments; /* one a parameter, members and globals too: an integer's tuned value, or else 0 */
@@ -19,12 +23,16 @@ typedef struct {
     bool snapshots;         /* keep the tree after each step */
     bool deterministic;     /* --deterministic */
     AnswerList preferences; /* defaults, in the place of the specializers' own */
+    SpecializerList loaded; /* those that are not built in */
 } VariantRequest;
 
 typedef struct {
     const char *pass;         /* "fusion" */
     const char *description;  /* "merge loop i with loop i:2": "loop LABEL" for each that it concerns */
     const char *c, *graphviz; /* the region after this step, with `snapshots` */
+    const char *command;      /* the line of a script that takes this step; or NULL */
+    const char *specializer;  /* the loaded one that took it; or NULL */
+    const char *claim;        /* the equivalence that it asserts, and that analysis has not proved; or NULL */
 } Step;
 
 typedef LIST(Step) StepList;

@@ -14,13 +14,25 @@ static bool is_wanted(const whet_variant *variant, const whet_specializer *speci
            !is_left_out(variant, specializer->name) && specializer->applies(region);
 }
 
+/* The loaded ones come first. */
+static SpecializerList all_specializers(const whet_variant *variant)
+{
+    SpecializerList all = {0};
+    FOR_EACH (specializer, variant->request->loaded)
+        PUSH(variant->arena, all, *specializer);
+    for (const whet_specializer *const *specializer = SPECIALIZERS; *specializer; specializer++)
+        PUSH(variant->arena, all, *specializer);
+    return all;
+}
+
 /* The specializers that apply compete: each but the last is a choice, named after it, that passes the nest on if it is
  * 0. One that is refused leaves the nest as it is. */
 static void specialize_nest(whet_variant *variant, const whet_loop *nest)
 {
     whet_region view = {variant, nest};
     const whet_specializer *chosen = NULL;
-    for (const whet_specializer *const *next = SPECIALIZERS; *next; next++) {
+    SpecializerList specializers = all_specializers(variant);
+    FOR_EACH (next, specializers) {
         if (!is_wanted(variant, *next, &view))
             continue;
         if (chosen && whet_choose(variant, whet_at(nest, chosen->name), WHET_VALUES(0, 1), 1))
@@ -37,7 +49,8 @@ static void specialize_nest(whet_variant *variant, const whet_loop *nest)
 static void specialize_region(whet_variant *variant)
 {
     whet_region whole = {variant, NULL};
-    for (const whet_specializer *const *specializer = SPECIALIZERS; *specializer; specializer++)
+    SpecializerList specializers = all_specializers(variant);
+    FOR_EACH (specializer, specializers)
         if (is_wanted(variant, *specializer, &whole))
             (*specializer)->specialize(variant, &whole);
     for (whet_loop *const *nest = whet_nests(&whole); *nest; nest++) {

@@ -46,6 +46,7 @@ typedef struct {
     bool refuses_io; /* unless --allow-io */
     double tolerance;
     StringList without, only;
+    SpecializerList loaded;
     AnswerList pins;
     Goal goal;
     Meter *meter; /* with OBJECTIVE_ENERGY */

@@ -1,0 +1,15 @@
+/* Generates a variant in a child, since specializers and passes may crash or never end. */
+#ifndef WHET_AUTOTUNE_TUNE_GENERATION_H
+#define WHET_AUTOTUNE_TUNE_GENERATION_H
+
+#include "autotune/tune/child.h"
+#include "autotune/tune/tune.h"
+
+/* It has no answers yet, and so gives the defaults. */
+VariantRequest request_for_device(const TuneRequest *tuning, const Device *device);
+
+/* Runs `tuning->generate`. Gives `*cause` unless that is done within `seconds`. */
+ChildEnding generate_apart(Arena *arena, const TuneRequest *tuning, const VariantRequest *request, double seconds,
+                           Variant *variant, const char **cause);
+
+#endif
