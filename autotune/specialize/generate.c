@@ -58,6 +58,7 @@ Variant generate_variant(Arena *arena, const VariantRequest *request)
     for (int k = 0; k < regions.count; k++)
         histories[k].normalized = regions.items[k];
     if ((request->device->kind == DEVICE_MIXED ? place_regions : tune_regions)(&variant, histories, &assembly)) {
+        assembly.exact |= variant.pass.exact; /* a specializer's own pass may have set it */
         result.text = assemble_variant(arena, &assembly);
     } else {
         result.refusal = variant.pass.refusal;

@@ -7,7 +7,7 @@
 #include "ast/polynomial.h"
 #include "ast/simplify.h"
 #include "ast/walk.h"
-#include "autotune/specialize/variant.h"
+#include "autotune/specialize/handles.h"
 
 #include <stdlib.h>
 
@@ -53,11 +53,6 @@ long whet_local_bytes(const whet_device *device)
     return device->local_bytes;
 }
 
-static const Stmt *stmt_of(const whet_loop *loop)
-{
-    return loop && loop->variant->region ? stmt_find_loop(loop->variant->region->body, loop->iterator) : NULL;
-}
-
 static whet_loop *const *loop_handles(whet_variant *variant, StmtList loops)
 {
     whet_loop **handles = NEW_ARRAY(variant->arena, whet_loop *, loops.count + 1);
@@ -77,7 +72,7 @@ static whet_array *const *array_handles(whet_variant *variant, SymbolList symbol
 
 static const Stmt *view_of(const whet_region *region)
 {
-    const Stmt *view = region->nest              ? stmt_of(region->nest)
+    const Stmt *view = region->nest              ? current_loop(region->nest)
                        : region->variant->region ? region->variant->region->body
                                                  : NULL;
     return view ? view : stmt_block(region->variant->arena, (StmtList){0});
@@ -96,7 +91,7 @@ whet_loop *const *whet_loops(const whet_region *region)
 whet_loop *const *whet_inner_loops(const whet_loop *loop)
 {
     static whet_loop *const NONE[] = {NULL};
-    const Stmt *stmt = stmt_of(loop);
+    const Stmt *stmt = current_loop(loop);
     return stmt ? loop_handles(loop->variant, stmt_outer_loops(loop->variant->arena, stmt->loop.body)) : NONE;
 }
 
@@ -107,7 +102,7 @@ whet_loop *whet_outermost(const whet_region *region)
 
 whet_loop *whet_parent(const whet_loop *loop)
 {
-    const Stmt *stmt = stmt_of(loop);
+    const Stmt *stmt = current_loop(loop);
     const Scope *scope = stmt ? scope_of(loop->variant->arena, loop->variant->region->body, stmt) : NULL;
     while (scope && !scope->loop)
         scope = scope->parent;
@@ -116,7 +111,7 @@ whet_loop *whet_parent(const whet_loop *loop)
 
 static whet_loop *neighbour(const whet_loop *loop, int direction)
 {
-    const Stmt *stmt = stmt_of(loop);
+    const Stmt *stmt = current_loop(loop);
     if (!stmt)
         return NULL;
     whet_variant *variant = loop->variant;
@@ -145,18 +140,18 @@ whet_loop *whet_previous(const whet_loop *loop)
 
 bool whet_is_innermost(const whet_loop *loop)
 {
-    return stmt_of(loop) && !whet_inner_loops(loop)[0];
+    return current_loop(loop) && !whet_inner_loops(loop)[0];
 }
 
 bool whet_is_perfect(const whet_loop *loop)
 {
-    const Stmt *stmt = stmt_of(loop);
+    const Stmt *stmt = current_loop(loop);
     return stmt && only_inner_loop(stmt);
 }
 
 bool whet_is_uneven(const whet_loop *loop)
 {
-    const Stmt *stmt = stmt_of(loop);
+    const Stmt *stmt = current_loop(loop);
     if (!stmt)
         return false;
     Arena *arena = loop->variant->arena;
@@ -172,14 +167,14 @@ bool whet_is_uneven(const whet_loop *loop)
 
 bool whet_is_parallel(const whet_loop *loop)
 {
-    const Stmt *stmt = stmt_of(loop);
+    const Stmt *stmt = current_loop(loop);
     return stmt &&
            !carried_dependence(loop->variant->pass.analyzer, loop->variant->region, stmt, (SymbolList){0}).symbol;
 }
 
 bool whet_is_reduction(const whet_loop *loop)
 {
-    if (!stmt_of(loop) || is_left_out(loop->variant, "reassociation"))
+    if (!current_loop(loop) || is_left_out(loop->variant, "reassociation"))
         return false;
     Pass pass = loop->variant->pass;
     const Region *region = reassociate_across(&pass, loop->variant->region, loop->iterator);
@@ -192,17 +187,17 @@ int whet_lockstep_limit(const whet_loop *loop)
         return 1;
     Analyzer *analyzer = loop->variant->pass.analyzer;
     const Region *region = loop->variant->region;
-    if (!lockstep_dependence(analyzer, region, stmt_of(loop), LONGEST_LOCKSTEP).symbol)
+    if (!lockstep_dependence(analyzer, region, current_loop(loop), LONGEST_LOCKSTEP).symbol)
         return LONGEST_LOCKSTEP;
     int limit = 1;
-    while (2 * limit < LONGEST_LOCKSTEP && !lockstep_dependence(analyzer, region, stmt_of(loop), 2 * limit).symbol)
+    while (2 * limit < LONGEST_LOCKSTEP && !lockstep_dependence(analyzer, region, current_loop(loop), 2 * limit).symbol)
         limit *= 2;
     return limit;
 }
 
 static long estimate_of(const whet_loop *loop, const Expr *(*measure)(Analyzer *, const Region *, const Stmt *))
 {
-    const Stmt *stmt = stmt_of(loop);
+    const Stmt *stmt = current_loop(loop);
     if (!stmt)
         return 0;
     Analyzer *analyzer = loop->variant->pass.analyzer;
@@ -221,13 +216,13 @@ long whet_operations(const whet_loop *loop)
 
 long whet_bytes(const whet_loop *loop)
 {
-    const Stmt *stmt = stmt_of(loop);
+    const Stmt *stmt = current_loop(loop);
     return stmt ? touched_bytes(loop->variant->pass.analyzer, loop->variant->region, stmt) : 0;
 }
 
 int whet_lanes(const whet_loop *loop)
 {
-    const Stmt *stmt = stmt_of(loop);
+    const Stmt *stmt = current_loop(loop);
     int lanes = stmt ? loop->variant->request->device->vector_bytes / widest_value(stmt) : 1;
     return lanes > 1 ? lanes : 1;
 }
@@ -235,7 +230,7 @@ int whet_lanes(const whet_loop *loop)
 whet_array *const *whet_arrays(const whet_loop *loop)
 {
     static whet_array *const NONE[] = {NULL};
-    const Stmt *stmt = stmt_of(loop);
+    const Stmt *stmt = current_loop(loop);
     return stmt ? array_handles(loop->variant, stmt_used(loop->variant->arena, stmt)) : NONE;
 }
 
@@ -246,7 +241,7 @@ whet_array *const *whet_temporaries(const whet_region *region)
 
 static AccessList accesses_of(const whet_loop *loop, const whet_array *array)
 {
-    const Stmt *stmt = stmt_of(loop);
+    const Stmt *stmt = current_loop(loop);
     if (!stmt || !array)
         return (AccessList){0};
     return accesses_to(loop->variant->arena, stmt_accesses(loop->variant->arena, stmt, NULL), array->symbol);
@@ -272,7 +267,7 @@ whet_stride whet_stride_of(const whet_loop *loop, const whet_array *array)
     whet_stride worst = WHET_UNTOUCHED;
     if (!accesses.count)
         return worst;
-    const Stmt *stmt = stmt_of(loop);
+    const Stmt *stmt = current_loop(loop);
     SymbolList varying = varying_symbols(loop->variant->arena, stmt);
     FOR_EACH (access, accesses) {
         whet_stride stride = stride_of(loop->variant->arena, stmt, varying, access->element);

@@ -382,4 +382,7 @@ void whet_use_items(whet_variant *variant, const whet_loop *loop, int items, int
  * that an attempt can be undone. Otherwise that shows only at the end, and costs the whole variant. */
 void whet_check_kernels(whet_variant *variant, const whet_loop *loop);
 
+#include <whet/choices.h>
+#include <whet/tree.h>
+
 #endif
