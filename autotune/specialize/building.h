@@ -13,6 +13,6 @@ const Expr *as_index(const whet_expression *expression, const char *role);
 /* Whether neither is null, and one can stand for the other. */
 bool can_substitute(const whet_expression *old, const whet_expression *replacement);
 
-bool find_type(whet_variant *variant, const char *name, Scalar *scalar);
+bool type_named(whet_variant *variant, const char *name, Scalar *scalar);
 
 #endif

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-bool find_type(whet_variant *variant, const char *name, Scalar *scalar)
+bool type_named(whet_variant *variant, const char *name, Scalar *scalar)
 {
     for (*scalar = TYPE_I8; name && *scalar <= TYPE_F64; ++*scalar)
         if (strcmp(scalar_name(*scalar), name) == 0)
@@ -68,7 +68,7 @@ const whet_expression *whet_double(whet_variant *variant, double value)
 const whet_expression *whet_cast(const char *type, const whet_expression *a)
 {
     Scalar scalar = TYPE_BOOL;
-    return a && find_type(a->variant, type, &scalar)
+    return a && type_named(a->variant, type, &scalar)
                ? expression_handle(a->variant, converted(a->variant->arena, scalar, a->expr))
                : NULL;
 }
@@ -76,7 +76,7 @@ const whet_expression *whet_cast(const char *type, const whet_expression *a)
 const whet_expression *whet_unary(const char *op, const whet_expression *a)
 {
     Operator found = OP_COUNT;
-    if (!a || !find_operator(a->variant, op, 1, &found))
+    if (!a || !operator_named(a->variant, op, 1, &found))
         return NULL;
     if (found == OP_CAST)
         return refuse_invalid(a->variant, "a cast needs a type: whet_cast builds it");
@@ -92,7 +92,7 @@ const whet_expression *whet_unary(const char *op, const whet_expression *a)
 const whet_expression *whet_binary(const char *op, const whet_expression *a, const whet_expression *b)
 {
     Operator found = OP_COUNT;
-    if (!a || !b || !find_operator(a->variant, op, 2, &found))
+    if (!a || !b || !operator_named(a->variant, op, 2, &found))
         return NULL;
     if (found >= OP_REMAINDER && found <= OP_BIT_XOR && (whet_is_float(a) || whet_is_float(b)))
         return refuse_invalid(a->variant, "`%s` needs integers, and has `%s`", op,

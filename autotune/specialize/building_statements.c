@@ -35,7 +35,7 @@ static const char *identifier(whet_variant *variant, const char *name)
 const whet_expression *whet_new_variable(whet_variant *variant, const char *name, const char *type)
 {
     Scalar scalar = TYPE_BOOL;
-    if (!(name = identifier(variant, name)) || !find_type(variant, type, &scalar))
+    if (!(name = identifier(variant, name)) || !type_named(variant, type, &scalar))
         return NULL;
     return expression_handle(
         variant, expr_variable(variant->arena, symbol_new(variant->arena, name, STORAGE_LOCAL, scalar_type(scalar))));
@@ -73,7 +73,7 @@ whet_array *whet_new_array(whet_variant *variant, const char *name, const char *
                            const whet_expression *const *lengths)
 {
     Scalar scalar = TYPE_BOOL;
-    if (!variant->region || !(name = identifier(variant, name)) || !find_type(variant, type, &scalar))
+    if (!variant->region || !(name = identifier(variant, name)) || !type_named(variant, type, &scalar))
         return NULL;
     Symbol *array = symbol_new(variant->arena, name, STORAGE_SCRATCH, scalar_type(scalar));
     Variation variation = region_variation(variant->arena, variant->region);

@@ -41,7 +41,7 @@ const char *operator_name(Operator op)
     return op == OP_SELECT ? "?:" : operator_info(op)->spelling;
 }
 
-bool find_operator(whet_variant *variant, const char *name, int arity, Operator *op)
+bool operator_named(whet_variant *variant, const char *name, int arity, Operator *op)
 {
     for (*op = 0; name && *op < OP_COUNT; ++*op) {
         bool is_public = *op <= OP_CAST || operator_info(*op)->form == FORM_MATH;

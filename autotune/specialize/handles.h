@@ -29,6 +29,6 @@ void *refuse_invalid(whet_variant *variant, const char *format, ...) __attribute
 
 /* The public name of an operator, and the reverse. The second refuses a name that it does not know. */
 const char *operator_name(Operator op);
-bool find_operator(whet_variant *variant, const char *name, int arity, Operator *op);
+bool operator_named(whet_variant *variant, const char *name, int arity, Operator *op);
 
 #endif

@@ -28,7 +28,7 @@ static int arity_of(const whet_pattern *pattern)
 static bool is_valid(whet_variant *variant, const whet_pattern *pattern)
 {
     Operator op = OP_COUNT;
-    bool valid = !pattern->operation || find_operator(variant, pattern->operation, arity_of(pattern), &op);
+    bool valid = !pattern->operation || operator_named(variant, pattern->operation, arity_of(pattern), &op);
     for (int k = 0; k < arity_of(pattern); k++)
         valid = valid && is_valid(variant, pattern->operands[k]);
     return valid;
