@@ -99,7 +99,7 @@ static const Region *replace(Pass *pass, const Region *region, const whet_pass *
     if (!old || !replacement)
         return refuse(pass, region->location, "invalid tree: %s was given a null statement", own->name);
     if (path.count < 2)
-        return refuse(pass, old->stmt->location,
+        return refuse(pass, region->location,
                       "invalid tree: %s is to replace a statement that is not in the region, or no longer", own->name);
     if (pass->exact && !own->keeps_bits)
         return refuse(pass, old->stmt->location, "%s would change roundings, and the original's bits must be kept",
