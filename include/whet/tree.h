@@ -14,7 +14,8 @@
  *     others     "?:", "fma", "cast"
  *
  * A question about a null handle answers false, 0 or null. A builder that is given one returns null, and whet_replace
- * refuses that. Lists end with a null handle. Handles and strings last as long as the variant. */
+ * refuses that. Lists end with a null handle. Handles and strings last as long as the variant. The macros
+ * are for C; C++ passes the structs and arrays that they stand for. */
 #ifndef WHET_TREE_H
 #define WHET_TREE_H
 
