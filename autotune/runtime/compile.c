@@ -1,19 +1,14 @@
-/* The program may have many threads and much memory, so the compiler is spawned and not forked. Its input and its
- * messages are files in memory: they need no reader that keeps up, and raise no SIGPIPE. */
+/* The compiler's status may be lost, but a linker that fails removes its output. */
 #include "autotune/runtime/compile.h"
 
-#include "autotune/record/file.h"
 #include "autotune/runtime/kept_flags.h"
+#include "autotune/runtime/spawn.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 enum { MESSAGE_BYTES = 700 };
@@ -30,45 +25,6 @@ typedef struct {
     char messages[MESSAGE_BYTES];
 } Job;
 
-/* It keeps clear of the standard descriptors, which the program may have closed. */
-static int memory_file(void)
-{
-    int low = memfd_create("whet", MFD_CLOEXEC), high = low < 0 ? -1 : fcntl(low, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    if (low >= 0)
-        close(low);
-    return high;
-}
-
-static int spawn(char **words, int input, int log, pid_t *process)
-{
-    posix_spawn_file_actions_t actions;
-    posix_spawnattr_t attributes;
-    sigset_t none, all;
-    sigemptyset(&none);
-    sigfillset(&all);
-    posix_spawn_file_actions_init(&actions);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-    int cause = 0;
-    for (int standard = STDIN_FILENO; standard <= STDERR_FILENO && !cause; standard++)
-        cause = posix_spawn_file_actions_adddup2(&actions, standard == STDIN_FILENO ? input : log, standard);
-    if (!cause)
-        cause = posix_spawnp(process, words[0], &actions, &attributes, words, environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-    return cause;
-}
-
-/* A program that ignores SIGCHLD, or reaps every child, leaves no status. The wait still ends with the compiler, and a
- * linker that fails removes its output. */
-static bool succeeded(pid_t process)
-{
-    int status = 0;
-    return TEMP_FAILURE_RETRY(waitpid(process, &status, 0)) < 0 || status == 0;
-}
-
 /* Allocates nothing in an arena, so nothing cuts it short. */
 static void run(Job *job)
 {
@@ -80,12 +36,9 @@ static void run(Job *job)
     }
     memcpy(job->output, job->folder, strlen(job->folder));
     job->step = "cannot run";
-    pid_t process = 0;
-    int input = memory_file(), log = memory_file();
-    bool ready =
-        input >= 0 && log >= 0 && write_fully(input, job->unit, strlen(job->unit)) && !lseek(input, 0, SEEK_SET);
-    job->cause = ready ? spawn(job->words, input, log, &process) : errno;
-    if (ready && !job->cause && succeeded(process))
+    int input = memory_file(job->unit, strlen(job->unit)), log = input < 0 ? -1 : memory_file("", 0), status = 0;
+    job->cause = log < 0 ? errno : spawn_and_wait(job->words, (int[]){input, log, log}, &status);
+    if (log >= 0 && !job->cause && !status)
         job->object = open(job->output, O_RDONLY | O_CLOEXEC);
     ssize_t length = log < 0 ? 0 : pread(log, job->messages, sizeof job->messages - 1, 0);
     while (length > 0 && job->messages[length - 1] == '\n')
