@@ -6,7 +6,7 @@ VERSION := $(shell sed -n 's/^.define WHET_VERSION "\(.*\)"$$/\1/p' autotune/rec
 .PHONY: install uninstall dist deb run-deb
 
 # The scripts take their settings from the environment, where a path needs no quotes.
-$(foreach name,PREFIX LIBDIR DESTDIR BUILD VERSION SONAME LLVM, \
+$(foreach name,PREFIX LIBDIR DESTDIR BUILD VERSION SONAME JIT_SONAME LLVM, \
     $(eval install uninstall dist run-deb: export WHET_$(name) = $$($(name))))
 
 install: all

@@ -25,6 +25,8 @@ static void a_staged_install_is_readable_by_all_and_goes_without_a_trace(void **
     static const char *const expected[] = {"755 bin/whet\n",
                                            "644 lib64/libwhet.so.1\n",
                                            "lib64/libwhet.so>libwhet.so.1\n",
+                                           "644 lib64/libwhet-jit.so.1\n",
+                                           "lib64/libwhet-jit.so>libwhet-jit.so.1\n",
                                            "644 include/whet/whet.h\n",
                                            "644 include/whet/specializer.h\n",
                                            "644 lib64/pkgconfig/whet.pc\n",
@@ -180,7 +182,7 @@ static void the_runtime_is_packaged_apart_from_a_tuner_that_works(void **state)
     if (!file_exists("/etc/debian_version"))
         skip();
     run_script(workspace, 0,
-               "mkdir ../made; cp \"$built\"/{whet,libwhet.so.1} ../made\n"
+               "mkdir ../made; cp \"$built\"/{whet,libwhet.so.1,libwhet-jit.so.1} ../made\n"
                "DPKG_DEB_COMPRESSOR_TYPE=none make_whet run-deb BUILD=\"${prefix%/*}/made\"");
 
     assert_string_equal(field(workspace, "libwhet1", "Version"), WHET_VERSION "\n");
@@ -193,6 +195,10 @@ static void the_runtime_is_packaged_apart_from_a_tuner_that_works(void **state)
         assert_lacks(runtime, tuners[index]);
         assert_contains(tuner, tuners[index]);
     }
+    const char *jit = field(workspace, "libwhet-jit1", "Depends");
+    assert_contains(jit, "libwhet1 (>= " WHET_VERSION ")");
+    assert_contains(jit, " whet (= " WHET_VERSION ")");
+    assert_contains(output_of(workspace, "dpkg-deb --contents ../made/libwhet-jit1_*.deb"), "/libwhet-jit.so.1\n");
     assert_string_equal(field(workspace, "libwhet-dev", "Depends"), "libwhet1 (= " WHET_VERSION ")\n");
     assert_string_equal(output_of(workspace, "dpkg-deb -x ../made/libwhet1_*.deb .; find . ! -type d -printf %f"),
                         "libwhet.so.1");
