@@ -88,6 +88,7 @@ static void reply_with_entries(Service *service, EntryList entries)
 {
     json_t *list = json_array();
     FOR_EACH (entry, entries) {
+        service->reply[REPLY_HASH] = text_part(entry->hash);
         entry->source = SOURCE_NAME;
         entry->invocation = NULL;
         json_array_append_new(list, entry_to_json(service->arena, entry, "."));

@@ -88,6 +88,7 @@ whet_status instance_make(whet_jit *jit, Arena *scratch, const char *verb, const
     **made = (Instance){.as_written = {function, kept(jit, reply, REPLY_SOURCE), cached, NULL},
                         .name = is_function ? arena_string(jit->arena, detail.bytes, detail.length) : "",
                         .config = kept(jit, reply, REPLY_CONFIG),
+                        .hash = kept(jit, reply, REPLY_HASH),
                         .sizes = kept(jit, reply, REPLY_SIZES),
                         .has_state = reply.items[REPLY_STATE].length > 0};
     return WHET_OK;
@@ -159,6 +160,8 @@ static whet_status make_specialization(whet_jit *jit, Arena *scratch, const void
         return status;
     if (!has_outcome(reply, OUTCOME_DONE))
         return stay_as_written(jit, instance, reply.items[REPLY_MESSAGE].bytes, made);
+    if (strcmp(reply.items[REPLY_HASH].bytes, instance->hash) != 0)
+        return stay_as_written(jit, instance, "a header has changed since the text was handed over", made);
     if (!cached)
         store_keep(jit, scratch, subject, jit->options.budget, reply);
 

@@ -30,6 +30,7 @@ enum {
     REPLY_OUTCOME,
     REPLY_MESSAGE,
     REPLY_CONFIG, /* a description's has one entry, which runs the text as written */
+    REPLY_HASH,   /* of the function and all that it uses */
     REPLY_SOURCE, /* a description's C file */
     REPLY_SIZES,  /* a description's: for each declared parameter, `1` if it is a size and else `0` */
     REPLY_STATE,  /* a description's: not empty if the function has static variables that may change */

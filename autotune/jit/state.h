@@ -35,6 +35,7 @@ typedef struct {
     whet_specialization as_written;
     const char *name;   /* the function's; or "" */
     const char *config; /* of `as_written`, so it holds all that the text includes */
+    const char *hash;   /* as REPLY_HASH */
     const char *sizes;  /* as REPLY_SIZES */
     bool has_state;     /* static variables, which several specializations would each have a copy of */
     Shelf specializations;

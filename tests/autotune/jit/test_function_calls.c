@@ -133,6 +133,20 @@ static void the_disk_never_gives_stale_or_damaged_code(void **state)
     assert_contains(error.message, "others can write to it");
 }
 
+static void a_callable_keeps_the_meaning_that_its_headers_had(void **state)
+{
+    Workspace *workspace = *state;
+    whet_jit *jit =
+        jit_or_fail(workspace, (whet_jit_options){.tuning = (const char *[]){"--", "-I.", NULL}}, (whet_options){0});
+    write_file("step.h", "#define STEP 1\n");
+    whet_callable *next = function_or_fail(jit, "#include \"step.h\"\nint next(int k) { return k + STEP; }");
+    write_file("step.h", "#define STEP 2\n");
+    int result = 0;
+    assert_contains(JIT_CALL(next, whet_integer(5), WHET_RESULT(&result))->problem, "a header has changed");
+    assert_int_equal(result, 6);
+    whet_jit_free(jit);
+}
+
 static const char *failure_of(Workspace *workspace, whet_jit_options options, const char *text, whet_status status)
 {
     whet_jit *jit = jit_or_fail(workspace, options, (whet_options){0});
@@ -180,6 +194,7 @@ int main(void)
         WORKSPACE_TEST(subscripts_are_checked_on_the_callers_own),
         WORKSPACE_TEST(what_whet_may_not_run_stays_as_written_with_one_state),
         WORKSPACE_TEST(the_disk_never_gives_stale_or_damaged_code),
+        WORKSPACE_TEST(a_callable_keeps_the_meaning_that_its_headers_had),
         WORKSPACE_TEST(errors_are_returned),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
