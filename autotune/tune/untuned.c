@@ -5,7 +5,18 @@
 
 /* Someone is waiting, so a slow original gets as little patience as under this budget. */
 static const double LIKE_A_BUDGET = 20;
-static const double GENERATING_SECONDS = 30, CHECKING_SECONDS = 2;
+static const double GENERATING_SECONDS = 30;
+
+/* For each size. The checks around the edges of tiles fit well within it; what goes are repeats at large sizes. */
+static const double CHECKING_SECONDS = 0.4;
+
+static double time_for_checks(const Arguments *arguments)
+{
+    int sizes = 0;
+    for (int index = 0; index < arguments->program->parameters.count; index++)
+        sizes += arguments->values[index].is_size;
+    return CHECKING_SECONDS * (sizes ? sizes : 1);
+}
 
 static Bench *open_bench(Arena *arena, const TuneRequest *request, TuneResult *result)
 {
@@ -57,7 +68,7 @@ static const char *try_defaults(Arena *arena, const TuneRequest *request, Bench 
     FOR_EACH (choice, variant.choices)
         PUSH(arena, edges, choice->answer);
     if (verdict.status == TRIAL_OK)
-        verdict = bench_verify(bench, candidate, edges.items, edges.count, CHECKING_SECONDS);
+        verdict = bench_verify(bench, candidate, edges.items, edges.count, time_for_checks(request->arguments));
     if (verdict.status != TRIAL_OK)
         return arena_format(arena, "the default variant did not pass (%s): %s", trial_status_name(verdict.status),
                             verdict.message);
