@@ -23,7 +23,8 @@ typedef struct {
 int expressions_name(const Expressions *expressions, const char *spelling)
 {
     for (int index = 0; index < expressions->names.count; index++)
-        if (!strcmp(expressions->names.items[index].spelling, spelling))
+        if (*expressions->names.items[index].spelling == *spelling &&
+            !strcmp(expressions->names.items[index].spelling, spelling))
             return index;
     return -1;
 }

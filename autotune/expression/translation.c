@@ -66,11 +66,12 @@ static whet_type total_type(const Writer *writer, int value)
 static const char *function_for(Writer *writer, const Builtin *builtin, whet_type type)
 {
     Arena *arena = writer->arena;
-    if (is_real(type))
+    if (is_real(type) && builtin->on_doubles)
         return arena_format(arena, "%s%s", builtin->on_doubles, math_suffix(type));
     const char *name = fresh_name(arena, writer->expressions, builtin->name, &writer->counter), *spelt = c_type(type);
     text_add(&writer->helpers, "static inline %s %s(%s a%s)\n{\n    return %s;\n}\n\n", spelt, name, spelt,
-             builtin->arity > 1 ? arena_format(arena, ", %s b", spelt) : "", builtin->on_integers);
+             builtin->arity > 1 ? arena_format(arena, ", %s b", spelt) : "",
+             is_real(type) ? builtin->on_reals : builtin->on_integers);
     return name;
 }
 

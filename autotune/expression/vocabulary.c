@@ -7,11 +7,12 @@
 #define REAL(value) "_Generic(" value ", float: 0.f, long double: 0.L, default: 0.)"
 #define WIDE "($e) + (int64_t)0"
 
-/* A comparison with NaN is false, so the extremes pass over it, as fmin() and fmax() do. */
+/* A comparison with NaN is false, so the extremes pass over it. So do fmin() and fmax(), but they stay
+ * scalar calls wherever the original's bits must be kept. */
 static const Builtin BUILTINS[] = {
     {"abs", 1, "+($1)", .on_doubles = "fabs", .on_integers = "a < 0 ? -a : a"},
-    {"min", 2, "($1) + ($2)", .on_doubles = "fmin", .on_integers = "b < a ? b : a"},
-    {"max", 2, "($1) + ($2)", .on_doubles = "fmax", .on_integers = "b > a ? b : a"},
+    {"min", 2, "($1) + ($2)", .on_reals = "b < a || a != a ? b : a", .on_integers = "b < a ? b : a"},
+    {"max", 2, "($1) + ($2)", .on_reals = "b > a || a != a ? b : a", .on_integers = "b > a ? b : a"},
     {"sum", 1, WIDE, .reduction = {"$1", TOTAL_WIDE, false, "0", "$t += $e;", "$t"}},
     {"prod", 1, WIDE, .reduction = {"$1", TOTAL_WIDE, false, "1", "$t *= $e;", "$t"}},
     {"dot", 2, WIDE, .reduction = {"($1) * ($2)", TOTAL_WIDE, false, "0", "$t += $e;", "$t"}},

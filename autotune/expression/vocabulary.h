@@ -29,8 +29,9 @@ typedef struct {
     const char *type; /* as a Folding's C: something that has the type of the result */
 
     /* An elementwise function. */
-    const char *on_doubles;  /* from <math.h> */
-    const char *on_integers; /* the body of a function of `a` and `b`; NULL if integers become doubles */
+    const char *on_doubles;  /* from <math.h>; or else: */
+    const char *on_reals;    /* the body of a function of `a` and `b` */
+    const char *on_integers; /* likewise; NULL if integers become doubles */
 
     Folding reduction; /* its `element` is NULL for an elementwise one */
 } Builtin;

@@ -93,6 +93,24 @@ static void a_later_statement_uses_reductions_and_overwrites_its_operand(void **
     whet_jit_free(jit);
 }
 
+static void extremes_pass_over_nan(void **state)
+{
+    Workspace *workspace = *state;
+    whet_jit *jit = plain_jit(workspace);
+    fill();
+    for (int i = 0; i < 100; i += 3)
+        x[i] = y[i + 1 - i % 2] = NAN;
+    float low = 0, high = 0;
+    whet_callable *callable = expressions_or_fail(jit, "r = min(x, y); z = max(x, y); low = min(x); high = max(y)");
+    assert_is_variant(workspace, JIT_CALL(callable, VECTOR(x, 99), VECTOR(y, 99), VECTOR(r, 99), VECTOR(z, 99),
+                                          SCALAR(low), SCALAR(high)));
+    assert_true(low == -5 && high == 2);
+    for (int i = 0; i < 99; i++)
+        assert_true(isnan(x[i]) && isnan(y[i]) ? isnan(r[i]) && isnan(z[i])
+                                               : r[i] == fminf(x[i], y[i]) && z[i] == fmaxf(x[i], y[i]));
+    whet_jit_free(jit);
+}
+
 typedef struct {
     int held, left; /* it fails once none are left */
 } Ledger;
@@ -164,9 +182,9 @@ static void reductions_of_integers_agree_with_loops_and_have_identities(void **s
         jit, "low = min(k); high = max(abs(k)); first = argmin(k); top = argmax(min(k, 7)); odd = count(k & 1);"
              "some = any(k > 40); every = all(k != 99); sign = prod(k < 0 ? -1 : 1); quotients = sum(k ? max(n / k, 0) "
              ": 0)");
-    int k[1001], low, high;
-    long first, top, odd, sign, quotients, expected[5] = {0, -1, 0, 1, 0};
-    bool some, every;
+    int k[1001], low = 0, high = 0;
+    long first = 0, top = 0, odd = 0, sign = 0, quotients = 0, expected[5] = {0, -1, 0, 1, 0};
+    bool some = true, every = false;
     for (int i = 0; i < 1001; i++) {
         k[i] = (i * 37 + 50) % 83 - 45;
         expected[0] = k[i] < k[expected[0]] ? i : expected[0];
@@ -235,6 +253,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WORKSPACE_TEST(one_kernel_serves_a_class_of_lengths_and_later_programs),
         WORKSPACE_TEST(a_later_statement_uses_reductions_and_overwrites_its_operand),
+        WORKSPACE_TEST(extremes_pass_over_nan),
         WORKSPACE_TEST(each_mix_of_types_has_its_kernel_and_results_come_from_the_allocator),
         WORKSPACE_TEST(reductions_of_integers_agree_with_loops_and_have_identities),
         WORKSPACE_TEST(a_bad_call_names_the_operand_and_compiles_nothing),
