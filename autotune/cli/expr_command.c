@@ -28,6 +28,7 @@ static const Option options[] = {
     {"--threads", "N", "how many threads it is for; as many as OpenMP starts by default", false},
     {"--cc", "COMPILER", "the C compiler; $CC or gcc by default", false},
     {"--input", "NAME=FILE.npy", "a vector's contents; the others are random", true},
+    {"--extent", "NAME=EXPRESSION", "a vector's length where it cannot be inferred, as for long doubles", true},
     {"--seed", "N", "for the random inputs and the search; 0 by default", false},
     {"--math", "relaxed|exact", "exact keeps the bits of the C function; relaxed by default", false},
     {"--deterministic", NULL, "the same bits on every run, with any number of threads", false},

@@ -50,9 +50,10 @@ static void run(char *const *words, Image input, Ending *ending)
     for (int index = 0; index < COUNT_OF(streams) && !ending->cause; index++)
         if ((streams[index] = memory_file(input.bytes, index == STDIN_FILENO ? input.length : 0)) < 0)
             ending->cause = errno;
-    if (!ending->cause)
+    bool is_ready = streams[STDOUT_FILENO] >= 0 && streams[STDERR_FILENO] >= 0;
+    if (is_ready)
         ending->cause = spawn_and_wait(words, streams, &ending->status);
-    if (!ending->cause && !lseek(streams[STDOUT_FILENO], 0, SEEK_SET)) {
+    if (is_ready && !ending->cause && !lseek(streams[STDOUT_FILENO], 0, SEEK_SET)) {
         (void)!pread(streams[STDERR_FILENO], ending->log, sizeof ending->log - 1, 0);
         ending->output = streams[STDOUT_FILENO];
     }
