@@ -1,9 +1,10 @@
-# make                  builds build/whet and libwhet, and installs nothing
+# make                  builds build/whet, libwhet and libwhet-jit, and installs nothing
 # make demo             tunes an example on the CPU and through OpenCL
 # make test             runs the tests, plain and then under ASan and UBSan; libwhet's tests of threads also under TSan
 # make lint             checks layout, warnings and static analysis; `make format` fixes the layout
 # make install          installs under PREFIX; packaging/targets.mk also has uninstall, dist and deb
 # make overhead         measures what libwhet adds to a call, and its time to load
+# make jit-times        measures libwhet-jit's first call, and its hits on disk and in memory
 # make judge-packages   installs what tests/suite/judge needs
 #
 # demo, test, lint and deb first install the packages that they lack. Everything that is built goes under BUILD.
@@ -122,6 +123,7 @@ $(BUILD)/headers-found:
 	@mkdir -p $(@D) && touch $@
 
 include packaging/targets.mk
+include autotune/jit/targets.mk
 
 # The demonstration.
 

@@ -1,5 +1,6 @@
 /* The `whet` program: finds the command, reads its options, and runs it. */
 #include "autotune/cli/command.h"
+#include "autotune/cli/jit_service.h"
 #include "autotune/measure/worker.h"
 
 #include <errno.h>
@@ -7,8 +8,8 @@
 #include <string.h>
 
 static const Command *const commands[] = {
-    &tune_command,    &emit_command,  &build_command,   &merge_command,  &capture_command,
-    &explain_command, &check_command, &compare_command, &replay_command, &devices_command,
+    &tune_command,  &emit_command,    &build_command,  &merge_command,   &capture_command, &explain_command,
+    &check_command, &compare_command, &replay_command, &devices_command, &expr_command,
 };
 
 static void print_overview(FILE *stream)
@@ -41,6 +42,8 @@ static Status dispatch(Arena *arena, const char *name, int count, char *const *w
         print_overview(stdout);
         return STATUS_DONE;
     }
+    if (!strcmp(name, JIT_ARGUMENT))
+        return serve_jit(arena, count, words);
     if (!strcmp(name, "--version")) {
         puts("whet " WHET_VERSION);
         return STATUS_DONE;
