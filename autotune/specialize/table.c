@@ -1,6 +1,6 @@
 #include "autotune/specialize/table.h"
 
-#include "autotune/specialize/generate.h"
+#include <string.h>
 
 #define EACH_SPECIALIZER(X)                                                                                            \
     X(factorization)                                                                                                   \
@@ -44,4 +44,25 @@ StringList specializer_names(Arena *arena)
     for (const whet_specializer *const *specializer = SPECIALIZERS; *specializer; specializer++)
         PUSH(arena, names, (*specializer)->name);
     return names;
+}
+
+StringList all_specializer_names(Arena *arena, SpecializerList loaded)
+{
+    StringList names = specializer_names(arena);
+    FOR_EACH (specializer, loaded)
+        PUSH(arena, names, (*specializer)->name);
+    return names;
+}
+
+bool names_contain(StringList names, const char *name)
+{
+    FOR_EACH (other, names)
+        if (!strcmp(*other, name))
+            return true;
+    return false;
+}
+
+bool specializer_is_allowed(StringList only, StringList without, const char *name)
+{
+    return (!only.count || names_contain(only, name)) && !names_contain(without, name);
 }

@@ -8,6 +8,16 @@
 
 #include <stdbool.h>
 
+/* whet loads a shared object only if it was built with this number. Adding functions does not raise it. */
+#define WHET_SPECIALIZER_ABI 1
+
+#ifdef __cplusplus
+extern "C" {
+#define WHET_EXPORTED extern "C" __attribute__((visibility("default")))
+#else
+#define WHET_EXPORTED __attribute__((visibility("default")))
+#endif
+
 typedef struct whet_variant whet_variant;
 typedef struct whet_region whet_region; /* a live view: it shows what the passes have done so far */
 typedef struct whet_loop whet_loop;
@@ -26,8 +36,16 @@ typedef struct {
     void (*specialize)(whet_variant *variant, const whet_region *region);
 } whet_specializer;
 
+/* Defines a specializer, at file scope. Those of one file take their turns in the order of their lines. */
 #define WHET_SPECIALIZER(name, scope, applies, specialize)                                                             \
-    const whet_specializer whet_specializer_##name = {#name, scope, applies, specialize}
+    WHET_EXPORTED const int whet_abi_of_##name[2] = {WHET_SPECIALIZER_ABI, __LINE__};                                  \
+    WHET_EXPORTED const whet_specializer whet_specializer_##name = {#name, scope, applies, specialize}
+
+/* The text of a C file with a function on which `whet verify` checks the specializers, if it is given no other. The
+ * second form adds options for it: "--set n=300 --extent x=2*n". Both take string literals. */
+#define WHET_EXAMPLE(name, source) WHET_EXPORTED const char *const whet_example_##name[2] = {"", source}
+#define WHET_EXAMPLE_WITH(name, options, source)                                                                       \
+    WHET_EXPORTED const char *const whet_example_##name[2] = {options, source}
 
 /* Choices. Each is named after its site, a loop or an array: "i:2.chains". */
 
@@ -36,8 +54,22 @@ typedef struct {
     int count;
 } whet_values;
 
+#ifdef __cplusplus
+/* C++ has no compound literals, so each use keeps its values in an array of its own. */
+extern "C++" {
+template <int use, int count> static whet_values whet_values_kept_(const int (&values)[count])
+{
+    static int kept[count];
+    for (int index = 0; index < count; index++)
+        kept[index] = values[index];
+    return whet_values{kept, count};
+}
+}
+#define WHET_VALUES(...) whet_values_kept_<__COUNTER__>({__VA_ARGS__})
+#else
 #define WHET_VALUES(...)                                                                                               \
     ((whet_values){(const int[]){__VA_ARGS__}, (int)(sizeof((const int[]){__VA_ARGS__}) / sizeof(int))})
+#endif
 
 /* Returns one of the values. The default is the one nearest to `preferred`. */
 int whet_choose(whet_variant *variant, const char *name, whet_values values, int preferred);
@@ -57,14 +89,14 @@ void whet_undo(whet_variant *variant);
 
 /* The device. */
 
-const whet_device *whet_device_of(const whet_region *region);
-bool whet_is_opencl(const whet_device *device);
-bool whet_is_gpu(const whet_device *device);
-int whet_cores(const whet_device *device);
-long whet_cache_bytes(const whet_device *device, int level); /* 1 to 3; 0 if there is no such cache */
-int whet_vector_bytes(const whet_device *device);
-int whet_largest_group(const whet_device *device);
-long whet_local_bytes(const whet_device *device); /* of the memory that a work-group shares */
+const whet_device *whet_device_of(const whet_region *region); /* the one that the region is to run on */
+bool whet_is_opencl(const whet_device *device);               /* or else it is the host's processor */
+bool whet_is_gpu(const whet_device *device);                  /* an OpenCL device may be a processor too */
+int whet_cores(const whet_device *device);                    /* threads, or compute units */
+long whet_cache_bytes(const whet_device *device, int level);  /* 1 to 3; 0 if there is no such cache */
+int whet_vector_bytes(const whet_device *device);             /* of one vector */
+int whet_largest_group(const whet_device *device);            /* in work-items */
+long whet_local_bytes(const whet_device *device);             /* of the memory that a work-group shares */
 
 /* Loops. Lists end with a null handle. */
 
@@ -72,14 +104,14 @@ whet_loop *const *whet_nests(const whet_region *region);   /* the loops inside n
 whet_loop *const *whet_loops(const whet_region *region);   /* all of them, in source order */
 whet_loop *const *whet_inner_loops(const whet_loop *loop); /* those directly inside it */
 whet_loop *whet_outermost(const whet_region *region);      /* the first nest */
-whet_loop *whet_parent(const whet_loop *loop);
-whet_loop *whet_next(const whet_loop *loop); /* the next loop among the same statements */
-whet_loop *whet_previous(const whet_loop *loop);
-bool whet_is_innermost(const whet_loop *loop);
-bool whet_is_perfect(const whet_loop *loop);   /* its body is one loop and nothing else */
-bool whet_is_uneven(const whet_loop *loop);    /* the bounds of a loop inside it vary with it */
-bool whet_is_parallel(const whet_loop *loop);  /* its iterations are independent */
-bool whet_is_reduction(const whet_loop *loop); /* they would be, but for what they accumulate */
+whet_loop *whet_parent(const whet_loop *loop);             /* the loop directly around it */
+whet_loop *whet_next(const whet_loop *loop);               /* the next loop among the same statements */
+whet_loop *whet_previous(const whet_loop *loop);           /* the one before it there */
+bool whet_is_innermost(const whet_loop *loop);             /* it holds no loop */
+bool whet_is_perfect(const whet_loop *loop);               /* its body is one loop and nothing else */
+bool whet_is_uneven(const whet_loop *loop);                /* the bounds of a loop inside it vary with it */
+bool whet_is_parallel(const whet_loop *loop);              /* its iterations are independent */
+bool whet_is_reduction(const whet_loop *loop);             /* they would be, but for what they accumulate */
 
 /* Whether an innermost loop would be parallel but for running sums, products or extremes, in variables or in the
  * elements that whet_carry_elements takes. */
@@ -120,8 +152,8 @@ typedef enum {
 whet_array *const *whet_arrays(const whet_loop *loop);          /* those that it touches */
 whet_array *const *whet_temporaries(const whet_region *region); /* those that the region allocates for itself */
 whet_stride whet_stride_of(const whet_loop *loop, const whet_array *array); /* the worst of its accesses */
-bool whet_reads(const whet_loop *loop, const whet_array *array);
-bool whet_writes(const whet_loop *loop, const whet_array *array);
+bool whet_reads(const whet_loop *loop, const whet_array *array);            /* anywhere inside it */
+bool whet_writes(const whet_loop *loop, const whet_array *array);           /* anywhere inside it */
 
 /* Distribution. The first three work on the statements directly in the loop. */
 
@@ -283,6 +315,7 @@ typedef struct {
     bool matrix_units;            /* the device has some that can do its work */
 } whet_tiling;
 
+/* Of the nest that starts at `top`, with `columns` as that one loop. */
 whet_tiling whet_tiling_of(const whet_loop *top, const whet_loop *columns);
 
 typedef struct {
@@ -381,6 +414,10 @@ void whet_use_items(whet_variant *variant, const whet_loop *loop, int items, int
 /* On OpenCL: refuses now if the nest that holds `loop` could not become kernels for this device as it is scheduled, so
  * that an attempt can be undone. Otherwise that shows only at the end, and costs the whole variant. */
 void whet_check_kernels(whet_variant *variant, const whet_loop *loop);
+
+#ifdef __cplusplus
+}
+#endif
 
 #include <whet/choices.h>
 #include <whet/tree.h>
