@@ -77,8 +77,11 @@ static const Invocation *invocation_of_run(Arena *arena, const TuneSettings *set
 {
     const ArgumentRequest *given = &settings->arguments;
     const TuneRequest *request = &settings->request;
-    Invocation invocation = {given->sets,      given->inputs, given->extents,  settings->capture,
-                             request->without, request->only, request->forced, (long)request->seed};
+    Invocation invocation = {given->sets,       given->inputs,       given->extents,
+                             settings->capture, request->without,    request->only,
+                             request->forced,   (long)request->seed, {0}};
+    FOR_EACH (origin, request->origins)
+        PUSH(arena, invocation.specializers, origin->name);
     return arena_copy(arena, &invocation, sizeof invocation);
 }
 

@@ -34,6 +34,7 @@ json_t *invocation_to_json(Arena *arena, const Invocation *invocation, const cha
         set_text(object, "arguments", path_rebased(arena, invocation->capture, ".", folder));
     set_words(object, "without", invocation->without);
     set_words(object, "only", invocation->only);
+    set_words(object, "specializers", invocation->specializers);
     if (invocation->forced)
         set_member(object, "forced", json_true());
     set_member(object, "seed", json_integer(invocation->seed));
@@ -59,6 +60,7 @@ const Invocation *invocation_from_json(Cursor object, const char *folder)
     invocation->capture = capture ? path_rebased(arena, capture, folder, ".") : NULL;
     invocation->without = read_words(object, "without");
     invocation->only = read_words(object, "only");
+    invocation->specializers = read_words(object, "specializers");
     Cursor forced = cursor_member(object, "forced");
     invocation->forced = forced.value && read_boolean(forced);
     invocation->seed = read_integer(cursor_member(object, "seed"));

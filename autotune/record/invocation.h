@@ -12,6 +12,7 @@ typedef struct {
     StringList without, only;
     bool forced; /* the original was no candidate, as under --device opencl */
     long seed;
+    StringList specializers; /* the names of those that were loaded */
 } Invocation;
 
 /* `folder` is the config's. The caller owns the result of the first; the second gives NULL for a member that is absent.

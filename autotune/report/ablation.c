@@ -69,7 +69,8 @@ static Generation generate_without(const Rerun *rerun, const char *pass)
                                          .without = rerun->invocation.without,
                                          .only = rerun->invocation.only,
                                          .answers = entry->choices,
-                                         .deterministic = entry->deterministic}};
+                                         .deterministic = entry->deterministic,
+                                         .loaded = rerun->loaded}};
     if (*pass)
         PUSH(rerun->arena, generation.request.without, pass);
     ChildTask task = {make_variant, carry_variant, &generation, GENERATION_SECONDS, rerun->interrupt};
@@ -151,11 +152,28 @@ static Ablation ablate_on(Rerun *rerun)
     return ablation;
 }
 
+/* NULL if all that shaped the winner are loaded. */
+static const PluginOrigin *missing_specializer(const Machine *machine, const Entry *entry)
+{
+    FOR_EACH (origin, entry->specializers) {
+        bool loaded = false;
+        FOR_EACH (specializer, machine->amendments.loaded)
+            loaded |= !strcmp((*specializer)->name, origin->name);
+        if (!loaded)
+            return origin;
+    }
+    return NULL;
+}
+
 Ablation ablate(Arena *arena, Machine *machine, const Entry *entry, Source source)
 {
     const char *absence = NULL;
     if (entry->original_won)
         return (Ablation){.absence = "The original won, so no pass was applied."};
+    const PluginOrigin *missing = missing_specializer(machine, entry);
+    if (missing)
+        return (Ablation){.absence = arena_format(arena, "That takes the specializer `%s`; add --specializer %s.",
+                                                  missing->name, missing->file)};
     if (source.state != SOURCE_SAME)
         return (Ablation){.absence = arena_format(arena, "The source is missing or has changed: %s", source.message)};
     if (!machine_device(machine, entry, &absence))

@@ -71,3 +71,12 @@ bool machine_compiler(Arena *arena, const Machine *machine, const Entry *entry, 
     return toolchain_find(arena, given->compiler ? given->compiler : entry->cc, entry->flags, (StringList){0},
                           toolchain, error);
 }
+
+SpecializerList machine_specializers(Arena *arena, const Machine *machine, const Entry *entry)
+{
+    SpecializerList shapers = {0};
+    FOR_EACH (specializer, machine->amendments.loaded)
+        if (origins_find(entry->specializers, (*specializer)->name))
+            PUSH(arena, shapers, *specializer);
+    return shapers;
+}

@@ -4,6 +4,7 @@
 
 #include "autotune/measure/toolchain.h"
 #include "autotune/record/entry.h"
+#include "autotune/specialize/generate.h"
 #include "backends/device.h"
 
 /* What has moved since tuning, or was never recorded. A word of the first three takes the place of the recorded one
@@ -12,6 +13,7 @@ typedef struct {
     StringList sets, inputs, extents, links;
     const char *capture, *compiler; /* or NULL */
     bool allows_io;
+    SpecializerList loaded;
 } Amendments;
 
 /* Start one with its first three members. OpenCL's drivers are asked once, and only if an entry needs them. */
@@ -29,6 +31,9 @@ const Device *machine_device(Machine *machine, const Entry *entry, const char **
 
 /* Whether the device is of the entry's very model. Processors of several generations may share a name. */
 bool is_tuned_for(const Entry *entry, const Device *device);
+
+/* Those of the loaded specializers that shaped the entry's winner. */
+SpecializerList machine_specializers(Arena *arena, const Machine *machine, const Entry *entry);
 
 /* The amended compiler, or else the recorded one. Returns false if that does not run. */
 bool machine_compiler(Arena *arena, const Machine *machine, const Entry *entry, Toolchain *toolchain,

@@ -188,6 +188,7 @@ Rerun *rerun_open(Arena *arena, Machine *machine, const Entry *entry, const Prog
     Rerun *rerun = NEW(arena, Rerun);
     *rerun = (Rerun){arena, entry, invocation_of(arena, entry, &machine->amendments),
                      .allows_io = machine->amendments.allows_io, .interrupt = machine->interrupt};
+    rerun->loaded = machine_specializers(arena, machine, entry);
     Toolchain *toolchain = NEW(arena, Toolchain);
     *error = (BenchError){BENCH_BAD_INPUT, prepare(rerun, machine, program, toolchain)};
     if (!error->message) {

@@ -10,6 +10,7 @@ typedef struct {
     const Entry *entry;
     Invocation invocation; /* as amended; for an entry that has none, as far as its parameters tell */
     bool allows_io;
+    SpecializerList loaded; /* of those that shaped the winner, the ones that are here */
     const Arguments *arguments;
     Device device; /* with the threads that the entry was tuned for */
     Bench *bench;

@@ -1,38 +1,48 @@
 #include "autotune/specialize/regions.h"
 
 #include "ast/walk.h"
+#include "autotune/specialize/oversight.h"
 #include "autotune/specialize/table.h"
 
-#include <string.h>
-
-static bool is_wanted(const whet_variant *variant, const whet_specializer *specializer, const whet_region *region)
+static bool is_wanted(whet_variant *variant, const whet_specializer *specializer, const whet_region *region)
 {
-    bool listed = !variant->request->only.count;
-    FOR_EACH (name, variant->request->only)
-        listed = listed || strcmp(*name, specializer->name) == 0;
-    return listed && variant->region && specializer->scope == (region->nest ? WHET_NEST : WHET_REGION) &&
-           !is_left_out(variant, specializer->name) && specializer->applies(region);
+    const VariantRequest *request = variant->request;
+    return variant->region && specializer->scope == (region->nest ? WHET_NEST : WHET_REGION) &&
+           specializer_is_allowed(request->only, request->without, specializer->name) &&
+           oversee_applies(variant, specializer, region);
 }
 
-/* The loaded ones come first. */
-static SpecializerList all_specializers(const whet_variant *variant)
+/* The tuner may turn a loaded specializer off, unless it is to run alone. Returns whether it took any step. Neither a
+ * refusal nor attempts that it fails to pair reach beyond it. */
+static bool offer_loaded(whet_variant *variant, const whet_specializer *specializer, const whet_region *region)
 {
-    SpecializerList all = {0};
-    FOR_EACH (specializer, variant->request->loaded)
-        PUSH(variant->arena, all, *specializer);
-    for (const whet_specializer *const *specializer = SPECIALIZERS; *specializer; specializer++)
-        PUSH(variant->arena, all, *specializer);
-    return all;
+    whet_attempt(variant);
+    bool wanted = is_wanted(variant, specializer, region);
+    if (!whet_keep(variant) || !wanted ||
+        (variant->request->only.count != 1 && !oversee_switch(variant, specializer, region)))
+        return false;
+    int first = variant->steps.count;
+    whet_attempt(variant);
+    __typeof__(variant->attempts) outer = variant->attempts;
+    variant->attempts = (__typeof__(outer)){0};
+    oversee_specialize(variant, specializer, region);
+    variant->attempts = outer;
+    whet_keep(variant);
+    for (int step = first; step < variant->steps.count; step++)
+        variant->steps.items[step].specializer = specializer->name;
+    return variant->steps.count > first;
 }
 
-/* The specializers that apply compete: each but the last is a choice, named after it, that passes the nest on if it is
- * 0. One that is refused leaves the nest as it is. */
+/* The specializers that apply compete, the loaded ones first. Each but the last is a choice, named after it, that
+ * passes the nest on if it is 0. A built-in one that is refused leaves the nest as it is. */
 static void specialize_nest(whet_variant *variant, const whet_loop *nest)
 {
     whet_region view = {variant, nest};
+    FOR_EACH (specializer, variant->request->loaded)
+        if (offer_loaded(variant, *specializer, &view))
+            return;
     const whet_specializer *chosen = NULL;
-    SpecializerList specializers = all_specializers(variant);
-    FOR_EACH (next, specializers) {
+    for (const whet_specializer *const *next = SPECIALIZERS; *next; next++) {
         if (!is_wanted(variant, *next, &view))
             continue;
         if (chosen && whet_choose(variant, whet_at(nest, chosen->name), WHET_VALUES(0, 1), 1))
@@ -42,17 +52,18 @@ static void specialize_nest(whet_variant *variant, const whet_loop *nest)
     if (!chosen)
         return;
     whet_attempt(variant);
-    chosen->specialize(variant, &view);
+    oversee_specialize(variant, chosen, &view);
     whet_keep(variant);
 }
 
 static void specialize_region(whet_variant *variant)
 {
     whet_region whole = {variant, NULL};
-    SpecializerList specializers = all_specializers(variant);
-    FOR_EACH (specializer, specializers)
+    FOR_EACH (specializer, variant->request->loaded)
+        offer_loaded(variant, *specializer, &whole);
+    for (const whet_specializer *const *specializer = SPECIALIZERS; *specializer; specializer++)
         if (is_wanted(variant, *specializer, &whole))
-            (*specializer)->specialize(variant, &whole);
+            oversee_specialize(variant, *specializer, &whole);
     for (whet_loop *const *nest = whet_nests(&whole); *nest; nest++) {
         const Stmt *loop = stmt_find_loop(variant->region->body, (*nest)->iterator);
         if (loop && loop->loop.schedule.spread == SPREAD_NONE)

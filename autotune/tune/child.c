@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio_ext.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -50,6 +51,8 @@ static void leave_the_parent(void)
     for (int index = 0; index < COUNT_OF(faults); index++)
         signal(faults[index], SIG_DFL); /* a library's handler would carry on in the copy of its caller */
     dup2(STDERR_FILENO, STDOUT_FILENO); /* stdout is for results */
+    __fpurge(stdout);
+    (void)setvbuf(stdout, NULL, _IONBF, 0); /* nothing flushes it, least of all a crash */
 }
 
 pid_t child_start(void (*work)(Arena *arena, void *data), void *data)

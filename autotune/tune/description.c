@@ -58,6 +58,11 @@ json_t *describe_run(const Run *run)
     if (strategy_find(request->strategy) != strategy_find(NULL))
         json_object_set_new(search, "strategy", json_from_text(request->strategy));
     const Program *program = request->arguments->program;
+    if (request->origins.count) {
+        json_t *digests = add_object(search, "specializers");
+        FOR_EACH (origin, request->origins)
+            set_text(digests, origin->name, origin->digest);
+    }
     return json_pack("{s:s, s:s, s:o, s:o, s:o, s:o, s:o}", "function", program->name, "hash", program->hash,
                      "arguments", describe_arguments(arena, request->arguments), "devices", devices, "build", build,
                      "settings", settings, "search", search);

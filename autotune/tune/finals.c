@@ -68,7 +68,9 @@ static HeatEnding run_heat(Run *run, Contest *contest, double race_seconds, bool
             return HEAT_INTERRUPTED;
         if (ending == TITLE_SETTLED && verdict.status == TRIAL_OK) {
             *result = trying;
-            result->variant = best->variant;
+            bool is_heir = best == contest->heir;
+            result->variant = is_heir && result->original_won ? contest->defaults : best->variant;
+            result->inherited = is_heir && !result->original_won ? contest->bequest : NULL;
             result->skipped = verdict.skipped;
             result->stored = !result->original_won && best == contest->incumbent ? contest->stored : NULL;
             return HEAT_DECIDED;
@@ -140,7 +142,8 @@ bool contest_decide(Run *run, Contest *contest, double race_seconds, DeviceResul
                              .original_joules = counts_host ? baseline.watts * baseline.seconds : 0};
     merge_incumbent(contest);
     bool is_decided = find_winner(run, contest, race_seconds, result, error);
-    result->stored_failed = contest->stored && !contest->stored->original_won && !contest->incumbent;
+    bool had_title = contest->heir || (contest->stored && !contest->stored->original_won);
+    result->stored_failed = had_title && !contest->incumbent;
     if (result->stored_failed)
         run_report(run, EVENT_WARNING, contest,
                    arena_format(run->arena, "on %s, the stored winner no longer passes its checks", contest->label));

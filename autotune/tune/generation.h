@@ -8,7 +8,8 @@
 /* It has no answers yet, and so gives the defaults. */
 VariantRequest request_for_device(const TuneRequest *tuning, const Device *device);
 
-/* Runs `tuning->generate`. Gives `*cause` unless that is done within `seconds`. */
+/* Runs `tuning->generate`. Gives `*cause` unless that is done within `seconds`. After a loaded
+ * specializer's fault, the supervision may have the variant made again without it. */
 ChildEnding generate_apart(Arena *arena, const TuneRequest *tuning, const VariantRequest *request, double seconds,
                            Variant *variant, const char **cause);
 

@@ -9,6 +9,8 @@ VariantRequest variant_request(const Run *run, const Device *device)
 {
     VariantRequest request = request_for_device(run->request, device);
     request.preferences = run->preferences;
+    if (device && run->request->supervision)
+        request.loaded = supervision_in_service(run->request->supervision, &request);
     return request;
 }
 

@@ -51,31 +51,69 @@ static const Entry *predecessor_of(const Run *run, const Contest *contest, Entry
     return found;
 }
 
+static Contender *contender_from(Arena *arena, const Entry *entry, AnswerList answers, Variant variant)
+{
+    Contender *contender = NEW(arena, Contender);
+    *contender = (Contender){answers, variant, .digest = digest_of(arena, entry->text, strlen(entry->text))};
+    return contender;
+}
+
 /* Its choices must still give its steps: --choose, --without and --only may rule it out. The text is the stored one,
- * which is what production has. */
+ * which is what production has; but a specializer that has changed must give that very text. */
 static Contender *incumbent_from(const Run *run, const Contest *contest, const Entry *entry)
 {
-    Arena *arena = run->arena;
     Variant variant;
-    const char *cause = NULL;
-    if (run_generate(run, contest->device, entry->choices, false, &variant, &cause) != CHILD_DONE ||
-        !stored_is_variant(entry, &variant) || breaks_pins(run->request->pins, variant.choices))
+    AnswerList answers = entry->choices;
+    if (generate_only_with(run, contest->device, entry->specializers, &answers, &variant) != CHILD_DONE ||
+        !remakes_stored(run, entry, &variant) || breaks_pins(run->request->pins, variant.choices))
         return NULL;
-    if (strcmp(variant.text, entry->text) != 0)
-        variant.text = with_todays_lines(arena, run->request->arguments->program, entry->text);
-    Contender *contender = NEW(arena, Contender);
-    *contender = (Contender){entry->choices, variant, .digest = digest_of(arena, entry->text, strlen(entry->text))};
-    return contender;
+    if (strcmp(variant.text, entry->text) != 0) {
+        const char *stored = with_todays_lines(run->arena, run->request->arguments->program, entry->text);
+        if (changed_specializer(run, entry) && strcmp(variant.text, stored) != 0)
+            return NULL;
+        variant.text = stored;
+    }
+    return contender_from(run->arena, entry, answers, variant);
+}
+
+static const char *describe_succession(Arena *arena, const Entry *entry, const char *change)
+{
+    return arena_format(arena, "%s changed since the config's entry was tuned; its times are dropped%s", change,
+                        entry->choices.count ? ", and its choices seed the search" : "");
+}
+
+/* This run cannot make the winner again, so its text races even where its times no longer hold. */
+static const char *meet_orphan(Run *run, Contest *contest, const Entry *entry, const PluginOrigin *absent,
+                               const char *change)
+{
+    Arena *arena = run->arena;
+    const char *maker =
+        arena_format(arena, "the stored winner was made by the specializer `%s`, from %s, which %s", absent->name,
+                     absent->file, origins_find(run->request->origins, absent->name) ? "has failed" : "is not loaded");
+    Variant variant;
+    if (change && !stored_text_holds(arena, entry, run->request, contest->device))
+        return arena_format(arena, "%s; %s changed since, so it will be replaced", maker, change);
+    if (!inherit_stored(run, entry, &variant))
+        return arena_format(arena, "%s; this run's options rule it out, so it will be replaced", maker);
+    contest->heir = contest->incumbent = contender_from(arena, entry, entry->choices, variant);
+    contest->bequest = entry;
+    contest->stored = change ? NULL : entry;
+    return arena_format(arena, "%s; it stays unless it is clearly beaten", maker);
 }
 
 static const char *meet_predecessor(Run *run, Contest *contest, const Entry *entry)
 {
-    const char *change = stored_change(run->arena, entry, run->request, contest->device);
+    Arena *arena = run->arena;
+    const char *change = stored_change(arena, entry, run->request, contest->device);
+    const PluginOrigin *absent = absent_specializer(run, contest, entry), *changed = changed_specializer(run, entry);
+    if (absent)
+        return meet_orphan(run, contest, entry, absent, change);
     if (change)
-        return arena_format(run->arena, "%s changed since the config's entry was tuned; its times are dropped%s",
-                            change, entry->choices.count ? ", and its choices seed the search" : "");
+        return describe_succession(arena, entry, change);
     if (!entry->original_won && !(contest->incumbent = incumbent_from(run, contest, entry)))
-        return "the stored winner is not among this run's variants, and will be replaced";
+        return changed
+                   ? describe_succession(arena, entry, arena_format(arena, "the specializer `%s` has", changed->name))
+                   : "the stored winner is not among this run's variants, and will be replaced";
     contest->stored = entry;
     return "the stored winner stays unless it is clearly beaten";
 }
@@ -90,7 +128,7 @@ static const char *describe_change(StringList changed)
         FOR_EACH (member, changed)
             if (!strcmp(*member, phrases[index][0]))
                 return phrases[index][1];
-    return "the search's options have";
+    return "the search's options or specializers have";
 }
 
 /* Among the best of its device, where a variant that was timed again counts with its least time. */
@@ -146,11 +184,19 @@ static int add_starts(Arena *arena, Contest *contest, LeadList leads, bool forei
 static void find_starts(Run *run, Contest *contest, EntryList entries, LeadList interrupted)
 {
     Arena *arena = run->arena;
+    /* The built-in specializers' defaults get a trial too, whatever the loaded ones make of theirs. */
+    Variant built_in;
+    AnswerList switched_off = {0};
+    if (run->request->loaded.count)
+        generate_only_with(run, contest->device, (PluginOriginList){0}, &switched_off, &built_in);
+    if (switched_off.count)
+        PUSH(arena, contest->starts, switched_off);
+
     const Entry *predecessor = predecessor_of(run, contest, entries);
     if (predecessor) {
         const char *news = meet_predecessor(run, contest, predecessor);
         run_report(run, EVENT_NOTE, contest, arena_format(arena, "on %s, %s", contest->label, news));
-        PUSH(arena, contest->starts, predecessor->choices);
+        PUSH(arena, contest->starts, contest->incumbent ? contest->incumbent->answers : predecessor->choices);
     }
     LeadList elsewhere = {0};
     FOR_EACH (lead, run->request->leads)

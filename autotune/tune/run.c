@@ -2,6 +2,7 @@
 #include "autotune/tune/run.h"
 
 #include "autotune/measure/clock.h"
+#include "autotune/specialize/table.h"
 
 #include <string.h>
 #include <time.h>
@@ -78,27 +79,53 @@ void run_report(const Run *run, TuneEventKind kind, const Contest *contest, cons
     run->request->report(run->request->user, &event);
 }
 
-void run_reject(Run *run, Contest *contest, AnswerList answers, const char *what, const char *message, bool bug)
+static void note_rejection(Arena *arena, Contest *contest, const char *what, const char *message, bool is_fault)
+{
+    if (!contest->rejection || (is_fault && !contest->faulty))
+        contest->rejection = arena_format(arena, "%s: %s", what, message);
+    contest->faulty |= is_fault;
+}
+
+/* `blame` starts the second line. */
+static void warn_once(Run *run, const Contest *contest, AnswerList answers, const char *what, const char *message,
+                      const char *blame)
 {
     Arena *arena = run->arena;
-    if (!contest->rejection || (bug && !contest->faulty))
-        contest->rejection = arena_format(arena, "%s: %s", what, message);
-    contest->faulty |= bug;
-
     /* One fault tends to show in many variants. */
-    const char *kind = arena_format(arena, "%s %s", contest->label, what);
-    FOR_EACH (reported, run->reported)
-        bug &= strcmp(*reported, kind) != 0;
-    if (!bug)
+    const char *kind = arena_format(arena, "%s %s %s", contest->label, what, blame);
+    if (names_contain(run->reported, kind))
         return;
     PUSH(arena, run->reported, kind);
     run_report(run, EVENT_WARNING, contest,
                arena_format(arena,
                             "on %s, %s: %s\n"
-                            "  This is a bug in whet. The variant is left out, and any more like it are in %s.\n"
+                            "  %sThe variant is left out, and any more like it are in %s.\n"
                             "  Its choices: %s",
-                            contest->label, what, message, run->request->journal,
+                            contest->label, what, message, blame, run->request->journal,
                             answers.count ? answers_text(arena, answers) : "the defaults"));
+}
+
+void run_reject(Run *run, Contest *contest, AnswerList answers, const char *what, const char *message, bool bug)
+{
+    note_rejection(run->arena, contest, what, message, bug);
+    if (bug)
+        warn_once(run, contest, answers, what, message, "This is a bug in whet. ");
+}
+
+/* whet vouches only for what it has proved. The author of a claim also wants to know if it costs accuracy. */
+static void reject_contender(Run *run, Contest *contest, const Contender *contender, const char *message, bool is_fault)
+{
+    StringList claims = claims_of(run->arena, contender->variant.steps);
+    if (!claims.count) {
+        run_reject(run, contest, contender->answers, contender->failure, message, is_fault);
+        return;
+    }
+    note_rejection(run->arena, contest, contender->failure, message, is_fault);
+    Text blame = {.arena = run->arena};
+    FOR_EACH (claim, claims)
+        text_add(&blame, "It rests on what %s\n  ", *claim);
+    if (is_fault || contender->trial.status == TRIAL_INACCURATE)
+        warn_once(run, contest, contender->answers, contender->failure, message, text_string(&blame));
 }
 
 void run_reject_trial(Run *run, Contest *contest, Contender *contender, TrialStatus status, const char *message)
@@ -119,7 +146,7 @@ void run_reject_trial(Run *run, Contest *contest, Contender *contender, TrialSta
         if (failures[index].status == status) {
             contender->failure = failures[index].what;
             contender->trial.status = status;
-            run_reject(run, contest, contender->answers, failures[index].what, message, failures[index].bug);
+            reject_contender(run, contest, contender, message, failures[index].bug);
         }
 }
 

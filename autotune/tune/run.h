@@ -43,6 +43,8 @@ typedef struct {
     StringList foreseen;   /* the answers that have been built, or are being built, as text */
     const Entry *stored;   /* the config's entry for these very conditions; or NULL */
     Contender *incumbent;  /* its winner, unless that is the original */
+    const Entry *bequest;  /* the entry that `heir` was taken from, since its specializer is missing; or NULL */
+    const Contender *heir;
     double original_error; /* pooled, as a contender's */
 } Contest;
 
@@ -94,7 +96,7 @@ Contender *find_contender(const Contest *contest, const char *text);
 /* Writes a finalist's result to the journal, and turns it down if it has failed. */
 void run_note_final(Run *run, Contest *contest, const char *event, Contender *contender, Trial trial, double cost);
 
-/* Notes why a variant was turned down and, if whet is at fault, tells the user. */
+/* Notes why a variant was turned down and, if whet or a claim is at fault, tells the user. */
 void run_reject(Run *run, Contest *contest, AnswerList answers, const char *what, const char *message, bool bug);
 void run_reject_trial(Run *run, Contest *contest, Contender *contender, TrialStatus status, const char *message);
 
@@ -113,6 +115,24 @@ void start_searches(Run *run);
 
 /* What this run can tell one at other sizes. */
 LeadList leads_from(const Run *run);
+
+/* legacy.c */
+
+/* Adds answers that turn off each loaded specializer that is not among `kept`, and generates with them. */
+ChildEnding generate_only_with(const Run *run, const Device *device, PluginOriginList kept, AnswerList *answers,
+                               Variant *variant);
+
+/* For the variant that was generated last: as stored_is_variant(), whichever other specializers came or went. */
+bool remakes_stored(const Run *run, const Entry *entry, const Variant *variant);
+
+/* One that shaped the entry's winner, and now comes from another file; or is not loaded, or is retired. Or NULL. */
+const PluginOrigin *changed_specializer(const Run *run, const Entry *entry);
+const PluginOrigin *absent_specializer(const Run *run, const Contest *contest, const Entry *entry);
+
+/* Makes a variant, without accounts, of the entry alone. Returns false if the run's options rule it out. */
+bool inherit_stored(const Run *run, const Entry *entry, Variant *variant);
+
+PluginOriginList origins_of(const Run *run, const DeviceResult *result);
 
 /* watch.c */
 

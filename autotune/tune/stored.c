@@ -113,6 +113,14 @@ const char *stored_change(Arena *arena, const Entry *entry, const TuneRequest *r
     return same_text(entry->whet, WHET_VERSION) && entry->interface == VARIANT_INTERFACE ? NULL : "whet's version has";
 }
 
+bool stored_text_holds(Arena *arena, const Entry *entry, const TuneRequest *request, const Device *device)
+{
+    return is_written_as(arena, request->arguments->program, entry->hash) && stored_is_for_model(entry, device) &&
+           same_text(entry->device.instructions, device->instructions) &&
+           same_flags(arena, entry, request->toolchain) && same_settings(entry, request) &&
+           entry->interface == VARIANT_INTERFACE;
+}
+
 /* An edit elsewhere in the file moves the lines that a step names. */
 static bool same_but_for_lines(const char *a, const char *b)
 {
@@ -133,7 +141,11 @@ bool stored_is_variant(const Entry *entry, const Variant *variant)
         const Answer *answer = answers_find(entry->choices, choice->name);
         same = same && answer && answer->value == choice->answer;
     }
-    for (int index = 0; same && index < variant->steps.count; index++)
-        same = same_but_for_lines(variant->steps.items[index].description, entry->passes.items[index].description);
+    for (int index = 0; same && index < variant->steps.count; index++) {
+        const Step *step = &variant->steps.items[index];
+        const EntryPass *stored = &entry->passes.items[index];
+        same = same_but_for_lines(step->description, stored->description) &&
+               same_text(step->specializer, stored->specializer) && same_text(step->claim, stored->claim);
+    }
     return same;
 }

@@ -14,6 +14,9 @@ bool stored_is_for_model(const Entry *entry, const Device *device);
 /* For an entry of the same function and sizes: what keeps its times from holding, as "the compiler has"; or NULL. */
 const char *stored_change(Arena *arena, const Entry *entry, const TuneRequest *request, const Device *device);
 
+/* Whether the entry's text is one that this run could have made, though its times may not hold. */
+bool stored_text_holds(Arena *arena, const Entry *entry, const TuneRequest *request, const Device *device);
+
 /* Whether the variant has the entry's choices and steps. */
 bool stored_is_variant(const Entry *entry, const Variant *variant);
 

@@ -98,8 +98,9 @@ static bool time_contender(const Stint *stint, Contender *contender)
     return true;
 }
 
-/* With no text to know it by, a failure to generate is known to the journal by its answers. */
-static ChildEnding generate(const Stint *stint, AnswerList answers, Variant *variant)
+/* With no text to know it by, a failure to generate is known to the journal by its answers. One that is a loaded
+ * specializer's fault is no trial, and sets `*excused`. */
+static ChildEnding generate(const Stint *stint, AnswerList answers, Variant *variant, bool *excused)
 {
     Run *run = stint->run;
     const char *asked = answers_text(run->arena, answers), *digest = digest_of(run->arena, asked, strlen(asked));
@@ -109,6 +110,8 @@ static ChildEnding generate(const Stint *stint, AnswerList answers, Variant *var
         const char *cause = NULL;
         ChildEnding ending = run_generate(run, stint->contest->device, answers, false, variant, &cause);
         if (ending == CHILD_DONE || ending == CHILD_INTERRUPTED)
+            return ending;
+        if ((*excused = run->request->supervision && run->request->supervision->fault))
             return ending;
         trial.status = ending == CHILD_HUNG ? TRIAL_HUNG : TRIAL_CRASHED;
         trial.message = arena_format(run->arena, "%s, while generating the variant", cause);
@@ -140,14 +143,18 @@ static bool try_answers(const Stint *stint, AnswerList answers)
     double best_before = run_best_cost(stint->run);
 
     Variant variant = {0};
-    ChildEnding ending = generate(stint, answers, &variant);
+    bool excused = false;
+    ChildEnding ending = generate(stint, answers, &variant, &excused);
     if (ending == CHILD_INTERRUPTED)
         return false;
     if (ending != CHILD_DONE) {
         space_add(space, answers, NULL, NEW(arena, Score));
         Contender *failed = NEW(arena, Contender);
         *failed = (Contender){answers, .trial.status = ending == CHILD_HUNG ? TRIAL_HUNG : TRIAL_CRASHED};
-        count_trial(stint, failed, best_before);
+        if (excused)
+            contest->barren++;
+        else
+            count_trial(stint, failed, best_before);
         return true;
     }
     if (!space->points.count)

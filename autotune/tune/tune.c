@@ -1,4 +1,6 @@
 /* A run from start to finish. */
+#include "autotune/tune/exclusions.h"
+#include "autotune/tune/generation.h"
 #include "autotune/tune/run.h"
 
 #include <math.h>
@@ -50,7 +52,9 @@ static void add_snapshots(const Run *run, DeviceResult *result)
     Variant again;
     const char *cause = NULL;
     AnswerList answers = answers_of(run->arena, result->variant.choices);
-    if (run_generate(run, result->device, answers, true, &again, &cause) == CHILD_DONE)
+    if (result->inherited)
+        run_report(run, EVENT_WARNING, NULL, "cannot show the winner's steps without its specializer");
+    else if (run_generate(run, result->device, answers, true, &again, &cause) == CHILD_DONE)
         result->snapshots = again.steps;
     else
         run_report(run, EVENT_WARNING, NULL, arena_format(run->arena, "cannot show the winner's steps (%s)", cause));
@@ -68,6 +72,7 @@ static TuneStatus decide_devices(Run *run, TuneResult *result)
         if (contest_decide(run, contest, is_in_the_running(run, contest) ? race_seconds : 0.2, &device,
                            &result->error)) {
             device.busy = busy_processors(run, contest);
+            device.specializers = origins_of(run, &device);
             device.loops = judge_loops(run, contest, &device);
             if (run->request->snapshots)
                 add_snapshots(run, &device);
@@ -119,6 +124,10 @@ static TuneStatus search_and_decide(Run *run, TuneResult *result)
     run->first_load = load_now(bench_worker(run->bench));
     start_searches(run);
     search_devices(run);
+    if (request->supervision && !*request->interrupt) {
+        VariantRequest searched = request_for_device(request, NULL);
+        supervision_conclude(request->supervision, &searched);
+    }
     result->status = decide_devices(run, result);
     result->leads = leads_from(run);
     list_trials(run, result);
@@ -132,15 +141,30 @@ static TuneStatus search_and_decide(Run *run, TuneResult *result)
     return kept ? result->status : TUNE_FAILED;
 }
 
+static void tell(void *user, bool is_warning, const char *message)
+{
+    run_report(user, is_warning ? EVENT_WARNING : EVENT_NOTE, NULL, message);
+}
+
+static Listener swap_listener(Supervision *supervision, Listener listener)
+{
+    Listener before = supervision ? supervision->listener : (Listener){0};
+    if (supervision)
+        supervision->listener = listener;
+    return before;
+}
+
 TuneResult tune(Arena *arena, const TuneRequest *request)
 {
     Run run = {.arena = arena, .request = request, .started = request->started};
     TuneResult result = {0};
-    if (!open_contests(&run, &result.error))
+    Listener callers = swap_listener(request->supervision, (Listener){tell, &run});
+    if ((result.error = check_own_passes(arena, request)) || !open_contests(&run, &result.error))
         result.status = *request->interrupt ? TUNE_INTERRUPTED : TUNE_BAD_INPUT;
     else if ((result.status = open_bench(&run, &result)) == TUNE_DONE)
         result.status = search_and_decide(&run, &result);
     bench_close(run.bench);
+    swap_listener(request->supervision, callers);
     result.spent = run_spent(&run);
     return result;
 }

@@ -7,6 +7,7 @@
 #include "autotune/record/entry.h"
 #include "autotune/record/journal.h"
 #include "autotune/specialize/generate.h"
+#include "autotune/tune/supervision.h"
 
 typedef enum {
     EVENT_STAGE,   /* the run has moved on to what `message` says */
@@ -47,6 +48,8 @@ typedef struct {
     double tolerance;
     StringList without, only;
     SpecializerList loaded;
+    PluginOriginList origins; /* of those, for the record */
+    Supervision *supervision; /* without one, their faults count as whet's */
     AnswerList pins;
     Goal goal;
     Meter *meter; /* with OBJECTIVE_ENERGY */
@@ -92,9 +95,11 @@ typedef struct {
 
     double original_joules;                    /* under --objective energy, if the host's is counted */
     SpeedupInterval interval, energy_interval; /* of a variant over the original, unless that was too slow to ask */
-    double busy;         /* the processors that other programs took, if that disturbs timings; or 0 */
-    const Entry *stored; /* the known entry whose winner this is, since nothing clearly beat it; or NULL */
-    bool stored_failed;  /* the known entry's winner was checked again, and failed */
+    double busy;                   /* the processors that other programs took, if that disturbs timings; or 0 */
+    const Entry *stored;           /* the known entry whose winner this is, since nothing clearly beat it; or NULL */
+    bool stored_failed;            /* the known entry's winner was checked again, and failed */
+    PluginOriginList specializers; /* the loaded ones that shaped the winner */
+    const Entry *inherited;        /* the known entry that the winner was taken from, for want of those; or NULL */
 } DeviceResult;
 
 /* What became of one variant. */

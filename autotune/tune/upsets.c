@@ -19,7 +19,7 @@ static double earlier_seconds(const Run *run, const Contest *contest, const Cont
     if (!contender)
         return bench_baseline(run->bench).seconds;
     double searched = contender->score.timing_count ? contender_seconds(run, contender) : INFINITY;
-    return contender == contest->incumbent ? fmin(searched, contest->stored->seconds) : searched;
+    return contender == contest->incumbent && contest->stored ? fmin(searched, contest->stored->seconds) : searched;
 }
 
 bool is_an_upset(const Run *run, const Contest *contest, const Heat *heat, const Contender *winner)
@@ -42,6 +42,8 @@ static bool uses_threads(const Contest *contest)
 bool load_shields_stored(const Run *run, const Contest *contest, Trial challenger)
 {
     const Entry *stored = contest->stored;
+    if (!stored)
+        return false;
     bool beats_record = stored->joules > 0 && challenger.joules > 0 ? challenger.joules < stored->joules
                                                                     : challenger.seconds < stored->seconds;
     return !beats_record && uses_threads(contest) && busy_processors(run, contest) > stored->busy + BUSIER;
