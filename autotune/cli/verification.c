@@ -73,7 +73,7 @@ static void add_counterexample(Text *text, const AuditedFunction *function)
     add_safe_lines(text, arena_format(arena, "  On %s, ", device_label(arena, failure->device)), "    ", message);
     FOR_EACH (claim, failure->claims)
         add_safe_line(text, "  It rests on what ", *claim);
-    if (names.length && !failure->claims.count)
+    if (!strcmp(failure->kind, trial_status_name(TRIAL_WRONG)) && !failure->claims.count)
         text_add(text, "  It rests on no claim, so this is a bug in whet.\n");
     add_safe_line(text, "  The choices: ",
                   failure->answers.count

@@ -99,8 +99,7 @@ static const char *prepare(Arena *arena, const CommandLine *line, TuneSettings *
     const Program *program = import_program(arena, &settings->import, &error);
     if (!program || (error = program->name_clash) || (request->refuses_io && (error = io_in_source(arena, program))))
         return error;
-    settings->arguments.sets = sets_completed(arena, program, settings->arguments.sets);
-    if (!(request->arguments = arguments_parse(arena, program, &settings->arguments, &error)) ||
+    if (!(request->arguments = arguments_made_up(arena, program, settings->arguments, &error)) ||
         !toolchain_find(arena, settings->compiler, settings->import.flags, settings->links, toolchain, &error))
         return error;
     request->toolchain = toolchain;

@@ -26,7 +26,7 @@ typedef struct {
 struct Dossier {
     const char *name;
     LIST(Post) posts;
-    bool applied, used, hung;
+    bool applied, stranded, used, hung; /* it is stranded where its steps were dropped for want of a schedule */
     double slowest;
     const char *refusal; /* the first; or NULL */
     bool told_mishap, told_invalid, told_refusal, told_idleness;
@@ -140,6 +140,7 @@ void supervision_review(Supervision *supervision, const VariantRequest *request,
         }
         Dossier *dossier = dossier_of(supervision, each->name);
         dossier->applied |= each->applied;
+        dossier->stranded |= each->took_steps && variant->text && !variant->outlined;
         dossier->used |= supervision_saw_use(supervision, request, variant, each->name);
         dossier->slowest = fmax(dossier->slowest, each->slowest);
         if (!dossier->refusal && each->refusal.message)
@@ -187,6 +188,8 @@ const char *supervision_idleness(Supervision *supervision, const char *name)
     const Dossier *dossier = dossier_of(supervision, name);
     if (dossier->used)
         return NULL;
+    if (dossier->stranded)
+        return "took steps, but no loop was then given to the device's work-items, so they were dropped";
     if (dossier->refusal)
         return arena_format(supervision->arena, "had a part in no variant, since it was refused:\n%s",
                             dossier->refusal);

@@ -2,9 +2,9 @@
 #ifndef WHET_AUTOTUNE_VERIFY_SCALE_H
 #define WHET_AUTOTUNE_VERIFY_SCALE_H
 
-#include "ast/program.h"
+#include "autotune/measure/arguments.h"
 
-/* `sets`, and then a NAME=VALUE for each number that needs a value and has none among them. */
-StringList sets_completed(Arena *arena, const Program *program, StringList sets);
+/* As arguments_parse(), but each number that needs a value and has none gets one. */
+const Arguments *arguments_made_up(Arena *arena, const Program *program, ArgumentRequest request, const char **error);
 
 #endif

@@ -37,6 +37,15 @@ static void a_right_one_passes_at_sizes_that_are_made_up(void **state)
     assert_contains(out, "  `elementwise` was in 2 of them\nPassed.\n");
 }
 
+static void made_up_sizes_keep_arrays_small_and_yield_to_the_users(void **state)
+{
+    Workspace *workspace = *state;
+    write_file("kernel.c", "void f(long n, long m, float *x) { for (long i = 0; i < n * n * m; i++) x[i] = 1; }");
+    assert_contains(run_expecting(workspace, 1, "whet verify kernel.c --only stencil").out, "up to n=131, m=131\n");
+    assert_contains(run_expecting(workspace, 1, "whet verify kernel.c --only stencil --set m=2").out,
+                    "up to n=517, m=2\n");
+}
+
 static void checking_nothing_is_a_failure(void **state)
 {
     Workspace *workspace = *state;
@@ -92,6 +101,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WORKSPACE_TEST(a_wrong_claim_is_found_at_a_small_size_and_its_command_repeats_it),
         WORKSPACE_TEST(a_right_one_passes_at_sizes_that_are_made_up),
+        WORKSPACE_TEST(made_up_sizes_keep_arrays_small_and_yield_to_the_users),
         WORKSPACE_TEST(checking_nothing_is_a_failure),
         WORKSPACE_TEST(a_fault_in_generating_is_a_failure),
         WORKSPACE_TEST(bad_input_is_named),
