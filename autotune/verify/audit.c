@@ -205,7 +205,7 @@ static void audit_device(Auditor *auditor, const Device *device, double deadline
     Arena *arena = auditor->arena;
     UsageList usage = auditor->result.usage;
     Round round = {device, .lottery = {arena, dice_from(auditor->request.seed), .pins = auditor->request.pins}};
-    while (goes_on(auditor, &round, deadline)) {
+    while (usage.count && goes_on(auditor, &round, deadline)) {
         const char *target = usage.items[round.lottery.draws % usage.count].name;
         AnswerList answers = lottery_draw(&round.lottery, target);
         const char *text = answers_text(arena, answers);

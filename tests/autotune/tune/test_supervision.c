@@ -1,6 +1,5 @@
 /* Loaded specializers beside the built-in ones, and what becomes of those that fail. No variant is built. */
 #include "autotune/search/space.h"
-#include "autotune/specialize/variant.h"
 #include "autotune/tune/exclusions.h"
 #include "autotune/tune/generation.h"
 #include "tests/support/specializing.h"
@@ -63,11 +62,13 @@ static void hang(whet_variant *variant, const whet_region *region)
         pause();
 }
 
-/* As a stray store might. */
-static void spoil(whet_variant *variant, const whet_region *region)
+/* As a backend might, on a tree that no built-in specializer makes. */
+static Variant crash_afterwards(Arena *arena, const VariantRequest *request)
 {
-    (void)region;
-    variant->pass.analyzer = NULL;
+    Variant variant = generate_variant(arena, request);
+    if (variant.steps.items[0].specializer)
+        abort();
+    return variant;
 }
 
 static const whet_specializer NEST = {"mine", WHET_NEST, applies, specialize},
@@ -186,10 +187,11 @@ static void assert_retired(Pass *pass, Rig *rig, const char *message)
 
 static void one_that_never_works_is_named_once_and_retired(void **state)
 {
-    static const whet_specializer CRASHING = {"mine", WHET_NEST, crashes_if_asked, specialize},
-                                  SPOILING = {"mine", WHET_REGION, applies, spoil};
+    static const whet_specializer CRASHING = {"mine", WHET_NEST, crashes_if_asked, specialize};
     assert_retired(*state, rig_new(*state, &CRASHING), "warning: the specializer `mine` crashed in `applies`");
-    assert_retired(*state, rig_new(*state, &SPOILING), "after the specializer `mine` had run");
+    Rig *rig = rig_new(*state, &REGION);
+    rig->tuning.generate = crash_afterwards;
+    assert_retired(*state, rig, "whet crashed (Aborted) after the specializer `mine` had run");
 }
 
 static void a_hang_is_waited_for_only_once(void **state)
