@@ -42,7 +42,7 @@ OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(MAIN),$(SOURCES)))
 # libwhet is the runtime and the little that it shares with the tuner.
 SONAME = libwhet.so.1
 RUNTIME_SOURCES := $(wildcard autotune/runtime/*.c) ast/arena.c ast/text.c \
-    $(filter $(patsubst %,autotune/record/%.c,config digest entry file goal invocation json limit loading members path seals speedup),$(SOURCES))
+    $(filter $(patsubst %,autotune/record/%.c,config digest entry file goal invocation json limit loading members origins path seals speedup),$(SOURCES))
 RUNTIME_OBJECTS = $(RUNTIME_SOURCES:%.c=$(BUILD)/%.o)
 
 TEST_SOURCES := $(sort $(shell find tests -name 'test_*.c'))
@@ -78,8 +78,14 @@ judge-packages:
 
 # Building.
 
-$(BUILD)/whet: $(BUILD)/$(MAIN:.c=.o) $(BUILD)/whet.a
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
+$(BUILD)/whet: $(BUILD)/$(MAIN:.c=.o) $(BUILD)/whet.a $(BUILD)/whet.exports
+	$(CC) $(CFLAGS) $(LDFLAGS) $(filter-out %.exports,$^) -Wl,@$(lastword $^) $(LIBRARIES) -o $@
+
+# Loaded specializers call into the program. So it holds and exports each function of their header, and no other.
+$(BUILD)/whet.exports: $(wildcard include/whet/*.h)
+	@mkdir -p $(@D)
+	@$(CC) -Iinclude -E -P include/whet/specializer.h | grep -o '\<whet_[a-z0-9_]*(' | sort -u | \
+	    sed 's/\(.*\)(/--undefined=\1 --export-dynamic-symbol=\1/' >$@
 
 $(BUILD)/whet.a: $(OBJECTS)
 	@rm -f $@

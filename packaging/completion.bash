@@ -43,11 +43,11 @@ _whet() {
         [[ ${COMP_WORDS[--at]} == -* ]] || ((at--))
     done
     [[ $help =~ $'\n  '"${COMP_WORDS[at]}"' '([^ ]+) ]] && value=${BASH_REMATCH[1]}
-    [[ $help =~ ^'usage: whet '[^\ ]+' '([A-Z][^ ]*) ]] && operand=${BASH_REMATCH[1]%...}
+    [[ $help =~ ^'usage: whet '[^\ ]+' '\[?([A-Z][A-Za-z.]*) ]] && operand=${BASH_REMATCH[1]%...}
 
     if [[ ${value-} ]]; then
         _whet_value "$value"
-    elif [[ $current == -* || ! ${operand-} ]]; then
+    elif [[ $current == -* || ${operand-OPTIONS} == OPTIONS ]]; then
         _whet_words "--help $(sed -nE 's/^  (-[^ ]+) .*/\1/p' <<<"$help")"
     else
         _whet_value "$operand"

@@ -109,7 +109,13 @@ static Entry entry_of(Arena *arena, const TuneRequest *request, const TuneResult
     if (!result->original_won) {
         entry.choices = answers_of(arena, result->variant.choices);
         FOR_EACH (step, result->variant.steps)
-            PUSH(arena, entry.passes, (EntryPass){step->pass, step->description});
+            PUSH(arena, entry.passes, (EntryPass){step->pass, step->description, step->specializer, step->claim});
+        entry.specializers = result->specializers;
+    }
+    if (result->inherited) {
+        entry.notes = result->inherited->notes;
+        entry.remarks = result->inherited->remarks;
+        entry.loops = result->inherited->loops;
     }
     return entry;
 }

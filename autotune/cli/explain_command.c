@@ -5,17 +5,19 @@
 #include "autotune/cli/page/page.h"
 #include "autotune/cli/selection.h"
 #include "autotune/cli/wording.h"
+#include "autotune/plugin/load.h"
 #include "autotune/record/file.h"
 #include "autotune/record/journal.h"
 
 #include <stdio.h>
 #include <string.h>
 
-enum { OPTION_HTML = SELECTION_OPTION_COUNT, OPTION_MEASURE, OPTION_NO_RUN, OPTION_JSON };
+enum { OPTION_HTML = SELECTION_OPTION_COUNT, OPTION_SPECIALIZER, OPTION_MEASURE, OPTION_NO_RUN, OPTION_JSON };
 
 static const Option options[] = {
     SELECTION_OPTIONS,
     [OPTION_HTML] = {"--html", "FILE.html", "also write a page with charts; it implies --measure", false},
+    [OPTION_SPECIALIZER] = {"--specializer", "FILE.so", "one that shaped a winner, to time its passes", true},
     [OPTION_MEASURE] = {"--measure", NULL, "time the winner without each of its passes", false},
     [OPTION_NO_RUN] = {"--no-run", NULL, "with --html, build and run nothing", false},
     [OPTION_JSON] = {"--json", NULL, "write the same as JSON, for scripts", false},
@@ -65,6 +67,10 @@ static Status run(Arena *arena, const CommandLine *line)
     if (!select_entries(arena, line, &entries, &machine, &error) ||
         (page && (error = check_page(arena, page, line->operand, entries))))
         return fail(STATUS_BAD_INPUT, error);
+    Plugins plugins;
+    if ((error = plugins_load(arena, line->values[OPTION_SPECIALIZER], &plugins)))
+        return fail(STATUS_BAD_INPUT, error);
+    machine.amendments.loaded = plugins.specializers;
 
     const Archive *archive = archive_read(arena, journal_path(arena, line->operand));
     ReviewList reviews = {0};

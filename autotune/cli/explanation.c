@@ -1,6 +1,7 @@
 /* `whet explain` on a terminal. */
 #include "autotune/cli/explanation.h"
 
+#include "autotune/cli/attribution.h"
 #include "autotune/cli/progress.h"
 #include "autotune/cli/sentences.h"
 #include "autotune/cli/wording.h"
@@ -167,6 +168,9 @@ const char *explanation_text(Arena *arena, const Review *review)
     const char *objective = objective_text(arena, entry);
     if (objective)
         add_safe_line(&text, "", objective);
+    StringList credits = attribution_of(arena, entry);
+    FOR_EACH (credit, credits)
+        add_safe_line(&text, "", *credit);
     StringList warnings = warnings_on(arena, review);
     FOR_EACH (warning, warnings)
         add_safe_line(&text, "", *warning);

@@ -8,8 +8,9 @@
 #include <string.h>
 
 static const Command *const commands[] = {
-    &tune_command,  &emit_command,    &build_command,  &merge_command,   &capture_command, &explain_command,
-    &check_command, &compare_command, &replay_command, &devices_command, &expr_command,
+    &tune_command,    &emit_command,         &build_command,   &merge_command,  &capture_command,
+    &explain_command, &check_command,        &compare_command, &replay_command, &devices_command,
+    &expr_command,    &specializers_command, &verify_command,
 };
 
 static void print_overview(FILE *stream)
@@ -19,7 +20,7 @@ static void print_overview(FILE *stream)
           "    whet emit config.json -o tuned.c\n\n",
           stream);
     for (int index = 0; index < COUNT_OF(commands); index++)
-        fprintf(stream, "  %-9s %s\n", commands[index]->name, commands[index]->summary);
+        fprintf(stream, "  %-12s %s\n", commands[index]->name, commands[index]->summary);
     fputs("\n`whet COMMAND --help` lists a command's options, and `whet --version` gives the version.\n", stream);
 }
 

@@ -64,7 +64,7 @@ bool command_line_parse(Arena *arena, const Grammar *grammar, int count, char *c
             *error = arena_format(arena, "unexpected word `%s`", word);
     }
     line->operand = line->operands.count ? line->operands.items[0] : NULL;
-    if (!*error && !line->help && grammar->operand && !line->operand)
+    if (!*error && !line->help && grammar->operand && *grammar->operand != '[' && !line->operand)
         *error = arena_format(arena, "%s is missing", grammar->operand);
     return !*error;
 }

@@ -14,7 +14,7 @@ typedef struct {
 } Option;
 
 typedef struct {
-    const char *operand; /* "FILE.c": the one word that is no option; "FILE.c..." for several; or NULL */
+    const char *operand; /* the word that is no option: "FILE.c", "FILE.c..." for several, "[FILE.c]"; or NULL */
     const Option *options;
     int option_count;
     bool takes_flags; /* after "--" */

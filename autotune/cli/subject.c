@@ -3,10 +3,11 @@
 #include "autotune/cli/command.h"
 #include "autotune/cli/equipment.h"
 #include "autotune/cli/flags.h"
+#include "autotune/tune/exclusions.h"
 
 #include <string.h>
 
-static StringList values_named(const CommandLine *line, const char *name)
+StringList values_named(const CommandLine *line, const char *name)
 {
     for (int option = 0; option < line->grammar->option_count; option++)
         if (!strcmp(line->grammar->options[option].name, name))
@@ -42,5 +43,6 @@ bool subject_read(Arena *arena, const CommandLine *line, TuneSettings *settings,
     if (!program || (*error = program->name_clash))
         return false;
     settings->request.generate = generate_variant;
-    return (settings->request.arguments = arguments_parse(arena, program, &settings->arguments, error));
+    settings->request.arguments = arguments_parse(arena, program, &settings->arguments, error);
+    return settings->request.arguments && !(*error = check_own_passes(arena, &settings->request));
 }

@@ -4,6 +4,9 @@
 
 #include "autotune/cli/tune_options.h"
 
+/* What the line gives for the option of that name; nothing if its command has none. */
+StringList values_named(const CommandLine *line, const char *name);
+
 /* The line as `whet tune` would have read it: it keeps the options that have the name of one of that command's. */
 CommandLine as_tune_line(Arena *arena, const CommandLine *line);
 

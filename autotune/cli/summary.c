@@ -1,7 +1,9 @@
 /* The last word of `whet tune`: a few lines for people, or JSON for scripts. The config has the rest. */
 #include "ast/text.h"
+#include "autotune/cli/attribution.h"
 #include "autotune/cli/progress.h"
 #include "autotune/cli/results.h"
+#include "autotune/cli/wording.h"
 #include "autotune/record/config.h"
 #include "autotune/record/path.h"
 #include "autotune/tune/devices.h"
@@ -154,6 +156,9 @@ const char *summary_text(Arena *arena, const Finding *finding)
     add_heading(&text, finding);
     add_times(&text, finding, best);
     add_section(&text, arena_format(arena, "What was done on %s:", device_label(arena, best->device)), steps);
+    StringList credits = attribution_of(arena, &finding->entries.items[best - finding->result.devices.items]);
+    FOR_EACH (credit, credits)
+        add_safe_line(&text, "", *credit);
     add_section(&text, "Left alone:", notes);
     add_section(&text, "Checks that could not be made:", best->skipped);
     return text_string(&text);

@@ -3,8 +3,10 @@
 
 #include "ast/text.h"
 #include "autotune/cli/flags.h"
+#include "autotune/cli/plugins.h"
 #include "autotune/measure/eviction.h"
 #include "autotune/search/search.h"
+#include "autotune/specialize/table.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -43,6 +45,7 @@ enum {
     OPTION_CACHES,
     OPTION_OBJECTIVE,
     OPTION_SLOWDOWN,
+    OPTION_SPECIALIZER,
     OPTION_CHOOSE,
     OPTION_WITHOUT,
     OPTION_ONLY,
@@ -79,6 +82,7 @@ const Option tune_options[TUNE_OPTION_COUNT] = {
     [OPTION_OBJECTIVE] = {"--objective", "time|accuracy|energy", "what to tune for; time by default", false},
     [OPTION_SLOWDOWN] = {"--slowdown", "FACTOR", "the time that accuracy may cost; 1.25 times the least by default",
                          false},
+    [OPTION_SPECIALIZER] = SPECIALIZER_OPTION,
     [OPTION_CHOOSE] = {"--choose", "NAME=VALUE", "pin a choice", true},
     [OPTION_WITHOUT] = {"--without", "NAME", "leave out a pass or a specializer", true},
     [OPTION_ONLY] = {"--only", "NAME", "use no specializers but these", true},
@@ -251,10 +255,13 @@ static const char *read_exclusions(Arena *arena, const CommandLine *line, TuneRe
 {
     request->without = line->values[OPTION_WITHOUT];
     request->only = line->values[OPTION_ONLY];
-    StringList specializers = specializer_names(arena), both = pass_names(arena);
+    const char *error = load_specializers(arena, line->values[OPTION_SPECIALIZER], request);
+    StringList specializers = all_specializer_names(arena, request->loaded), both = pass_names(arena);
     FOR_EACH (name, specializers)
         PUSH(arena, both, *name);
-    const char *error = check_names(arena, line, OPTION_WITHOUT, both);
+    /* A loaded specializer's own passes are known only once it has run, so check_own_passes() sees to those. */
+    if (!error && !request->loaded.count)
+        error = check_names(arena, line, OPTION_WITHOUT, both);
     return error ? error : check_names(arena, line, OPTION_ONLY, specializers);
 }
 

@@ -6,6 +6,7 @@
 
 #include "autotune/measure/arguments.h"
 #include "autotune/measure/meter.h"
+#include "autotune/measure/size_plan.h"
 #include "autotune/measure/toolchain.h"
 #include "backends/device.h"
 
@@ -103,13 +104,17 @@ void bench_build_ahead(const Bench *bench, Candidate candidate);
 typedef struct {
     TrialStatus status; /* TRIAL_OK, TRIAL_INTERRUPTED by the flag, or how it failed */
     const char *message;
-    int checks;         /* that it passed */
-    StringList skipped; /* each check that could not be made, and why */
+    int checks;           /* that it passed */
+    StringList skipped;   /* each check that could not be made, and why */
+    const long *integers; /* the arguments on which it failed, one a parameter; or NULL */
 } Verdict;
 
 /* The winner's check: fresh inputs, sizes 0, 1 and around each of `edges`, and guard pages on either side. `edges` are
  * the values of its choices, in any order. Checks that do not fit in about `seconds` are skipped. */
 Verdict bench_verify(Bench *bench, Candidate candidate, const int *edges, int edge_count, double seconds);
+
+/* The same at these sizes alone. The inputs at each depend only on the seed, and on its place in the plan. */
+Verdict bench_verify_at(Bench *bench, Candidate candidate, SizePlan plan, double seconds);
 
 /* Times the finalists and the original again, in turns, for about `seconds` but at least one round. `trials` gets a
  * result for each finalist. Returns the original's time, which is the baseline's if it is too slow to take part.

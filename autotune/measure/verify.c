@@ -8,7 +8,6 @@
 #include "autotune/measure/clock.h"
 #include "autotune/measure/contents.h"
 #include "autotune/measure/shape.h"
-#include "autotune/measure/size_plan.h"
 
 #include <math.h>
 
@@ -66,6 +65,7 @@ static void check_placements(Verification *verification, Case *checked, const ch
         }
         verification->verdict.status = trial.status == TRIAL_CUT_SHORT ? TRIAL_HUNG : trial.status;
         verification->verdict.message = arena_format(bench->arena, "at %s, it %s", where, trial.message);
+        verification->verdict.integers = checked->sample.integers;
         return;
     }
     verification->verdict.checks++;
@@ -163,6 +163,19 @@ Verdict bench_verify(Bench *bench, Candidate candidate, const int *edges, int ed
         check_placements(&verification, &bench->tuned, shape_text(bench->arena, arguments, arguments->integers),
                          original_limit(bench));
 
+    list_omissions(&verification);
+    runner_release(&bench->checker.runner, library);
+    return verification.verdict;
+}
+
+Verdict bench_verify_at(Bench *bench, Candidate candidate, SizePlan plan, double seconds)
+{
+    Trial failure;
+    const Library *library = bench_build(bench, candidate, false, &failure);
+    if (!library)
+        return (Verdict){.status = failure.status, .message = failure.message};
+    Verification verification = {bench, library, .verdict = {.message = ""}};
+    check_plan(&verification, plan, 0, clock_seconds() + seconds);
     list_omissions(&verification);
     runner_release(&bench->checker.runner, library);
     return verification.verdict;

@@ -144,7 +144,11 @@ static void write_result(Arena *arena, json_t *object, const Entry *entry, const
         json_t *item = add_object(passes, NULL);
         set_text(item, "pass", pass->pass);
         set_text(item, "description", pass->description);
+        set_optional_text(item, "specializer", pass->specializer);
+        set_optional_text(item, "claim", pass->claim);
     }
+    if (entry->specializers.count)
+        set_member(object, "specializers", origins_to_json(entry->specializers));
     write_accounts(arena, object, entry, folder);
     set_member(object, "interface", json_integer(entry->interface));
     set_member(object, "text", lines_to_json(arena, entry->text));
@@ -304,8 +308,11 @@ static void read_result(Cursor object, Entry *entry)
         Cursor item = cursor_element(passes, index);
         EntryPass pass = {.pass = read_text(cursor_member(item, "pass"))};
         pass.description = read_text(cursor_member(item, "description"));
+        pass.specializer = read_optional_text(cursor_member(item, "specializer"));
+        pass.claim = read_optional_text(cursor_member(item, "claim"));
         PUSH(object.arena, entry->passes, pass);
     }
+    entry->specializers = origins_from_json(cursor_member(object, "specializers"));
     entry->interface = read_integer(cursor_member(object, "interface"));
     entry->text = read_lines(cursor_member(object, "text"));
 }

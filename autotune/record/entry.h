@@ -8,6 +8,7 @@
 #include "autotune/record/json.h"
 #include "autotune/record/limit.h"
 #include "autotune/record/loading.h"
+#include "autotune/record/origins.h"
 #include "autotune/record/speedup.h"
 
 #include <stdbool.h>
@@ -29,6 +30,7 @@ typedef struct {
 
 typedef struct {
     const char *pass, *description;
+    const char *specializer, *claim; /* as in a Step */
 } EntryPass;
 
 /* Paths are from the working folder here, and from the config's folder in JSON. */
@@ -72,6 +74,7 @@ typedef struct {
 
     AnswerList choices;
     LIST(EntryPass) passes;
+    PluginOriginList specializers; /* the loaded ones that took any of those steps */
     LIST(EntryNote) notes;   /* in brief, for readers that know no `loops`: with a line, a column and a message only */
     LIST(EntryNote) remarks; /* on the function as a whole */
     LIST(EntryLoop) loops;

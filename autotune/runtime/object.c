@@ -4,9 +4,9 @@
 #include "autotune/runtime/object.h"
 
 #include "autotune/record/file.h"
+#include "autotune/runtime/dynamic_symbols.h"
 
 #include <dlfcn.h>
-#include <elf.h>
 #include <errno.h>
 #include <fenv.h>
 #include <limits.h>
@@ -15,47 +15,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* `count` things of a size, if they lie within the image and are aligned; or else NULL. */
-static void *part_of(Image image, size_t offset, size_t count, size_t size)
-{
-    bool inside = offset <= image.length && count <= (image.length - offset) / size;
-    return inside && (size == 1 || offset % 8 == 0) ? image.bytes + offset : NULL;
-}
-
-static const Elf64_Shdr *section_at(Image image, size_t index)
-{
-    const Elf64_Ehdr *header = part_of(image, 0, 1, sizeof *header);
-    if (!header || memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 || header->e_ident[EI_CLASS] != ELFCLASS64)
-        return NULL;
-    const Elf64_Shdr *sections = part_of(image, header->e_shoff, header->e_shnum, sizeof *sections);
-    return sections && index < header->e_shnum ? &sections[index] : NULL;
-}
-
-static const char *string_at(Image image, const Elf64_Shdr *section, size_t offset)
-{
-    return section ? part_of(image, section->sh_offset + offset, 1, 1) : NULL;
-}
-
-static Elf64_Sym *dynamic_symbol(Image image, const char *name)
-{
-    const Elf64_Shdr *table = NULL;
-    for (size_t index = 0; (table = section_at(image, index)) && table->sh_type != SHT_DYNSYM;)
-        index++;
-    size_t count = table ? table->sh_size / sizeof(Elf64_Sym) : 0;
-    Elf64_Sym *symbols = table ? part_of(image, table->sh_offset, count, sizeof *symbols) : NULL;
-    for (size_t index = 0; symbols && index < count; index++) {
-        const char *own = string_at(image, section_at(image, table->sh_link), symbols[index].st_name);
-        if (own && !strcmp(own, name))
-            return &symbols[index];
-    }
-    return NULL;
-}
-
 const char *object_needs(Image image)
 {
     const Elf64_Sym *symbol = dynamic_symbol(image, NEEDS_SYMBOL);
-    const Elf64_Shdr *section = symbol ? section_at(image, symbol->st_shndx) : NULL;
-    return section ? string_at(image, section, symbol->st_value - section->sh_addr) : NULL;
+    return symbol ? symbol_contents(image, symbol, 1) : NULL;
 }
 
 /* A library that was built with -ffast-math would make this thread flush denormals. */

@@ -24,6 +24,8 @@ typedef struct {
     bool deterministic;     /* --deterministic */
     AnswerList preferences; /* defaults, in the place of the specializers' own */
     SpecializerList loaded; /* those that are not built in */
+
+    struct Oversight *oversight; /* or NULL */
 } VariantRequest;
 
 typedef struct {

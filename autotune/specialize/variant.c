@@ -5,6 +5,7 @@
 #include "ast/print.h"
 #include "ast/verify.h"
 #include "ast/walk.h"
+#include "autotune/specialize/oversight.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -83,6 +84,7 @@ static bool end_attempt(whet_variant *variant, bool keep)
 {
     if (!variant->attempts.count)
         return keep;
+    oversee_refusal(variant);
     Checkpoint checkpoint = variant->attempts.items[--variant->attempts.count];
     if (!keep) {
         variant->region = checkpoint.region;

@@ -25,7 +25,7 @@ Entry sample_entry(Arena *arena, long n)
     PUSH(arena, entry.parameters, (EntryParameter){"n", "int", arena_format(arena, "%ld", n), NULL, 0});
     PUSH(arena, entry.parameters, (EntryParameter){"x", "float *", NULL, "n", n});
     PUSH(arena, entry.choices, (Answer){"i.copies", 4});
-    PUSH(arena, entry.passes, (EntryPass){"parallelization", "run loop i on threads"});
+    PUSH(arena, entry.passes, (EntryPass){.pass = "parallelization", .description = "run loop i on threads"});
     PUSH(arena, entry.notes, (EntryNote){{.line = 7, .column = 5}, "the loop calls printf", NULL});
     PUSH(arena, entry.remarks, (EntryNote){{NULL, 8, 5, "return s > 0;"}, "floats decide an integer", "move it"});
     EntryLoop loop = {{"include/helper.h", 3, 5, "while (*x)"}, .label = "i", .fate = "illegal"};

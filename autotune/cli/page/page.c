@@ -1,6 +1,7 @@
 /* The frame of the page, an entry's headline figures, and the order of its sections. */
 #include "autotune/cli/page/page.h"
 
+#include "autotune/cli/attribution.h"
 #include "autotune/cli/page/html.h"
 #include "autotune/cli/sentences.h"
 #include "autotune/cli/wording.h"
@@ -101,6 +102,9 @@ static void add_review(Text *page, const Review *review, int number)
     const char *objective = objective_text(arena, entry);
     if (objective)
         add_prose(page, "p", "facts", objective);
+    StringList credits = attribution_of(arena, entry);
+    FOR_EACH (credit, credits)
+        add_prose(page, "p", "facts", *credit);
     StringList warnings = warnings_on(arena, review);
     FOR_EACH (warning, warnings)
         add_prose(page, "p", "warning", *warning);
