@@ -5,6 +5,7 @@
 # make install          installs under PREFIX; packaging/targets.mk also has uninstall, dist and deb
 # make overhead         measures what libwhet adds to a call, and its time to load
 # make jit-times        measures libwhet-jit's first call, and its hits on disk and in memory
+# make gains            races each example specializer against the built-in ones
 # make judge-packages   installs what tests/suite/judge needs
 #
 # demo, test, lint and deb first install the packages that they lack. Everything that is built goes under BUILD.
@@ -58,12 +59,12 @@ TSAN_OBJECTS = $(patsubst %.c,$(TSAN)/%.o,$(RUNTIME_SOURCES) tests/support/works
 # The suite's kernels and anything under an `inputs` folder are test inputs, and stay as they were written.
 FORMATTED = $(shell find $(wildcard ast backends autotune specializers include examples) tests -name '*.[ch]' \
     -not -path 'tests/suite/*/*' -not -path '*/inputs/*')
-ANALYZED = $(SOURCES) $(TEST_SOURCES) $(SUPPORT_SOURCES) tests/suite/launches.c tests/suite/overhead.c $(wildcard examples/production/*.c)
+ANALYZED = $(SOURCES) $(TEST_SOURCES) $(SUPPORT_SOURCES) tests/suite/launches.c tests/suite/overhead.c $(wildcard examples/production/*.c examples/specializers/*.c)
 
 # A second make, started once the packages are in, finds LLVM afresh. It shares the caller's -j if there is one.
 AGAIN = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 
-.PHONY: all demo overhead test lint format judge-packages clean run-demo run-tests run-lint check-format check-python
+.PHONY: all demo overhead gains test lint format judge-packages clean run-demo run-tests run-lint check-format check-python
 .PHONY: run-tsan $(TESTS:=.run) $(TSAN_TESTS:=.run)
 .SECONDARY:
 .DELETE_ON_ERROR:
@@ -156,6 +157,20 @@ overhead: all
 	$(CC) -O2 -fopenmp -Iinclude tests/suite/overhead.c $(BUILD)/overhead/tuned.o -L$(BUILD) -lwhet -lm \
 	    -Wl,-rpath,$(abspath $(BUILD)) -o $(BUILD)/overhead/run
 	$(BUILD)/overhead/run $(BUILD)/overhead/smooth.json
+
+# The benchmark of the example specializers.
+
+GAINS = quotient:quantize:n=100000 estrin:feedback:n=100000 running_sum:box:n=1000000:width=255
+
+gains: $(BUILD)/whet
+	@mkdir -p $(BUILD)/gains
+	@for example in $(GAINS); do \
+	    set -- $$(echo $$example | tr : ' '); name=$$1 kernel=$$2; shift 2; \
+	    $(CC) -shared -fPIC -Iinclude examples/specializers/$$name.c -o $(BUILD)/gains/$$name.so && \
+	    $< compare --kernel "examples/specializers/kernels/$$kernel.c --device cpu $$(printf -- '--set %s ' "$$@")" \
+	        --setting built-in --setting "$$name=--specializer $(BUILD)/gains/$$name.so" \
+	        --evaluations 30 --seeds 4 -o $(BUILD)/gains/$$name.csv || exit; \
+	done
 
 # Tests. `make build/tests/FOLDER/test_NAME.run` runs one program.
 

@@ -93,3 +93,7 @@ static void specialize(whet_variant *variant, const whet_region *region)
 }
 
 WHET_SPECIALIZER(estrin, WHET_REGION, applies, specialize);
+
+WHET_EXAMPLE(series,
+             "void series(int n, const double *x, double *y) {"
+             "  for (int i = 0; i < n; i++) y[i] = 9 + x[i] * (2 + (1 + x[i] * (0.5 + x[i] * 0.25)) * x[i]); }");

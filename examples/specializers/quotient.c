@@ -46,3 +46,7 @@ static void specialize(whet_variant *variant, const whet_region *region)
 }
 
 WHET_SPECIALIZER(quotient, WHET_REGION, applies, specialize);
+
+WHET_EXAMPLE(divisions,
+             "void divisions(int n, const int *a, const unsigned *b, int *c) {"
+             "  for (int i = 0; i < n; i++) c[i] = a[i] * 99991 / (a[i] | 1 << i % 7) + -b[i] / (b[i] | 1); }");

@@ -88,3 +88,9 @@ static void specialize(whet_variant *variant, const whet_region *region)
 }
 
 WHET_SPECIALIZER(running_sum, WHET_REGION, applies, specialize);
+
+WHET_EXAMPLE_WITH(rows, "--set h=5 --set w=300 --set r=20",
+                  "void rows(int h, int w, int r, const unsigned char *in, int *out) {"
+                  "  for (int y = 0; y < h; y++) for (int x = r; x < w - r; x++) {"
+                  "    int sum = 0; for (int k = -r; k <= r; k++) sum += in[y * w + x + k];"
+                  "    out[y * w + x] = sum; } }");

@@ -2,7 +2,9 @@
 #ifndef WHET_CHOICES_H
 #define WHET_CHOICES_H
 
-#include <whet/specializer.h>
+#ifndef WHET_SPECIALIZER_H
+#error "include whet/specializer.h, of which this is a part"
+#endif
 
 #ifdef __cplusplus
 extern "C" {

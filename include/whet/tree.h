@@ -19,7 +19,9 @@
 #ifndef WHET_TREE_H
 #define WHET_TREE_H
 
-#include <whet/specializer.h>
+#ifndef WHET_SPECIALIZER_H
+#error "include whet/specializer.h, of which this is a part"
+#endif
 
 #ifdef __cplusplus
 extern "C" {
