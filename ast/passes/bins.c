@@ -2,6 +2,7 @@
 
 #include "ast/analysis/interval.h"
 #include "ast/analysis/reduction.h"
+#include "ast/passes/step_limit.h"
 #include "ast/passes/transform.h"
 #include "ast/simplify.h"
 #include "ast/walk.h"
@@ -176,7 +177,7 @@ const Region *copy_bins(Pass *pass, const Region *region, const Symbol *iterator
     if (!reordered)
         return NULL;
     const char *failure = arena_format(arena, "cannot copy the bins of loop `%s`", iterator->label);
-    if (size < 1 || copies < 1 || copies > MOST_COPIES)
+    if (!is_moderate_span(loop, size) || copies < 1 || copies > MOST_COPIES)
         return refuse(pass, loop->location, "%s: a tile has at least one iteration, and 1 to %d sets", failure,
                       MOST_COPIES);
     BinsList all = {0};

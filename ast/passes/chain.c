@@ -1,4 +1,5 @@
 #include "ast/passes/chain.h"
+#include "ast/passes/enclosure.h"
 
 static void flatten(Arena *arena, Chain *chain, const Expr *expr, Operator op, bool negative)
 {
@@ -52,7 +53,7 @@ const Region *rewrite_arithmetic(Pass *pass, const Region *region, const Symbol 
 {
     Arena *arena = pass->arena;
     const Stmt *loop = find_loop(pass, region, iterator);
-    if (!loop || !require_relaxed(pass, loop, action) || !require_unscheduled(pass, loop))
+    if (!loop || !require_relaxed(pass, loop, action) || !require_plain_nest(pass, region, loop))
         return NULL;
 
     LoopFacts facts = {stmt_changed(arena, loop), stmt_declared(arena, loop)};

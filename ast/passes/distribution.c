@@ -1,6 +1,7 @@
 /* The distributive law, in both directions, within a statement and across a loop. */
 #include "ast/analysis/reduction.h"
 #include "ast/passes/chain.h"
+#include "ast/passes/enclosure.h"
 #include "ast/passes/transform.h"
 #include "ast/simplify.h"
 
@@ -130,7 +131,7 @@ const Region *factor_out_of_sum(Pass *pass, const Region *region, const Symbol *
 {
     Arena *arena = pass->arena;
     const Stmt *loop = find_loop(pass, region, iterator);
-    if (!loop || !require_relaxed(pass, loop, "factor a sum") || !require_unscheduled(pass, loop))
+    if (!loop || !require_relaxed(pass, loop, "factor a sum") || !require_plain_nest(pass, region, loop))
         return NULL;
     Factoring factoring = {0};
     FOR_EACH (stmt, loop->loop.body->block.statements)

@@ -3,6 +3,7 @@
 #include "ast/analysis/dependence.h"
 #include "ast/analysis/interval.h"
 #include "ast/passes/components.h"
+#include "ast/passes/enclosure.h"
 #include "ast/passes/transform.h"
 #include "ast/simplify.h"
 #include "ast/walk.h"
@@ -99,7 +100,7 @@ const Region *isolate_loop(Pass *pass, const Region *region, const Symbol *itera
 {
     Arena *arena = pass->arena;
     const Stmt *original = find_loop(pass, region, iterator), *inner = find_loop(pass, region, inner_iterator);
-    if (!original || !inner || !require_unscheduled(pass, original))
+    if (!original || !inner || !require_plain_nest(pass, region, original))
         return NULL;
     StmtList body = original->loop.body->block.statements;
     int position = stmts_index(body, inner);

@@ -1,5 +1,6 @@
 /* Merges two loops. It builds the merged loop first, and then asks whether that could be taken apart again. */
 #include "ast/analysis/dependence.h"
+#include "ast/passes/enclosure.h"
 #include "ast/passes/transform.h"
 #include "ast/polynomial.h"
 #include "ast/simplify.h"
@@ -43,7 +44,7 @@ const Region *fuse_loops(Pass *pass, const Region *region, const Symbol *first_i
     if (end <= begin || block->block.tasks)
         return refuse(pass, second->location, "%s: the second does not follow the first in one block", failure);
     const Stmt *span = stmt_block(arena, stmts_slice(arena, old, begin, end + 1));
-    if (!require_unscheduled(pass, span))
+    if (!require_unscheduled(pass, span) || !require_plain_nest(pass, region, first))
         return NULL;
     if (!same_trips(arena, first, second, stmt_changed(arena, span)))
         return refuse(pass, second->location, "%s: they may run a different number of times", failure);

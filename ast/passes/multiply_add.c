@@ -1,6 +1,7 @@
 /* Rebrackets `sum += alpha * a[i][k] * b[k][j] + ...` so that each term costs one multiply-add for each row: the
  * factors that all rows share are multiplied first, and the terms are added one by one. */
 #include "ast/passes/chain.h"
+#include "ast/passes/enclosure.h"
 #include "ast/passes/transform.h"
 
 static const Expr *shared_factors_first(Arena *arena, const Expr *term, SymbolList own)
@@ -36,7 +37,7 @@ const Region *share_factors(Pass *pass, const Region *region, const Symbol *iter
 {
     Arena *arena = pass->arena;
     const Stmt *rows = find_loop(pass, region, iterator);
-    if (!rows || !require_relaxed(pass, rows, "regroup products") || !require_unscheduled(pass, rows))
+    if (!rows || !require_relaxed(pass, rows, "regroup products") || !require_plain_nest(pass, region, rows))
         return NULL;
     SymbolList changed = stmt_changed(arena, rows), own = {0};
     FOR_EACH (symbol, changed)

@@ -2,12 +2,14 @@
  * the plain loops. */
 #include "ast/analysis/dependence.h"
 #include "ast/passes/determinism.h"
+#include "ast/passes/enclosure.h"
 #include "ast/passes/lower_host.h"
 #include "ast/passes/lower_lanes.h"
+#include "ast/passes/step_limit.h"
 #include "ast/passes/transform.h"
 #include "ast/walk.h"
 
-enum { MOST_LANES = 64, MOST_COPIES = 16 };
+enum { MOST_LANES = 64, MOST_COPIES = 16, MOST_RANGES = 1024 };
 
 static const Stmt *independent_loop(Pass *pass, const Region *region, const Symbol *iterator)
 {
@@ -74,6 +76,8 @@ static const Region *checked(Pass *pass, const Region *region)
 
 static const Region *with_schedule(Pass *pass, const Region *region, const Stmt *loop, Schedule schedule)
 {
+    if (!require_untiled(pass, region, loop))
+        return NULL;
     Stmt *copy = stmt_copy(pass->arena, loop);
     copy->loop.schedule = schedule;
     return checked(pass, region_replace(pass, region, loop, copy));
@@ -88,6 +92,13 @@ const Region *spread_loop(Pass *pass, const Region *region, const Symbol *iterat
     if (schedule.spread != SPREAD_NONE || (spread == SPREAD_THREADS && grain < 1))
         return refuse(pass, loop->location, "cannot spread loop `%s` twice, or over less than one range a thread",
                       iterator->label);
+    if (spread == SPREAD_THREADS && grain > MOST_RANGES)
+        return refuse(pass, loop->location, "cannot spread loop `%s` over more than %d ranges a thread",
+                      iterator->label, MOST_RANGES);
+    if (grain < 1 || grain > MOST_ITEMS || depth < 0 || (spread == SPREAD_GROUPS && depth > MOST_ITEMS) ||
+        !is_moderate_span(loop, (long)grain * (depth ? depth : 1)))
+        return refuse(pass, loop->location, "cannot spread loop `%s` over %d work-items, %d deep", iterator->label,
+                      grain, depth);
     FOR_EACH (reduction, schedule.reductions)
         if (!reduction->target && reduction->symbol->storage == STORAGE_LOCAL && spread == SPREAD_THREADS)
             return refuse(pass, loop->location, "cannot spread loop `%s`: it accumulates into the local array `%s`",
@@ -136,6 +147,8 @@ const Region *use_lanes(Pass *pass, const Region *region, const Symbol *iterator
                       MOST_LANES, MOST_COPIES);
     if (loop->loop.schedule.spread == SPREAD_THREADS && !loop->loop.schedule.grain)
         return refuse(pass, loop->location, "%s: it shares the threads of the loop around it", failure);
+    if (loop->loop.schedule.lanes > 1 || loop->loop.schedule.copies > 1)
+        return refuse(pass, loop->location, "%s: it has its lanes and copies already", failure);
     if (!keeps_dependences(pass, region, loop, lanes * copies))
         return NULL;
     Schedule schedule = loop->loop.schedule;

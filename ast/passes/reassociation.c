@@ -2,6 +2,7 @@
 #include "ast/analysis/dependence.h"
 #include "ast/analysis/reduction.h"
 #include "ast/passes/chain.h"
+#include "ast/passes/enclosure.h"
 #include "ast/passes/transform.h"
 
 static Link balanced(Arena *arena, Operator op, const Link *links, int count)
@@ -106,6 +107,11 @@ const Region *reassociate_across(Pass *pass, const Region *region, const Symbol 
     }
     if (reductions.count == loop->loop.schedule.reductions.count)
         return region;
+    const Schedule *schedule = &loop->loop.schedule;
+    if (schedule->spread != SPREAD_NONE || schedule->lanes > 1 || schedule->copies > 1)
+        return refuse(pass, loop->location, "cannot reorder loop `%s`: it is already scheduled", iterator->label);
+    if (!require_untiled(pass, region, loop))
+        return NULL;
     Stmt *copy = stmt_copy(arena, loop);
     copy->loop.schedule.reductions = reductions;
     return region_replace(pass, region, loop, copy);

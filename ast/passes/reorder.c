@@ -1,5 +1,7 @@
 /* Interchange and splitting, which together make tiles. */
 #include "ast/analysis/dependence.h"
+#include "ast/passes/enclosure.h"
+#include "ast/passes/step_limit.h"
 #include "ast/passes/transform.h"
 #include "ast/simplify.h"
 #include "ast/walk.h"
@@ -8,7 +10,7 @@ const Region *interchange_loops(Pass *pass, const Region *region, const Symbol *
 {
     Arena *arena = pass->arena;
     const Stmt *outer = find_loop(pass, region, iterator);
-    if (!outer || !require_unscheduled(pass, outer))
+    if (!outer || !require_plain_or_spread_nest(pass, region, outer))
         return NULL;
     const char *failure = arena_format(arena, "cannot move loop `%s` inwards", iterator->label);
     const Stmt *inner = only_inner_loop(outer);
@@ -29,9 +31,9 @@ const Region *split_loop(Pass *pass, const Region *region, const Symbol *iterato
 {
     Arena *arena = pass->arena;
     const Stmt *loop = find_loop(pass, region, iterator);
-    if (!loop || !require_unscheduled(pass, loop) || !require_full_count(pass, loop))
+    if (!loop || !require_plain_or_spread_nest(pass, region, loop) || !require_full_count(pass, loop))
         return NULL;
-    if (size < 1)
+    if (!is_moderate_span(loop, size))
         return refuse(pass, loop->location, "cannot split loop `%s` into tiles of %d", iterator->label, size);
     long step = loop->loop.step * size;
     const Expr *start = expr_variable(arena, tiles);

@@ -4,7 +4,9 @@
 #include "ast/analysis/reduction.h"
 #include "ast/analysis/scan.h"
 #include "ast/passes/chain.h"
+#include "ast/passes/enclosure.h"
 #include "ast/passes/lower_lanes.h"
+#include "ast/passes/step_limit.h"
 #include "ast/print.h"
 #include "ast/simplify.h"
 
@@ -46,7 +48,7 @@ const Region *carry_elements(Pass *pass, const Region *region, const Symbol *ite
 {
     Arena *arena = pass->arena;
     const Stmt *loop = find_loop(pass, region, iterator), *carrying = loop;
-    if (!loop || !require_unscheduled(pass, loop))
+    if (!loop || !require_plain_nest(pass, region, loop))
         return NULL;
     StmtList statements = {0};
     for (int k = loop->loop.body->block.statements.count; k-- > 0;) {
@@ -265,7 +267,7 @@ const Region *scan_in_lanes(Pass *pass, const Region *region, const Symbol *iter
 {
     Arena *arena = pass->arena;
     const Stmt *loop = find_loop(pass, region, iterator);
-    if (!require_scans(pass, region, loop).count)
+    if (!require_scans(pass, region, loop).count || !require_untiled(pass, region, loop))
         return NULL;
     const char *failure = arena_format(arena, "cannot scan loop `%s` in lanes", iterator->label);
     if (lanes < 2 || lanes > MOST_LANES || (lanes & (lanes - 1)))
@@ -294,6 +296,8 @@ const Region *scan_in_group(Pass *pass, const Region *region, const Symbol *iter
     if (items < 1 || copies < 1 || copies > MOST_COPIES)
         return refuse(pass, loop->location, "cannot scan loop `%s` with no work-item, or other than 1 to %d copies",
                       iterator->label, MOST_COPIES);
+    if (items > MOST_ITEMS)
+        return refuse(pass, loop->location, "cannot scan loop `%s` among %d work-items", iterator->label, items);
     Stmt *copy = stmt_copy(pass->arena, loop);
     copy->loop.schedule = (Schedule){SPREAD_SCAN, items, .lanes = lanes, .copies = copies};
     return region_replace(pass, region, loop, copy);

@@ -3,6 +3,7 @@
  * It becomes two reductions and one iteration: the extreme key, the first or last place that has it, and the body at
  * that place. So ties go to the same iteration as before, and the results keep their bits. */
 #include "ast/passes/definitions.h"
+#include "ast/passes/enclosure.h"
 #include "ast/passes/transform.h"
 #include "ast/simplify.h"
 #include "ast/walk.h"
@@ -141,7 +142,7 @@ const Region *split_search(Pass *pass, const Region *region, const Symbol *itera
 {
     Arena *arena = pass->arena;
     const Stmt *original = find_loop(pass, region, iterator), *start = NULL;
-    if (!original || !require_unscheduled(pass, original))
+    if (!original || !require_plain_nest(pass, region, original))
         return NULL;
     const Stmt *loop = with_best_in_variable(arena, original, &start);
     Search search;

@@ -1,6 +1,7 @@
 /* Copies the tile of an array that a loop reads into a local buffer. The copy follows the array's rows, so that the
  * loop itself may then read in any order from the nearest cache. */
 #include "ast/analysis/access.h"
+#include "ast/passes/enclosure.h"
 #include "ast/passes/transform.h"
 #include "ast/polynomial.h"
 #include "ast/simplify.h"
@@ -61,7 +62,7 @@ const Region *stage_array(Pass *pass, const Region *region, const Symbol *iterat
 {
     Arena *arena = pass->arena;
     const Stmt *loop = find_loop(pass, region, iterator);
-    if (!loop || !require_unscheduled(pass, loop))
+    if (!loop || !require_plain_or_spread_nest(pass, region, loop))
         return NULL;
     const char *failure = arena_format(arena, "cannot stage `%s` for loop `%s`", array->name, iterator->label);
     AccessList accesses = accesses_to(arena, stmt_accesses(arena, loop, NULL), array);

@@ -332,6 +332,9 @@ static const Stmt *vectorize_loop(Vectorizer *vectorizer, const Stmt *loop)
     Arena *arena = vectorizer->arena;
     Stmt *copy = stmt_copy(arena, loop_with_body(arena, loop, vectorize_body(vectorizer, loop)));
     copy->loop.schedule.reductions = (ReductionList){0};
+    /* Inside vectors a loop has no schedule that could use partial results. */
+    if (vectorizer->lanes > 1)
+        return copy;
     ExprList targets = {0};
     FOR_EACH (reduction, loop->loop.schedule.reductions)
         for (int k = 0; k < (reduction->target ? vectorizer->copies : 1); k++) {
