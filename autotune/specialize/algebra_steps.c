@@ -15,6 +15,7 @@ static long count_of(const whet_variant *variant, double elements)
 
 long whet_sum_first(whet_variant *variant, const whet_loop *loop, int dimensions)
 {
+    SCRIPTED(variant, .loops = {loop}, .numbers = {dimensions});
     double elements = 0;
     if (begin_step(variant, DISTRIBUTION) && begin_step(variant, REASSOCIATION))
         end_step(variant,
@@ -26,6 +27,7 @@ long whet_sum_first(whet_variant *variant, const whet_loop *loop, int dimensions
 
 long whet_tabulate(whet_variant *variant, const whet_loop *loop)
 {
+    SCRIPTED(variant, .loops = {loop});
     double elements = 0;
     if (begin_step(variant, STAGE))
         end_step(

@@ -7,16 +7,19 @@
 
 void whet_sink(whet_variant *variant, const whet_loop *loop)
 {
+    SCRIPTED(variant, .loops = {loop});
     on_loop(variant, loop, FUSION, sink_definitions, "leave to its inner loops the variables of");
 }
 
 void whet_promote_accumulators(whet_variant *variant, const whet_loop *loop)
 {
+    SCRIPTED(variant, .loops = {loop});
     on_loop(variant, loop, PRIVATIZATION, promote_accumulators, "accumulate in variables during");
 }
 
 void whet_share_factors(whet_variant *variant, const whet_loop *rows)
 {
+    SCRIPTED(variant, .loops = {rows});
     on_loop(variant, rows, REASSOCIATION, share_factors, "multiply first the factors that stay the same in");
 }
 
@@ -31,6 +34,8 @@ bool whet_is_contraction(const whet_loop *rows, const whet_loop *columns)
 
 whet_loop *whet_block(whet_variant *variant, const whet_loop *rows, const whet_loop *columns, whet_block_shape shape)
 {
+    SCRIPTED(variant, .loops = {rows, columns},
+             .numbers = {shape.rows, shape.groups, shape.lanes, shape.vectors, shape.depth});
     const Symbol *blocks = NULL;
     if (!begin_step(variant, STAGE) || !begin_step(variant, SPLIT) || !require_cpu(variant, "block a contraction"))
         return NULL;
@@ -74,6 +79,9 @@ whet_tiling whet_tiling_of(const whet_loop *top, const whet_loop *columns)
 
 void whet_use_tiles(whet_variant *variant, const whet_loop *top, const whet_loop *columns, whet_tile_shape shape)
 {
+    SCRIPTED(variant, .loops = {top, columns},
+             .numbers = {shape.row_items, shape.column_items, shape.rows, shape.columns, shape.lanes, shape.depth,
+                         shape.matrix_units});
     if (!begin_step(variant, STAGE) || !begin_step(variant, PARALLELIZATION) ||
         !require_opencl(variant, "give tiles to work-groups"))
         return;

@@ -4,6 +4,7 @@
 #include "ast/analysis/rounding.h"
 #include "ast/passes/normalize.h"
 #include "ast/passes/precision.h"
+#include "autotune/specialize/following.h"
 #include "autotune/specialize/placement.h"
 
 /* Returns NULL for a region that stays as written, and sets `*refused` if the answers are to blame. */
@@ -12,18 +13,30 @@ static const Outline *tune_region(whet_variant *variant, RegionHistory *history,
     const Region *original = variant->region = history->normalized;
     Arena *arena = variant->arena;
     const VariantRequest *request = variant->request;
+    if (request->script && !turn_to_region(variant, index))
+        return NULL;
+    bool is_demanded = request->script && !request->script->lenient;
     if (!begin_step(variant, "outlining") || !can_outline(variant, request->device, original)) {
         history->obstacle = variant->pass.refusal;
+        *refused = is_demanded;
         return NULL;
     }
     /* With one region, leaving it alone is the original, which is in the race anyway. */
-    if (!request->forced && request->program->regions.count > 1 &&
+    if (!request->forced && !request->script && request->program->regions.count > 1 &&
         !whet_choose(variant, arena_format(arena, "region%d.outline", index + 1), WHET_VALUES(0, 1), 1))
         return NULL;
     const char *outlining =
         arena_format(arena, "make the region on line %d %s", original->location.line,
                      request->device->kind == DEVICE_OPENCL ? "OpenCL kernels" : "a function for this processor");
-    return schedule_region(variant, history, region_name(arena, request->program, index), outlining, refused);
+    const Outline *outline =
+        schedule_region(variant, history, region_name(arena, request->program, index), outlining, refused);
+    if (outline) {
+        variant->steps.items[variant->steps.count - 1].command = arena_format(arena, "region %d", index + 1);
+    } else if (is_demanded && !*refused) {
+        refuse(&variant->pass, original->location, "no step runs any loop of this region in parallel on the device");
+        *refused = true;
+    }
+    return outline;
 }
 
 /* Fills in the assembly's outlines and code, or returns false after refusing. */
@@ -57,11 +70,17 @@ Variant generate_variant(Arena *arena, const VariantRequest *request)
     RegionHistory *histories = NEW_ARRAY(arena, RegionHistory, regions.count);
     for (int k = 0; k < regions.count; k++)
         histories[k].normalized = regions.items[k];
-    if ((request->device->kind == DEVICE_MIXED ? place_regions : tune_regions)(&variant, histories, &assembly)) {
+    variant.following = request->script ? NEW(arena, Following) : NULL;
+    if ((!request->script || open_script(&variant)) &&
+        (request->device->kind == DEVICE_MIXED ? place_regions : tune_regions)(&variant, histories, &assembly)) {
         assembly.exact |= variant.pass.exact; /* a specializer's own pass may have set it */
         result.text = assemble_variant(arena, &assembly);
     } else {
         result.refusal = variant.pass.refusal;
+        if (variant.following) {
+            result.refused_line = line_to_blame(&variant);
+            variant.steps = variant.following->steps;
+        }
         for (int k = 0; k < regions.count; k++)
             histories[k] = (RegionHistory){regions.items[k], .obstacle = result.refusal};
     }

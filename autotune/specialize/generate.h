@@ -26,13 +26,15 @@ typedef struct {
     SpecializerList loaded; /* those that are not built in */
 
     struct Oversight *oversight; /* or NULL */
+    const struct Script *script; /* takes the place of the specializers; or NULL */
+    unsigned long draw;          /* unless it is 0, the seed of random answers for the choices that have none */
 } VariantRequest;
 
 typedef struct {
     const char *pass;         /* "fusion" */
     const char *description;  /* "merge loop i with loop i:2": "loop LABEL" for each that it concerns */
     const char *c, *graphviz; /* the region after this step, with `snapshots` */
-    const char *command;      /* the line of a script that takes this step; or NULL */
+    const char *command;      /* the line of a script that takes this step; "" if the one before does; or NULL */
     const char *specializer;  /* the loaded one that took it; or NULL */
     const char *claim;        /* the equivalence that it asserts, and that analysis has not proved; or NULL */
 } Step;
@@ -42,6 +44,7 @@ typedef LIST(Step) StepList;
 typedef struct {
     const char *text; /* takes the place of `program->definition`; NULL if these answers were refused */
     Remark refusal;
+    int refused_line;   /* of the script; `steps` then has those that came before */
     ChoiceList choices; /* in the order asked, also after a refusal */
     StepList steps;     /* with `snapshots`, each region's first step is its import */
     RemarkList notes;   /* about the function as a whole */

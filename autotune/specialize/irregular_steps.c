@@ -62,11 +62,13 @@ bool whet_is_ragged(const whet_loop *loop)
 
 void whet_carry_elements(whet_variant *variant, const whet_loop *loop)
 {
+    SCRIPTED(variant, .loops = {loop});
     on_loop(variant, loop, PRIVATIZATION, carry_elements, "hand on stored elements in variables during");
 }
 
 whet_loop *whet_split_scan(whet_variant *variant, const whet_loop *loop, int size, int blocks)
 {
+    SCRIPTED(variant, .loops = {loop}, .numbers = {size, blocks});
     const Symbol *summing = NULL;
     if (begin_step(variant, REASSOCIATION))
         end_step(variant, split_scan(&variant->pass, variant->region, iterator_of(loop), size, blocks, &summing),
@@ -76,6 +78,7 @@ whet_loop *whet_split_scan(whet_variant *variant, const whet_loop *loop, int siz
 
 void whet_scan_in_lanes(whet_variant *variant, const whet_loop *loop, int lanes)
 {
+    SCRIPTED(variant, .loops = {loop}, .numbers = {lanes});
     if (begin_step(variant, REASSOCIATION) && begin_step(variant, PARALLELIZATION))
         end_step(variant, scan_in_lanes(&variant->pass, variant->region, iterator_of(loop), lanes), PARALLELIZATION,
                  "scan loop %s within vectors of %d lanes", label_of(loop), lanes);
@@ -83,6 +86,7 @@ void whet_scan_in_lanes(whet_variant *variant, const whet_loop *loop, int lanes)
 
 void whet_scan_in_group(whet_variant *variant, const whet_loop *loop, int items, int lanes, int copies)
 {
+    SCRIPTED(variant, .loops = {loop}, .numbers = {items, lanes, copies});
     if (begin_step(variant, REASSOCIATION) && begin_step(variant, PARALLELIZATION) &&
         require_opencl(variant, "scan in a work-group"))
         end_step(variant, scan_in_group(&variant->pass, variant->region, iterator_of(loop), items, lanes, copies),
@@ -92,6 +96,7 @@ void whet_scan_in_group(whet_variant *variant, const whet_loop *loop, int items,
 
 whet_loop *whet_copy_bins(whet_variant *variant, const whet_loop *loop, int size, int copies)
 {
+    SCRIPTED(variant, .loops = {loop}, .numbers = {size, copies});
     if (!begin_step(variant, REASSOCIATION) || !begin_step(variant, PRIVATIZATION))
         return NULL;
     Symbol *tiles =
@@ -104,6 +109,7 @@ whet_loop *whet_copy_bins(whet_variant *variant, const whet_loop *loop, int size
 
 whet_loop *whet_stage_keys(whet_variant *variant, const whet_loop *loop, int size)
 {
+    SCRIPTED(variant, .loops = {loop}, .numbers = {size});
     const Symbol *computing = NULL;
     if (begin_step(variant, DISTRIBUTION))
         end_step(variant, stage_keys(&variant->pass, variant->region, iterator_of(loop), size, &computing),
@@ -113,6 +119,7 @@ whet_loop *whet_stage_keys(whet_variant *variant, const whet_loop *loop, int siz
 
 whet_loop *whet_pad(whet_variant *variant, const whet_loop *loop, int group)
 {
+    SCRIPTED(variant, .loops = {loop}, .numbers = {group});
     if (!begin_step(variant, REASSOCIATION))
         return NULL;
     Symbol *last =

@@ -89,6 +89,9 @@ static int bands_for(const whet_variant *variant, int each)
 
 void whet_tile_in_time(whet_variant *variant, const whet_loop *time, int steps, const int *tiles, int bands)
 {
+    SCRIPTED(variant, .loops = {time}, .numbers = {steps, [1 + WHET_MOST_AXES] = bands});
+    for (int axis = whet_stencil_of(time).rank; axis-- > 0;)
+        pass_call.operands.numbers[1 + axis] = tiles[axis];
     if (begin_banded_step(variant, SKEW))
         end_step(
             variant,
@@ -99,6 +102,7 @@ void whet_tile_in_time(whet_variant *variant, const whet_loop *time, int steps, 
 whet_loop *whet_compute_per_tile(whet_variant *variant, const whet_loop *first, const whet_loop *last, int rows,
                                  int bands)
 {
+    SCRIPTED(variant, .loops = {first, last}, .numbers = {rows, bands});
     if (!begin_banded_step(variant, FUSION))
         return NULL;
     const Stmt *loop = find_loop(&variant->pass, variant->region, iterator_of(last));
@@ -130,6 +134,7 @@ int whet_row_lag(const whet_loop *rows)
 
 void whet_skew_rows(whet_variant *variant, const whet_loop *rows, int together, int height)
 {
+    SCRIPTED(variant, .loops = {rows}, .numbers = {together, height});
     if (!begin_banded_step(variant, SKEW))
         return;
     Pass pass = pass_for_skewing(variant);
@@ -142,11 +147,13 @@ void whet_skew_rows(whet_variant *variant, const whet_loop *rows, int together, 
 
 void whet_overlap_ends(whet_variant *variant, const whet_loop *loop)
 {
+    SCRIPTED(variant, .loops = {loop});
     on_loop(variant, loop, PARALLELIZATION, overlap_ends, "overlap the first and last vectors of");
 }
 
 whet_loop *whet_fuse_steps(whet_variant *variant, const whet_loop *time, int steps)
 {
+    SCRIPTED(variant, .loops = {time}, .numbers = {steps});
     const Symbol *rounds = NULL;
     if (begin_step(variant, FUSION))
         end_step(variant, fuse_steps(&variant->pass, variant->region, iterator_of(time), steps, &rounds), FUSION,

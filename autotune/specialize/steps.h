@@ -2,7 +2,7 @@
 #ifndef WHET_AUTOTUNE_SPECIALIZE_STEPS_H
 #define WHET_AUTOTUNE_SPECIALIZE_STEPS_H
 
-#include "autotune/specialize/variant.h"
+#include "autotune/specialize/verbs.h"
 
 /* The passes, as --without and the record name them. */
 #define DISTRIBUTION "distribution"

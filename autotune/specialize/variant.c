@@ -5,6 +5,8 @@
 #include "ast/print.h"
 #include "ast/verify.h"
 #include "ast/walk.h"
+#include "autotune/record/digest.h"
+#include "autotune/search/dice.h"
 #include "autotune/specialize/oversight.h"
 
 #include <stdlib.h>
@@ -65,7 +67,9 @@ int whet_choose(whet_variant *variant, const char *name, whet_values values, int
             PUSH(variant->arena, answers, (Answer){name, earlier->answer});
             asked = true;
         }
-    choice.answer = choice.preferred;
+    Dice dice = dice_from(hash_more(variant->request->draw, name, strlen(name)));
+    choice.answer =
+        variant->request->draw && values.count ? values.values[dice_below(&dice, values.count)] : choice.preferred;
     FOR_EACH (answer, answers)
         for (int k = 0; k < values.count && strcmp(answer->name, name) == 0; k++)
             if (values.values[k] == answer->value)

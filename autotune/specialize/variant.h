@@ -24,6 +24,7 @@ struct whet_variant {
     LIST(Checkpoint) attempts;
     LIST(whet_loop *) loops;
     LIST(whet_array *) arrays;
+    struct Following *following; /* with a script */
 };
 
 struct whet_region {
