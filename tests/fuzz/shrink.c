@@ -57,6 +57,21 @@ static void shrink_answers(Shrinker *shrinker)
     }
 }
 
+/* Later steps go first, since they may need the loops that earlier ones make. */
+static void shrink_script(Shrinker *shrinker)
+{
+    for (size_t end = shrinker->best.script ? strlen(shrinker->best.script) : 0; end > 0;) {
+        Trial candidate = shrinker->best;
+        size_t begin = end - 1;
+        while (begin > 0 && candidate.script[begin - 1] != '\n')
+            begin--;
+        candidate.script =
+            arena_format(shrinker->arena, "%.*s%s", (int)begin, candidate.script, candidate.script + end);
+        still_fails(shrinker, candidate);
+        end = begin;
+    }
+}
+
 static void shrink_run(Shrinker *shrinker)
 {
     Run run = shrinker->best.runs.items[0];
@@ -83,6 +98,7 @@ Trial shrink(Arena *arena, const Fuzzer *fuzzer, Trial failure, int tries)
     candidate.answers = (AnswerList){0};
     if (failure.answers.count)
         still_fails(&shrinker, candidate);
+    shrink_script(&shrinker);
     shrink_pieces(&shrinker, true);
     shrink_answers(&shrinker);
     shrink_pieces(&shrinker, false);
@@ -116,6 +132,8 @@ const char *describe(Arena *arena, const Trial *trial)
         if (run->alias != run->aliased)
             text_add(&text, ", %c = %c + %d", 'a' + run->alias, 'a' + run->aliased, run->shift);
     }
+    if (trial->script)
+        text_add(&text, "\n * script:\n%s", trial->script);
     text_add(&text, " */\n%s", function_source(arena, &trial->function));
     return text_string(&text);
 }

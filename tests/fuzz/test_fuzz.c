@@ -67,6 +67,19 @@ static void mixed_variants_match_the_original(void **state)
     assert_variants_match(*state, "mixed", 3);
 }
 
+static void random_scripts_give_right_variants(void **state)
+{
+    const char *const devices[] = {"cpu", "opencl"};
+    for (int k = 0; k < COUNT_OF(devices); k++) {
+        Fuzzer fuzzer = fuzzer_in(*state, devices[k]);
+        fuzzer.scripts = true;
+        fuzzer.optimization = "-O0";
+        Tally tally = fuzz(&fuzzer, 1, k ? 2 : 10, 0);
+        assert_int_equal(tally.failures, 0);
+        assert_true(tally.tuned_runs > 0);
+    }
+}
+
 static const char *add_for_subtract(Arena *arena, const char *source)
 {
     return strstr(source, " -= ") ? replaced(arena, source, " -= ", " += ") : source;
@@ -132,13 +145,9 @@ static bool read_count(const char *text, long *count)
 
 static int run_campaign(Arena *arena, int count, char **words)
 {
-    static const struct option OPTIONS[] = {{"seed", 1, NULL, 's'},
-                                            {"count", 1, NULL, 'n'},
-                                            {"device", 1, NULL, 'd'},
-                                            {"cc", 1, NULL, 'c'},
-                                            {"shrink", 1, NULL, 't'},
-                                            {"optimize", 1, NULL, 'O'},
-                                            {0}};
+    static const struct option OPTIONS[] = {
+        {"seed", 1, NULL, 's'},   {"count", 1, NULL, 'n'},    {"device", 1, NULL, 'd'},  {"cc", 1, NULL, 'c'},
+        {"shrink", 1, NULL, 't'}, {"optimize", 1, NULL, 'O'}, {"scripts", 0, NULL, 'S'}, {0}};
     Fuzzer fuzzer = {.compiler = "gcc", .optimization = "-O2"};
     long seed = 1, programs = 100, tries = SHRINK_TRIES;
     const char *device = "cpu";
@@ -148,6 +157,8 @@ static int run_campaign(Arena *arena, int count, char **words)
             device = optarg;
         else if (option == 'c')
             fuzzer.compiler = optarg;
+        else if (option == 'S')
+            fuzzer.scripts = true;
         else if (option == 'O')
             fuzzer.optimization = arena_format(arena, "-O%s", optarg);
         else
@@ -157,7 +168,7 @@ static int run_campaign(Arena *arena, int count, char **words)
         (void)fprintf(
             stderr,
             "usage: %s [--seed N] [--count N] [--device cpu|opencl[:N]|mixed] [--cc COMPILER] [--optimize LEVEL] "
-            "[--shrink TRIES]\n",
+            "[--shrink TRIES] [--scripts]\n",
             words[0]);
         return 2;
     }
@@ -185,7 +196,7 @@ int main(int count, char **words)
     const struct CMUnitTest tests[] = {
         WORKSPACE_TEST(cpu_variants_match_the_original),   WORKSPACE_TEST(opencl_variants_match_the_original),
         WORKSPACE_TEST(mixed_variants_match_the_original), WORKSPACE_TEST(a_wrong_variant_is_caught_and_shrunk),
-        WORKSPACE_TEST(a_read_past_the_end_is_caught),
+        WORKSPACE_TEST(a_read_past_the_end_is_caught),     WORKSPACE_TEST(random_scripts_give_right_variants),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

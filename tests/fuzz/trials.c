@@ -3,6 +3,7 @@
 #include "ast/import/import.h"
 #include "autotune/measure/device_queue.h"
 #include "autotune/tune/child.h"
+#include "tests/fuzz/scripts.h"
 
 #include <dlfcn.h>
 #include <glob.h>
@@ -137,10 +138,11 @@ static void specialize(Arena *arena, void *data)
                               &trial->device,
                               .forced = trial->device.kind != DEVICE_CPU,
                               .answers = trial->answers};
-    Variant variant = generate_variant(arena, &request);
-    if (!variant.text && !request.answers.count && !request.forced)
+    bool scripts = job->fuzzer->scripts;
+    Variant variant = scripts ? scripted_variant(arena, trial, request) : generate_variant(arena, &request);
+    if (!scripts && !variant.text && !request.answers.count && !request.forced)
         conclude(trial, WHET_FAILED, arena_format(arena, "the defaults are refused: %s", variant.refusal.message));
-    else if (trial->draw)
+    else if (!scripts && trial->draw)
         variant = draw_answers(arena, &trial->random, &request, variant);
     trial->answers = request.answers;
     trial->outcome.text = variant.text;
@@ -161,6 +163,7 @@ static void carry_trial(Wire *wire, void *data)
     WIRE_VALUE(wire, trial->outcome);
     wire_string(wire, &trial->outcome.symptom);
     wire_string(wire, &trial->outcome.text);
+    wire_string(wire, &trial->script);
     WIRE_LIST(wire, trial->answers);
     FOR_EACH (answer, trial->answers)
         wire_string(wire, &answer->name);

@@ -10,6 +10,7 @@ typedef struct {
     const char *compiler, *optimization;
     const char *folder;                                     /* for files that do not outlive a trial */
     const char *(*plant)(Arena *arena, const char *source); /* if set, changes what whet is given */
+    bool scripts;                                           /* variants come from random scripts */
 } Fuzzer;
 
 enum { RUN_COUNT = 7 }; /* the most that a trial has */
@@ -24,6 +25,7 @@ typedef struct {
     AnswerList answers;
     Random random; /* draws the answers, if `draw` */
     bool draw;
+    const char *script; /* drawn in the place of the answers; or NULL */
     const char *optimization;
     RunList runs;
 
