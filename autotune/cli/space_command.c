@@ -1,4 +1,5 @@
 /* `whet space`: the choices that tuning would make, and how many ways there are to make them. */
+#include "autotune/cli/plugins.h"
 #include "autotune/cli/scripting.h"
 #include "autotune/cli/space_listing.h"
 #include "autotune/cli/subject.h"
@@ -25,7 +26,7 @@ static const Option options[] = {
     {"--math", "relaxed|exact", "exact keeps the original's bits; relaxed by default", false},
     {"--deterministic", NULL, "the same bits on every run, with any number of threads", false},
     {"--script", "FILE", "take these steps in the place of the specializers'", false},
-    {"--specializer", "FILE.so", "load one more specializer", true},
+    SPECIALIZER_OPTION,
     {"--choose", "NAME=VALUE", "pin a choice", true},
     {"--without", "NAME", "leave out a pass or a specializer", true},
     {"--only", "NAME", "use no specializers but these", true},

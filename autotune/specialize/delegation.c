@@ -34,15 +34,7 @@ static bool run_on(whet_variant *variant, const whet_specializer *specializer, c
     whet_region view = {variant, nest};
     if (!is_wanted(variant, specializer, &view))
         return false;
-    int first = variant->steps.count;
-    /* Attempts that it fails to pair must not reach beyond it. */
-    __typeof__(variant->attempts) outer = variant->attempts;
-    variant->attempts = (__typeof__(outer)){0};
     run_specializer(variant, specializer, &view);
-    variant->attempts = outer;
-    FOR_EACH (loaded, variant->request->loaded)
-        for (int step = first; *loaded == specializer && step < variant->steps.count; step++)
-            variant->steps.items[step].specializer = specializer->name;
     return true;
 }
 
