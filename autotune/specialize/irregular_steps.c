@@ -90,8 +90,8 @@ void whet_scan_in_group(whet_variant *variant, const whet_loop *loop, int items,
     if (begin_step(variant, REASSOCIATION) && begin_step(variant, PARALLELIZATION) &&
         require_opencl(variant, "scan in a work-group"))
         end_step(variant, scan_in_group(&variant->pass, variant->region, iterator_of(loop), items, lanes, copies),
-                 PARALLELIZATION, "scan loop %s among the work-items of a group, %d iterations each", label_of(loop),
-                 lanes * copies);
+                 PARALLELIZATION, "scan loop %s among the work-items of a group, %ld iterations each", label_of(loop),
+                 (long)lanes * copies);
 }
 
 whet_loop *whet_copy_bins(whet_variant *variant, const whet_loop *loop, int size, int copies)

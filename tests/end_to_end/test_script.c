@@ -87,6 +87,7 @@ static void an_illegal_step_stops_the_run_before_it_starts(void **state)
         {"split i 2,4", "--device cpu --choose i.split.size=3", "that value is not offered"},
         {"\nsplit i \x1b[2J", "", "s.whet:2:1: expected a whole number of 32 bits for `size`, not `?[2J`"},
         {"split i 4", "--device mixed", "--script does not go with --device mixed"},
+        {"split i 4", "--export s.whet", "that is the script"},
         {"device opencl\nregion 1", "--device cpu", "needs --device opencl"},
     };
     for (int k = 0; k < COUNT_OF(CASES); k++) {
