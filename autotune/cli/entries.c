@@ -109,7 +109,8 @@ static Entry entry_of(Arena *arena, const TuneRequest *request, const TuneResult
     if (!result->original_won) {
         entry.choices = answers_of(arena, result->variant.choices);
         FOR_EACH (step, result->variant.steps)
-            PUSH(arena, entry.passes, (EntryPass){step->pass, step->description, step->specializer, step->claim});
+            PUSH(arena, entry.passes,
+                 (EntryPass){step->pass, step->description, step->specializer, step->claim, step->command});
         entry.specializers = result->specializers;
     }
     if (result->inherited) {

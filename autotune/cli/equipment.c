@@ -1,6 +1,6 @@
 #include "autotune/cli/equipment.h"
 
-#include "autotune/cli/command.h"
+#include "autotune/cli/scripting.h"
 #include "autotune/tune/devices.h"
 
 #include <string.h>
@@ -20,7 +20,7 @@ bool find_devices(Arena *arena, TuneSettings *settings, const char **error)
     DeviceList *devices = &settings->request.devices;
     if (devices->count > 1 && (settings->request.device_data || settings->request.pins.count))
         devices->count -= devices->items[devices->count - 1].kind == DEVICE_MIXED;
-    return devices->count > 0;
+    return devices->count > 0 && !(*error = keep_scripted_devices(arena, settings));
 }
 
 bool find_meter(Arena *arena, TuneRequest *request, const char **error)

@@ -3,6 +3,7 @@
 #include "autotune/cli/command.h"
 #include "autotune/cli/explanation.h"
 #include "autotune/cli/page/page.h"
+#include "autotune/cli/scripting.h"
 #include "autotune/cli/selection.h"
 #include "autotune/cli/wording.h"
 #include "autotune/plugin/load.h"
@@ -12,7 +13,14 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { OPTION_HTML = SELECTION_OPTION_COUNT, OPTION_SPECIALIZER, OPTION_MEASURE, OPTION_NO_RUN, OPTION_JSON };
+enum {
+    OPTION_HTML = SELECTION_OPTION_COUNT,
+    OPTION_SPECIALIZER,
+    OPTION_MEASURE,
+    OPTION_NO_RUN,
+    OPTION_JSON,
+    OPTION_SCRIPT
+};
 
 static const Option options[] = {
     SELECTION_OPTIONS,
@@ -21,6 +29,7 @@ static const Option options[] = {
     [OPTION_MEASURE] = {"--measure", NULL, "time the winner without each of its passes", false},
     [OPTION_NO_RUN] = {"--no-run", NULL, "with --html, build and run nothing", false},
     [OPTION_JSON] = {"--json", NULL, "write the same as JSON, for scripts", false},
+    [OPTION_SCRIPT] = {"--script", NULL, "write only the winner's steps, for whet tune --script", false},
 };
 
 /* Returns what is wrong, or NULL. */
@@ -62,11 +71,16 @@ static Status run(Arena *arena, const CommandLine *line)
     const char *page = option_value(line, OPTION_HTML, NULL), *error = NULL;
     if (option_given(line, OPTION_MEASURE) && option_given(line, OPTION_NO_RUN))
         return fail(STATUS_BAD_INPUT, "--measure does not go with --no-run");
+    if (option_given(line, OPTION_SCRIPT) &&
+        (page || option_given(line, OPTION_MEASURE) || option_given(line, OPTION_JSON)))
+        return fail(STATUS_BAD_INPUT, "--script does not go with --html, --measure or --json");
     EntryList entries;
     Machine machine;
     if (!select_entries(arena, line, &entries, &machine, &error) ||
         (page && (error = check_page(arena, page, line->operand, entries))))
         return fail(STATUS_BAD_INPUT, error);
+    if (option_given(line, OPTION_SCRIPT))
+        return print_script(arena, entries, line->values[SELECTION_SET]);
     Plugins plugins;
     if ((error = plugins_load(arena, line->values[OPTION_SPECIALIZER], &plugins)))
         return fail(STATUS_BAD_INPUT, error);

@@ -171,6 +171,8 @@ const char *explanation_text(Arena *arena, const Review *review)
     StringList credits = attribution_of(arena, entry);
     FOR_EACH (credit, credits)
         add_safe_line(&text, "", *credit);
+    if (entry->invocation && entry->invocation->script)
+        add_safe_lines(&text, "It was tuned with this script:\n      | ", "      | ", entry->invocation->script);
     StringList warnings = warnings_on(arena, review);
     FOR_EACH (warning, warnings)
         add_safe_line(&text, "", *warning);

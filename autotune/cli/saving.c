@@ -80,12 +80,14 @@ static bool same_arguments(Arena *arena, const Invocation *a, const Invocation *
     return shared == ones.count && shared == others.count;
 }
 
-/* As one from an interrupted run does, or one with other defaults, or one whose times are for other inputs. */
+/* As one from an interrupted run does, or one with other defaults, or one whose times are for other inputs, or whose
+ * choices are those of another script. */
 static bool lacks_something(Arena *arena, const Entry *stored, const Entry *entry)
 {
     return (limit_is_known(&entry->limit) && !limit_is_known(&stored->limit)) ||
            !loads_alike(stored->loading, entry->loading) ||
-           (stored->invocation && !same_arguments(arena, stored->invocation, entry->invocation));
+           (stored->invocation && (!same_arguments(arena, stored->invocation, entry->invocation) ||
+                                   !same_text(stored->invocation->script, entry->invocation->script)));
 }
 
 bool save_finding(Arena *arena, const char *config, Finding *finding, const char **error)

@@ -8,6 +8,7 @@
 #include "autotune/cli/flags.h"
 #include "autotune/cli/progress.h"
 #include "autotune/cli/results.h"
+#include "autotune/cli/scripting.h"
 #include "autotune/cli/tune_options.h"
 #include "autotune/measure/clock.h"
 #include "autotune/measure/io_guard.h"
@@ -17,6 +18,7 @@
 #include "autotune/record/file.h"
 #include "autotune/record/journal.h"
 #include "autotune/record/path.h"
+#include "autotune/specialize/script.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -77,9 +79,9 @@ static const Invocation *invocation_of_run(Arena *arena, const TuneSettings *set
 {
     const ArgumentRequest *given = &settings->arguments;
     const TuneRequest *request = &settings->request;
-    Invocation invocation = {given->sets,       given->inputs,       given->extents,
-                             settings->capture, request->without,    request->only,
-                             request->forced,   (long)request->seed, {0}};
+    Invocation invocation = {given->sets,      given->inputs, given->extents,  settings->capture,
+                             request->without, request->only, request->forced, .seed = (long)request->seed};
+    invocation.script = request->script ? script_essence(arena, request->script) : NULL;
     FOR_EACH (origin, request->origins)
         PUSH(arena, invocation.specializers, origin->name);
     return arena_copy(arena, &invocation, sizeof invocation);
@@ -106,6 +108,10 @@ static bool check_export(Arena *arena, const TuneSettings *settings, const char 
                                                         {journal_path(arena, settings->config), "the journal"}};
     if (!strcmp(path, "-")) {
         *error = "--export -: the trials go to a file, since the result goes to stdout";
+        return false;
+    }
+    if (settings->request.script && file_same(path, settings->request.script->path)) {
+        *error = arena_format(arena, "--export %s: that is the script", path);
         return false;
     }
     for (int index = 0; index < COUNT_OF(taken); index++)
@@ -214,6 +220,9 @@ static bool prepare(Tuning *tuning, const char **error)
     request->has_sequel = true;
     tuning->budget = request->budget;
     tuning->evaluations = request->evaluations;
+    FOR_EACH (arguments, tuning->sizes)
+        if ((*error = check_script(arena, settings, *arguments)))
+            return false;
     return true;
 }
 

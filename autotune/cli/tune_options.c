@@ -4,6 +4,7 @@
 #include "ast/text.h"
 #include "autotune/cli/flags.h"
 #include "autotune/cli/plugins.h"
+#include "autotune/cli/scripting.h"
 #include "autotune/measure/eviction.h"
 #include "autotune/search/search.h"
 #include "autotune/specialize/table.h"
@@ -49,6 +50,7 @@ enum {
     OPTION_CHOOSE,
     OPTION_WITHOUT,
     OPTION_ONLY,
+    OPTION_SCRIPT,
     OPTION_DUMP,
     OPTION_EXPORT,
     OPTION_JSON,
@@ -86,6 +88,7 @@ const Option tune_options[TUNE_OPTION_COUNT] = {
     [OPTION_CHOOSE] = {"--choose", "NAME=VALUE", "pin a choice", true},
     [OPTION_WITHOUT] = {"--without", "NAME", "leave out a pass or a specializer", true},
     [OPTION_ONLY] = {"--only", "NAME", "use no specializers but these", true},
+    [OPTION_SCRIPT] = {"--script", "FILE", "take these steps in the place of the specializers'", false},
     [OPTION_DUMP] = {"--dump", "FOLDER", "write the winner's tree after each step, as C and as Graphviz", false},
     [OPTION_EXPORT] = {"--export", "FILE", "write the trials as T4, for other tuners' tools", false},
     [OPTION_JSON] = {"--json", NULL, "write the result as JSON, for scripts", false},
@@ -300,6 +303,9 @@ bool tune_settings_read(Arena *arena, const CommandLine *line, TuneSettings *set
     for (int index = 0; index < COUNT_OF(readers); index++)
         if ((*error = readers[index](arena, line, &settings->request)))
             return false;
+    const char *script = option_value(line, OPTION_SCRIPT, NULL);
+    if (script && (*error = read_script(arena, script, &settings->request)))
+        return false;
     if ((*error = split_size_lists(arena, line->values[OPTION_SET], &settings->size_sets)))
         return false;
     settings->arguments.sets = settings->size_sets.items[0];

@@ -7,7 +7,7 @@
 #include "autotune/cli/size_lists.h"
 #include "autotune/tune/tune.h"
 
-enum { TUNE_OPTION_COUNT = 32 };
+enum { TUNE_OPTION_COUNT = 33 };
 extern const Option tune_options[TUNE_OPTION_COUNT];
 
 typedef struct {

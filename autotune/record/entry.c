@@ -146,6 +146,7 @@ static void write_result(Arena *arena, json_t *object, const Entry *entry, const
         set_text(item, "description", pass->description);
         set_optional_text(item, "specializer", pass->specializer);
         set_optional_text(item, "claim", pass->claim);
+        set_optional_text(item, "command", pass->command);
     }
     if (entry->specializers.count)
         set_member(object, "specializers", origins_to_json(entry->specializers));
@@ -310,6 +311,7 @@ static void read_result(Cursor object, Entry *entry)
         pass.description = read_text(cursor_member(item, "description"));
         pass.specializer = read_optional_text(cursor_member(item, "specializer"));
         pass.claim = read_optional_text(cursor_member(item, "claim"));
+        pass.command = read_optional_text(cursor_member(item, "command"));
         PUSH(object.arena, entry->passes, pass);
     }
     entry->specializers = origins_from_json(cursor_member(object, "specializers"));

@@ -31,6 +31,7 @@ typedef struct {
 typedef struct {
     const char *pass, *description;
     const char *specializer, *claim; /* as in a Step */
+    const char *command;             /* its line in a script; NULL if it has none */
 } EntryPass;
 
 /* Paths are from the working folder here, and from the config's folder in JSON. */

@@ -35,6 +35,8 @@ json_t *invocation_to_json(Arena *arena, const Invocation *invocation, const cha
     set_words(object, "without", invocation->without);
     set_words(object, "only", invocation->only);
     set_words(object, "specializers", invocation->specializers);
+    if (invocation->script)
+        set_member(object, "script", lines_to_json(arena, invocation->script));
     if (invocation->forced)
         set_member(object, "forced", json_true());
     set_member(object, "seed", json_integer(invocation->seed));
@@ -61,6 +63,8 @@ const Invocation *invocation_from_json(Cursor object, const char *folder)
     invocation->without = read_words(object, "without");
     invocation->only = read_words(object, "only");
     invocation->specializers = read_words(object, "specializers");
+    Cursor script = cursor_member(object, "script");
+    invocation->script = script.value ? read_lines(script) : NULL;
     Cursor forced = cursor_member(object, "forced");
     invocation->forced = forced.value && read_boolean(forced);
     invocation->seed = read_integer(cursor_member(object, "seed"));

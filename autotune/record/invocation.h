@@ -13,6 +13,7 @@ typedef struct {
     bool forced; /* the original was no candidate, as under --device opencl */
     long seed;
     StringList specializers; /* the names of those that were loaded */
+    const char *script;      /* the text of --script, without its comments; or NULL */
 } Invocation;
 
 /* `folder` is the config's. The caller owns the result of the first; the second gives NULL for a member that is absent.

@@ -1,7 +1,7 @@
 /* All variants come from today's whet, the winner too, so that they differ in nothing but the pass. */
 #include "autotune/report/ablation.h"
 
-#include "autotune/specialize/generate.h"
+#include "autotune/specialize/script.h"
 #include "autotune/tune/child.h"
 
 #include <stdlib.h>
@@ -73,6 +73,13 @@ static Generation generate_without(const Rerun *rerun, const char *pass)
                                          .loaded = rerun->loaded}};
     if (*pass)
         PUSH(rerun->arena, generation.request.without, pass);
+    if (rerun->invocation.script) {
+        Script *script = script_parse(rerun->arena, "its script", rerun->invocation.script, &generation.refusal);
+        if (!script)
+            return generation;
+        script->lenient = *pass != 0;
+        generation.request.script = script;
+    }
     ChildTask task = {make_variant, carry_variant, &generation, GENERATION_SECONDS, rerun->interrupt};
     const char *cause = NULL;
     if (child_run(rerun->arena, &task, &cause) != CHILD_DONE)

@@ -1,10 +1,12 @@
 #include "autotune/specialize/regions.h"
 
 #include "ast/walk.h"
+#include "autotune/specialize/delegation.h"
+#include "autotune/specialize/following.h"
 #include "autotune/specialize/oversight.h"
 #include "autotune/specialize/table.h"
 
-static bool is_wanted(whet_variant *variant, const whet_specializer *specializer, const whet_region *region)
+bool is_wanted(whet_variant *variant, const whet_specializer *specializer, const whet_region *region)
 {
     const VariantRequest *request = variant->request;
     return variant->region && specializer->scope == (region->nest ? WHET_NEST : WHET_REGION) &&
@@ -12,8 +14,21 @@ static bool is_wanted(whet_variant *variant, const whet_specializer *specializer
            oversee_applies(variant, specializer, region);
 }
 
-/* The tuner may turn a loaded specializer off, unless it is to run alone. Returns whether it took any step. Neither a
- * refusal nor attempts that it fails to pair reach beyond it. */
+void run_specializer(whet_variant *variant, const whet_specializer *specializer, const whet_region *region)
+{
+    Handover handover = hand_over(variant);
+    __typeof__(variant->attempts) outer = variant->attempts;
+    variant->attempts = (__typeof__(outer)){0};
+    oversee_specialize(variant, specializer, region);
+    variant->attempts = outer;
+    FOR_EACH (loaded, variant->request->loaded)
+        for (int step = handover.steps; *loaded == specializer && step < variant->steps.count; step++)
+            variant->steps.items[step].specializer = specializer->name;
+    take_back(variant, handover, specializer, region->nest);
+}
+
+/* The tuner may turn a loaded specializer off, unless it is to run alone. Returns whether it took any step. No
+ * refusal reaches beyond it. */
 static bool offer_loaded(whet_variant *variant, const whet_specializer *specializer, const whet_region *region)
 {
     whet_attempt(variant);
@@ -23,13 +38,8 @@ static bool offer_loaded(whet_variant *variant, const whet_specializer *speciali
         return false;
     int first = variant->steps.count;
     whet_attempt(variant);
-    __typeof__(variant->attempts) outer = variant->attempts;
-    variant->attempts = (__typeof__(outer)){0};
-    oversee_specialize(variant, specializer, region);
-    variant->attempts = outer;
+    run_specializer(variant, specializer, region);
     whet_keep(variant);
-    for (int step = first; step < variant->steps.count; step++)
-        variant->steps.items[step].specializer = specializer->name;
     return variant->steps.count > first;
 }
 
@@ -52,18 +62,18 @@ static void specialize_nest(whet_variant *variant, const whet_loop *nest)
     if (!chosen)
         return;
     whet_attempt(variant);
-    oversee_specialize(variant, chosen, &view);
+    run_specializer(variant, chosen, &view);
     whet_keep(variant);
 }
 
-static void specialize_region(whet_variant *variant)
+void specialize_region(whet_variant *variant)
 {
     whet_region whole = {variant, NULL};
     FOR_EACH (specializer, variant->request->loaded)
         offer_loaded(variant, *specializer, &whole);
     for (const whet_specializer *const *specializer = SPECIALIZERS; *specializer; specializer++)
         if (is_wanted(variant, *specializer, &whole))
-            oversee_specialize(variant, *specializer, &whole);
+            run_specializer(variant, *specializer, &whole);
     for (whet_loop *const *nest = whet_nests(&whole); *nest; nest++) {
         const Stmt *loop = stmt_find_loop(variant->region->body, (*nest)->iterator);
         if (loop && loop->loop.schedule.spread == SPREAD_NONE)
@@ -128,7 +138,7 @@ const Outline *schedule_region(whet_variant *variant, RegionHistory *history, co
         variant->region = NULL;
         end_step(variant, original, "import", "import the region on line %d", original->location.line);
     }
-    specialize_region(variant);
+    (request->script ? follow_script : specialize_region)(variant);
     const Outline *outline = NULL;
     if (variant->region && (!on_device || has_schedule(arena, variant->region))) {
         history->scheduled = variant->region;

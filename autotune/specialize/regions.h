@@ -18,6 +18,15 @@ bool write_code(Pass *pass, const Device *device, Assembly *assembly);
  */
 bool can_outline(whet_variant *variant, const Device *device, const Region *region);
 
+/* Whether it applies, and the user has not left it out. */
+bool is_wanted(whet_variant *variant, const whet_specializer *specializer, const whet_region *region);
+
+/* Attempts that it fails to pair do not reach beyond it. */
+void run_specializer(whet_variant *variant, const whet_specializer *specializer, const whet_region *region);
+
+/* Runs those for the region in hand, and then one for each of its nests. */
+void specialize_region(whet_variant *variant);
+
 void add_steps_since(const whet_variant *variant, int first, RegionHistory *history);
 
 /* Returns NULL for a region that stays as written, and sets `*refused` if the answers are to blame. `outlining`

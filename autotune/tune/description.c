@@ -1,5 +1,6 @@
 /* What the journal knows a run by. The budget is not part of it, so a run can be resumed with a larger one. */
 #include "autotune/record/digest.h"
+#include "autotune/specialize/script.h"
 #include "autotune/tune/run.h"
 
 #include <string.h>
@@ -57,6 +58,8 @@ json_t *describe_run(const Run *run)
                   "without", json_from_texts(request->without), "only", json_from_texts(request->only));
     if (strategy_find(request->strategy) != strategy_find(NULL))
         json_object_set_new(search, "strategy", json_from_text(request->strategy));
+    if (request->script)
+        json_object_set_new(search, "script", json_from_text(script_essence(arena, request->script)));
     const Program *program = request->arguments->program;
     if (request->origins.count) {
         json_t *digests = add_object(search, "specializers");

@@ -52,6 +52,7 @@ static void carry_variant(Wire *wire, void *data)
     Variant *variant = &((Generation *)data)->variant;
     wire_string(wire, &variant->text);
     WIRE_VALUE(wire, variant->outlined);
+    WIRE_VALUE(wire, variant->refused_line);
     WIRE_VALUE(wire, variant->refusal);
     carry_remark_strings(wire, &variant->refusal);
     WIRE_LIST(wire, variant->notes);
@@ -96,6 +97,7 @@ VariantRequest request_for_device(const TuneRequest *tuning, const Device *devic
                             .without = tuning->without,
                             .only = tuning->only,
                             .deterministic = tuning->deterministic,
+                            .script = tuning->script,
                             .loaded = tuning->loaded};
 }
 

@@ -1,6 +1,7 @@
 /* A stored winner and the loaded specializers: those that made it may be changed or missing now, and others may have
  * come. Its text needs none of them, so it keeps its title in their absence. */
 #include "ast/line_marks.h"
+#include "autotune/specialize/script.h"
 #include "autotune/specialize/table.h"
 #include "autotune/tune/run.h"
 #include "autotune/tune/stored.h"
@@ -80,9 +81,10 @@ const PluginOrigin *absent_specializer(const Run *run, const Contest *contest, c
     return NULL;
 }
 
-static bool is_ruled_out(const TuneRequest *request, const Entry *entry)
+static bool is_ruled_out(Arena *arena, const TuneRequest *request, const Entry *entry)
 {
-    bool ruled_out = false;
+    const char *script = entry->invocation && entry->invocation->script ? entry->invocation->script : "";
+    bool ruled_out = strcmp(script, request->script ? script_essence(arena, request->script) : "") != 0;
     FOR_EACH (origin, entry->specializers)
         ruled_out |= !specializer_is_allowed(request->only, request->without, origin->name);
     FOR_EACH (step, entry->passes)
@@ -108,9 +110,10 @@ bool inherit_stored(const Run *run, const Entry *entry, Variant *variant)
         PUSH(arena, variant->steps,
              (Step){.pass = step->pass,
                     .description = step->description,
+                    .command = step->command,
                     .specializer = step->specializer,
                     .claim = step->claim});
-    return !is_ruled_out(run->request, entry);
+    return !is_ruled_out(arena, run->request, entry);
 }
 
 PluginOriginList origins_of(const Run *run, const DeviceResult *result)

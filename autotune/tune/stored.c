@@ -145,7 +145,8 @@ bool stored_is_variant(const Entry *entry, const Variant *variant)
         const Step *step = &variant->steps.items[index];
         const EntryPass *stored = &entry->passes.items[index];
         same = same_but_for_lines(step->description, stored->description) &&
-               same_text(step->specializer, stored->specializer) && same_text(step->claim, stored->claim);
+               same_text(step->specializer, stored->specializer) && same_text(step->claim, stored->claim) &&
+               (!stored->command || same_text(step->command, stored->command));
     }
     return same;
 }

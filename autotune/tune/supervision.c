@@ -43,7 +43,7 @@ static Dossier *dossier_of(Supervision *supervision, const char *name)
         if (!strcmp((*dossier)->name, name))
             return *dossier;
     Dossier *dossier = NEW(supervision->arena, Dossier);
-    dossier->name = name;
+    dossier->name = arena_format(supervision->arena, "%s", name);
     PUSH(supervision->arena, supervision->dossiers, dossier);
     return dossier;
 }
@@ -109,7 +109,7 @@ static const char *reason_text(Arena *arena, Remark remark)
     Location place = remark.location;
     const char *message = without_confession(remark.message);
     return place.file && place.line ? arena_format(arena, "%s:%d:%d: %s", place.file, place.line, place.column, message)
-                                    : message;
+                                    : arena_format(arena, "%s", message);
 }
 
 static void tell_refusals(Supervision *supervision, Dossier *dossier, const Conduct *conduct)

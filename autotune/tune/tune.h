@@ -51,6 +51,7 @@ typedef struct {
     PluginOriginList origins; /* of those, for the record */
     Supervision *supervision; /* without one, their faults count as whet's */
     AnswerList pins;
+    struct Script *script; /* or NULL */
     Goal goal;
     Meter *meter; /* with OBJECTIVE_ENERGY */
 
