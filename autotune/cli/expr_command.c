@@ -73,7 +73,7 @@ static bool has_length(const CommandLine *line)
 }
 
 /* Much bad input shows only once the file is there, and then the file goes back to what it was. */
-static Status write_and_specialize(Arena *arena, const CommandLine *line, const char *source)
+static Status write_and_specialize(Arena *arena, CommandLine *line, const char *source)
 {
     const char *path = line->operand, *error = NULL;
     Text old = {.arena = arena};
@@ -86,7 +86,11 @@ static Status write_and_specialize(Arena *arena, const CommandLine *line, const 
         return fail(STATUS_BAD_INPUT, arena_format(arena, "-o %s: the function goes there; -o names a config", path));
     if (!file_replace(arena, path, source, strlen(source), &error))
         return fail(STATUS_BAD_INPUT, error);
-    Status status = specialize_file(arena, line);
+    bool was_made_exact = keep_roundings(arena, source, line);
+    Status status = specialize_file(arena, line, true, &(TuneResult){0});
+    if (status == STATUS_DONE && was_made_exact)
+        complain(
+            "a later loop depends on a reduction of rounded values, so every rounding is kept, as by --math exact");
     if (status == STATUS_BAD_INPUT && !existed)
         unlink(path);
     else if (status == STATUS_BAD_INPUT && !file_replace(arena, path, old.data, old.length, &error))

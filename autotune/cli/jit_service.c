@@ -37,6 +37,11 @@ static bool asks_to(const Service *service, const char *verb)
     return !strcmp(service->request.items[REQUEST_VERB].bytes, verb);
 }
 
+static bool asks_for_variant(const Service *service)
+{
+    return asks_to(service, SPECIALIZE_FUNCTION) || asks_to(service, SPECIALIZE_EXPRESSIONS);
+}
+
 static Status write_file(const Service *service, const char *path, Image contents)
 {
     const char *error = NULL;
@@ -79,6 +84,7 @@ static Status write_source(Service *service)
     }
     if (!source)
         return fail(STATUS_BAD_INPUT, error);
+    keep_roundings(arena, source, &service->line);
     service->reply[REPLY_SOURCE] = text_part(source);
     return write_file(service, service->line.operand, service->reply[REPLY_SOURCE]);
 }
@@ -139,6 +145,21 @@ static Status describe(Service *service)
     return STATUS_DONE;
 }
 
+/* A default variant may have failed on this call's numbers, or on a busy machine. That is a failure, which the library
+ * does not keep on disk. */
+static Status say_if_original_stays(Service *service, EntryList entries, const TuneResult *defaults)
+{
+    FOR_EACH (entry, entries)
+        if (!entry->original_won)
+            return STATUS_DONE;
+    FOR_EACH (device, defaults->devices)
+        if (device->trials)
+            return fail(STATUS_FAILED, device->reason);
+    service->reply[REPLY_MESSAGE] =
+        text_part(defaults->devices.count ? defaults->devices.items[0].reason : "tuning found nothing faster");
+    return STATUS_DONE;
+}
+
 static Status specialize(Service *service)
 {
     Arena *arena = service->arena;
@@ -149,7 +170,10 @@ static Status specialize(Service *service)
              arena_format(arena, "%s=%s", service->request.items[part].bytes, path));
         status = write_file(service, path, service->request.items[part + 1]);
     }
-    if (status != STATUS_DONE || (status = specialize_file(arena, &service->line)) != STATUS_DONE)
+    TuneResult defaults = {0};
+    if (status == STATUS_DONE)
+        status = specialize_file(arena, &service->line, asks_to(service, SPECIALIZE_EXPRESSIONS), &defaults);
+    if (status != STATUS_DONE)
         return status;
     EntryList entries = {0};
     const char *error = NULL;
@@ -157,7 +181,7 @@ static Status specialize(Service *service)
         return fail(STATUS_FAILED, error);
     service->reply[REPLY_SOURCE] = text_part("");
     reply_with_entries(service, entries);
-    return STATUS_DONE;
+    return say_if_original_stays(service, entries, &defaults);
 }
 
 static Status serve(Service *service, int count, char *const *words)
@@ -165,7 +189,7 @@ static Status serve(Service *service, int count, char *const *words)
     Status status = read_line(service, count, words);
     if (status != STATUS_DONE || (status = write_source(service)) != STATUS_DONE)
         return status;
-    return asks_to(service, SPECIALIZE) ? specialize(service) : describe(service);
+    return asks_for_variant(service) ? specialize(service) : describe(service);
 }
 
 /* The end of it, without the program's name or the temporary folder's. */
@@ -220,7 +244,8 @@ Status serve_jit(Arena *arena, int count, char *const *words)
                                              : status == STATUS_BAD_INPUT ? OUTCOME_REFUSED
                                              : status == STATUS_FAILED    ? OUTCOME_FAILED
                                                                           : OUTCOME_STOPPED);
-    service.reply[REPLY_MESSAGE] = text_part(status == STATUS_DONE ? "" : what_was_said(&service));
+    if (status != STATUS_DONE)
+        service.reply[REPLY_MESSAGE] = text_part(what_was_said(&service));
     Image reply = parts_joined(arena, (Parts){service.reply, REPLY_PARTS});
     bool is_sent = write_fully(replies, reply.bytes, reply.length);
     close(replies);

@@ -2,6 +2,7 @@
 
 #include "autotune/cli/conclusion.h"
 #include "autotune/cli/subject.h"
+#include "autotune/expression/translation.h"
 #include "autotune/measure/io_guard.h"
 #include "autotune/record/config.h"
 #include "autotune/record/description.h"
@@ -24,6 +25,18 @@ void complete_tune_line(Arena *arena, CommandLine *line)
     StringList *device = tune_values(line, "--device");
     if (!device->count)
         PUSH(arena, *device, "cpu");
+}
+
+bool keep_roundings(Arena *arena, const char *source, CommandLine *line)
+{
+    StringList *math = tune_values(line, "--math"), *objective = tune_values(line, "--objective");
+    if (!translation_needs_exact_math(source) || (math->count && strcmp(math->items[0], "relaxed") != 0))
+        return false;
+    *math = *tune_values(line, "--tolerance") = (StringList){0};
+    PUSH(arena, *math, "exact");
+    if (objective->count && !strcmp(objective->items[0], "accuracy"))
+        *objective = *tune_values(line, "--slowdown") = (StringList){0};
+    return true;
 }
 
 static bool prepare(Arena *arena, const CommandLine *line, TuneSettings *settings, const char **error)
@@ -72,7 +85,7 @@ static bool save(Arena *arena, const TuneSettings *settings, Finding *finding, c
     return config_add_unless_outdone(arena, settings->config, finding->entries, &finding->outdone, error);
 }
 
-Status specialize_file(Arena *arena, const CommandLine *line)
+Status specialize_file(Arena *arena, const CommandLine *line, bool is_translated, TuneResult *defaults)
 {
     if (tune_values(line, "--budget")->count || tune_values(line, "--evaluations")->count)
         return tune_command.run(arena, line);
@@ -80,7 +93,11 @@ Status specialize_file(Arena *arena, const CommandLine *line)
     const char *error = NULL;
     if (!prepare(arena, line, &settings, &error))
         return fail(STATUS_BAD_INPUT, error);
-    Finding finding = {settings.request.arguments, .result = take_defaults(arena, &settings.request)};
+    /* Expressions can call nothing but <math.h>, so the slow search of the built code for I/O would find none. */
+    if (is_translated && !settings.import.flags.count && !settings.links.count)
+        settings.request.refuses_io = false;
+    *defaults = take_defaults(arena, &settings.request);
+    Finding finding = {settings.request.arguments, .result = *defaults};
     bool has_result = finding.result.status == TUNE_DONE;
     if (has_result && !save(arena, &settings, &finding, &error))
         return fail(STATUS_FAILED, error);

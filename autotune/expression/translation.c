@@ -1,6 +1,8 @@
 /* There is one loop, and one more for each reduction that must be complete before another value can be computed. Only
  * the last loop stores, and only at the end of an iteration; the others compute again what they need. So there is no
- * temporary array, and a result may take the place of any operand. */
+ * temporary array, and a result may take the place of any operand. Relaxed math may round one formula differently in
+ * two loops, and then `max(r) - r` can be negative; so a file in which that could happen says that it needs exact math.
+ */
 #include "autotune/expression/translation.h"
 
 #include "ast/text.h"
@@ -8,9 +10,12 @@
 
 #include <string.h>
 
+#define EXACT_MARK "/* Tune this with --math exact, since each loop must round as the earlier ones did. */\n"
+
 typedef struct {
     int stage; /* how many loops must have ended before it can be computed */
     bool needed;
+    bool rounds;               /* in a loop, arithmetic goes into it; or for a reduction, into its arguments */
     const char *total, *place; /* a reduction's variables */
 } Plan;
 
@@ -30,9 +35,12 @@ static bool is_real(whet_type type)
     return type >= WHET_FLOAT;
 }
 
-static const char *math_suffix(whet_type type)
+/* A parameter may hide it, as in `round = round(x)`. */
+static const char *function_of_c(const Writer *writer, const char *stem, whet_type type)
 {
-    return type == WHET_FLOAT ? "f" : type == WHET_LONG_DOUBLE ? "l" : "";
+    const char *suffix = type == WHET_FLOAT ? "f" : type == WHET_LONG_DOUBLE ? "l" : "";
+    const char *name = arena_format(writer->arena, "%s%s", stem, suffix);
+    return expressions_name(writer->expressions, name) < 0 ? name : arena_format(writer->arena, "__builtin_%s", name);
 }
 
 static const char *extreme(whet_type type, bool highest)
@@ -67,12 +75,20 @@ static const char *function_for(Writer *writer, const Builtin *builtin, whet_typ
 {
     Arena *arena = writer->arena;
     if (is_real(type) && builtin->on_doubles)
-        return arena_format(arena, "%s%s", builtin->on_doubles, math_suffix(type));
+        return function_of_c(writer, builtin->on_doubles, type);
     const char *name = fresh_name(arena, writer->expressions, builtin->name, &writer->counter), *spelt = c_type(type);
     text_add(&writer->helpers, "static inline %s %s(%s a%s)\n{\n    return %s;\n}\n\n", spelt, name, spelt,
              builtin->arity > 1 ? arena_format(arena, ", %s b", spelt) : "",
              is_real(type) ? builtin->on_reals : builtin->on_integers);
     return name;
+}
+
+/* For these two, C lets any number but 0 stand for yes, and compilers differ. */
+static void add_token(Writer *writer, Token token)
+{
+    bool is_loose = !strcmp(token.spelling, "isinf") || !strcmp(token.spelling, "signbit");
+    text_add(&writer->body, "%s%s", is_loose ? "!!" : "",
+             token.kind == TOKEN_WORD ? function_of_c(writer, token.spelling, WHET_OTHER) : token.spelling);
 }
 
 /* A call stays where it is, since a condition may guard a division in its arguments. */
@@ -81,7 +97,7 @@ static void add_phrase(Writer *writer, Phrase phrase)
     FOR_EACH (piece, phrase) {
         text_add(&writer->body, "%s", piece->token.spaced ? " " : "");
         if (piece->value == NO_VALUE) {
-            text_add(&writer->body, "%s", piece->token.spelling);
+            add_token(writer, piece->token);
             continue;
         }
         const Term *term = &writer->expressions->terms.items[piece->value];
@@ -112,7 +128,7 @@ static const char *placeholder(const Writer *writer, char letter, int value)
     case 'T':
         return c_type(total);
     case 'r':
-        return arena_format(writer->arena, "sqrt%s", math_suffix(total));
+        return function_of_c(writer, "sqrt", total);
     default:
         return extreme(total, letter == 'h');
     }
@@ -149,6 +165,32 @@ static void mark_uses(const Writer *writer, int value, bool for_loop, bool *mark
                 mark_uses(writer, piece->value, for_loop, marked);
 }
 
+/* It goes by the tokens, so it says yes of some that round nothing. */
+static bool may_round(const Writer *writer, const Term *term)
+{
+    bool may = term->from == FROM_CALL && !term->builtin.on_integers;
+    for (int argument = 0; argument < MOST_ARGUMENTS; argument++)
+        FOR_EACH (piece, term->arguments[argument]) {
+            const char *spelling = piece->token.spelling;
+            if (piece->value != NO_VALUE)
+                may |= writer->is_vector[piece->value] && writer->plans[piece->value].rounds;
+            else
+                may |= strchr("+-*/", *spelling) || is_function_of_c(spelling);
+        }
+    return may;
+}
+
+static bool reduces_rounded_values_early(const Writer *writer, int loops)
+{
+    bool does = false;
+    for (int value = 0; value < writer->expressions->terms.count; value++) {
+        const Plan *plan = &writer->plans[value];
+        does |= writer->expressions->terms.items[value].from == FROM_REDUCTION && plan->needed && plan->rounds &&
+                plan->stage < loops;
+    }
+    return does;
+}
+
 /* Returns how many loops there are. */
 static int plan_loops(Writer *writer)
 {
@@ -162,6 +204,7 @@ static int plan_loops(Writer *writer)
                 if (piece->value != NO_VALUE && writer->plans[piece->value].stage > plan->stage)
                     plan->stage = writer->plans[piece->value].stage;
         plan->stage += term->from == FROM_REDUCTION;
+        plan->rounds = may_round(writer, term);
     }
     int loops = 0;
     for (int index = 0; index < expressions->names.count; index++) {
@@ -202,6 +245,35 @@ static void add_scalars(Writer *writer, int stage)
     }
 }
 
+static void open_loop(Writer *writer)
+{
+    text_add(&writer->body, "for (int64_t i = 0; i < n; i++) {\n");
+    writer->body.depth++;
+}
+
+static void close_loop(Writer *writer)
+{
+    writer->body.depth--;
+    text_add(&writer->body, "}\n");
+}
+
+/* The place of an extreme starts at the first element that is no NaN, and stays there if all others are infinite too.
+ */
+static void add_first_place(Writer *writer, int reduction)
+{
+    const Term *terms = writer->expressions->terms.items;
+    const Typed *typed = writer->typed;
+    bool *inside = NEW_ARRAY(writer->arena, bool, writer->expressions->terms.count);
+    mark_uses(writer, reduction, true, inside);
+    open_loop(writer);
+    for (int value = 0; value < reduction; value++)
+        if (inside[value] && terms[value].from == FROM_STATEMENT)
+            declare(writer, typed[value].type, typed[value].variable, "$1", value);
+    declare(writer, typed[reduction].element_type, typed[reduction].element, "$1", reduction);
+    add_pattern(writer, "if ($e == $e) {\n    $p = i;\n    break;\n}\n", reduction);
+    close_loop(writer);
+}
+
 static void start_reduction(Writer *writer, int value)
 {
     const Folding *folding = &writer->expressions->terms.items[value].builtin.reduction;
@@ -211,7 +283,10 @@ static void start_reduction(Writer *writer, int value)
     if (!folding->keeps_place)
         return;
     plan->place = fresh_name(writer->arena, writer->expressions, "place", &writer->counter);
-    declare(writer, WHET_INT64, plan->place, "0", value);
+    bool may_be_nan = is_real(writer->typed[value].element_type);
+    declare(writer, WHET_INT64, plan->place, may_be_nan ? "-1" : "n ? 0 : -1", value);
+    if (may_be_nan)
+        add_first_place(writer, value);
 }
 
 static void add_stores(Writer *writer, int passed)
@@ -240,8 +315,7 @@ static void add_loop(Writer *writer, int stage, bool is_last)
             mark_uses(writer, result, true, inside);
     }
 
-    text_add(&writer->body, "for (int64_t i = 0; i < n; i++) {\n");
-    writer->body.depth++;
+    open_loop(writer);
     for (int value = 0; value < expressions->terms.count; value++) {
         const Term *term = &expressions->terms.items[value];
         const Typed *typed = &writer->typed[value];
@@ -255,8 +329,7 @@ static void add_loop(Writer *writer, int stage, bool is_last)
     }
     if (is_last)
         add_stores(writer, PASSED_VECTOR);
-    writer->body.depth--;
-    text_add(&writer->body, "}\n");
+    close_loop(writer);
 }
 
 static void add_signature(Text *text, const Writer *writer, const char *function)
@@ -289,6 +362,11 @@ static void add_heading(Text *text, const Writer *writer)
              strstr(body, "FLT_") || strstr(body, "DBL_") ? "#include <float.h>\n" : "");
 }
 
+bool translation_needs_exact_math(const char *source)
+{
+    return strstr(source, "\n" EXACT_MARK) != NULL;
+}
+
 const char *translate_expressions(Arena *arena, const Expressions *expressions, const Binding *bindings,
                                   const char *function, const char *folder, const char **error)
 {
@@ -316,6 +394,7 @@ const char *translate_expressions(Arena *arena, const Expressions *expressions, 
     Text file = {.arena = arena};
     add_heading(&file, &writer);
     text_add(&file, "%s", text_string(&writer.helpers));
+    text_add(&file, "%s", reduces_rounded_values_early(&writer, loops) ? EXACT_MARK : "");
     add_signature(&file, &writer, function);
     text_add(&file, "{\n%s}\n", text_string(&writer.body));
     return text_string(&file);

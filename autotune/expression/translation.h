@@ -7,6 +7,10 @@
 /* How each such file starts. */
 #define TRANSLATION_MARK "/* Written by whet from these expressions:"
 
+/* Whether the file is one of those that are only right under --math exact: a loop reduces values that it has rounded,
+ * and a later loop must get the very same ones. */
+bool translation_needs_exact_math(const char *source);
+
 /* A whole file. The function's parameters are the length `n`, and then the names that are passed, in their order.
  * `folder` is for a temporary file. On bad input returns NULL, with a message in `*error`. */
 const char *translate_expressions(Arena *arena, const Expressions *expressions, const Binding *bindings,

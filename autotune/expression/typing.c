@@ -1,8 +1,11 @@
-/* The values become the parameters of a function, each with the type of its expression over the earlier ones:
+/* The values become variables, each with the type of its expression over the earlier ones, and then parameters:
  *
- *     void probe(int64_t n, int64_t i, float x, __typeof__(2*x) r_1) {}
+ *     extern float whet_x;
+ *     extern __typeof__(2*whet_x) r_1;
+ *     void probe(__typeof__(whet_x) whet_x, __typeof__(r_1) r_1) {}
  *
- * Importing that gives the types, or clang's error. */
+ * Importing that gives the types, or clang's error. The importer would refuse a call in a parameter's own type, and
+ * INFINITY is one. */
 #include "autotune/expression/typing.h"
 
 #include "ast/import/import.h"
@@ -19,7 +22,7 @@ typedef struct {
 } Mark;
 
 typedef struct {
-    Text text;
+    Text text, parameters;
     LIST(Mark) marks;
     const Typed *typed;
 } Probe;
@@ -58,12 +61,13 @@ static void add_pattern(Probe *probe, const char *pattern, const Term *term, con
 }
 
 /* The inner brackets keep a type's name from passing for an expression. */
-static void add_parameter(Probe *probe, const char *pattern, const Term *term, const Typed *typed, const char *name)
+static void add_variable(Probe *probe, const char *pattern, const Term *term, const Typed *typed, const char *name)
 {
     mark(probe, term->offset);
-    text_add(&probe->text, ",\n__typeof__((");
+    text_add(&probe->text, "extern __typeof__((");
     add_pattern(probe, pattern, term, typed);
-    text_add(&probe->text, ")) %s", name);
+    text_add(&probe->text, ")) %s;\n", name);
+    text_add(&probe->parameters, ",\n__typeof__(%s) %s", name, name);
 }
 
 /* A type that the caller names is put in by a cast, so that clang still reads the expression. */
@@ -73,12 +77,37 @@ static void add_term(Probe *probe, const Term *term, const Binding *bindings, co
                             ? c_type((whet_type)bindings[term->name].type)
                             : NULL;
     if (term->from == FROM_REDUCTION)
-        add_parameter(probe, term->builtin.reduction.element, term, typed, typed->element);
+        add_variable(probe, term->builtin.reduction.element, term, typed, typed->element);
     const char *pattern = term->from == FROM_OPERAND     ? arena_format(probe->text.arena, "(%s)0", named)
                           : term->from != FROM_STATEMENT ? term->builtin.type
                           : named                        ? arena_format(probe->text.arena, "(%s)($1)", named)
                                                          : "$1";
-    add_parameter(probe, pattern, term, typed, typed->variable);
+    add_variable(probe, pattern, term, typed, typed->variable);
+}
+
+/* The headers have more than the vocabulary lists. Those with arguments leave a name alone. */
+static void refuse_macros(Probe *probe, const Expressions *expressions)
+{
+    FOR_EACH (name, expressions->names) {
+        if (is_function_of_c(name->spelling))
+            continue;
+        mark(probe, expressions->terms.items[name->operand == NO_VALUE ? name->result : name->operand].offset);
+        text_add(&probe->text, "#ifdef %s\n#error `%s` is a macro of C, and cannot be used here\n#endif\n",
+                 name->spelling, name->spelling);
+    }
+}
+
+/* 'typeof (...)' (aka 'float') becomes 'float'. */
+static const char *with_plain_types(Arena *arena, const char *message)
+{
+    static const char AKA[] = "' (aka '";
+    const char *start = strstr(message, "'typeof"), *aka = start ? strstr(start, AKA) : NULL;
+    const char *end = aka ? strstr(aka, "')") : NULL;
+    if (!end)
+        return message;
+    const char *type = aka + strlen(AKA);
+    return arena_format(arena, "%.*s'%.*s'%s", (int)(start - message), message, (int)(end - type), type,
+                        with_plain_types(arena, end + 2));
 }
 
 /* clang's first error, as "PATH:LINE:COLUMN: MESSAGE". */
@@ -98,7 +127,8 @@ static const char *error_in_text(const Probe *probe, const char *text, const cha
         if (each->place < place + (size_t)column)
             offset = each->offset;
     rest += strspn(rest, ": ");
-    return error_at(probe->text.arena, text, offset, "%.*s", (int)strcspn(rest, "\n"), rest);
+    Arena *arena = probe->text.arena;
+    return error_at(arena, text, offset, "%s", with_plain_types(arena, arena_string(arena, rest, strcspn(rest, "\n"))));
 }
 
 static whet_type type_of(const Parameter *parameter)
@@ -119,7 +149,7 @@ static void name_terms(Arena *arena, const Expressions *expressions, int *counte
         if (term->from == FROM_LENGTH || term->from == FROM_INDEX)
             own->variable = term->from == FROM_LENGTH ? "n" : "i";
         else if (term->from == FROM_OPERAND)
-            own->variable = expressions->names.items[term->name].spelling;
+            own->variable = arena_format(arena, "whet_%s", expressions->names.items[term->name].spelling);
         else if (term->from == FROM_STATEMENT)
             own->variable = fresh_name(arena, expressions, expressions->names.items[term->name].spelling, counter);
         else
@@ -133,13 +163,14 @@ const char *find_types(Arena *arena, const Expressions *expressions, const Bindi
                        int *counter, Typed *typed)
 {
     name_terms(arena, expressions, counter, typed);
-    Probe probe = {.text.arena = arena, .typed = typed};
-    text_add(&probe.text, "#include <float.h>\n#include <math.h>\n#include <stdbool.h>\n#include <stdint.h>\n"
-                          "void probe(int64_t n, int64_t i");
+    Probe probe = {.text.arena = arena, .parameters.arena = arena, .typed = typed};
+    text_add(&probe.text, "#include <float.h>\n#include <math.h>\n#include <stdbool.h>\n#include <stdint.h>\n");
+    refuse_macros(&probe, expressions);
+    text_add(&probe.text, "extern int64_t n, i;\n");
     FOR_EACH (term, expressions->terms)
         if (term->from >= FROM_OPERAND)
             add_term(&probe, term, bindings, &typed[term - expressions->terms.items]);
-    text_add(&probe.text, ")\n{\n}\n");
+    text_add(&probe.text, "void probe(int64_t n, int64_t i%s)\n{\n}\n", text_string(&probe.parameters));
 
     const char *path = path_joined(arena, folder, "probe.c"), *error = NULL;
     if (!file_replace(arena, path, probe.text.data, probe.text.length, &error))
@@ -151,6 +182,8 @@ const char *find_types(Arena *arena, const Expressions *expressions, const Bindi
     const Parameter *parameter = program->parameters.items;
     FOR_EACH (term, expressions->terms) {
         Typed *own = &typed[term - expressions->terms.items];
+        if (term->from == FROM_OPERAND) /* only at file scope could it meet a name of <math.h>, such as y1 */
+            own->variable = expressions->names.items[term->name].spelling;
         if (own->element)
             own->element_type = type_of(parameter++);
         own->type = type_of(parameter++);

@@ -15,15 +15,15 @@ static const Builtin BUILTINS[] = {
     {"max", 2, "($1) + ($2)", .on_reals = "b > a || a != a ? b : a", .on_integers = "b > a ? b : a"},
     {"sum", 1, WIDE, .reduction = {"$1", TOTAL_WIDE, false, "0", "$t += $e;", "$t"}},
     {"prod", 1, WIDE, .reduction = {"$1", TOTAL_WIDE, false, "1", "$t *= $e;", "$t"}},
-    {"dot", 2, WIDE, .reduction = {"($1) * ($2)", TOTAL_WIDE, false, "0", "$t += $e;", "$t"}},
+    {"dot", 2, WIDE, .reduction = {"(int64_t)1 * ($1) * ($2)", TOTAL_WIDE, false, "0", "$t += $e;", "$t"}},
     {"mean", 1, REAL("$e"), .reduction = {"$1", TOTAL_REAL, false, "0", "$t += $e;", "$t / n"}},
     {"norm", 1, REAL("$e"), .reduction = {"$1", TOTAL_REAL, false, "0", "$t += ($T)$e * $e;", "$r($t)"}},
     {"min", 1, "$e", .reduction = {"$1", TOTAL_ELEMENT, false, "$h", "$t = $e < $t ? $e : $t;", "$t"}},
     {"max", 1, "$e", .reduction = {"$1", TOTAL_ELEMENT, false, "$l", "$t = $e > $t ? $e : $t;", "$t"}},
     {"argmin", 1, "n",
-     .reduction = {"$1", TOTAL_ELEMENT, true, "$h", "if ($e < $t) {\n    $t = $e;\n    $p = i;\n}", "n ? $p : -1"}},
+     .reduction = {"$1", TOTAL_ELEMENT, true, "$h", "if ($e < $t) {\n    $t = $e;\n    $p = i;\n}", "$p"}},
     {"argmax", 1, "n",
-     .reduction = {"$1", TOTAL_ELEMENT, true, "$l", "if ($e > $t) {\n    $t = $e;\n    $p = i;\n}", "n ? $p : -1"}},
+     .reduction = {"$1", TOTAL_ELEMENT, true, "$l", "if ($e > $t) {\n    $t = $e;\n    $p = i;\n}", "$p"}},
     {"count", 1, "n", .reduction = {"$1", TOTAL_COUNT, false, "0", "$t += $e != 0;", "$t"}},
     {"any", 1, "(bool)0", .reduction = {"$1", TOTAL_COUNT, false, "0", "$t += $e != 0;", "$t > 0"}},
     {"all", 1, "(bool)0", .reduction = {"$1", TOTAL_COUNT, false, "0", "$t += $e == 0;", "$t == 0"}},
@@ -43,10 +43,11 @@ static const struct {
 static const char WORDS_OF_C[] =
     "auto bool break case char const continue default do double else enum extern false float for goto if inline int "
     "long register restrict return short signed sizeof static struct switch true typedef typeof union unsigned void "
-    "volatile while asm _Bool int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t INFINITY NAN M_E "
+    "volatile while asm _Bool int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t INFINITY NAN HUGE_VAL "
+    "HUGE_VALF M_E "
     "M_LOG2E M_LOG10E M_LN2 M_LN10 M_PI M_PI_2 M_PI_4 M_1_PI M_2_PI M_2_SQRTPI M_SQRT2 M_SQRT1_2 FLT_MIN FLT_MAX "
     "FLT_EPSILON DBL_MIN DBL_MAX DBL_EPSILON INT8_MIN INT8_MAX INT16_MIN INT16_MAX INT32_MIN INT32_MAX INT64_MIN "
-    "INT64_MAX UINT8_MAX UINT16_MAX UINT32_MAX UINT64_MAX";
+    "INT64_MAX UINT8_MAX UINT16_MAX UINT32_MAX UINT64_MAX SIZE_MAX";
 
 static const struct {
     const char *spelling, *other_names;

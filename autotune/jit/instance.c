@@ -86,6 +86,7 @@ whet_status instance_make(whet_jit *jit, Arena *scratch, const char *verb, const
         store_keep(jit, scratch, request, 0, reply);
     *made = NEW(jit->arena, Instance);
     **made = (Instance){.as_written = {function, kept(jit, reply, REPLY_SOURCE), cached, NULL},
+                        .verb = is_function ? SPECIALIZE_FUNCTION : SPECIALIZE_EXPRESSIONS,
                         .name = is_function ? arena_string(jit->arena, detail.bytes, detail.length) : "",
                         .config = kept(jit, reply, REPLY_CONFIG),
                         .hash = kept(jit, reply, REPLY_HASH),
@@ -120,7 +121,7 @@ static whet_status check_arguments(Arena *scratch, const Order *order, whet_erro
 static whet_status ask_for_variant(whet_jit *jit, Arena *scratch, const Order *order, Parts *reply, whet_error *error)
 {
     const Instance *instance = order->instance;
-    Parts request = request_for(scratch, SPECIALIZE, instance->as_written.source, text_part(instance->name));
+    Parts request = request_for(scratch, instance->verb, instance->as_written.source, text_part(instance->name));
     StringList words = {0};
     if (jit->options.budget > 0) /* with no decimal point, which would be the locale's */
         PUSH(scratch, words, arena_format(scratch, "--budget=%lde-3", (long)(1e3 * jit->options.budget) + 1));
@@ -149,7 +150,7 @@ static whet_status make_specialization(whet_jit *jit, Arena *scratch, const void
     if (status != WHET_OK)
         return status;
 
-    Parts subject = request_for(scratch, SPECIALIZE, instance->as_written.source, text_part(instance->config));
+    Parts subject = request_for(scratch, instance->verb, instance->as_written.source, text_part(instance->config));
     PUSH(scratch, subject, (Image){(char *)order->classes.bytes, order->classes.length});
     Parts reply = {0};
     bool may_ask = !jit->loading.never_compile;
@@ -166,6 +167,8 @@ static whet_status make_specialization(whet_jit *jit, Arena *scratch, const void
         store_keep(jit, scratch, subject, jit->options.budget, reply);
 
     whet_specialization fresh = {.source = instance->as_written.source, .cached = cached};
+    if (reply.items[REPLY_MESSAGE].length)
+        fresh.problem = kept(jit, reply, REPLY_MESSAGE);
     if ((status = open_reply(jit, reply, &fresh.function, error)) == WHET_OK)
         *made = arena_copy(jit->arena, &fresh, sizeof fresh);
     return status;

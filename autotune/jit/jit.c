@@ -45,7 +45,7 @@ static whet_status settle_options(Arena *arena, void *data, whet_error *error)
         options->allocate = allocate_plainly;
         options->deallocate = deallocate_plainly;
     }
-    options->program = options->program ? arena_format(arena, "%s", options->program) : NULL;
+    options->program = find_program(arena, options->program);
 
     const char *compiler = jit->loading.compiler ? jit->loading.compiler : secure_getenv("WHET_CC");
     jit->loading.compiler = compiler && *compiler ? arena_format(arena, "%s", compiler) : NULL;

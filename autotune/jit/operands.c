@@ -42,6 +42,8 @@ static whet_status take_argument(const Expressions *expressions, Evaluation *eva
     whet_status status = find_name(expressions, evaluation, argument->name, &index, error);
     if (status != WHET_OK)
         return status;
+    if (!argument->form)
+        return REFUSE("`%s` has no value; whet_as() takes a number, and converts no array", argument->name);
     if (!c_type(argument->type) || argument->form < WHET_SIGNED || argument->form > WHET_BUFFER)
         return REFUSE("`%s` is neither a number nor an array of numbers", argument->name);
     if (is_number(argument) && expressions->names.items[index].operand == NO_VALUE)
@@ -63,13 +65,13 @@ static whet_status take_result(const Expressions *expressions, Evaluation *evalu
         return status;
     if (expressions->names.items[index].operand != NO_VALUE)
         return REFUSE("`%s` is an operand, and must be among the arguments", result->name);
-    if (result->type != WHET_OTHER && !c_type(result->type))
+    if (result->wanted != WHET_OTHER && !c_type(result->wanted))
         return REFUSE("the result `%s` has no such type", result->name);
-    evaluation->bindings[index] = (Binding){PASSED_VECTOR, (unsigned char)result->type};
+    evaluation->bindings[index] = (Binding){PASSED_VECTOR, (unsigned char)result->wanted};
     return WHET_OK;
 }
 
-/* A scalar that is assigned to a longer array fills it. */
+/* A scalar that is assigned to a longer array fills it. So without a length, there is no telling how much to write. */
 static whet_status find_scalar_results(const Expressions *expressions, Evaluation *evaluation, whet_error *error)
 {
     bool is_vector[expressions->terms.count], has_result = false;
@@ -82,10 +84,28 @@ static whet_status find_scalar_results(const Expressions *expressions, Evaluatio
         if (!is_result(name, evaluation->bindings[index]))
             continue;
         has_result = true;
-        if (name->operand == NO_VALUE && !is_vector[name->result] && (!given || given->length == 1))
+        if (name->operand != NO_VALUE || is_vector[name->result])
+            continue;
+        if (given && given->length == WHET_ANY_LENGTH)
+            return REFUSE("`%s` is a scalar, so its array needs a length: 1, or that of the vectors", name->spelling);
+        if (!given || given->length == 1)
             evaluation->bindings[index].passed = PASSED_SINGLE;
     }
     return has_result ? WHET_OK : REFUSE("the call asks for no result");
+}
+
+static bool needs_length(const Expressions *expressions, const Evaluation *evaluation)
+{
+    bool needs = false;
+    for (int index = 0; index < expressions->names.count; index++)
+        needs |= evaluation->bindings[index].passed == PASSED_VECTOR;
+    FOR_EACH (term, expressions->terms) {
+        needs |= term->from == FROM_REDUCTION;
+        for (int argument = 0; argument < MOST_ARGUMENTS; argument++)
+            FOR_EACH (piece, term->arguments[argument])
+                needs |= piece->value != NO_VALUE && expressions->terms.items[piece->value].from == FROM_LENGTH;
+    }
+    return needs;
 }
 
 static whet_status find_length(const Expressions *expressions, Evaluation *evaluation, whet_error *error)
@@ -105,6 +125,8 @@ static whet_status find_length(const Expressions *expressions, Evaluation *evalu
                               given->length == 1 ? "" : "s", first, strcmp(first, "n") != 0 ? "has" : "is",
                               evaluation->length);
         }
+    if (evaluation->length == WHET_ANY_LENGTH && !needs_length(expressions, evaluation))
+        evaluation->length = 0;
     if (evaluation->length == WHET_ANY_LENGTH)
         return REFUSE("no vector says how many elements there are; give `n`");
     return evaluation->length <= PTRDIFF_MAX / sizeof(long double)

@@ -18,11 +18,11 @@ enum { LOG_BYTES = 700 };
 /* From the library's folder: in the build folder, and with a LIBDIR such as lib or lib/x86_64-linux-gnu. */
 static const char *const PLACES[] = {"whet", "../bin/whet", "../../bin/whet"};
 
-static const char *find_program(const whet_jit *jit, Arena *arena)
+const char *find_program(Arena *arena, const char *named)
 {
-    const char *named = jit->options.program ? jit->options.program : secure_getenv("WHET_PROGRAM");
+    named = named ? named : secure_getenv("WHET_PROGRAM");
     if (named && *named)
-        return named;
+        return arena_format(arena, "%s", strchr(named, '/') ? path_resolved(arena, named) : named);
     Dl_info library;
     if (!dladdr((const void *)PLACES, &library) || !strstr(path_name(library.dli_fname), "libwhet-jit"))
         return "whet";
@@ -65,7 +65,7 @@ static void run(char *const *words, Image input, Ending *ending)
 whet_status ask_whet(const whet_jit *jit, Arena *arena, StringList words, Parts request, Parts *reply,
                      whet_error *error)
 {
-    const char *program = find_program(jit, arena);
+    const char *program = jit->options.program;
     StringList all = {0};
     PUSH(arena, all, program);
     PUSH(arena, all, JIT_ARGUMENT);

@@ -11,7 +11,8 @@
 
 #define DESCRIBE_FUNCTION "function"
 #define DESCRIBE_EXPRESSIONS "expressions"
-#define SPECIALIZE "specialize"
+#define SPECIALIZE_FUNCTION "specialize"
+#define SPECIALIZE_EXPRESSIONS "specialize translation" /* the text is the C file of a description */
 
 enum {
     REQUEST_VERSION,
@@ -28,12 +29,12 @@ enum {
 
 enum {
     REPLY_OUTCOME,
-    REPLY_MESSAGE,
-    REPLY_CONFIG, /* a description's has one entry, which runs the text as written */
-    REPLY_HASH,   /* of the function and all that it uses */
-    REPLY_SOURCE, /* a description's C file */
-    REPLY_SIZES,  /* a description's: for each declared parameter, `1` if it is a size and else `0` */
-    REPLY_STATE,  /* a description's: not empty if the function has static variables that may change */
+    REPLY_MESSAGE, /* when it is done: why the original stays, or "" */
+    REPLY_CONFIG,  /* a description's has one entry, which runs the text as written */
+    REPLY_HASH,    /* of the function and all that it uses */
+    REPLY_SOURCE,  /* a description's C file */
+    REPLY_SIZES,   /* a description's: for each declared parameter, `1` if it is a size and else `0` */
+    REPLY_STATE,   /* a description's: not empty if the function has static variables that may change */
     REPLY_PARTS,
 };
 

@@ -33,6 +33,7 @@ struct whet_jit {
 /* A text with its types: a C function. */
 typedef struct {
     whet_specialization as_written;
+    const char *verb;   /* of a request to specialize it */
     const char *name;   /* the function's; or "" */
     const char *config; /* of `as_written`, so it holds all that the text includes */
     const char *hash;   /* as REPLY_HASH */
@@ -58,6 +59,9 @@ whet_status shelf_get(whet_jit *jit, Shelf *shelf, Key key, Maker *make, const v
                       whet_error *error);
 
 /* program.c */
+
+/* The path of whet, which no change of the working folder affects; or a name to look for in PATH. */
+const char *find_program(Arena *arena, const char *named);
 
 /* Runs whet. With WHET_OK the reply is whole, and its outcome is not OUTCOME_STOPPED. */
 whet_status ask_whet(const whet_jit *jit, Arena *arena, StringList words, Parts request, Parts *reply,

@@ -68,10 +68,13 @@ whet_callable *whet_jit_function(whet_jit *jit, const char *text, const char *na
  * them. */
 whet_callable *whet_jit_expressions(whet_jit *jit, const char *text, whet_error *error);
 
-/* A number with another type in expressions than its own, which is int64_t, uint64_t or double. */
+/* A number with another type in expressions than its own, which is int64_t, uint64_t or double. It converts no
+ * array: calls refuse what it makes of one. */
 static inline whet_argument whet_as(whet_type type, whet_argument number)
 {
     number.type = type;
+    if (number.form > WHET_REAL)
+        number.form = (whet_form)0;
     return number;
 }
 
@@ -83,9 +86,12 @@ whet_status whet_jit_call(whet_callable *callable, const whet_argument *argument
 /* A result of expressions whose memory comes from the allocator. */
 typedef struct {
     const char *name;
-    whet_type type; /* WHET_OTHER asks for the one that C's rules give, which then takes its place */
-    void *memory;   /* the caller's to free; NULL after a failure */
-    size_t length;  /* in elements: 1 for a scalar */
+    whet_type wanted; /* or WHET_OTHER, which is 0, for the one that C's rules give */
+
+    /* A call sets these and never reads them, so the same struct will do for the next. */
+    whet_type type;
+    void *memory;  /* the caller's to free; NULL after a failure */
+    size_t length; /* in elements: 1 for a scalar */
 } whet_jit_result;
 
 /* A call that also has such results. */
@@ -96,7 +102,7 @@ typedef struct {
     whet_function *function; /* only lent. That of expressions takes `n`, and each operand and result by its name */
     const char *source;      /* the C file that was specialized */
     bool cached;             /* it came from the disk */
-    const char *problem;     /* why the text runs as written, if whet could not check variants of it; or NULL */
+    const char *problem;     /* why the text runs as written, and no variant of it; or NULL */
 } whet_specialization;
 
 /* What a call with these would run, specialized now if need be. It runs and allocates nothing, and lasts as long as the

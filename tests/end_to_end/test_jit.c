@@ -35,9 +35,11 @@ static void a_limit_makes_it_search(void **state)
 {
     Workspace *workspace = *state;
     skip_if_sanitized();
-    Ran ran = run_script(workspace, 0, EXPR "'x + y' --type int --set n=1000 --evaluations 2 --threads 1 --json");
+    Ran ran = run_script(workspace, 0, EXPR "'x - max(2*x)' --set n=1000 --evaluations 2 --threads 1 --json");
     assert_contains(ran.out, "\"trials\": 2");
     assert_lacks(ran.out, "The function is in");
+    assert_contains(ran.err, "every rounding is kept");
+    assert_contains(read_file(workspace, "expression.json"), "\"math\": \"exact\"");
     assert_true(file_exists("expression.c") && file_exists("expression.json"));
 }
 

@@ -58,6 +58,26 @@ static void only_a_reduction_that_is_used_adds_a_loop(void **state)
     assert_true(strstr(both, "c[i] =") > strstr(strstr(both, "for (") + 1, "for ("));
 }
 
+static bool needs_exact_math(Workspace *workspace, const char *text)
+{
+    const char *error = NULL;
+    Expressions expressions;
+    assert_null(expressions_read(workspace->arena, text, &expressions));
+    const Binding *bindings =
+        bindings_read(workspace->arena, &expressions, (StringList){0}, (StringList){0}, (StringList){0}, &error);
+    return translation_needs_exact_math(
+        translate_expressions(workspace->arena, &expressions, bindings, "f", ".", &error));
+}
+
+static void rounded_values_that_are_reduced_before_the_last_loop_need_exact_math(void **state)
+{
+    assert_true(needs_exact_math(*state, "r = a*x + y; t = r; d = sqrt(max(abs(t)) - r)"));
+    assert_true(needs_exact_math(*state, "exp(x) / sum(exp(x))"));
+    assert_true(needs_exact_math(*state, "r = expf(x); m = max(r); d = y - mean(y)"));
+    assert_false(needs_exact_math(*state, "e = exp(x - max(x)); s = sum(e)"));
+    assert_false(needs_exact_math(*state, "x += dot(r, r) / max(abs(q)) * p"));
+}
+
 static void types_follow_c_unless_they_are_named(void **state)
 {
     const char *text = "a = b + b; c = b; d = b * f; e = f * 0.5; g = u + k; h = f > 0; j = sqrt(f); l = sqrt(k);"
@@ -81,11 +101,10 @@ static void names_and_layout_are_the_users(void **state)
 
 static void clangs_errors_point_at_the_text(void **state)
 {
-    assert_string_equal(
-        translated(*state, "a = x;\nr = sum(a % 2)", "float", "", ""),
-        "expression:2:11: invalid operands to binary expression ('typeof ((x))' (aka 'float') and 'int')\n"
-        "    r = sum(a % 2)\n"
-        "              ^");
+    assert_string_equal(translated(*state, "a = x;\nr = sum(a % 2)", "float", "", ""),
+                        "expression:2:11: invalid operands to binary expression ('float' and 'int')\n"
+                        "    r = sum(a % 2)\n"
+                        "              ^");
     assert_contains(translated(*state, "r = x + ; s = r", "", "", ""), "expression:1:9: expected expression");
     assert_contains(translated(*state, "r = 2 x", "", "", ""), "expression:1:7: ");
     assert_contains(translated(*state, "r = &x", "", "", ""), "expression:1:1: this is neither an integer nor a real");
@@ -115,6 +134,7 @@ static void what_is_no_pure_expression_is_refused(void **state)
         {"x + y; r = x", "1:1: expected `NAME = `"},
         {"n = x", "1:1: `n` is the vectors' length"},
         {"int = x", "1:1: `int` is a word of C"},
+        {"r = x + FP_NAN", "1:9: `FP_NAN` is a macro of C"},
         {"r = whet_x", "1:5: the name `whet_x` is reserved"},
     };
     for (int index = 0; index < COUNT_OF(cases); index++)
@@ -142,9 +162,13 @@ static void options_that_fit_no_name_are_refused(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        WORKSPACE_TEST(several_results_share_one_loop),       WORKSPACE_TEST(only_a_reduction_that_is_used_adds_a_loop),
-        WORKSPACE_TEST(types_follow_c_unless_they_are_named), WORKSPACE_TEST(names_and_layout_are_the_users),
-        WORKSPACE_TEST(clangs_errors_point_at_the_text),      WORKSPACE_TEST(what_is_no_pure_expression_is_refused),
+        WORKSPACE_TEST(several_results_share_one_loop),
+        WORKSPACE_TEST(only_a_reduction_that_is_used_adds_a_loop),
+        WORKSPACE_TEST(types_follow_c_unless_they_are_named),
+        WORKSPACE_TEST(names_and_layout_are_the_users),
+        WORKSPACE_TEST(clangs_errors_point_at_the_text),
+        WORKSPACE_TEST(what_is_no_pure_expression_is_refused),
+        WORKSPACE_TEST(rounded_values_that_are_reduced_before_the_last_loop_need_exact_math),
         WORKSPACE_TEST(options_that_fit_no_name_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

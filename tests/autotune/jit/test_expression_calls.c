@@ -146,7 +146,7 @@ static void each_mix_of_types_has_its_kernel_and_results_come_from_the_allocator
         b[i] = (int16_t)(200 * i - 30000);
         expected += (uint8_t)(a[i] + b[i]);
     }
-    whet_jit_result results[] = {{.name = "wide"}, {.name = "narrow", .type = WHET_UINT8}, {.name = "total"}};
+    whet_jit_result results[] = {{.name = "wide"}, {.name = "narrow", .wanted = WHET_UINT8}, {.name = "total"}};
     assert_int_equal(whet_jit_evaluate(callable, ARGUMENTS(VECTOR(a, 300), VECTOR(b, 300)), results, 3, NULL), WHET_OK);
     assert_true(results[0].type == WHET_INT32 && results[1].type == WHET_UINT8 && results[2].type == WHET_INT64);
     assert_true(results[0].length == 300 && results[2].length == 1 && ledger.held == 3);
@@ -160,7 +160,6 @@ static void each_mix_of_types_has_its_kernel_and_results_come_from_the_allocator
 
     whet_error error;
     ledger.left = 1;
-    results[0].type = results[2].type = WHET_OTHER;
     assert_int_equal(whet_jit_evaluate(callable, ARGUMENTS(VECTOR(a, 300), VECTOR(b, 300)), results, 3, &error),
                      WHET_OUT_OF_MEMORY);
     assert_contains(error.message, "`narrow`");
@@ -231,6 +230,11 @@ static void a_bad_call_names_the_operand_and_compiles_nothing(void **state)
     assert_jit_refuses(workspace, "`r` overlaps `x`", f, three, one, whet_named("r", WHET_ARRAY(x + 1, 3)));
     assert_jit_refuses(workspace, "`r` overlaps `x`", f, three, one, whet_named("r", whet_memory(WHET_INT32, x, 3)));
     assert_jit_refuses(workspace, "`r` and `z` overlap", f, three, one, result, whet_named("z", WHET_ARRAY(r, 3)));
+    assert_jit_refuses(workspace, "converts no array", f, whet_as(WHET_INT32, three), one, result);
+    whet_callable *total = expressions_or_fail(jit, "r = sum(x)");
+    assert_jit_refuses(workspace, "`r` is a scalar, so its array needs a length", total, three,
+                       VECTOR(r, WHET_ANY_LENGTH));
+    assert_jit_refuses(workspace, "give `n`", total, whet_named("x", whet_real(1)), VECTOR(r, 1));
     whet_error error;
     assert_int_equal(whet_jit_evaluate(f, &one, 1, &(whet_jit_result){.name = "x"}, 1, &error), WHET_BAD_ARGUMENT);
     assert_contains(error.message, "`x` is an operand");

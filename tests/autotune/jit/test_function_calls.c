@@ -45,7 +45,7 @@ static void only_sizes_and_larger_budgets_specialize_again(void **state)
 
     jit = jit_or_fail(workspace, (whet_jit_options){.budget = 0.25}, (whet_options){0});
     const whet_specialization *tuned = check_shift(jit, 100, 2);
-    assert_true(!tuned->cached && !tuned->problem);
+    assert_true(!tuned->cached && (!tuned->problem || !strcmp(tuned->problem, "tuning found nothing faster")));
     assert_contains(read_file(workspace, "runs"), "--budget=251e-3 --set=n=100 --set=by=2");
     whet_jit_free(jit);
 
@@ -93,6 +93,24 @@ static void what_whet_may_not_run_stays_as_written_with_one_state(void **state)
     assert_lacks(first->problem, "/text.c");
     assert_ptr_equal(JIT_CALL(note, whet_integer(5)), first);
     assert_string_equal(read_file(workspace, "notes"), "011111");
+    whet_jit_free(jit);
+}
+
+static void a_variant_that_failed_is_named_and_not_kept_on_disk(void **state)
+{
+    Workspace *workspace = *state;
+    write_file("picky",
+               "#!/bin/sh\nfor word; do case $word in *.so.c) [ -e full ] && grep -q 'omp parallel' \"$word\" && "
+               "echo 'no space' && exit 1;; esac; done\nexec gcc \"$@\"\n");
+    assert_false(chmod("picky", S_IRWXU));
+    write_file("full", "");
+    whet_jit *jit = jit_or_fail(workspace, (whet_jit_options){0}, (whet_options){.compiler = "./picky"});
+    assert_contains(check_shift(jit, 64, 1)->problem, "no space");
+    whet_jit_free(jit);
+    assert_int_equal(count_occurrences(list_folder(workspace, "cache"), ".jit"), 1); /* the description */
+
+    jit = plain_jit(workspace);
+    assert_contains(JIT_CALL(function_or_fail(jit, "void f(int k) {}"), whet_integer(1))->problem, "no loop");
     whet_jit_free(jit);
 }
 
@@ -193,6 +211,7 @@ int main(void)
         WORKSPACE_TEST(only_sizes_and_larger_budgets_specialize_again),
         WORKSPACE_TEST(subscripts_are_checked_on_the_callers_own),
         WORKSPACE_TEST(what_whet_may_not_run_stays_as_written_with_one_state),
+        WORKSPACE_TEST(a_variant_that_failed_is_named_and_not_kept_on_disk),
         WORKSPACE_TEST(the_disk_never_gives_stale_or_damaged_code),
         WORKSPACE_TEST(a_callable_keeps_the_meaning_that_its_headers_had),
         WORKSPACE_TEST(errors_are_returned),

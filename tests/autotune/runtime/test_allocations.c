@@ -8,6 +8,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <string.h>
+#include <whet/jit.h>
 
 #ifdef __SANITIZE_ADDRESS__
 #define UNDERLYING(name) __interceptor_##name
@@ -154,6 +155,39 @@ static void every_failure_is_survived_on_a_device(void **state)
     whet_config_free(config);
 }
 
+static whet_status evaluate_in_a_new_jit(const char *program)
+{
+    whet_error error = {0};
+    whet_jit *jit = whet_jit_new(&(whet_jit_options){.program = program}, &(whet_options){.cache = "cache"}, &error);
+    whet_callable *f = jit ? whet_jit_expressions(jit, "r = 2*x", &error) : NULL;
+    whet_argument x = whet_named("x", WHET_ARRAY(ones, N));
+    whet_jit_result r = {.name = "r"};
+    whet_status status = f ? whet_jit_evaluate(f, &x, 1, &r, 1, &error) : error.status;
+    watch.is_counting = false;
+    if (f && status != WHET_OK) /* the failure must leave the whet_jit fit for use */
+        assert_true(!r.memory && whet_jit_evaluate(f, &x, 1, &r, 1, NULL) == WHET_OK);
+    assert_true(!f || ((float *)r.memory)[N - 1] == 2);
+    free(r.memory);
+    whet_jit_free(jit);
+    return status;
+}
+
+static void every_failure_is_survived_by_the_jit(void **state)
+{
+    Workspace *workspace = *state;
+    assert_int_equal(evaluate_in_a_new_jit(workspace->whet), WHET_OK);
+    int descriptors = count_occurrences(list_folder(workspace, "/proc/self/fd"), " "), failures = 0;
+    watch.count = 0;
+    for (long doomed = 1; watch.count >= doomed - 1; doomed++) {
+        watch = (__typeof__(watch)){true, false, 0, doomed, false};
+        whet_status status = evaluate_in_a_new_jit(workspace->whet);
+        assert_true(status == WHET_OK || status == WHET_OUT_OF_MEMORY);
+        failures += status != WHET_OK;
+    }
+    assert_true(failures >= 10);
+    assert_int_equal(count_occurrences(list_folder(workspace, "/proc/self/fd"), " "), descriptors);
+}
+
 static void a_warm_call_allocates_nothing(void **state)
 {
     Arena *arena = ((Workspace *)*state)->arena;
@@ -180,6 +214,7 @@ int main(void)
         WORKSPACE_TEST(every_failure_is_survived_with_a_bundle),
         WORKSPACE_TEST(every_failure_is_survived_while_compiling),
         WORKSPACE_TEST(every_failure_is_survived_on_a_device),
+        WORKSPACE_TEST(every_failure_is_survived_by_the_jit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
