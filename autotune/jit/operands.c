@@ -153,8 +153,7 @@ static whet_status check_overlap(const Expressions *expressions, const Evaluatio
                                  whet_error *error)
 {
     Range written = range_of(evaluation, result), range = range_of(evaluation, other);
-    if (written.buffer != range.buffer || written.begin >= range.end || range.begin >= written.end ||
-        (!written.buffer && !written.begin))
+    if (written.buffer != range.buffer || written.begin >= range.end || range.begin >= written.end)
         return WHET_OK;
     const whet_argument *one = evaluation->given[result], *two = evaluation->given[other];
     if (is_result(&expressions->names.items[other], evaluation->bindings[other]))
@@ -168,6 +167,18 @@ static whet_status check_overlap(const Expressions *expressions, const Evaluatio
 static bool is_given_array(const Evaluation *evaluation, int index)
 {
     return evaluation->given[index] && evaluation->bindings[index].passed != PASSED_NUMBER;
+}
+
+/* libwhet looks only where it can infer a length, and it cannot for long doubles. */
+static whet_status check_memory(const Expressions *expressions, const Evaluation *evaluation, whet_error *error)
+{
+    for (int index = 0; index < expressions->names.count; index++) {
+        const whet_argument *array = evaluation->given[index];
+        if (is_given_array(evaluation, index) && array->form == WHET_MEMORY && !array->as.memory &&
+            range_of(evaluation, index).end)
+            return REFUSE("`%s` is NULL", array->name);
+    }
+    return WHET_OK;
 }
 
 static whet_status check_overlaps(const Expressions *expressions, const Evaluation *evaluation, whet_error *error)
@@ -192,7 +203,8 @@ whet_status match_operands(const Expressions *expressions, Evaluation *evaluatio
     for (size_t index = 0; index < evaluation->result_count && status == WHET_OK; index++)
         status = take_result(expressions, evaluation, &evaluation->results[index], error);
     if (status != WHET_OK || (status = find_scalar_results(expressions, evaluation, error)) != WHET_OK ||
-        (status = find_length(expressions, evaluation, error)) != WHET_OK)
+        (status = find_length(expressions, evaluation, error)) != WHET_OK ||
+        (status = check_memory(expressions, evaluation, error)) != WHET_OK)
         return status;
     return check_overlaps(expressions, evaluation, error);
 }

@@ -231,6 +231,8 @@ static void a_bad_call_names_the_operand_and_compiles_nothing(void **state)
     assert_jit_refuses(workspace, "`r` overlaps `x`", f, three, one, whet_named("r", whet_memory(WHET_INT32, x, 3)));
     assert_jit_refuses(workspace, "`r` and `z` overlap", f, three, one, result, whet_named("z", WHET_ARRAY(r, 3)));
     assert_jit_refuses(workspace, "converts no array", f, whet_as(WHET_INT32, three), one, result);
+    assert_jit_refuses(workspace, "`x` is NULL", f, whet_named("x", whet_memory(WHET_LONG_DOUBLE, NULL, 3)), one,
+                       result);
     whet_callable *total = expressions_or_fail(jit, "r = sum(x)");
     assert_jit_refuses(workspace, "`r` is a scalar, so its array needs a length", total, three,
                        VECTOR(r, WHET_ANY_LENGTH));
