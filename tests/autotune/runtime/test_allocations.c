@@ -39,7 +39,8 @@ __attribute__((no_sanitize("address", "undefined"))) static bool is_doomed(const
     bool counts = is_whets || (watch.with_libraries &&
                                (strstr(file, "/libc.") || strstr(file, "/ld-linux") || strstr(file, "/libjansson.")));
     watch.is_counting = true;
-    if (!counts || ++watch.count < watch.doomed || !watch.doomed || (watch.count > watch.doomed && !watch.for_good))
+    watch.count += counts;
+    if (!counts || watch.count < watch.doomed || !watch.doomed || (watch.count > watch.doomed && !watch.for_good))
         return false;
     errno = ENOMEM;
     return true;
