@@ -1,6 +1,6 @@
 /* Outside the shared loops, every work-item of a group runs the same statements on its own copies of the scalars, and
  * the first alone stores to memory. So all take the same branches, and a barrier may stand anywhere between shared
- * loops. One is put wherever two statements touch the same array and either writes it. */
+ * loops. */
 #include "backends/opencl/group.h"
 
 #include "ast/simplify.h"
@@ -11,157 +11,60 @@
 #include "backends/opencl/shares.h"
 #include "backends/opencl/teams.h"
 #include "backends/opencl/tree_reduction.h"
-
-/* Of memory that the work-items have in common. `used` includes `written`. */
-typedef struct {
-    SymbolList used, written;
-} Accesses;
+#include "backends/opencl/waits.h"
 
 typedef struct {
     Arena *arena;
     Kernel *kernel;
-    SymbolList own;   /* what each work-item has a copy of */
-    Accesses pending; /* since the last barrier */
-    int repeats;      /* how many sequential loops are around the current statement */
+    SymbolList own; /* what each work-item has a copy of */
 } Group;
 
-static void add_common(const Group *group, SymbolList *common, SymbolList symbols)
-{
-    FOR_EACH (symbol, symbols)
-        if (!symbols_contain(group->own, *symbol))
-            symbols_add(group->arena, common, *symbol);
-}
+static void lower_statement(const Group *group, const Stmt *stmt, StmtList *out);
 
-static void add_accesses(const Group *group, Accesses *accesses, const Stmt *stmt)
-{
-    add_common(group, &accesses->used, stmt_used(group->arena, stmt));
-    add_common(group, &accesses->written, stmt_assigned(group->arena, stmt));
-}
-
-static bool intersect(SymbolList a, SymbolList b)
-{
-    FOR_EACH (symbol, a)
-        if (symbols_contain(b, *symbol))
-            return true;
-    return false;
-}
-
-/* Appends a barrier if `next` could race with what came before it. */
-static void wait_before(Group *group, const Stmt *next, StmtList *out)
-{
-    Accesses accesses = {0};
-    add_accesses(group, &accesses, next);
-    if (intersect(accesses.used, group->pending.written) || intersect(accesses.written, group->pending.used)) {
-        PUSH(group->arena, *out, stmt_barrier(group->arena));
-        group->pending = (Accesses){0};
-    }
-}
-
-static void append(Group *group, const Stmt *stmt, StmtList *out)
-{
-    wait_before(group, stmt, out);
-    add_accesses(group, &group->pending, stmt);
-    stmts_splice(group->arena, out, stmt);
-}
-
-static void lower_statement(Group *group, const Stmt *stmt, StmtList *out);
-
-static void lower_shared_loop(Group *group, const Stmt *loop, StmtList *out)
+static void lower_shared_loop(const Group *group, const Stmt *loop, StmtList *out)
 {
     Arena *arena = group->arena;
     const Axis *axis = &group->kernel->axes[0];
-    StmtList work = {0};
-    AccumulatorList accumulators = privatize_reductions(arena, loop->loop.schedule.reductions, &loop, &work);
+    AccumulatorList accumulators = privatize_reductions(arena, loop->loop.schedule.reductions, &loop, out);
     bool only_accumulates = assigned_outside(arena, loop).count == accumulators.count;
-    stmts_splice(arena, &work,
+    stmts_splice(arena, out,
                  (only_accumulates ? share_in_rounds : share_in_group)(arena, loop, axis->item, axis->items));
-
-    SymbolList declared = stmt_declared(arena, stmt_block(arena, work));
-    FOR_EACH (symbol, declared)
-        symbols_add(arena, &group->own, *symbol);
-    append(group, stmt_block(arena, work), out);
     if (!accumulators.count)
         return;
-
     combine_partials(arena, group->kernel, &(Team){axis->items, 1, axis->item, expr_index(arena, 0)}, accumulators,
                      out);
-    group->pending = (Accesses){0};
     FOR_EACH (each, accumulators)
         lower_statement(group, update_target(arena, loop->location, each), out);
-    /* The next round must not overwrite the totals while a slow work-item still reads them. */
-    if (group->repeats) {
-        PUSH(arena, *out, stmt_barrier(arena));
-        group->pending = (Accesses){0};
-    }
 }
 
-/* A loop or a branch with nothing inside it. */
-static const Stmt *head_of(Arena *arena, const Stmt *stmt)
+static const Stmt *lower_block(const Group *group, const Stmt *block)
 {
-    const Stmt *nothing = stmt_block(arena, (StmtList){0});
-    return stmt->kind == STMT_FOR ? loop_with_body(arena, stmt, nothing)
-                                  : stmt_if(arena, stmt->location, stmt->branch.condition, nothing, NULL);
+    StmtList statements = {0};
+    lower_statement(group, block, &statements);
+    return stmt_block(group->arena, statements);
 }
 
-static void merge_pending(Group *group, Accesses other)
-{
-    add_common(group, &group->pending.used, other.used);
-    add_common(group, &group->pending.written, other.written);
-}
-
-static void lower_branch(Group *group, const Stmt *branch, StmtList *out)
+static void lower_statement(const Group *group, const Stmt *stmt, StmtList *out)
 {
     Arena *arena = group->arena;
-    wait_before(group, branch, out);
-    add_accesses(group, &group->pending, head_of(arena, branch));
-    Accesses before = group->pending;
-    StmtList then = {0}, otherwise = {0};
-    lower_statement(group, branch->branch.then, &then);
-    Accesses after_then = group->pending;
-    group->pending = before;
-    lower_statement(group, branch->branch.otherwise, &otherwise);
-    merge_pending(group, after_then);
-    PUSH(arena, *out,
-         stmt_if(arena, branch->location, branch->branch.condition, stmt_block(arena, then),
-                 stmt_block(arena, otherwise)));
-}
-
-static void lower_sequential_loop(Group *group, const Stmt *loop, StmtList *out)
-{
-    wait_before(group, loop, out);
-    add_accesses(group, &group->pending, head_of(group->arena, loop));
-    Accesses before = group->pending;
-    StmtList body = {0};
-    group->repeats++;
-    lower_statement(group, loop->loop.body, &body);
-    group->repeats--;
-    wait_before(group, loop, &body);
-    merge_pending(group, before);
-    PUSH(group->arena, *out,
-         loop_with_body(group->arena, plain_loop(group->arena, loop), stmt_block(group->arena, body)));
-}
-
-static void lower_statement(Group *group, const Stmt *stmt, StmtList *out)
-{
-    Arena *arena = group->arena;
-    SymbolList assigned = assigned_outside(arena, stmt), stored = {0};
-    add_common(group, &stored, assigned);
-    bool spread = has_spread_loop(stmt);
+    Role role = role_in_group(arena, group->own, stmt);
     if (stmt->kind == STMT_BLOCK) {
         FOR_EACH (inner, stmt->block.statements)
             lower_statement(group, *inner, out);
-    } else if (!spread && !stored.count) {
-        append(group, stmt, out);
-    } else if (!spread && stored.count == assigned.count) {
-        append(group, only_in_first(arena, group->kernel->axes[0].item, stmt), out);
+    } else if (role == ROLE_ALL) {
+        PUSH(arena, *out, stmt);
+    } else if (role == ROLE_FIRST) {
+        stmts_splice(arena, out, only_in_first(arena, group->kernel->axes[0].item, stmt));
     } else if (stmt->kind == STMT_IF) {
-        lower_branch(group, stmt, out);
-    } else if (stmt->loop.schedule.spread == SPREAD_ITEMS) {
-        lower_shared_loop(group, stmt, out);
+        const Stmt *then = lower_block(group, stmt->branch.then);
+        PUSH(arena, *out,
+             stmt_if(arena, stmt->location, stmt->branch.condition, then, lower_block(group, stmt->branch.otherwise)));
+    } else if (role == ROLE_CONTROL) {
+        PUSH(arena, *out, loop_with_body(arena, plain_loop(arena, stmt), lower_block(group, stmt->loop.body)));
     } else if (stmt->loop.schedule.spread == SPREAD_SCAN) {
-        append(group, scan_among_items(arena, group->kernel, stmt), out);
+        stmts_splice(arena, out, scan_among_items(arena, group->kernel, stmt));
     } else {
-        lower_sequential_loop(group, stmt, out);
+        lower_shared_loop(group, stmt, out);
     }
 }
 
@@ -213,20 +116,24 @@ static const Stmt *undeclare(Arena *arena, const Stmt *stmt, void *shared)
     return value ? stmt_assign(arena, stmt->location, expr_variable(arena, stmt->declare.symbol), value) : NULL;
 }
 
+static int items_along(const Stmt *loop)
+{
+    return loop->loop.schedule.grain > 1 ? loop->loop.schedule.grain : 1;
+}
+
 /* Sets the kernel's axes, and appends the declarations of the loops' counters. Returns the body inside those loops, or
  * NULL after refusing. */
 static const Stmt *lay_out_groups(Pass *pass, const Stmt *top, Kernel *kernel, StmtList *statements)
 {
     Arena *arena = pass->arena;
-    const Schedule *innermost = &top->loop.schedule;
     Grid grid = {0};
-    if (innermost->spread == SPREAD_GROUPS && !find_grid(pass, top, &grid))
+    if (top->loop.schedule.spread == SPREAD_GROUPS && !find_grid(pass, top, &grid))
         return NULL;
     const Stmt *body =
         grid.count ? grid.loops[0]->loop.body : stmt_block(arena, stmts_slice(arena, (StmtList){&top, 1}, 0, 1));
     for (int d = grid.count; d-- > 0;) {
         const Stmt *loop = grid.loops[d];
-        const Schedule *schedule = innermost = &loop->loop.schedule;
+        const Schedule *schedule = &loop->loop.schedule;
         if (schedule->reductions.count || schedule->lanes > 1 || schedule->copies > 1 ||
             (schedule->depth > 1 && grid.count > 1)) {
             refuse(pass, loop->location,
@@ -256,8 +163,33 @@ static const Stmt *lay_out_groups(Pass *pass, const Stmt *top, Kernel *kernel, S
         }
     }
     kernel->dimensions = kernel->axes[1].items > 1 ? 2 : grid.count ? grid.count : 1;
-    kernel->axes[0].items = innermost->grain > 1 ? innermost->grain : 1;
+    kernel->axes[0].items = items_along(grid.count ? grid.loops[0] : top);
     return body;
+}
+
+/* The body with its barriers, and without the declarations of what goes to `*shared`; or NULL after refusing. */
+static const Stmt *synchronized(Pass *pass, const Stmt *body, int items, SymbolList *shared)
+{
+    body = with_targets(pass, body);
+    if (!body || !find_shared(pass, body, items, shared))
+        return NULL;
+    body = stmt_rewrite(pass->arena, body, undeclare, shared);
+    return items > 1 ? with_barriers(pass, body) : body;
+}
+
+const Stmt *show_barriers(Pass *pass, const Stmt *loop)
+{
+    Arena *arena = pass->arena;
+    const Stmt *inner = only_inner_loop(loop);
+    StmtList statements = {0};
+    SymbolList shared = {0};
+    const Stmt *body = inner && inner->loop.schedule.spread == SPREAD_GROUPS
+                           ? show_barriers(pass, inner)
+                           : synchronized(pass, loop->loop.body, items_along(loop), &shared);
+    FOR_EACH (symbol, shared)
+        PUSH(arena, statements, stmt_declare(arena, loop->location, *symbol, NULL));
+    stmts_splice(arena, &statements, body);
+    return body ? loop_with_body(arena, loop, stmt_block(arena, statements)) : NULL;
 }
 
 bool lower_groups(Pass *pass, const Stmt *loop, KernelList *kernels)
@@ -267,13 +199,10 @@ bool lower_groups(Pass *pass, const Stmt *loop, KernelList *kernels)
     kernel->cooperative = true;
     StmtList statements = {0};
     const Stmt *body = lay_out_groups(pass, loop, kernel, &statements);
-    body = body ? with_targets(pass, body) : NULL;
-    if (!body || !find_shared(pass, body, kernel->axes[0].items, &kernel->shared))
+    body = body ? synchronized(pass, body, kernel->axes[0].items, &kernel->shared) : NULL;
+    if (!body)
         return false;
-    body = stmt_rewrite(arena, body, undeclare, &kernel->shared);
-
-    Group group = {.arena = arena, .kernel = kernel, .own = stmt_declared(arena, body)};
-    lower_statement(&group, body, &statements);
+    lower_statement(&(Group){arena, kernel, stmt_declared(arena, body)}, body, &statements);
     kernel->body = without_conditional_barriers(arena, stmt_block(arena, statements));
     PUSH(arena, *kernels, kernel);
     return kernel->axes[1].items == 1 || separate_teams(pass, kernel);

@@ -8,4 +8,7 @@
 /* Appends the kernel, or returns false after refusing. */
 bool lower_groups(Pass *pass, const Stmt *loop, KernelList *kernels);
 
+/* A loop of groups with the barriers that stand between its statements, for people to read; or NULL after refusing. */
+const Stmt *show_barriers(Pass *pass, const Stmt *loop);
+
 #endif
