@@ -46,10 +46,11 @@ static volatile sig_atomic_t out_of_patience;
 
 static void on_signal(int signal_number)
 {
-    (void)signal_number;
-    out_of_patience = *asked_to_stop;
+    if (signal_number == SIGALRM)
+        out_of_patience = 1;
+    else if (!*asked_to_stop)
+        alarm(SECONDS_TO_STOP);
     *asked_to_stop = 1;
-    alarm(SECONDS_TO_STOP);
 }
 
 static bool handle_signals(void)

@@ -32,3 +32,9 @@ static void specialize(whet_variant *variant, const whet_region *region)
 }
 
 WHET_SPECIALIZER(scheduled, WHET_NEST, applies, specialize);
+
+WHET_EXAMPLE(products, "void products(int m, int n, const float *x, const float *y, float *out) {"
+                       "  for (int i = 0; i < m; i++) for (int j = 0; j < m; j++) {"
+                       "    float sum = 0;"
+                       "    for (int k = 0; k < n; k++) sum += x[i * n + k] * y[j * n + k];"
+                       "    out[i * m + j] = sum; } }");

@@ -2,6 +2,8 @@
 #include "tests/support/workspace.h"
 
 #include <jansson.h>
+#include <string.h>
+#include <unistd.h>
 
 #define SCHEDULES "whet schedules kernel.c --set m=64 --set n=64 "
 
@@ -55,6 +57,47 @@ static void scripts_get_json(void **state)
     json_decref(none);
 }
 
+static void build_specializer(Workspace *workspace, const char *source)
+{
+    write_file("own.c", source);
+    assert_false(symlink(arena_format(workspace->arena, "%s/include", workspace->repository), "include"));
+    run_expecting(workspace, 0, "cc -Wall -Wextra -Werror -shared -fPIC -Iinclude own.c -o own.so");
+}
+
+#define DISTANCES "kernel.c --set m=24 --set n=40 --set d=32 --specializer own.so --only scheduled --choose j.width=8 "
+
+static void the_tuner_takes_the_schedule_that_was_listed(void **state)
+{
+    Workspace *workspace = *state;
+    const char *folder = arena_format(workspace->arena, "%s/examples/specializers", workspace->repository);
+    build_specializer(workspace, read_file(workspace, arena_format(workspace->arena, "%s/scheduled.c", folder)));
+    write_file("kernel.c", read_file(workspace, arena_format(workspace->arena, "%s/kernels/distances.c", folder)));
+    const char *listed = strstr(run_expecting(workspace, 0, "whet schedules " DISTANCES).out, "i.schedule=5: ");
+    assert_non_null(listed);
+    listed += strlen("i.schedule=5: ");
+    run_expecting(workspace, 0, "whet tune " DISTANCES "--choose i.schedule=5 --device cpu --evaluations 1");
+    const char *order = arena_string(workspace->arena, listed, strcspn(listed, "\n"));
+    assert_contains(read_file(workspace, "config.json"), order);
+    assert_contains(run_expecting(workspace, 2, "whet schedules " DISTANCES "--tag i=ilp").err,
+                    "--tag i=ilp does not go with --specializer");
+}
+
+/* The child has whet's own handler, so raising the signal there stands for Ctrl-C at a known moment. */
+static void a_crash_is_named_and_ctrl_c_gives_what_was_found(void **state)
+{
+    write_file("kernel.c", KERNEL);
+    build_specializer(*state, "#include <signal.h>\n#include <whet/specializer.h>\n"
+                              "static bool applies(const whet_region *region) { return region; }\n"
+                              "static void specialize(whet_variant *variant, const whet_region *region) {\n"
+                              "    raise(whet_choose(variant, \"crash\", WHET_VALUES(0, 1), 0) ? SIGKILL : SIGINT);\n"
+                              "    whet_schedule(variant, whet_constraints_for(region)); }\n"
+                              "WHET_SPECIALIZER(own, WHET_NEST, applies, specialize);\n");
+    assert_contains(run_expecting(*state, 130, SCHEDULES "--specializer own.so").out,
+                    "no schedule before the interruption");
+    assert_contains(run_expecting(*state, 1, SCHEDULES "--specializer own.so --choose crash=1").err,
+                    "cannot list the schedules under own: Killed");
+}
+
 static void bad_input_is_named(void **state)
 {
     static const char *const CASES[][2] = {
@@ -83,6 +126,8 @@ int main(void)
         WORKSPACE_TEST(each_schedule_comes_with_its_choice),
         WORKSPACE_TEST(a_dead_end_is_shown_at_any_depth),
         WORKSPACE_TEST(scripts_get_json),
+        WORKSPACE_TEST(the_tuner_takes_the_schedule_that_was_listed),
+        WORKSPACE_TEST(a_crash_is_named_and_ctrl_c_gives_what_was_found),
         WORKSPACE_TEST(bad_input_is_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
