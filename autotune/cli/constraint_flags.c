@@ -11,10 +11,11 @@
 static StringList pieces_of(Arena *arena, const char *text, char separator)
 {
     StringList pieces = {0};
-    for (const char *end = NULL; !end || *end; text = end + 1) {
-        end = strchrnul(text, separator);
+    do {
+        const char *end = strchrnul(text, separator);
         PUSH(arena, pieces, arena_string(arena, text, (size_t)(end - text)));
-    }
+        text = end;
+    } while (*text++);
     return pieces;
 }
 

@@ -6,7 +6,9 @@
 #ifndef WHET_SCHEDULER_H
 #define WHET_SCHEDULER_H
 
-#include <whet/specializer.h>
+#ifndef WHET_SPECIALIZER_H
+#error "include whet/specializer.h, of which this is a part"
+#endif
 
 #ifdef __cplusplus
 extern "C" {
