@@ -20,7 +20,7 @@ typedef struct {
 
 extern const Command tune_command, emit_command, build_command, merge_command, capture_command, explain_command,
     check_command, compare_command, replay_command, devices_command, expr_command, specializers_command, verify_command,
-    space_command;
+    schedules_command, space_command;
 
 /* Writes a message to stderr, after "whet: " unless it starts with a place in a file. */
 void complain(const char *message);

@@ -8,9 +8,9 @@
 #include <string.h>
 
 static const Command *const commands[] = {
-    &tune_command,    &emit_command,         &build_command,   &merge_command,  &capture_command,
-    &explain_command, &check_command,        &compare_command, &replay_command, &devices_command,
-    &expr_command,    &specializers_command, &verify_command,  &space_command,
+    &tune_command,    &emit_command,         &build_command,   &merge_command,     &capture_command,
+    &explain_command, &check_command,        &compare_command, &replay_command,    &devices_command,
+    &expr_command,    &specializers_command, &verify_command,  &schedules_command, &space_command,
 };
 
 static void print_overview(FILE *stream)

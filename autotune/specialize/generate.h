@@ -28,6 +28,8 @@ typedef struct {
     struct Oversight *oversight; /* or NULL */
     const struct Script *script; /* takes the place of the specializers; or NULL */
     unsigned long draw;          /* unless it is 0, the seed of random answers for the choices that have none */
+
+    struct ScheduleListing *listing; /* gets what each call of the scheduler finds; or NULL */
 } VariantRequest;
 
 typedef struct {

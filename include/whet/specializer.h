@@ -420,6 +420,7 @@ void whet_check_kernels(whet_variant *variant, const whet_loop *loop);
 #endif
 
 #include <whet/choices.h>
+#include <whet/scheduler.h>
 #include <whet/tree.h>
 
 #endif
