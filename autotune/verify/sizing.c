@@ -1,5 +1,6 @@
 #include "autotune/verify/sizing.h"
 
+#include "autotune/measure/clock.h"
 #include "autotune/measure/shape.h"
 #include "autotune/record/digest.h"
 #include "autotune/search/dice.h"
@@ -10,7 +11,7 @@
 #include <string.h>
 
 enum { RANDOM_SIZES = 24, INPUTS_AT_ONE_SIZE = 16, INPUTS_WHILE_SHRINKING = 2, MOST_SHRINKING_TRIES = 200 };
-enum { RESOLUTION = 1 << 30, TINY = 4 };
+enum { RESOLUTION = 1 << 30, TINY = 4, MOST_ROUNDS = 16, MOST_DIVISOR = 256, LARGEST_POWER = 7 };
 
 static const double CHECKING_SECONDS = 20;
 
@@ -31,10 +32,28 @@ static long random_size(Dice *dice, AnswerList answers, long most)
     return size < most ? size : most;
 }
 
-static SizePlan random_plan(const Examinee *examinee, AnswerList answers, unsigned long seed)
+/* One that is likely to pass a test that `scale` passes, such as for being even, a power of two, or large. */
+static long kindred_size(Dice *dice, long scale)
+{
+    LIST(long) divisors = {(long[MOST_DIVISOR]){0}, 0};
+    for (long divisor = 1; divisor <= MOST_DIVISOR; divisor++)
+        if (scale % divisor == 0)
+            divisors.items[divisors.count++] = divisor;
+    int kind = dice_below(dice, 4);
+    long unit = divisors.items[dice_below(dice, divisors.count)];
+    if (kind == 0 || scale < 1)
+        return scale;
+    if (kind == 1)
+        return scale / unit;
+    if (kind == 2)
+        return unit * (1 + dice_below(dice, (int)(scale / unit < TINY ? scale / unit : TINY)));
+    long less = scale - (1L << dice_below(dice, LARGEST_POWER + 1)) * (1 + dice_below(dice, TINY));
+    return less > 0 ? less : scale;
+}
+
+static SizePlan random_plan(const Examinee *examinee, AnswerList answers, Dice *dice, bool kindred)
 {
     const Arguments *arguments = examinee->arguments;
-    Dice dice = dice_from(hash_more(seed, examinee->candidate.text, strlen(examinee->candidate.text)));
     LIST(int) varied = {0};
     for (int index = 0; index < arguments->program->parameters.count; index++)
         if (shape_is_free(examinee->arena, arguments, index))
@@ -43,10 +62,20 @@ static SizePlan random_plan(const Examinee *examinee, AnswerList answers, unsign
     while (varied.count && plan.count < RANDOM_SIZES) {
         long *integers = copy_integers(examinee->arena, arguments, arguments->integers);
         FOR_EACH (index, varied)
-            integers[*index] = random_size(&dice, answers, integers[*index]);
+            integers[*index] =
+                kindred ? kindred_size(dice, integers[*index]) : random_size(dice, answers, integers[*index]);
         PUSH(examinee->arena, plan, (PlannedSizes){integers, false});
     }
     return plan;
+}
+
+/* A check in which the original's code ran says nothing of a specializer. */
+static Verdict without_declined(Verdict verdict)
+{
+    verdict.checks -= verdict.declined;
+    if (verdict.status == TRIAL_OK && verdict.declined && !verdict.checks)
+        verdict.message = "at those sizes, it ran the original's code";
+    return verdict;
 }
 
 Verdict examine_everywhere(const Examinee *examinee, AnswerList answers, unsigned long seed)
@@ -54,15 +83,23 @@ Verdict examine_everywhere(const Examinee *examinee, AnswerList answers, unsigne
     LIST(int) edges = {0};
     FOR_EACH (answer, answers)
         PUSH(examinee->arena, edges, answer->value);
-    Verdict planned = bench_verify(examinee->bench, examinee->candidate, edges.items, edges.count, CHECKING_SECONDS);
-    if (planned.status != TRIAL_OK)
-        return planned;
-    Verdict random =
-        bench_verify_at(examinee->bench, examinee->candidate, random_plan(examinee, answers, seed), CHECKING_SECONDS);
-    random.checks += planned.checks;
-    FOR_EACH (skipped, planned.skipped)
-        PUSH(examinee->arena, random.skipped, *skipped);
-    return random;
+    Verdict all = bench_verify(examinee->bench, examinee->candidate, edges.items, edges.count, CHECKING_SECONDS);
+    Dice dice = dice_from(hash_more(seed, examinee->candidate.text, strlen(examinee->candidate.text)));
+    double end = clock_seconds() + CHECKING_SECONDS;
+    for (int round = 0, ran = 0; all.status == TRIAL_OK && round < MOST_ROUNDS && ran < RANDOM_SIZES / 2; round++) {
+        Verdict next = bench_verify_at(examinee->bench, examinee->candidate,
+                                       random_plan(examinee, answers, &dice, round > 0), end - clock_seconds());
+        bool goes_on = next.declined && clock_seconds() < end;
+        ran += next.checks - next.declined;
+        next.checks += all.checks;
+        next.declined += all.declined;
+        FOR_EACH (skipped, all.skipped)
+            PUSH(examinee->arena, next.skipped, *skipped);
+        all = next;
+        if (!goes_on)
+            break;
+    }
+    return without_declined(all);
 }
 
 static Verdict examine_inputs(const Examinee *examinee, const long *integers, int inputs)
@@ -75,7 +112,7 @@ static Verdict examine_inputs(const Examinee *examinee, const long *integers, in
 
 Verdict examine_at(const Examinee *examinee, const long *integers)
 {
-    return examine_inputs(examinee, integers, INPUTS_AT_ONE_SIZE);
+    return without_declined(examine_inputs(examinee, integers, INPUTS_AT_ONE_SIZE));
 }
 
 /* Tries 0, 1, 2 and 3 for one size, and then ever shorter steps down. Returns whether one still failed. */

@@ -12,7 +12,9 @@ typedef struct {
     Candidate candidate;
 } Examinee;
 
-/* The winner's check, and then random sizes. Those depend only on the seed and the variant's text. */
+/* The winner's check, and then random sizes. Those depend only on the seed and the variant's text. If it declines
+ * most of them, more are drawn that resemble the upper scale. Here and below, a check that it declines does not count.
+ */
 Verdict examine_everywhere(const Examinee *examinee, AnswerList answers, unsigned long seed);
 
 /* At these sizes alone, on several inputs. */

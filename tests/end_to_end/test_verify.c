@@ -28,6 +28,17 @@ static void a_wrong_claim_is_found_at_a_small_size_and_its_command_repeats_it(vo
     assert_contains(again, "\"sizes\": {\n          \"n\": 7\n");
 }
 
+static void the_sizes_that_an_assumption_lets_through_are_sought_out(void **state)
+{
+    Workspace *workspace = *state;
+    write_file("kernel.c", "void f(int n, const int *x, int *y) { for (int i = 0; i < n; i++) y[i] = x[i] / 3; }\n");
+    build_plugin(workspace, "mine.so", "-DBEFORE=ASSUME_MULTIPLE -DZERO=ONE_BELOW_TUNED");
+    const char *verify = "whet verify kernel.c --specializer mine.so --only mine --set n=10100 --evaluations 1";
+    assert_contains(run_expecting(workspace, 1, verify).out, "gave a wrong answer");
+    assert_contains(run_expecting(workspace, 1, arena_format(workspace->arena, "%s --at n=100", verify)).out,
+                    "0 variants passed 0 checks\n  `mine` was used, but to no avail: at those sizes, it ran the orig");
+}
+
 static void a_right_one_passes_at_sizes_that_are_made_up(void **state)
 {
     Workspace *workspace = *state;
@@ -100,6 +111,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         WORKSPACE_TEST(a_wrong_claim_is_found_at_a_small_size_and_its_command_repeats_it),
+        WORKSPACE_TEST(the_sizes_that_an_assumption_lets_through_are_sought_out),
         WORKSPACE_TEST(a_right_one_passes_at_sizes_that_are_made_up),
         WORKSPACE_TEST(made_up_sizes_keep_arrays_small_and_yield_to_the_users),
         WORKSPACE_TEST(checking_nothing_is_a_failure),

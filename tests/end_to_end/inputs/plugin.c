@@ -18,6 +18,11 @@
 #define ONE_AT_SEVEN                                                                                                   \
     whet_binary("*", whet_long(variant, way == 3), whet_binary("==", whet_end(loop), whet_long(variant, 7)))
 
+/* Few sizes pass this test. The second is 1 at those below 10100. */
+#define ASSUME_MULTIPLE                                                                                                \
+    whet_assume(variant, whet_unary("!", whet_binary("%", whet_end(loop), whet_long(variant, 101))))
+#define ONE_BELOW_TUNED whet_binary("<", whet_end(loop), whet_long(variant, 10100))
+
 static bool applies(const whet_region *region)
 {
     return whet_is_innermost(whet_outermost(region));
