@@ -67,6 +67,20 @@ static const Expr *further(Arena *arena, Operator op, const Expr *a, const Expr 
     return a && b ? fold(arena, op, a, b) : NULL;
 }
 
+/* What changes in one run of the loop. Intervals take the values of a variable from the statements that set it, so
+ * one that has a value on entry gets a statement that leaves that open. */
+static Variation loop_variation(Arena *arena, const Stmt *loop)
+{
+    SymbolList entering = assigned_outside(arena, loop);
+    StmtList statements = {0};
+    FOR_EACH (symbol, entering)
+        if (!(*symbol)->rank)
+            PUSH(arena, statements,
+                 stmt_assign(arena, loop->location, expr_variable(arena, *symbol), expr_variable(arena, *symbol)));
+    PUSH(arena, statements, loop);
+    return region_variation(arena, &(Region){.body = stmt_block(arena, statements)});
+}
+
 whet_bounds whet_footprint(const whet_loop *loop, const whet_array *array, int dimension)
 {
     const Stmt *stmt = current_loop(loop);
@@ -74,7 +88,7 @@ whet_bounds whet_footprint(const whet_loop *loop, const whet_array *array, int d
         return (whet_bounds){0};
     whet_variant *variant = loop->variant;
     Arena *arena = variant->arena;
-    Variation variation = region_variation(arena, &(Region){.body = stmt});
+    Variation variation = loop_variation(arena, stmt);
     AccessList accesses = accesses_to(arena, stmt_accesses(arena, stmt, NULL), array->symbol);
     Interval hull = {0};
     FOR_EACH (access, accesses) {

@@ -131,6 +131,15 @@ static void a_footprint_is_for_one_run_of_the_loop(void **state)
     assert_null(whet_footprint(inner, x, 1).first);
 }
 
+static void a_footprint_allows_for_what_a_variable_holds_on_entry(void **state)
+{
+    OpenVariant open = open_variant(*state, "long at = m; " EACH "{ y[i] = x[at]; if (k[i]) at = i; }\n"
+                                            "void use(long); use(at);");
+    const whet_array *x = whet_array_of(whet_value(open.statements[0]));
+    assert_non_null(x);
+    assert_null(whet_footprint(open.loop, x, 0).last);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -141,6 +150,7 @@ int main(void)
         PASS_TEST(dependences_have_distances),
         PASS_TEST(what_an_iteration_declares_carries_nothing),
         PASS_TEST(a_footprint_is_for_one_run_of_the_loop),
+        PASS_TEST(a_footprint_allows_for_what_a_variable_holds_on_entry),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
