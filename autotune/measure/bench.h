@@ -91,6 +91,7 @@ typedef struct {
     double error, original_error;
     bool is_noise; /* TRIAL_INACCURATE in a number of which the original itself has few right digits or none */
     double joules; /* of that call, with a meter */
+    bool declined; /* a region ran as the original's code */
 } Trial;
 
 /* `to_beat` is the best time so far among this variant's rivals, or 0 if it has none. The trial is given up at
@@ -107,6 +108,7 @@ typedef struct {
     int checks;           /* that it passed */
     StringList skipped;   /* each check that could not be made, and why */
     const long *integers; /* the arguments on which it failed, one a parameter; or NULL */
+    int declined;         /* the checks that it passed with a region running as the original's code */
 } Verdict;
 
 /* The winner's check: fresh inputs, sizes 0, 1 and around each of `edges`, and guard pages on either side. `edges` are

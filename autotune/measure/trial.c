@@ -59,6 +59,7 @@ static Trial trial_of(const Bench *bench, const Case *checked, Call call)
     };
     Trial trial = {.status = statuses[call.status], .message = call.message, .seconds = call.seconds};
     trial.joules = call.seconds * bench->checker.runner.watts;
+    trial.declined = call.fell_back;
     if (checked != &bench->tuned)
         return trial;
     if (trial.status == TRIAL_HUNG && call.seconds < HANG_FACTOR * bench->original_seconds)
@@ -83,6 +84,7 @@ static Trial judge(Bench *bench, Case *checked, Trial recorded)
     Trial trial = case_judge(&bench->checker, checked);
     trial.seconds = recorded.seconds;
     trial.joules = recorded.joules;
+    trial.declined = recorded.declined;
     return trial;
 }
 

@@ -47,9 +47,11 @@ static bool interrupted(Verification *verification)
 static void check_placements(Verification *verification, Case *checked, const char *where, double seconds)
 {
     Bench *bench = verification->bench;
+    bool declined = false;
     for (Placement placement = bench->checker.strictest; placement <= PLACE_AT_START; placement++) {
         Trial trial = checked == &bench->tuned ? bench_check_tuned(bench, verification->library, placement, 0)
                                                : bench_check(bench, checked, verification->library, placement, 0);
+        declined |= trial.declined;
         if (trial.status == TRIAL_OK)
             continue;
 
@@ -69,6 +71,7 @@ static void check_placements(Verification *verification, Case *checked, const ch
         return;
     }
     verification->verdict.checks++;
+    verification->verdict.declined += declined;
 }
 
 static double original_limit(const Bench *bench)

@@ -1,4 +1,5 @@
 /* New expressions, behind whet/tree.h. The tree converts nothing by itself, so C's conversions are put in here. */
+#include "ast/analysis/interval.h"
 #include "ast/simplify.h"
 #include "ast/walk.h"
 #include "autotune/specialize/building.h"
@@ -37,6 +38,19 @@ const Expr *as_index(const whet_expression *expression, const char *role)
     if (whet_is_float(expression))
         return refuse_invalid(expression->variant, "the %s `%s` is no integer", role, whet_expression_text(expression));
     return simplify(arena, converted(arena, TYPE_I64, expression->expr));
+}
+
+const char *why_unknown_before(Arena *arena, const Region *region, const Expr *expr)
+{
+    Variation variation = region_variation(arena, region);
+    SymbolList early = stmt_declared(arena, stmt_block(arena, region->prelude));
+    SymbolList used = stmt_used(arena, stmt_if(arena, region->location, expr, NULL, NULL));
+    FOR_EACH (symbol, used)
+        if (!(*symbol)->rank && (symbols_contain(variation.changed, *symbol) ||
+                                 (!symbols_contain(region->outer, *symbol) && !symbols_contain(early, *symbol))))
+            return arena_format(arena, "uses `%s`, which has no fixed value there", (*symbol)->name);
+    return is_parameter(&variation, expr) ? NULL
+                                          : "may use no element and no float, and divide only by positive constants";
 }
 
 static Scalar promoted(const Expr *expr)
@@ -106,6 +120,17 @@ const whet_expression *whet_binary(const char *op, const whet_expression *a, con
         a->variant, expr_binary(arena, found, converted(arena, scalar, a->expr), converted(arena, scalar, b->expr)));
 }
 
+const whet_expression *whet_fma(const whet_expression *a, const whet_expression *b, const whet_expression *c)
+{
+    if (!a || !b || !c)
+        return NULL;
+    Arena *arena = a->variant->arena;
+    Scalar scalar = c->expr->type.scalar == TYPE_F32 ? math_type(a->expr, b->expr) : TYPE_F64;
+    const Expr *operands[] = {converted(arena, scalar, a->expr), converted(arena, scalar, b->expr),
+                              converted(arena, scalar, c->expr)};
+    return expression_handle(a->variant, expr_operation(arena, OP_FMA, scalar_type(scalar), 3, operands));
+}
+
 const whet_expression *whet_conditional(const whet_expression *condition, const whet_expression *then,
                                         const whet_expression *otherwise)
 {
@@ -143,6 +168,24 @@ bool can_substitute(const whet_expression *old, const whet_expression *replaceme
                           whet_type_name(old));
 }
 
+/* From the top down, since a part that has changed may come to equal `old`, as in `p[p[i]]` with `i` for `p[i]`. */
+const Expr *substituted(Arena *arena, const Expr *expr, const Expr *old, const Expr *replacement)
+{
+    if (expr_equal(expr, old))
+        return replacement;
+    ExprList operands = {0};
+    bool same = true;
+    for (int k = 0; k < expr->count; k++) {
+        const Expr *operand = substituted(arena, expr->operands[k], old, replacement);
+        same = same && operand == expr->operands[k];
+        PUSH(arena, operands, operand);
+    }
+    if (same)
+        return expr;
+    expr = expr_with_operands(arena, expr, operands.items);
+    return expr->kind == EXPR_ELEMENT ? simplify(arena, expr) : expr;
+}
+
 const whet_expression *whet_substitute(const whet_expression *expression, const whet_expression *old,
                                        const whet_expression *replacement)
 {
@@ -151,5 +194,5 @@ const whet_expression *whet_substitute(const whet_expression *expression, const 
     Arena *arena = expression->variant->arena;
     return expression_handle(
         expression->variant,
-        expr_replace(arena, expression->expr, old->expr, converted(arena, old->expr->type.scalar, replacement->expr)));
+        substituted(arena, expression->expr, old->expr, converted(arena, old->expr->type.scalar, replacement->expr)));
 }

@@ -1,22 +1,31 @@
 /* New variables, arrays and statements, behind whet/tree.h. They get their place in the source from whet_replace. */
-#include "ast/analysis/interval.h"
 #include "ast/walk.h"
 #include "autotune/specialize/building.h"
 
 #include <ctype.h>
 #include <string.h>
 
+/* The compiler or a standard header may define these, and then no variable can have the name. */
+static const char MACROS[] = " and and_eq bitand bitor compl complex errno i386 imaginary linux math_errhandling "
+                             "noreturn not not_eq or or_eq unix xor xor_eq ";
+
+static bool is_among(const char *words, const char *name)
+{
+    size_t length = strlen(name);
+    for (const char *at = words; (at = strstr(at, name)); at++)
+        if (at[-1] == ' ' && at[length] == ' ')
+            return true;
+    return false;
+}
+
 static bool is_keyword(const char *name)
 {
     static const char KEYWORDS[] = " asm auto bool break case char const continue default do double else enum extern "
                                    "false float for goto if inline int "
                                    "long register restrict return short signed sizeof static struct switch true "
-                                   "typedef typeof union unsigned void volatile while ";
-    size_t length = strlen(name);
-    for (const char *at = KEYWORDS; (at = strstr(at, name)); at++)
-        if (at[-1] == ' ' && at[length] == ' ')
-            return true;
-    return false;
+                                   "typedef typeof union unsigned void volatile while "
+                                   "alignas alignof constexpr nullptr static_assert thread_local typeof_unqual ";
+    return is_among(KEYWORDS, name);
 }
 
 /* A copy that outlives the specializer's own; NULL after refusing. */
@@ -29,7 +38,7 @@ static const char *identifier(whet_variant *variant, const char *name)
         return refuse_invalid(variant,
                               "`%s` cannot be a name: that is a word of C, no keyword, that starts with a small letter",
                               name ? name : "");
-    return arena_format(variant->arena, "%s", name);
+    return arena_format(variant->arena, is_among(MACROS, name) ? "my_%s" : "%s", name);
 }
 
 const whet_expression *whet_new_variable(whet_variant *variant, const char *name, const char *type)
@@ -76,14 +85,16 @@ whet_array *whet_new_array(whet_variant *variant, const char *name, const char *
     if (!variant->region || !(name = identifier(variant, name)) || !type_named(variant, type, &scalar))
         return NULL;
     Symbol *array = symbol_new(variant->arena, name, STORAGE_SCRATCH, scalar_type(scalar));
-    Variation variation = region_variation(variant->arena, variant->region);
     for (; lengths && array->rank < MAX_RANK && lengths[array->rank]; array->rank++) {
         const Expr *length = array->dimensions[array->rank] = as_index(lengths[array->rank], "length");
-        if (!length || !is_parameter(&variation, length))
-            return refuse_invalid(variant, "the length `%s` of `%s` is not known before the region",
-                                  whet_expression_text(lengths[array->rank]), name);
+        if (!length)
+            return NULL;
+        const char *reason = why_unknown_before(variant->arena, variant->region, length);
+        if (reason)
+            return refuse_invalid(variant, "the length `%s` of `%s` is not known before the region: it %s",
+                                  whet_expression_text(lengths[array->rank]), name, reason);
     }
-    if (!array->rank || lengths[array->rank])
+    if (!lengths || !array->rank || lengths[array->rank])
         return refuse_invalid(variant, "`%s` must have from 1 to %d dimensions", name, MAX_RANK);
     return array_handle(variant, array);
 }
@@ -146,15 +157,20 @@ const whet_statement *whet_sequence(whet_variant *variant, const whet_statement 
     return statement_handle(variant, stmt_block(variant->arena, list));
 }
 
+static const Expr *substitute_pair(Arena *arena, const Expr *expr, void *data)
+{
+    const Expr *const *pair = (const Expr *const *)data;
+    return substituted(arena, expr, pair[0], pair[1]);
+}
+
 const whet_statement *whet_substitute_in(const whet_statement *statement, const whet_expression *old,
                                          const whet_expression *replacement)
 {
     if (!statement || !can_substitute(old, replacement))
         return NULL;
     Arena *arena = statement->variant->arena;
-    return statement_handle(statement->variant,
-                            stmt_replace_expr(arena, statement->stmt, old->expr,
-                                              converted(arena, old->expr->type.scalar, replacement->expr)));
+    const Expr *pair[] = {old->expr, converted(arena, old->expr->type.scalar, replacement->expr)};
+    return statement_handle(statement->variant, stmt_map_exprs(arena, statement->stmt, substitute_pair, (void *)pair));
 }
 
 const whet_statement *whet_duplicate(const whet_statement *statement)

@@ -19,7 +19,9 @@ void run_specializer(whet_variant *variant, const whet_specializer *specializer,
     Handover handover = hand_over(variant);
     __typeof__(variant->attempts) outer = variant->attempts;
     variant->attempts = (__typeof__(outer)){0};
+    variant->running = specializer->name;
     oversee_specialize(variant, specializer, region);
+    variant->running = NULL;
     variant->attempts = outer;
     FOR_EACH (loaded, variant->request->loaded)
         for (int step = handover.steps; *loaded == specializer && step < variant->steps.count; step++)

@@ -81,7 +81,7 @@ int whet_choose(whet_variant *variant, const char *name, whet_values values, int
 
 void whet_attempt(whet_variant *variant)
 {
-    PUSH(variant->arena, variant->attempts, (Checkpoint){variant->region, variant->steps});
+    PUSH(variant->arena, variant->attempts, (Checkpoint){variant->region, variant->steps, variant->exact_for});
 }
 
 static bool end_attempt(whet_variant *variant, bool keep)
@@ -93,6 +93,8 @@ static bool end_attempt(whet_variant *variant, bool keep)
     if (!keep) {
         variant->region = checkpoint.region;
         variant->steps = checkpoint.steps;
+        variant->pass.exact &= !variant->exact_for || checkpoint.exact_for;
+        variant->exact_for = checkpoint.exact_for;
     }
     return keep;
 }

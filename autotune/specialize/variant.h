@@ -11,14 +11,17 @@
 typedef struct {
     const Region *region;
     StepList steps;
+    const char *exact_for;
 } Checkpoint;
 
 struct whet_variant {
     Arena *arena;
     const VariantRequest *request;
     Pass pass;
-    const Region *region; /* the one in hand; NULL after a refusal */
-    const char *label;    /* of the device, where there are several: it goes before the name of each choice */
+    const Region *region;  /* the one in hand; NULL after a refusal */
+    const char *label;     /* of the device, where there are several: it goes before the name of each choice */
+    const char *running;   /* the loaded specializer whose turn it is; or NULL */
+    const char *exact_for; /* the one that set `pass.exact`; NULL if none did */
     ChoiceList choices;
     StepList steps;
     LIST(Checkpoint) attempts;

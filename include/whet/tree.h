@@ -5,6 +5,8 @@
  * and every conversion is explicit. Nodes never change: a pass replaces them, and the statements around them too. So
  * compare expressions with whet_same, and ask again for a statement after a pass has changed something in it.
  *
+ * A loop that its data end, such as a `while`, has its whole body in one branch, and may have 2^62 for its end.
+ *
  * Types and operators are named as C spells them.
  *
  *     types      "signed char", "short", "int", "long", "unsigned char" and so on, "float", "double"
@@ -193,7 +195,11 @@ const whet_expression *whet_binary(const char *op, const whet_expression *a, con
 const whet_expression *whet_conditional(const whet_expression *condition, const whet_expression *then,
                                         const whet_expression *otherwise);
 
-/* It takes a list with a subscript for each dimension. All but the first must stay inside their dimensions. */
+/* `a * b + c`, rounded once. */
+const whet_expression *whet_fma(const whet_expression *a, const whet_expression *b, const whet_expression *c);
+
+/* It takes a list with a subscript for each dimension. Each must stay inside its dimension, where that has a length.
+ * If whet can tell that one does not, that is a refusal at the tuned sizes, and at others the original runs. */
 const whet_expression *whet_element(const whet_array *array, const whet_expression *const *subscripts);
 
 /* A variable for whet_declare. Names need not be unique. */
@@ -203,7 +209,7 @@ const whet_expression *whet_new_variable(whet_variant *variant, const char *name
 const whet_expression *whet_new_counter(const whet_loop *site, const char *name);
 
 /* A temporary array, which lasts as long as the region and starts with no contents. It takes a list with the length of
- * each dimension; those must be known before the region runs. */
+ * each dimension. Those are computed before the region, as for whet_assume, and may be 0 or less. */
 whet_array *whet_new_array(whet_variant *variant, const char *name, const char *type,
                            const whet_expression *const *lengths);
 
@@ -223,7 +229,7 @@ const whet_statement *whet_for(const whet_expression *counter, const whet_expres
 /* A block of the statements. It opens no scope. */
 const whet_statement *whet_sequence(whet_variant *variant, const whet_statement *const *statements, int count);
 
-/* With `replacement` wherever the same as `old` stands. The two must have one type. */
+/* With `replacement` wherever the same as `old` stands, a statement's targets included. The two must have one type. */
 const whet_expression *whet_substitute(const whet_expression *expression, const whet_expression *old,
                                        const whet_expression *replacement);
 const whet_statement *whet_substitute_in(const whet_statement *statement, const whet_expression *old,
@@ -250,13 +256,20 @@ typedef struct {
  * the tree is valid, and takes the claim on trust; every variant is still run against the original.
  *
  * The claim must hold for all arguments for which the original is right, empty loops included. The replacement must
- * give the same integers, and touch no element of the user's arrays that the region did not. If it makes an integer of
- * a float, or compares floats, no later pass changes a rounding. */
+ * give the same integers, read no element of the user's arrays that the region did not touch, and set none that it did
+ * not set. To move a statement, put it in its new place before taking it out of the old one. If floats then decide an
+ * integer, whet_keep_roundings is implied. */
 void whet_replace(whet_variant *variant, const whet_pass *pass, const whet_statement *old,
                   const whet_statement *replacement);
 
-/* Has the emitted code test a condition before the region, and run the original where it fails. It must be about
- * integers that the region does not change, and hold at the tuned sizes. */
+/* From here on, only this specializer's own passes may change a rounding anywhere in the function. Call it if a
+ * replacement is right only as it is written, as a compensated sum is. Otherwise later passes may regroup its floats,
+ * and compilers fuse them. Undoing an attempt undoes this too. */
+void whet_keep_roundings(whet_variant *variant);
+
+/* Has the emitted code test a condition before the region, and run the original where it fails. It must hold at the
+ * tuned sizes, use only integer variables that the region neither declares nor changes, and divide only by positive
+ * constants. */
 void whet_assume(whet_variant *variant, const whet_expression *condition);
 
 #ifdef __cplusplus

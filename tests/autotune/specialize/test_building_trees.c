@@ -1,4 +1,7 @@
 /* Building trees through whet/tree.h, and putting them in by a pass of one's own. */
+#include "ast/simplify.h"
+#include "ast/walk.h"
+#include "autotune/specialize/handles.h"
 #include "tests/support/open_variant.h"
 
 #define EACH "for (long i = 0; i < n; i++) "
@@ -39,6 +42,8 @@ static void operands_are_converted_as_in_c(void **state)
     assert_text(whet_expression_text(whet_unary("exp", f)), "expf(f)");
     assert_text(whet_expression_text(whet_binary("pow", f, c)), "pow((double)f, (double)c)");
     assert_text(whet_expression_text(whet_conditional(f, c, f)), "f != 0.0f ? (float)c : f");
+    assert_text(whet_expression_text(whet_fma(f, f, f)), "fmaf(f, f, f)");
+    assert_text(whet_expression_text(whet_fma(f, f, c)), "fma((double)f, (double)f, (double)c)");
     double value = 0;
     assert_true(whet_is_constant(whet_cast("unsigned char", whet_long(variant, 300)), &value) && value == 44);
     assert_true(whet_is_constant(whet_cast("unsigned long", whet_long(variant, -1)), &value) && value == 0x1p64);
@@ -138,18 +143,101 @@ static void an_invalid_tree_is_refused(void **state)
     REFUSES(body, body, "--without leaves own out");
 }
 
+static void a_length_must_exist_before_the_region(void **state)
+{
+    OpenVariant open = open_variant(*state, COPY), other = open_variant(*state, COPY);
+    whet_variant *variant = open.variant;
+    const whet_expression *n = whet_end(open.loop), *half = whet_new_variable(variant, "half", "long");
+    REFUSED(whet_new_array(variant, "t", "float", WHET_LIST(n, half)),
+            "the length `half` of `t` is not known before the region: it uses `half`");
+    assert_null(whet_new_array(variant, "t", "float", WHET_LIST(whet_binary("/", n, n))));
+    assert_variant_refused(variant, "divide only by positive constants");
+    const whet_array *foreign = whet_new_array(other.variant, "t", "float", WHET_LIST(whet_end(other.loop)));
+    REFUSES(open.statements[0], whet_assign(whet_element(foreign, WHET_LIST(whet_counter(open.loop))), n),
+            "a length of `t` is not known before the region");
+}
+
+static void a_subscript_must_stay_inside_its_dimension(void **state)
+{
+    OpenVariant open = open_variant(*state, EACH "for (long j = 0; j < 8; j++) y[8 * i + j] = s;");
+    whet_variant *variant = open.variant;
+    const whet_statement *nest = whet_statement_of(open.loop), *store = whet_body(open.statements[0])[0];
+    const whet_expression *i = whet_counter(open.loop), *n = whet_end(open.loop), *zero = whet_long(variant, 0),
+                          *two = whet_long(variant, 2), *s = whet_value(store);
+    const whet_expression *flat = whet_element(whet_array_of(whet_target(store)), WHET_LIST(zero, i));
+    REFUSES(nest, whet_for(i, zero, whet_binary("*", n, whet_long(variant, 8)), 1, whet_assign(flat, s)),
+            "own made an invalid tree: in `y[0][i]`, `i` does not stay from 0 to below `8`");
+    const whet_array *halves = whet_new_array(variant, "t", "float", WHET_LIST(whet_binary("/", n, two)));
+    REFUSES(store, whet_assign(whet_element(halves, WHET_LIST(whet_binary("-", i, two))), s), "in `t[i - 2]`");
+
+    /* This fits only if n is even, as it is in tuning. */
+    int before = variant->region->assumptions.count;
+    whet_replace(variant, &OWN, store, whet_assign(whet_element(halves, WHET_LIST(whet_binary("/", i, two))), s));
+    assert_int_equal(variant->region->assumptions.count, before + 1);
+    for (long size = 2; size < 6; size++) {
+        const Expr *test = expr_replace(variant->arena, variant->region->assumptions.items[before], n->expr,
+                                        expr_index(variant->arena, size));
+        assert_true(expr_is_integer(simplify(variant->arena, test), size % 2 == 0));
+    }
+}
+
+static void what_was_substituted_is_not_matched_again(void **state)
+{
+    OpenVariant open = open_variant(*state, EACH "y[i + 1] = x[k[k[i]]];");
+    const whet_statement *store = open.statements[0];
+    const whet_expression *i = whet_counter(open.loop), *outer = whet_operand(whet_value(store), 0),
+                          *inner = whet_operand(whet_operand(outer, 0), 0);
+    assert_text(whet_expression_text(whet_substitute(outer, inner, i)), "(long)k[i]");
+    assert_text(whet_statement_text(whet_substitute_in(store, inner, i)), "y[i + 1] = x[(long)k[i]];");
+    const whet_expression *earlier = whet_binary("-", i, whet_long(open.variant, 1));
+    assert_text(whet_expression_text(whet_substitute(whet_target(store), i, earlier)), "y[i]");
+}
+
+static void a_name_that_a_header_may_define_is_changed(void **state)
+{
+    whet_variant *variant = open_variant(*state, COPY).variant;
+    assert_text(whet_expression_text(whet_new_variable(variant, "errno", "int")), "my_errno");
+    assert_text(whet_expression_text(whet_new_variable(variant, "err", "int")), "err");
+}
+
 static void roundings_are_kept_where_they_must_be(void **state)
 {
     OpenVariant open = open_variant(*state, COPY);
     whet_variant *variant = open.variant;
     const whet_statement *body = open.statements[0];
-    whet_replace(variant, &ROUNDS, body, whet_assign(whet_target(body), whet_cast("int", whet_value(body))));
+    const whet_expression *y = whet_target(body), *value = whet_value(body);
+    variant->running = "first";
+    whet_replace(variant, &ROUNDS, body, whet_assign(y, whet_conditional(whet_binary("<", value, y), y, value)));
+    assert_true(variant->region && !variant->pass.exact);
+    whet_replace(variant, &ROUNDS, whet_statements(open.loop)[0], whet_assign(y, whet_cast("int", value)));
     assert_true(variant->region && variant->pass.exact);
     body = whet_statements(open.loop)[0];
+    whet_replace(variant, &ROUNDS, body, body);
+    variant->running = "second";
+    whet_keep_roundings(variant);
     whet_replace(variant, &OWN, body, body);
     assert_non_null(variant->region);
     whet_replace(variant, &ROUNDS, body, body);
-    assert_variant_refused(variant, "rounds would change roundings");
+    assert_variant_refused(variant, "rounds would change roundings, and the specializer `first` needs them kept");
+
+    /* That undid the passes, and their need with them. */
+    assert_false(variant->pass.exact);
+    open.request->exact = variant->pass.exact = true;
+    whet_keep_roundings(variant);
+    whet_replace(variant, &ROUNDS, open.statements[0], body);
+    assert_variant_refused(variant, "rounds would change roundings, and --math exact keeps them");
+    assert_true(variant->pass.exact);
+}
+
+static void a_specializer_can_have_its_sums_left_as_written(void **state)
+{
+    OpenVariant open = open_variant(*state, EACH "y[i] = x[i] + s + y[i] + 12582912.0f;");
+    whet_balance(open.variant, open.loop);
+    assert_int_equal(open.variant->steps.count, 1);
+    whet_undo(open.variant);
+    whet_keep_roundings(open.variant);
+    whet_balance(open.variant, open.loop);
+    assert_refused(&open.variant->pass, open.variant->region, "must keep their bits");
 }
 
 static void an_assumption_becomes_a_test_before_the_region(void **state)
@@ -177,7 +265,12 @@ int main(void)
         PASS_TEST(a_replacement_brings_its_loops_and_arrays),
         PASS_TEST(copies_and_new_loops_have_labels_of_their_own),
         PASS_TEST(an_invalid_tree_is_refused),
+        PASS_TEST(a_length_must_exist_before_the_region),
+        PASS_TEST(a_subscript_must_stay_inside_its_dimension),
+        PASS_TEST(what_was_substituted_is_not_matched_again),
+        PASS_TEST(a_name_that_a_header_may_define_is_changed),
         PASS_TEST(roundings_are_kept_where_they_must_be),
+        PASS_TEST(a_specializer_can_have_its_sums_left_as_written),
         PASS_TEST(an_assumption_becomes_a_test_before_the_region),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
