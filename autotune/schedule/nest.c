@@ -1,5 +1,6 @@
 #include "autotune/schedule/nest.h"
 
+#include "ast/passes/enclosure.h"
 #include "ast/walk.h"
 
 static bool holds_statements(const Stmt *stmt)
@@ -32,10 +33,19 @@ static bool collect(Arena *arena, Nest *nest, NestPart part)
                    (NestPart){stmt->loop.body, scope_in_loop(arena, part.scope, stmt), part.loops | set_of(number)});
 }
 
+const Stmt *whole_nest(Arena *arena, const Region *region, const Stmt *loop)
+{
+    const Scope *scope = scope_of(arena, region->body, loop);
+    for (; scope && scope->loop && !loop_is_scheduled(scope->loop) && !loop_ends_itself(arena, scope->loop);
+         scope = scope->parent)
+        loop = scope->loop;
+    return loop;
+}
+
 bool take_nest_apart(Pass *pass, const Region *region, const Stmt *root, Nest *nest)
 {
     *nest = (Nest){region, .root = root};
-    if (!require_unscheduled(pass, root))
+    if (!(root->kind == STMT_FOR ? require_plain_or_spread_nest(pass, region, root) : require_unscheduled(pass, root)))
         return false;
     return collect(pass->arena, nest, (NestPart){root, scope_of(pass->arena, region->body, root), 0}) ||
            refuse(pass, root->kind == STMT_FOR ? root->location : region->location,

@@ -21,7 +21,11 @@ typedef struct {
     NestPartList loops, statements;
 } Nest;
 
-/* Returns false after refusing one that is too large, or already scheduled. */
+/* The outermost loop around this one, such as that of its tiles, up to a branch or a loop that cannot move. */
+const Stmt *whole_nest(Arena *arena, const Region *region, const Stmt *loop);
+
+/* Returns false after refusing one that is too large, is already scheduled, or stands in a loop that runs in lockstep.
+ */
 bool take_nest_apart(Pass *pass, const Region *region, const Stmt *root, Nest *nest);
 
 /* The loop's number, or -1. */

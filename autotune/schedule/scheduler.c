@@ -177,7 +177,9 @@ void whet_schedule(whet_variant *variant, const whet_constraints *constraints)
         variant, listing, site, .tags = constraints->tags,
         .search = {variant->label ? arena_format(variant->arena, "%s/%s", variant->label, choice) : choice,
                    .location = current_loop(site)->location}};
-    if (find_schedules(&scheduling, constraints, constraints->nest ? current_loop(site) : variant->region->body))
+    const Stmt *root =
+        constraints->nest ? whole_nest(variant->arena, variant->region, current_loop(site)) : variant->region->body;
+    if (find_schedules(&scheduling, constraints, root))
         apply_schedule(&scheduling, scheduling.accepted.items[choose_schedule(&scheduling)]);
     else
         variant->region = NULL;

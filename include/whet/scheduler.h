@@ -17,7 +17,8 @@ extern "C" {
 typedef struct whet_constraints whet_constraints;
 struct whet_statement;
 
-/* An empty set of constraints on the region's loops and statements. It lasts as long as the variant. */
+/* An empty set of constraints on the region's loops and statements. It lasts as long as the variant. A nest includes
+ * the loops around it that have no schedule, such as the tiles of its outermost loop, but none beside it. */
 whet_constraints *whet_constraints_for(const whet_region *region);
 
 /* Later versions may add tags. */

@@ -1,4 +1,5 @@
 /* whet/scheduler.h, as a specializer sees it. */
+#include "ast/print.h"
 #include "autotune/cli/constraint_flags.h"
 #include "tests/support/device_variant.h"
 #include "tests/support/open_variant.h"
@@ -297,6 +298,38 @@ static void whole_nests_can_be_ordered_and_stray_handles_are_refused(void **stat
     assert_variant_refused(open.variant, "it is already scheduled");
 }
 
+static void a_nest_includes_the_tiles_of_its_outermost_loop(void **state)
+{
+    OpenVariant open = open_variant(*state, "for (long i = 0; i < n; i++) for (long j = 0; j < m; j++) x[i] += y[j];");
+    const whet_loop *j = whet_inner_loops(open.loop)[0], *tiles = whet_split(open.variant, open.loop, 4);
+    whet_constraints *constraints = whet_constraints_for(&(whet_region){open.variant, open.loop});
+    whet_tag(constraints, tiles, WHET_THREADS, 0);
+    whet_prioritize(constraints, j, tiles);
+    whet_schedule(open.variant, constraints);
+    assert_non_null(open.variant->region);
+    assert_ptr_equal(whet_parent(tiles), j);
+    assert_int_equal(count_occurrences(stmt_text(open.variant->arena, open.variant->region->body), "threads"), 1);
+}
+
+/* The lanes of `i` would all share the one array that `t` becomes. */
+static void a_nest_may_stand_in_threads_but_not_in_lanes(void **state)
+{
+    OpenVariant open = open_variant(*state, "for (long i = 0; i < n; i++) for (long j = 0; j < 4; j++) {"
+                                            "float t = y[i + j]; for (long l = 0; l < m; l++) t += y[l];"
+                                            "x[4 * i + j] = t; }");
+    const whet_loop *j = whet_inner_loops(open.loop)[0];
+    whet_constraints *constraints = whet_constraints_for(&(whet_region){open.variant, j});
+    whet_tag(constraints, j, WHET_ILP, 1);
+    whet_prioritize(constraints, whet_inner_loops(j)[0], j);
+    whet_use_lanes(open.variant, open.loop, 4, 1);
+    whet_schedule(open.variant, constraints);
+    assert_variant_refused(open.variant, "cannot change loop `j`: loop `i` is already scheduled");
+    whet_use_threads(open.variant, open.loop, 1);
+    whet_schedule(open.variant, constraints);
+    assert_non_null(open.variant->region);
+    assert_contains(stmt_text(open.variant->arena, open.variant->region->body), "float t[4];");
+}
+
 static void the_example_is_right_on_both_devices(void **state)
 {
     const char *body =
@@ -334,6 +367,8 @@ int main(void)
         ARENA_TEST(a_limit_ends_a_hopeless_search),
         ARENA_TEST(an_interrupt_leaves_the_longest_dead_end),
         PASS_TEST(whole_nests_can_be_ordered_and_stray_handles_are_refused),
+        PASS_TEST(a_nest_includes_the_tiles_of_its_outermost_loop),
+        PASS_TEST(a_nest_may_stand_in_threads_but_not_in_lanes),
         ARENA_TEST(the_example_is_right_on_both_devices),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
