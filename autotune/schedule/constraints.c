@@ -7,15 +7,6 @@
 
 enum { MOST_DIMENSIONS = 3, MOST_SHARED_IN_GROUP = 2 };
 
-/* The parallelization pass takes loops with a lower rank only outside those with a higher one. 0 may stand anywhere
- * but inside a loop that is written out. */
-static const struct {
-    const char *name;
-    int rank;
-} TAGS[] = {[WHET_SEQUENTIAL] = {"sequential", 0}, [WHET_GROUP] = {"group", 1}, [WHET_LOCAL] = {"local", 2},
-            [WHET_THREADS] = {"threads", 2},       [WHET_ILP] = {"ilp", 3},     [WHET_VECTOR] = {"vector", 4},
-            [WHET_UNROLL] = {"unroll", 5}};
-
 typedef struct {
     int outer, inner;
     const char *reason;
@@ -30,59 +21,6 @@ typedef struct {
     Problem *problem;
     DemandList demands;
 } Stating;
-
-const char *tag_name(whet_loop_tag kind)
-{
-    return (unsigned)kind < (unsigned)COUNT_OF(TAGS) ? TAGS[kind].name : NULL;
-}
-
-const Tag *tag_of(TagList tags, const Symbol *iterator)
-{
-    FOR_EACH (tag, tags)
-        if (tag->iterator == iterator)
-            return tag;
-    return NULL;
-}
-
-whet_loop_tag nest_tag(const Nest *nest, TagList tags, int loop)
-{
-    const Tag *tag = tag_of(tags, nest->loops.items[loop].stmt->loop.iterator);
-    return tag ? tag->kind : WHET_SEQUENTIAL;
-}
-
-static const Stmt *find_in_nest(const Stating *stating, const Symbol *iterator, const char *action)
-{
-    const Stmt *loop = iterator ? stmt_find_loop(stating->nest->root, iterator) : NULL;
-    if (!loop)
-        refuse(stating->pass, stating->nest->region->location, "cannot %s loop `%s`: it is not among those to schedule",
-               action, iterator ? iterator->label : "");
-    return loop;
-}
-
-static bool check_tag(const Stating *stating, const Tag *tag, bool on_opencl)
-{
-    Pass *pass = stating->pass;
-    const Stmt *loop = find_in_nest(stating, tag->iterator, "tag");
-    if (!loop)
-        return false;
-    const char *label = tag->iterator->label, *name = tag_name(tag->kind);
-    const Tag *first = tag_of(stating->constraints->tags, tag->iterator);
-    bool takes_size = tag->kind != WHET_SEQUENTIAL && tag->kind != WHET_UNROLL;
-    if (!name)
-        return refuse(pass, loop->location, "cannot tag loop `%s`: there is no tag %d", label, (int)tag->kind);
-    if (tag->size < 0 || (tag->size && !takes_size))
-        return refuse(pass, loop->location, "cannot tag loop `%s` %s with a size of %d", label, name, tag->size);
-    if (first->kind != tag->kind)
-        return refuse(pass, loop->location, "contradictory tags: loop `%s` is tagged both %s and %s", label,
-                      tag_name(first->kind), name);
-    if (first->size != tag->size)
-        return refuse(pass, loop->location, "contradictory tags: loop `%s` has the sizes %d and %d", label, first->size,
-                      tag->size);
-    if (on_opencl ? tag->kind == WHET_THREADS : tag->kind == WHET_GROUP || tag->kind == WHET_LOCAL)
-        return refuse(pass, loop->location, "cannot tag loop `%s` %s on %s", label, name,
-                      on_opencl ? "an OpenCL device" : "the CPU");
-    return true;
-}
 
 /* The loops with that tag that share a statement with this one, which may be among them. */
 static Set tagged_with(const Stating *stating, int loop, whet_loop_tag kind)
@@ -143,11 +81,10 @@ static bool state_tag(Stating *stating, int loop)
     if (spread && !rules->divisible)
         rules->joined = tagged_with(stating, loop, kind) & ~set_of(loop);
     for (whet_loop_tag other = 0; tag_name(other); other++) {
-        bool goes_outside = TAGS[other].rank < TAGS[kind].rank && (TAGS[other].rank || kind == WHET_UNROLL);
-        Set outer = goes_outside ? tagged_with(stating, loop, other) : 0;
+        Set outer = tag_goes_outside(other, kind) ? tagged_with(stating, loop, other) : 0;
         FOR_EACH_IN (each, outer)
             demand(stating, each, loop,
-                   TAGS[other].rank
+                   other != WHET_SEQUENTIAL
                        ? arena_format(stating->pass->arena, "the tags %s and %s put", tag_name(other), tag_name(kind))
                        : "the tag unroll puts");
     }
@@ -198,7 +135,7 @@ static bool require_no_circle(const Stating *stating, DemandList demands, Set lo
 
 static int prioritized_loop(const Stating *stating, const Symbol *iterator)
 {
-    const Stmt *loop = find_in_nest(stating, iterator, "give a priority to");
+    const Stmt *loop = find_in_nest(stating->pass, stating->nest, iterator, "give a priority to");
     int number = loop ? nest_loop(stating->nest, iterator) : -1;
     if (loop && number < 0)
         refuse(stating->pass, loop->location,
@@ -290,9 +227,8 @@ bool state_constraints(Pass *pass, const Nest *nest, const whet_constraints *con
         PUSH(pass->arena, problem->statements, (ProblemStatement){.loops = statement->loops});
 
     Stating stating = {pass, nest, constraints, .problem = problem};
-    FOR_EACH (tag, constraints->tags)
-        if (!check_tag(&stating, tag, on_opencl))
-            return false;
+    if (!check_tags(pass, nest, constraints->tags, on_opencl))
+        return false;
     for (int loop = 0; loop < nest->loops.count; loop++) {
         if (!state_tag(&stating, loop))
             return false;

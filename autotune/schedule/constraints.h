@@ -2,17 +2,7 @@
 #ifndef WHET_AUTOTUNE_SCHEDULE_CONSTRAINTS_H
 #define WHET_AUTOTUNE_SCHEDULE_CONSTRAINTS_H
 
-#include "autotune/schedule/nest.h"
-
-#include <whet/specializer.h>
-
-typedef struct {
-    const Symbol *iterator;
-    whet_loop_tag kind;
-    int size;
-} Tag;
-
-typedef LIST(Tag) TagList;
+#include "autotune/schedule/tags.h"
 
 typedef struct {
     const Symbol *first, *second;
@@ -30,15 +20,6 @@ struct whet_constraints {
     LIST(Priority) priorities;
     LIST(StatementGroups) orders, separations;
 };
-
-/* "threads"; NULL past the last. */
-const char *tag_name(whet_loop_tag kind);
-
-/* NULL if the loop has none. */
-const Tag *tag_of(TagList tags, const Symbol *iterator);
-
-/* WHET_SEQUENTIAL if it has none. */
-whet_loop_tag nest_tag(const Nest *nest, TagList tags, int loop);
 
 /* Starts the problem with the nest's loops and statements, and all that the constraints say of them. Returns false
  * after refusing constraints that contradict each other or the device. */

@@ -53,6 +53,15 @@ bool take_nest_apart(Pass *pass, const Region *region, const Stmt *root, Nest *n
                   DEEPEST_NEST);
 }
 
+const Stmt *find_in_nest(Pass *pass, const Nest *nest, const Symbol *iterator, const char *action)
+{
+    const Stmt *loop = iterator ? stmt_find_loop(nest->root, iterator) : NULL;
+    if (!loop)
+        refuse(pass, nest->region->location, "cannot %s loop `%s`: it is not among those to schedule", action,
+               iterator ? iterator->label : "");
+    return loop;
+}
+
 int nest_loop(const Nest *nest, const Symbol *iterator)
 {
     for (int loop = 0; loop < nest->loops.count; loop++)

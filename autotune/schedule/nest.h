@@ -28,6 +28,9 @@ const Stmt *whole_nest(Arena *arena, const Region *region, const Stmt *loop);
  */
 bool take_nest_apart(Pass *pass, const Region *region, const Stmt *root, Nest *nest);
 
+/* Also one that cannot move. Otherwise NULL, after refusing the action, such as "tag". */
+const Stmt *find_in_nest(Pass *pass, const Nest *nest, const Symbol *iterator, const char *action);
+
 /* The loop's number, or -1. */
 int nest_loop(const Nest *nest, const Symbol *iterator);
 

@@ -49,8 +49,29 @@ static long items_asked(const Tagger *tagger, const whet_loop *loop, bool *any_s
     return most;
 }
 
-static void use_groups(const Tagger *tagger, const whet_loop *loop, int size)
+/* Of a perfect nest of loops with one tag: the size that any of them states, or 0. */
+static int common_size(const Tagger *tagger, const whet_loop *loop, whet_loop_tag kind)
 {
+    while (has_tag(tagger, whet_parent(loop), kind))
+        loop = whet_parent(loop);
+    int size = 0;
+    for (; !size && has_tag(tagger, loop, kind); loop = whet_inner_loops(loop)[0])
+        size = tag_of(tagger->tags, loop->iterator)->size;
+    return size;
+}
+
+static void use_threads_on(const Tagger *tagger, const whet_loop *loop)
+{
+    int size = common_size(tagger, loop, WHET_THREADS);
+    if (has_tag(tagger, whet_parent(loop), WHET_THREADS))
+        whet_share_threads(tagger->variant, loop);
+    else
+        whet_use_threads(tagger->variant, loop, size ? size : 1);
+}
+
+static void use_groups(const Tagger *tagger, const whet_loop *loop)
+{
+    int size = common_size(tagger, loop, WHET_GROUP);
     bool any_size = false;
     long asked = items_asked(tagger, loop, &any_size);
     whet_use_groups(tagger->variant, loop, size ? size : any_size ? (int)asked : asked ? usual_items(tagger) : 1);
@@ -85,13 +106,11 @@ static void apply_tag(const Tagger *tagger, const Tag *tag)
     if (!variant->region)
         return;
     if (tag->kind == WHET_GROUP)
-        use_groups(tagger, loop, tag->size);
+        use_groups(tagger, loop);
     else if (tag->kind == WHET_LOCAL)
         use_items(tagger, loop, tag->size);
-    else if (tag->kind == WHET_THREADS && has_tag(tagger, whet_parent(loop), WHET_THREADS))
-        whet_share_threads(variant, loop);
     else if (tag->kind == WHET_THREADS)
-        whet_use_threads(variant, loop, tag->size ? tag->size : 1);
+        use_threads_on(tagger, loop);
     else if (tag->kind == WHET_VECTOR)
         whet_use_lanes(variant, loop, tag->size ? tag->size : whet_lanes(loop), 1);
     else

@@ -32,7 +32,8 @@ typedef enum {
     WHET_ILP,        /* `size` iterations run side by side. The loop may be left and entered again */
 } whet_loop_tag;
 
-/* Says how a loop is to run. It can have one tag. A size of 0 leaves that to whet. */
+/* Says how a loop is to run. It can have one tag. A size of 0 leaves that to whet. Nested loops of groups, or of
+ * threads, have one size between them. */
 void whet_tag(whet_constraints *constraints, const whet_loop *loop, whet_loop_tag tag, int size);
 
 /* `first` is to be entered before `second`: outside it if they share a statement, and otherwise ahead of it. Priorities

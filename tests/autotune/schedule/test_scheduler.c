@@ -92,6 +92,12 @@ static void contradictions_are_refused_before_any_search(void **state)
         {"tag i=threads tag i=sequential", "loop `i` is tagged both threads and sequential"},
         {"tag i=vector:4 tag i=vector:8", "loop `i` has the sizes 4 and 8"},
         {"tag i=vector tag j=vector", "at most 1 nested loop can be tagged vector"},
+        {"tag i=threads:2 tag j=threads:4", "loop `i` is tagged threads:2, and loop `j` in it threads:4"},
+        {"tag i=group:32 tag j=group:64", "loop `i` is tagged group:32, and loop `j` in it group:64"},
+        {"tag i=group:8 tag j=local:16", "loop `i` is tagged group:8, and loop `j` in it local:16"},
+        {"tag i=local:16 tag j=group:8", "loop `i` is tagged local:16, and loop `j` in it group:8"},
+        {"tag i=vector tag l=threads", "loop `l` is tagged threads, and cannot move out of loop `i`"},
+        {"tag i=vector tag l=vector", "loop `l` is tagged vector, and cannot move out of loop `i`"},
         {"tag i=unroll:2", "cannot tag loop `i` unroll with a size of 2"},
         {"tag i=group tag j=threads", "cannot tag loop `j` threads on an OpenCL device"},
         {"tag i=group tag j=group tag k=group", "are tagged group, and cannot form one nest"},
@@ -219,6 +225,14 @@ static void each_tag_reaches_its_pass(void **state)
                          "tag k=unroll tag j=vector:4")
                         .specialized.steps,
                     "as j { k { S1 } }; write out each iteration of loop k; run loop j in 1 vector of 4 lanes; ");
+}
+
+static void nested_loops_share_a_size_whichever_states_it(void **state)
+{
+    const char *body = TABLE("out[i * n + j] = 1;");
+    assert_contains(list(*state, body, "tag i=threads tag j=threads:4").specialized.steps, "in 4 ranges for each");
+    assert_int_equal(
+        count_occurrences(list(*state, body, "tag i=group:16 tag j=group").specialized.steps, "work-groups of 16"), 2);
 }
 
 /* That many statements on a line each, in a loop, with no dependence between them. */
@@ -363,6 +377,7 @@ int main(void)
         ARENA_TEST(a_dead_end_says_what_blocks_each_statement),
         ARENA_TEST(what_a_pass_refuses_is_not_offered),
         ARENA_TEST(each_tag_reaches_its_pass),
+        ARENA_TEST(nested_loops_share_a_size_whichever_states_it),
         ARENA_TEST(only_as_many_are_found_as_are_wanted),
         ARENA_TEST(a_limit_ends_a_hopeless_search),
         ARENA_TEST(an_interrupt_leaves_the_longest_dead_end),
