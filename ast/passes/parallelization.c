@@ -36,7 +36,7 @@ static bool keeps_dependences(Pass *pass, const Region *region, const Stmt *loop
 }
 
 typedef struct {
-    bool threads, lockstep, vectors;
+    bool threads, lockstep, vectors, copies;
 } Surroundings;
 
 /* A statement whose schedule cannot stand inside the one around it. */
@@ -50,6 +50,7 @@ static const Stmt *misplaced(const Stmt *stmt, Surroundings around)
             return stmt;
         around.threads |= schedule->spread == SPREAD_THREADS;
         around.vectors |= schedule->lanes > 1;
+        around.copies |= schedule->copies > 1;
         /* Copies along one dimension of a grid stay in one work-item along the others. */
         around.lockstep |= schedule->lanes > 1 || (schedule->copies > 1 && schedule->spread != SPREAD_ITEMS);
         found = misplaced(stmt->loop.body, around);
@@ -57,7 +58,7 @@ static const Stmt *misplaced(const Stmt *stmt, Surroundings around)
         found = misplaced(stmt->branch.then, around);
         found = found ? found : misplaced(stmt->branch.otherwise, around);
     } else if (stmt->kind == STMT_BLOCK) {
-        if (stmt->block.tasks && (around.threads || around.lockstep))
+        if (stmt->block.tasks && (around.threads || around.vectors || around.copies))
             return stmt;
         around.threads |= stmt->block.tasks;
         FOR_EACH (inner, stmt->block.statements)

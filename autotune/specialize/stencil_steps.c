@@ -148,7 +148,8 @@ void whet_skew_rows(whet_variant *variant, const whet_loop *rows, int together, 
 void whet_overlap_ends(whet_variant *variant, const whet_loop *loop)
 {
     SCRIPTED(variant, .loops = {loop});
-    on_loop(variant, loop, PARALLELIZATION, overlap_ends, "overlap the first and last vectors of");
+    if (require_cpu(variant, "let vectors overlap"))
+        on_loop(variant, loop, PARALLELIZATION, overlap_ends, "overlap the first and last vectors of");
 }
 
 whet_loop *whet_fuse_steps(whet_variant *variant, const whet_loop *time, int steps)

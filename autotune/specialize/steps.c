@@ -301,7 +301,8 @@ void whet_set_copies_apart(whet_variant *variant, const whet_loop *loop)
 void whet_stream_stores(whet_variant *variant, const whet_loop *loop)
 {
     SCRIPTED(variant, .loops = {loop});
-    on_loop(variant, loop, PARALLELIZATION, stream_stores, "bypass the cache with the stores of");
+    if (require_cpu(variant, "bypass the cache"))
+        on_loop(variant, loop, PARALLELIZATION, stream_stores, "bypass the cache with the stores of");
 }
 
 void whet_fetch_ahead(whet_variant *variant, const whet_loop *loop)
@@ -314,7 +315,8 @@ void whet_fetch_ahead(whet_variant *variant, const whet_loop *loop)
 void whet_use_tasks(whet_variant *variant, const whet_loop *first, const whet_loop *second)
 {
     SCRIPTED(variant, .loops = {first, second});
-    on_pair(variant, first, second, PARALLELIZATION, use_tasks, "run", "at the same time as");
+    if (require_cpu(variant, "run loops as tasks"))
+        on_pair(variant, first, second, PARALLELIZATION, use_tasks, "run", "at the same time as");
 }
 
 void whet_check_kernels(whet_variant *variant, const whet_loop *loop)

@@ -100,6 +100,20 @@ static void independent_loops_are_tasks(void **state)
                    "`x[i]` is written here and read as `x[j]`");
 }
 
+/* Copies would leave the tasks with the first of their iterations. */
+static void tasks_stand_in_no_copies(void **state)
+{
+    Pass *pass = *state;
+    const Region *region = region_of(pass, "void f(long n, float *x, float *y) { for (long i = 0; i < n; i++) {"
+                                           " for (long j = 0; j < n; j++) x[i * n + j] = 1;"
+                                           " for (long k = 0; k < n; k++) y[i * n + k] = 2; } }");
+    const Symbol *i = loop_named(pass, region, "i"), *j = loop_named(pass, region, "j"),
+                 *k = loop_named(pass, region, "k");
+    region = spread_loop(pass, region, i, SPREAD_ITEMS, 4, 1);
+    assert_refused(pass, use_tasks(pass, use_lanes(pass, region, i, 1, 2), j, k), "the loop around it already has");
+    assert_refused(pass, use_lanes(pass, use_tasks(pass, region, j, k), i, 1, 2), "the loop around it already has");
+}
+
 static void lanes_become_a_vector_loop_and_a_rest(void **state)
 {
     Pass *pass = *state;
@@ -150,6 +164,7 @@ int main(void)
         PASS_TEST(threads_do_not_nest_in_threads_or_lanes),
         PASS_TEST(only_stores_that_nothing_reads_are_streamed),
         PASS_TEST(independent_loops_are_tasks),
+        PASS_TEST(tasks_stand_in_no_copies),
         PASS_TEST(lanes_become_a_vector_loop_and_a_rest),
         PASS_TEST(a_guarded_read_stays_guarded),
         PASS_TEST(a_conditional_store_touches_only_its_lanes),
