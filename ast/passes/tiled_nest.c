@@ -8,6 +8,9 @@
 
 enum { MOST_STEPS = 32, MOST_STAGED = 16, MOST_RESULTS = 256, LONGEST_SIDE = 1024 };
 
+/* Of one staged value, for each work-item and piece. The kernel spells out every fetch. */
+enum { MOST_FETCHES = 2048 };
+
 typedef struct {
     Pass *pass;
     TiledNest *nest;
@@ -366,6 +369,14 @@ bool require_fitting_shape(Pass *pass, const Stmt *loop, TileShape shape, const 
             "cannot give loop `%s` such tiles: a work-item has 1 to %d results, in whole vectors, and only as "
             "many rows as there are",
             loop->loop.iterator->label, MOST_RESULTS);
+    FOR_EACH (staged, nest->staged) {
+        long each = staged->side == ROWS ? shape.rows : shape.columns,
+             sharers = staged->side == ROWS ? shape.column_items : shape.row_items;
+        if (nest->steps * shape.depth * each > MOST_FETCHES * sharers)
+            return refuse(pass, loop->location,
+                          "cannot give loop `%s` such tiles: a work-item would fetch over %d values of `%s` at a time",
+                          loop->loop.iterator->label, MOST_FETCHES, staged->variable->name);
+    }
     if (shape.matrix_units && (pass->exact || !suits_matrix_units(shape, nest)))
         return refuse(pass, loop->location,
                       "cannot give loop `%s` to the matrix units: they sum products of doubles with relaxed rounding, "
