@@ -41,8 +41,14 @@ static bool try_step(whet_variant *variant, Meddler *meddler, const Verb *verb, 
                     *near = next && (!inner || chance(random, 50)) ? next : inner;
     Operands given = {{first, near ? near : loop_handle(variant, any_symbol(random, variant, OPERAND_LOOP))},
                       .array = array ? array_handle(variant, array) : NULL};
+    /* A shape of many numbers is hardly ever sound if each may be wild. */
+    bool tame = chance(random, 60);
     for (int k = 0; k < MOST_NUMBER_OPERANDS; k++)
-        given.numbers[k] = odd_number(random);
+        given.numbers[k] = tame ? ONE_OF(random, int, 1, 1, 2, 2, 3, 4, 4, 5, 8) : odd_number(random);
+    if (tame && strcmp(verb->name, "use_tiles") == 0) {
+        given.numbers[3] *= given.numbers[4];
+        given.numbers[6] = 0;
+    }
     int steps = variant->steps.count;
     whet_attempt(variant);
     verb->take(variant, &given);
@@ -69,6 +75,20 @@ static bool always(const whet_region *region)
     return region != NULL;
 }
 
+/* These are legal in few places, and others would mostly come first. */
+static bool try_rare_step(whet_variant *variant, Meddler *meddler)
+{
+    static const char *const RARE[] = {"block",         "use_tiles",     "scan_in_group",    "scan_in_lanes",
+                                       "split_scan",    "copy_bins",     "stage_keys",       "tile_in_time",
+                                       "fuse_steps",    "skew_rows",     "compute_per_tile", "use_tasks",
+                                       "share_threads", "stream_stores", "overlap_ends",     "set_copies_apart",
+                                       "fetch_ahead",   "stage",         "use_teams"};
+    for (int k = 0, first = below(meddler->random, COUNT_OF(RARE)); k < COUNT_OF(RARE); k++)
+        if (try_on_each_loop(variant, meddler, verb_named(RARE[(first + k) % COUNT_OF(RARE)])))
+            return true;
+    return false;
+}
+
 /* Takes one step, of any kind that is legal somewhere. With `order=1`, that is one which schedules a loop. */
 static void meddle(whet_variant *variant, const whet_region *region)
 {
@@ -76,6 +96,8 @@ static void meddle(whet_variant *variant, const whet_region *region)
     Random *random = meddler->random;
     bool on_device = whet_is_opencl(whet_device_of(region));
     const Answer *order = answers_find(variant->request->answers, "order");
+    if (chance(random, 30) && try_rare_step(variant, meddler))
+        return;
     LIST(const Verb *) left = {0};
     const char *const scheduling[] = {"reassociate_across", "use_lanes", on_device ? "use_items" : "use_threads",
                                       on_device ? "use_groups" : "use_tasks"};
@@ -128,7 +150,8 @@ static void add_damaged(Text *text, Random *random, StringList lines)
         text_add(text, "%s\n", with_other_numbers(text->arena, random, lines.items[place], 2 * percent));
         add_meddling(text, random, chance(random, 2 * percent));
     }
-    add_meddling(text, random, 5);
+    for (int count = below(random, 6); count > 0; count--)
+        text_add(text, "specialize meddler%s\n", chance(random, 50) ? " order=1" : "");
 }
 
 static const char *draft_from(Arena *arena, Random *random, const Variant *model, int regions)
