@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char SPACES[] = " \t\r\v\f";
+static const char SPACES[] = " \t\v\f";
 
 typedef struct {
     Arena *arena;
@@ -44,11 +44,12 @@ static const char *evened(Arena *arena, const char *line)
     return text_string(&text);
 }
 
-static StringList split_at(Arena *arena, const char *text, const char *separator)
+/* A carriage return and a line feed count as one. */
+static StringList split_at(Arena *arena, const char *text, const char *separators)
 {
     StringList parts = {0};
-    for (;; text++) {
-        size_t length = strcspn(text, separator);
+    for (;; text += strncmp(text, "\r\n", 2) == 0 ? 2 : 1) {
+        size_t length = strcspn(text, separators);
         PUSH(arena, parts, arena_string(arena, text, length));
         if (!*(text += length))
             return parts;
@@ -216,7 +217,7 @@ Script *script_parse(Arena *arena, const char *path, const char *text, const cha
     Script *script = NEW(arena, Script);
     script->path = path;
     Reader reader = {.arena = arena, .script = script};
-    StringList lines = split_at(arena, text + byte_order_mark_length(text), "\n");
+    StringList lines = split_at(arena, text + byte_order_mark_length(text), "\r\n");
     for (reader.line = 1; reader.line <= lines.count && !reader.error; reader.line++) {
         const char *line = lines.items[reader.line - 1];
         line = evened(arena, arena_string(arena, line, strcspn(line, "#")));

@@ -58,17 +58,59 @@ static ScriptSurvey find_legal(Arena *arena, const TuneRequest *tuning, const De
     return survey;
 }
 
+/* Only a name that is unknown gets a reason with no place in the source. */
+static bool lacks_name(const Variant *variant, const ScriptStep *step)
+{
+    return !variant->text && variant->refused_line == step->line && !variant->refusal.location.line;
+}
+
+/* The search passes over a value that is illegal, and would so pass over a misspelt one. `legal` takes the step. */
+static ScriptSurvey survey_name(Arena *arena, const TuneRequest *tuning, const Device *device, AnswerList legal,
+                                const ScriptStep *step, Answer name)
+{
+    VariantRequest request = request_for_device(tuning, device);
+    request.answers = answers_with(arena, legal, name);
+    Variant variant;
+    const char *cause = NULL;
+    if (generate_apart(arena, tuning, &request, GENERATION_SECONDS, &variant, &cause) != CHILD_DONE ||
+        !lacks_name(&variant, step))
+        return (ScriptSurvey){0};
+    AnswerList fixed = answers_with(arena, tuning->pins, name);
+    if (step->switch_name)
+        fixed = answers_with(arena, fixed, (Answer){step->switch_name, 1});
+    ScriptSurvey survey = find_legal(arena, tuning, device, fixed);
+    survey.refused = survey.refused && lacks_name(&survey.variant, step);
+    return survey;
+}
+
+/* `legal` are answers that give a variant. */
+static ScriptSurvey survey_step(Arena *arena, const TuneRequest *tuning, const Device *device, AnswerList legal,
+                                const ScriptStep *step)
+{
+    ScriptSurvey survey = {.answers = legal};
+    const Answer *taken = step->switch_name ? answers_find(legal, step->switch_name) : NULL;
+    if (taken && !taken->value && !answers_find(tuning->pins, taken->name))
+        survey = find_legal(arena, tuning, device, answers_with(arena, tuning->pins, (Answer){taken->name, 1}));
+    legal = survey.answers;
+    FOR_EACH (operand, step->operands) {
+        const Answer *tried = operand->choice ? answers_find(legal, operand->choice) : NULL;
+        if (!tried || operand->kind == OPERAND_NUMBER || answers_find(tuning->pins, tried->name))
+            continue;
+        FOR_EACH (value, operand->values)
+            if (!survey.refused && *value != tried->value)
+                survey = survey_name(arena, tuning, device, legal, step, (Answer){tried->name, *value});
+    }
+    return survey;
+}
+
 /* Returns the first refusal, or else `legal`. */
 static ScriptSurvey survey_options(Arena *arena, const TuneRequest *tuning, const Device *device, ScriptSurvey legal)
 {
     FOR_EACH (passage, tuning->script->passages)
         FOR_EACH (step, passage->steps) {
-            const Answer *taken = step->switch_name ? answers_find(legal.answers, step->switch_name) : NULL;
-            if (!passage_is_for(tuning->script, passage, device) || !taken || taken->value ||
-                answers_find(tuning->pins, taken->name))
+            if (!passage_is_for(tuning->script, passage, device))
                 continue;
-            ScriptSurvey survey =
-                find_legal(arena, tuning, device, answers_with(arena, tuning->pins, (Answer){taken->name, 1}));
+            ScriptSurvey survey = survey_step(arena, tuning, device, legal.answers, step);
             if (survey.refused)
                 return survey;
         }

@@ -14,8 +14,8 @@ typedef struct {
     bool exhausted;  /* there are no others */
 } ScriptSurvey;
 
-/* A script is refused if no answers within the pins give a variant, or if none take one of its optional steps. A
- * specializer that crashes is no refusal: the search reports that. */
+/* A script is refused if no answers within the pins give a variant, if none take one of its optional steps, or if it
+ * offers a loop or an array that none have. A specializer that crashes is no refusal: the search reports that. */
 ScriptSurvey survey_script(Arena *arena, const TuneRequest *tuning, const Device *device);
 
 #endif

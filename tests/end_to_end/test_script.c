@@ -83,6 +83,8 @@ static void an_illegal_step_stops_the_run_before_it_starts(void **state)
     static const char *const CASES[][3] = {
         {"maybe use_threads i 1\nsplit i 4", "--device cpu", "s.whet:1:1: `maybe use_threads i 1` is refused"},
         {"split j 4", "--device cpu", "there is no loop `j` at this point; the region has i"},
+        {"split i,j 4", "--device cpu", "s.whet:1:1: `split i,j 4` is refused on cpu\n      | there is no loop `j`"},
+        {"maybe split i 8\nmaybe split k,i 4", "--device cpu", "there is no loop `k`"},
         {"split i 0,4", "--device cpu --choose i.split.size=0", "tiles of 0"},
         {"split i 2,4", "--device cpu --choose i.split.size=3", "that value is not offered"},
         {"\nsplit i \x1b[2J", "", "s.whet:2:1: expected a whole number of 32 bits for `size`, not `?[2J`"},
@@ -124,6 +126,12 @@ static void space_lists_and_counts(void **state)
     assert_contains(run_expecting(workspace, 2, SPACE "--evaluations 3 --choose colour=1").err, "is not asked");
     assert_contains(run_expecting(workspace, 0, SPACE "--without outlining").out, "exactly 0 combinations\n");
     run_expecting(workspace, 2, SPACE "--count --json");
+
+    /* A loop that only some combinations have is no mistake, nor is one that is never legal. */
+    write_file("s.whet", "split i 64\nmaybe split i 8\nsplit i,i.tiles 2\n");
+    assert_string_equal(run_expecting(workspace, 0, SPACE "--script s.whet --evaluations 9 --count").out, "3\n");
+    write_file("s.whet", "split i 64\nreassociate_across i\nuse_lanes i,i.tiles 4 1\n");
+    assert_string_equal(run_expecting(workspace, 0, SPACE "--script s.whet --evaluations 9 --count").out, "1\n");
 
     write_file("s.whet", "split i 64\nreassociate_across i,i.tiles\n");
     json_t *root = json_loads(run_expecting(workspace, 0, SPACE "--script s.whet --evaluations 9 --json").out, 0, NULL);

@@ -97,6 +97,7 @@ static void a_script_takes_the_place_of_the_specializers(void **state)
     assert_string_equal(script_essence(pass->arena, scripted(pass, SCALE, text).script),
                         "split i 64\nuse_threads i.tiles 2");
     assert_text(commands_of(pass, scripted(pass, SCALE, "region 1")), "region 1;");
+    assert_line_refused(pass, scripted(pass, SCALE, "split i 4 # a\r# b\r\n\nsplit j 2\r"), 4, "no loop `j`");
 }
 
 static void several_values_and_maybe_are_choices(void **state)
@@ -160,6 +161,9 @@ static void an_illegal_step_is_refused_on_its_line(void **state)
         {&CPU, "use_threads i 2147483647", 1, "ranges a thread"},
         {&CPU, "use_items i 64 1\nsplit j 2", 1, "on the CPU"},
         {&GPU, "use_threads i 1\nsplit j 2", 1, "on an OpenCL device"},
+        {&GPU, "use_tasks i j", 1, "cannot run loops as tasks on an OpenCL device"},
+        {&GPU, "stream_stores j", 1, "cannot bypass the cache on an OpenCL device"},
+        {&GPU, "overlap_ends j", 1, "cannot let vectors overlap on an OpenCL device"},
         {&GPU, "use_items i -4 1", 1, "work-items"},
         {&GPU, "use_items i 512 1\nsplit j 2", 1, "at most 256 work-items"},
         {&GPU, "split j 2", 1, "no step runs any loop of this region in parallel"},
@@ -207,6 +211,9 @@ static void a_schedule_is_not_broken_by_later_steps(void **state)
         request.device = CASES[k].device;
         assert_line_refused(pass, request, 2, "already");
     }
+    VariantRequest deep = scripted(pass, PRODUCT, "use_tiles i j 1 1 16 16 1 1024 0");
+    deep.device = &GPU;
+    assert_line_refused(pass, deep, 1, "would fetch over 2048 values");
     assert_text_has(commands_of(pass, scripted(pass, PRODUCT, "use_lanes j 8 1\nreassociate_across p")), "across p;");
     assert_text(commands_of(pass, scripted(pass, PRODUCT, "use_threads i 1\nsplit j 8")),
                 "use_threads i 1; split j 8; region 1;");
