@@ -5,6 +5,7 @@
 
 #include <limits.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,6 +29,18 @@ static bool is_taken(const Printer *printer, const char *name)
     return printer->dialect && printer->dialect->reserved && printer->dialect->reserved(name);
 }
 
+/* A stem's names are mostly bound in order, so one walk through the scope passes thousands of them. */
+static int past_bound_numbers(const Printer *printer, const char *stem, int number)
+{
+    size_t length = strlen(stem);
+    char suffix[16];
+    snprintf(suffix, sizeof suffix, "_%d", number);
+    FOR_EACH (binding, printer->scope)
+        if (strncmp(binding->name, stem, length) == 0 && strcmp(binding->name + length, suffix) == 0)
+            snprintf(suffix, sizeof suffix, "_%d", ++number);
+    return number;
+}
+
 const char *print_bind(Printer *printer, const Symbol *symbol)
 {
     Arena *arena = arena_of(printer);
@@ -37,8 +50,10 @@ const char *print_bind(Printer *printer, const Symbol *symbol)
     /* A dialect may reserve every name with some prefix, which no suffix would escape. */
     if (printer->dialect && printer->dialect->reserved && printer->dialect->reserved(arena_format(arena, "%s_2", stem)))
         name = stem = arena_format(arena, "my_%s", stem);
-    for (int number = 2; is_taken(printer, name); number++)
+    for (int number = 2; is_taken(printer, name); number++) {
+        number = past_bound_numbers(printer, stem, number);
         name = arena_format(arena, "%s_%d", stem, number);
+    }
     PUSH(arena, printer->scope, (Binding){symbol, name});
     return name;
 }

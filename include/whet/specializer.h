@@ -383,7 +383,8 @@ void whet_use_lanes(whet_variant *variant, const whet_loop *loop, int lanes, int
  * once. */
 void whet_set_copies_apart(whet_variant *variant, const whet_loop *loop);
 
-/* The stores of a loop with lanes bypass the cache, where they are contiguous and the loop does not read the array. */
+/* The stores of a loop with lanes bypass the cache, where they are contiguous and the loop does not read the array.
+ * CPU only. */
 void whet_stream_stores(whet_variant *variant, const whet_loop *loop);
 
 /* A loop with lanes along a row fetches what the loops after it need of this row, and the rest of the next. CPU only.
@@ -394,7 +395,7 @@ void whet_fetch_ahead(whet_variant *variant, const whet_loop *loop);
  * No iteration is left to run alone. */
 void whet_overlap_ends(whet_variant *variant, const whet_loop *loop);
 
-/* Runs two neighbouring, independent loops at the same time. `first` may already be such a task. */
+/* Runs two neighbouring, independent loops at the same time. `first` may already be such a task. CPU only. */
 void whet_use_tasks(whet_variant *variant, const whet_loop *first, const whet_loop *second);
 
 /* On OpenCL: a work-group of `items` work-items takes each iteration. Up to three such loops may be perfectly nested;
