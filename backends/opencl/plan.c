@@ -246,11 +246,12 @@ static SymbolList uses_of_launch(Arena *arena, const Stmt *stmt, const void *dat
     return used;
 }
 
+/* A region that is only being asked about has not been outlined, so its arrays may have no lengths. */
 static void share_buffers(Arena *arena, Plan *plan)
 {
     SymbolList scratch = {0}, buffers = {0};
     FOR_EACH (array, plan->outline->region->scratch)
-        if (symbols_contain(plan->buffers, *array))
+        if (symbols_contain(plan->buffers, *array) && (*array)->dimensions[0])
             PUSH(arena, scratch, *array);
     plan->sharing = share_storage(arena, plan->host, scratch, uses_of_launch, plan);
     FOR_EACH (symbol, plan->buffers) {

@@ -1,6 +1,9 @@
 #include "ast/analysis/lifetimes.h"
 #include "ast/passes/outlining.h"
+#include "ast/passes/transform.h"
 #include "ast/text.h"
+#include "ast/walk.h"
+#include "backends/backend.h"
 #include "tests/support/rewriting.h"
 
 #define EACH "for (long i = 0; i < n; i++) "
@@ -60,9 +63,24 @@ static void types_loops_and_tasks_keep_arrays_apart(void **state)
     assert_string_equal(groups_of(pass, region, NULL), "p;q;r;");
 }
 
+/* whet_check_kernels asks before outlining has given the temporaries their lengths. */
+static void a_device_can_be_asked_about_arrays_of_no_length_yet(void **state)
+{
+    Pass *pass = *state;
+    const Region *region = region_of(pass, "#include <stdlib.h>\nvoid f(long n, float *x, float *y) {"
+                                           "float *p = malloc(4 * n), *q = malloc(4 * n), *r = malloc(4 * n);" CHAIN
+                                           "free(p); free(q); free(r); }");
+    StmtList loops = stmt_loops(pass->arena, region->body);
+    FOR_EACH (loop, loops)
+        region = spread_loop(pass, region, (*loop)->loop.iterator, SPREAD_ITEMS, 64, 1);
+    assert_null(region->scratch.items[0]->dimensions[0]);
+    assert_true(opencl_can_write(pass, &(Device){.kind = DEVICE_OPENCL, .largest_group = 256}, region));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        PASS_TEST(a_device_can_be_asked_about_arrays_of_no_length_yet),
         PASS_TEST(an_array_takes_the_place_of_one_that_is_done_with),
         PASS_TEST(a_later_use_keeps_an_array),
         PASS_TEST(types_loops_and_tasks_keep_arrays_apart),
