@@ -7,6 +7,7 @@
 #include "tests/support/rewriting.h"
 
 #define EACH "for (long i = 0; i < n; i++) "
+#define CELLS EACH "for (long j = 0; j < n; j++) "
 #define CHAIN EACH "p[i] = x[i];" EACH "q[i] = p[n - 1 - i];" EACH "r[i] = q[n - 1 - i];" EACH "y[i] = r[n - 1 - i];"
 
 /* `body` has the temporaries `float p`, `float q`, and `r` of the given type. */
@@ -67,10 +68,12 @@ static void types_loops_and_tasks_keep_arrays_apart(void **state)
 static void a_device_can_be_asked_about_arrays_of_no_length_yet(void **state)
 {
     Pass *pass = *state;
-    const Region *region = region_of(pass, "#include <stdlib.h>\nvoid f(long n, float *x, float *y) {"
-                                           "float *p = malloc(4 * n), *q = malloc(4 * n), *r = malloc(4 * n);" CHAIN
-                                           "free(p); free(q); free(r); }");
-    StmtList loops = stmt_loops(pass->arena, region->body);
+    const Region *region =
+        region_of(pass, "#include <stdlib.h>\nvoid f(long n, float *x) {"
+                        "float *p = malloc(4 * n * n), *q = malloc(4 * n * n);" CELLS "p[i * n + j] = x[j];" EACH
+                        "x[i] = p[i * n + i];" CELLS "q[i * n + j] = x[j];" EACH "x[i] = q[i * n + i];"
+                        "free(p); free(q); }");
+    StmtList loops = stmt_outer_loops(pass->arena, region->body);
     FOR_EACH (loop, loops)
         region = spread_loop(pass, region, (*loop)->loop.iterator, SPREAD_ITEMS, 64, 1);
     assert_null(region->scratch.items[0]->dimensions[0]);
