@@ -20,6 +20,12 @@
 void *UNDERLYING(malloc)(size_t bytes);
 void *UNDERLYING(calloc)(size_t count, size_t bytes);
 void *UNDERLYING(realloc)(void *memory, size_t bytes);
+
+/* LeakSanitizer passes over what the dynamic linker allocates, but the malloc below hides that caller from it. */
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:ld-linux\n";
+}
 /* NOLINTEND(bugprone-reserved-identifier) */
 
 static _Thread_local struct {
