@@ -126,7 +126,7 @@ int main(int argc, char **argv)
             double start = now();
             for (int turn = 0; turn < CALLS; turn++)
                 WAYS[way].call();
-            times[way][round] = (now() - start) / CALLS;
+            times[way][round] = (now() - start) / (double)CALLS;
         }
     for (int way = 0; way < WAY_COUNT; way++)
         printf("%-12s %7.0f ns, %+5.0f\n", WAYS[way].name, 1e9 * median(times[way]),
