@@ -1,9 +1,11 @@
 /* `whet space`: the choices that tuning would make, and how many ways there are to make them. */
 #include "autotune/cli/plugins.h"
+#include "autotune/cli/problem_space.h"
 #include "autotune/cli/scripting.h"
 #include "autotune/cli/space_listing.h"
 #include "autotune/cli/subject.h"
 #include "autotune/cli/wording.h"
+#include "autotune/problem/problem.h"
 
 #include <stdio.h>
 
@@ -68,6 +70,8 @@ static Status run(Arena *arena, const CommandLine *line)
 {
     if (option_given(line, OPTION_COUNT) && option_given(line, OPTION_JSON))
         return fail(STATUS_BAD_INPUT, "--count does not go with --json, which has the size too");
+    if (problem_is_named(line->operand))
+        return show_problem_space(arena, line);
     TuneSettings settings;
     const TuneRequest *request = &settings.request;
     const char *error = NULL;
@@ -94,6 +98,6 @@ static Status run(Arena *arena, const CommandLine *line)
 }
 
 const Command space_command = {"space",
-                               "Lists a function's choices, and counts their combinations. It compiles nothing.",
-                               {"FILE.c", options, COUNT_OF(options), true},
+                               "Lists the choices of a function or a problem, and counts them. It compiles nothing.",
+                               {"FILE.c|PROBLEM.json", options, COUNT_OF(options), true},
                                run};

@@ -7,7 +7,7 @@
 #include "autotune/specialize/choice.h"
 
 typedef struct ProblemFormula ProblemFormula;
-typedef struct ProblemSolver ProblemSolver;
+typedef struct ProblemRules ProblemRules;
 typedef struct ProblemGrid ProblemGrid;
 
 /* A parameter is the choice of the same name. Where its values are all booleans or fit an int, they are the answers.
@@ -108,7 +108,7 @@ typedef struct {
     long budget_count;
     const char *search; /* Search.Name, which is another tuner's word; or NULL */
 
-    ProblemSolver *solver; /* it remembers what it has worked out, in the problem's arena: one thread at a time */
+    const ProblemRules *rules;
 } TuningProblem;
 
 /* Whether a command's operand is meant as a problem: its name ends in .json. */
@@ -131,16 +131,17 @@ ProblemConfiguration problem_choose(Arena *arena, const TuningProblem *problem, 
 bool problem_answer(Arena *arena, const TuningProblem *problem, const char *name, const char *value, Answer *answer,
                     const char **error);
 
-/* The first condition that does not hold; NULL if all do. One that cannot be evaluated also sets the error. */
+/* The first condition that is false; or else the first that cannot be evaluated, with an error; or else NULL. */
 const char *problem_broken_condition(Arena *arena, const TuningProblem *problem, ProblemConfiguration configuration,
                                      const char **error);
 
 typedef struct {
     double valid, all; /* configurations that meet the conditions and the pins, and that meet the pins */
     bool is_exact;     /* or else `valid` is estimated from samples */
-    char digits[48];   /* `valid` in full, which a double may round */
+    char digits[48];   /* `valid` in full, which a double may round; from 2^64 on, with an exponent and not exact */
 } ProblemCount;
 
+/* Fails where problem_broken_condition() would for some configuration, so it is worth calling before a search. */
 bool problem_count(Arena *arena, const TuningProblem *problem, AnswerList pins, unsigned long seed, ProblemCount *count,
                    const char **error);
 
