@@ -1,6 +1,5 @@
 /* A problem's space as whet's search and `whet space` see it: choices, pins, and a count. */
 #include "autotune/problem/solver.h"
-#include "autotune/search/space.h"
 
 #include "ast/text.h"
 
@@ -137,6 +136,25 @@ ProblemConfiguration problem_choose(Arena *arena, const TuningProblem *problem, 
     if (fault)
         *error = fault;
     return fault ? NULL : configuration;
+}
+
+static bool allows(const void *data, Arena *scratch, AnswerList answers)
+{
+    const TuningProblem *problem = data;
+    int *configuration = NEW_ARRAY(scratch, int, problem->parameters.count);
+    for (int index = 0; index < problem->parameters.count; index++) {
+        const ProblemParameter *parameter = &problem->parameters.items[index];
+        const Answer *answer = answers_find(answers, parameter->name);
+        if ((configuration[index] = answer ? position_of(parameter, answer->value) : parameter->preferred) < 0)
+            return false;
+    }
+    const char *error = NULL;
+    return !problem_broken_condition(scratch, problem, configuration, &error);
+}
+
+Restriction problem_restriction(const TuningProblem *problem)
+{
+    return (Restriction){allows, problem};
 }
 
 bool problem_count(Arena *arena, const TuningProblem *problem, AnswerList pins, unsigned long seed, ProblemCount *count,

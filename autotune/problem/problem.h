@@ -4,7 +4,7 @@
 #ifndef WHET_AUTOTUNE_PROBLEM_PROBLEM_H
 #define WHET_AUTOTUNE_PROBLEM_PROBLEM_H
 
-#include "autotune/specialize/choice.h"
+#include "autotune/search/space.h"
 
 typedef struct ProblemFormula ProblemFormula;
 typedef struct ProblemRules ProblemRules;
@@ -126,6 +126,9 @@ const TuningProblem *problem_parse(Arena *arena, const char *path, const char *c
  * Returns NULL with an error if no configuration is valid, or a condition cannot be evaluated. */
 ProblemConfiguration problem_choose(Arena *arena, const TuningProblem *problem, AnswerList pins, AnswerList answers,
                                     ChoiceList *choices, const char **error);
+
+/* For the space of a search on the problem, which then models only valid configurations. */
+Restriction problem_restriction(const TuningProblem *problem);
 
 /* Reads the NAME and VALUE of --choose, where VALUE is a spelling (or True or False). */
 bool problem_answer(Arena *arena, const TuningProblem *problem, const char *name, const char *value, Answer *answer,

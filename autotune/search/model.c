@@ -99,7 +99,7 @@ static AnswerList answers_for(const Hunt *hunt, int parent, const int *levels)
         const Choice *choice = &point->choices.items[asked];
         int index = point->cells[asked].dimension;
         int value = hunt->space->dimensions.items[index].values.items[levels[index]];
-        if (value != choice->preferred)
+        if (value != choice->preferred || hunt->space->restriction.allows)
             PUSH(hunt->arena, answers, (Answer){choice->name, value});
     }
     return answers;
@@ -119,7 +119,9 @@ static void consider(Hunt *hunt, int parent, const int *levels)
     if (!wanted)
         return;
     AnswerList answers = answers_for(hunt, parent, levels);
-    if (!listing && space_find(hunt->space, answers))
+    Restriction restriction = hunt->space->restriction;
+    if ((!listing && space_find(hunt->space, answers)) ||
+        (restriction.allows && !restriction.allows(restriction.data, hunt->arena, answers)))
         return;
     int place = hunt->count < hunt->room ? hunt->count++ : hunt->count - 1;
     for (; place > 0 && hunt->best[place - 1].promise < promise; place--)
@@ -167,12 +169,22 @@ static void consider_changes(Hunt *hunt, int parent, const int *levels)
     }
 }
 
-/* Listed rows; or else a few changes to any point, which may be of quite another kind than the best. */
+static void consider_any_answers(Hunt *hunt)
+{
+    for (int index = 0; index < hunt->space->dimensions.count; index++)
+        hunt->levels[index] = dice_below(hunt->dice, hunt->space->dimensions.items[index].values.count);
+    consider(hunt, 0, hunt->levels);
+}
+
+/* Listed rows; or else a few changes to any point, which may be of quite another kind than the best. Under a
+ * restriction, most draws are of all answers at once. */
 static void consider_draws(Hunt *hunt)
 {
     const Listing *listing = hunt->space->listing;
     for (int draw = 0; draw < DRAWS; draw++) {
-        if (!listing) {
+        if (hunt->space->restriction.allows && draw % 4) {
+            consider_any_answers(hunt);
+        } else if (!listing) {
             int parent = dice_below(hunt->dice, hunt->memory.count);
             consider_random_changes(hunt, parent, surrogate_levels(hunt->surrogate, parent), 1 + draw % 3);
         } else if (listing->rows.count > DRAWS) {

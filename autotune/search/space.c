@@ -89,7 +89,7 @@ int point_neighbour_count(const Point *point)
 
 bool space_has_defaults(const Space *space)
 {
-    return !space->listing || space->listing->has_defaults;
+    return space->listing ? space->listing->has_defaults : !space->restriction.allows;
 }
 
 static Dimension *find_dimension(const Space *space, const char *name)

@@ -52,6 +52,13 @@ typedef struct {
 
 typedef struct Branch Branch;
 
+/* For a space in which every variant is asked the same choices, with defaults that are only a guess: whether answers to
+ * all of them would be taken as they stand. */
+typedef struct {
+    bool (*allows)(const void *data, Arena *scratch, AnswerList answers);
+    const void *data;
+} Restriction;
+
 /* Start one as `Space space = {.arena = arena}`. */
 typedef struct {
     Arena *arena;
@@ -63,6 +70,7 @@ typedef struct {
     const Listing *listing; /* or NULL. With one, each point has all its choices, in its order, and nothing is pinned */
     const Point **by_row;   /* for each of its rows, or NULL; this takes the place of the tree */
     int rows_seen;          /* the first so many of them have been */
+    Restriction restriction; /* or zeros */
 } Space;
 
 /* Adds what `given` led to. `choices` is NULL if they never came back. The space keeps the pointers. */

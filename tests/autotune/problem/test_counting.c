@@ -51,6 +51,7 @@ static int search_through(Arena *arena, const TuningProblem *problem, const char
 {
     Search *search = search_new(arena, strategy_find(strategy), 1, pins, (StartList){0});
     search->noiseless = search->persists = true;
+    search->space.restriction = problem_restriction(problem);
     StringList seen = {0};
     for (Proposal proposal; seen.count < limit && search_next(search, &proposal);) {
         ChoiceList choices = {0};
@@ -165,6 +166,33 @@ static void only_values_that_can_be_completed_are_offered(void **state)
     assert_string_equal(error, "p.json: there is no configuration that meets the conditions and --choose");
 }
 
+/* The best times lie on the edge of what is valid, so the model would like to step over it. */
+static void the_model_proposes_only_what_is_valid(void **state)
+{
+    enum { RANDOM_STARTS = 5 };
+    const TuningProblem *problem = space_of(*state, 4, "range(1, 9)", "a * b * c * d <= 200");
+    Search *search = search_new(*state, strategy_find("model"), 1, NO_ANSWERS, (StartList){0});
+    search->noiseless = true;
+    search->space.restriction = problem_restriction(problem);
+    assert_false(space_has_defaults(&search->space));
+    for (int trial = 0; trial < 40; trial++) {
+        Proposal proposal;
+        ChoiceList choices = {0};
+        const char *error = NULL;
+        assert_true(search_next(search, &proposal));
+        assert_non_null(problem_choose(*state, problem, NO_ANSWERS, proposal.answers, &choices, &error));
+        double seconds = 1;
+        FOR_EACH (choice, choices) {
+            const Answer *proposed = answers_find(proposal.answers, choice->name);
+            assert_true(trial < RANDOM_STARTS || (proposed && proposed->value == choice->answer));
+            seconds /= choice->answer;
+        }
+        Score *score = NEW(*state, Score);
+        score_add(score, OUTCOME_TIMED, seconds);
+        space_add(&search->space, proposal.answers, &choices, score);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -173,6 +201,7 @@ int main(void)
         ARENA_TEST(a_tangled_space_is_sampled),
         ARENA_TEST(an_error_counts_only_where_no_condition_is_false),
         ARENA_TEST(only_values_that_can_be_completed_are_offered),
+        ARENA_TEST(the_model_proposes_only_what_is_valid),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
