@@ -288,16 +288,12 @@ static void allow_half(Solver *solver, long *left)
     solver->step_limit = solver->machine.steps + *left + LEAST_STEPS;
 }
 
-static Completions count_or_sample(Solver *solver, Level *level)
+/* The mean of as many samples as the steps allow. The first may take longer. */
+static Completions estimate(Solver *solver, Level *level)
 {
-    allow_half(solver, &solver->counting_steps);
-    Completions counted = solve_part(solver, level);
-    if (!is_spent(solver) || counted.fault) {
-        solver->counting_steps += is_spent(solver) ? 0 : solver->step_limit - solver->machine.steps - LEAST_STEPS;
-        solver->step_limit = LONG_MAX;
-        return counted;
-    }
     allow_half(solver, &solver->sampling_steps);
+    long step_limit = solver->step_limit;
+    solver->step_limit += SAMPLING_STEPS;
     solver->goal = GOAL_SAMPLE;
     solver->has_sampled = true;
     Completions sum = {0};
@@ -307,12 +303,29 @@ static Completions count_or_sample(Solver *solver, Level *level)
         if (is_spent(solver))
             break;
         sum = (Completions){sum.count + sample.count, sample.fault};
+        solver->step_limit = step_limit;
     }
     solver->goal = GOAL_COUNT;
+    if (samples)
+        return (Completions){sum.count / samples, sum.fault};
+    const ProblemFormula *first = solver->problem->rules->conditions.items[level->part.conditions[0]];
+    return (Completions){1, problem_formula_error(solver->arena, solver->problem, first, NULL,
+                                                  "it and the conditions tied to it take too long to evaluate")};
+}
+
+static Completions count_or_sample(Solver *solver, Level *level)
+{
+    allow_half(solver, &solver->counting_steps);
+    Completions counted = solve_part(solver, level);
+    if (!is_spent(solver)) {
+        solver->counting_steps += solver->step_limit - solver->machine.steps - LEAST_STEPS;
+    } else if (!counted.fault) {
+        /* What was counted before the steps ran out is certain. */
+        Completions estimated = estimate(solver, level);
+        counted = estimated.fault || estimated.count > counted.count ? estimated : counted;
+    }
     solver->step_limit = LONG_MAX;
-    /* What was counted before the steps ran out is certain. */
-    sum.count = samples && sum.count / samples > counted.count ? sum.count / samples : counted.count;
-    return sum;
+    return counted;
 }
 
 static Completions solve_all(Solver *solver)

@@ -5,7 +5,7 @@
 #include <limits.h>
 #include <string.h>
 
-enum { MOST_PARAMETERS = 500, MOST_CONDITIONS = 5000, MOST_VALUES = 65536 };
+enum { MOST_PARAMETERS = 500, MOST_CONDITIONS = 5000, MOST_VALUES = 65536, MOST_VALUES_IN_ALL = 500000 };
 
 typedef enum { VALUES_INT, VALUES_UINT, VALUES_FLOAT, VALUES_BOOL, VALUES_STRING, VALUES_ANY } ValuesType;
 
@@ -152,7 +152,8 @@ static bool is_identifier(const char *name)
     return *name && !isdigit((unsigned char)*name);
 }
 
-static void read_parameter(Cursor cursor, TuningProblem *problem, ProblemRules *rules)
+/* Returns how many values it has. */
+static int read_parameter(Cursor cursor, TuningProblem *problem, ProblemRules *rules)
 {
     Arena *arena = cursor.arena, *scratch = arena_new();
     Cursor name = problem_member(cursor, "Name"), listed = problem_member(cursor, "Values");
@@ -169,6 +170,7 @@ static void read_parameter(Cursor cursor, TuningProblem *problem, ProblemRules *
     PUSH(arena, problem->parameters, parameter);
     PUSH(arena, rules->names, parameter.name);
     PUSH(arena, rules->values, values);
+    return parameter.spellings.count;
 }
 
 void problem_read_space(Cursor space, TuningProblem *problem, ProblemRules *rules)
@@ -179,8 +181,12 @@ void problem_read_space(Cursor space, TuningProblem *problem, ProblemRules *rule
     if (problem_length(conditions) > MOST_CONDITIONS)
         problem_reject(conditions, "there are more than %d", MOST_CONDITIONS);
     cursor_expect(parameters, cursor_length(parameters) > 0, "a list of one or more parameters");
-    for (size_t index = 0; index < problem_length(parameters); index++)
-        read_parameter(cursor_element(parameters, index), problem, rules);
+    int values = 0;
+    for (size_t index = 0; index < problem_length(parameters); index++) {
+        values += read_parameter(cursor_element(parameters, index), problem, rules);
+        if (values > MOST_VALUES_IN_ALL)
+            problem_reject(parameters, "they have more than %d values in all", MOST_VALUES_IN_ALL);
+    }
     for (size_t index = 0; index < problem_length(conditions); index++) {
         Cursor expression = problem_member(cursor_element(conditions, index), "Expression");
         const ProblemFormula *condition = problem_formula(expression, rules->names, 0);

@@ -134,6 +134,14 @@ static void a_tangled_space_is_sampled(void **state)
     assert_int_equal(search_through(*state, problem, "model", NO_ANSWERS, 10), 10);
 }
 
+static void conditions_too_slow_to_sample_are_an_error(void **state)
+{
+    const TuningProblem *problem = space_of(*state, 2, "range(100)", "sum(range(4000000)) > a + b");
+    const char *error = NULL;
+    assert_false(problem_count(*state, problem, NO_ANSWERS, 0, &(ProblemCount){0}, &error));
+    assert_contains(error, "take too long to evaluate");
+}
+
 static void an_error_counts_only_where_no_condition_is_false(void **state)
 {
     assert_exactly(*state, space_of(*state, 2, "range(3)", "a % b == 0;b != 0"), "5");
@@ -199,6 +207,7 @@ int main(void)
         ARENA_TEST(counts_and_searches_agree_with_a_listing),
         ARENA_TEST(huge_spaces_are_factored),
         ARENA_TEST(a_tangled_space_is_sampled),
+        ARENA_TEST(conditions_too_slow_to_sample_are_an_error),
         ARENA_TEST(an_error_counts_only_where_no_condition_is_false),
         ARENA_TEST(only_values_that_can_be_completed_are_offered),
         ARENA_TEST(the_model_proposes_only_what_is_valid),
