@@ -2,69 +2,20 @@
  * no remaining condition ties together, and the groups' counts multiply. A group that has been counted under the same
  * conditions and values is looked up. Sampling is the same descent with one random value at each level, weighted by the
  * number that it was drawn from, which is Knuth's estimate of a tree's size. */
-#include "autotune/problem/solver.h"
-
-#include "autotune/search/dice.h"
+#include "autotune/problem/groups.h"
 
 #include <limits.h>
 #include <string.h>
 
 enum { COUNTING_STEPS = 40000000, SAMPLING_STEPS = 20000000, LEAST_STEPS = 200000 };
-enum { BUCKETS = 1 << 14, SCRATCH_BYTES = 1 << 20 };
+enum { BUCKETS = 1 << 14 };
 
-typedef enum { GOAL_COUNT, GOAL_FIND, GOAL_SAMPLE } Goal;
-
-/* Open parameters, and the conditions on them that are not settled; both in ascending order. */
-typedef struct {
-    int *parameters, *conditions;
-    int parameter_count, condition_count;
-} Group;
-
-typedef struct Memo Memo;
 struct Memo {
     Memo *next;
     Completions completions;
     int length;
     int key[];
 };
-
-/* Room for one depth of the descent. */
-typedef struct {
-    Group rest, part;
-    int *leaders; /* for each parameter, another of its group, or itself if it stands for the group */
-} Level;
-
-struct Solver {
-    Arena *arena;
-    const TuningProblem *problem;
-    PyMachine machine; /* its steps count all the work */
-    long step_limit;
-    Goal goal;
-    Dice dice;
-    int *positions; /* -1 for an open parameter */
-    PyValue *slots;
-    PyBounds *bounds, *widest;
-    Level *levels;
-    Memo **memos;
-    int *key, *marks;
-    long counting_steps, sampling_steps; /* that are left */
-    bool has_sampled;
-};
-
-static PyValue values_of(const Solver *solver, int parameter)
-{
-    return solver->problem->rules->values.items[parameter];
-}
-
-static const PyFormula *code_of(const Solver *solver, int condition)
-{
-    return solver->problem->rules->conditions.items[condition]->code;
-}
-
-static bool is_spent(const Solver *solver)
-{
-    return solver->machine.steps > solver->step_limit;
-}
 
 void solver_set(Solver *solver, int parameter, int position)
 {
@@ -77,120 +28,21 @@ void solver_set(Solver *solver, int parameter, int position)
         solver->bounds[parameter] = (PyBounds){true, value.whole, value.whole};
 }
 
-/* A condition that cannot be evaluated holds, with a fault. */
-static PyVerdict judge(Solver *solver, int condition, const char **fault)
-{
-    PyMachine *machine = &solver->machine;
-    const PyFormula *code = code_of(solver, condition);
-    FOR_EACH (slot, code->slots)
-        if (solver->positions[*slot] < 0)
-            return py_foresee(machine, code, solver->bounds);
-    if (machine->bytes > SCRATCH_BYTES) {
-        arena_free(machine->arena);
-        *machine = (PyMachine){.arena = arena_new(), .steps = machine->steps};
-    }
-    PyValue value;
-    if (py_evaluate(machine, code, solver->slots, &value))
-        return py_truth(value) ? PY_ALWAYS : PY_NEVER;
-    const char *message =
-        problem_formula_error(solver->arena, solver->problem, solver->problem->rules->conditions.items[condition],
-                              solver->positions, machine->error);
-    machine->steps += (long)strlen(message);
-    *fault = *fault ? *fault : message;
-    return PY_ALWAYS;
-}
-
-static bool mentions(const PyFormula *code, int parameter)
-{
-    FOR_EACH (slot, code->slots)
-        if (*slot == parameter)
-            return true;
-    return false;
-}
-
-static int leader_of(int *leaders, int parameter)
-{
-    while (leaders[parameter] != parameter)
-        parameter = leaders[parameter] = leaders[leaders[parameter]];
-    return parameter;
-}
-
-/* Joins the groups of the condition's open parameters, of which it has some, and returns the leader. */
-static int tie(Solver *solver, int *leaders, int condition)
-{
-    int leader = -1;
-    FOR_EACH (slot, code_of(solver, condition)->slots)
-        if (solver->positions[*slot] < 0) {
-            int other = leader_of(leaders, *slot);
-            leader = leaders[other] = leader < 0 ? other : leader;
-        }
-    solver->machine.steps += code_of(solver, condition)->slots.count;
-    return leader;
-}
-
-static Group group_new(const Solver *solver)
-{
-    return (Group){.parameters = NEW_ARRAY(solver->arena, int, solver->problem->parameters.count),
-                   .conditions = NEW_ARRAY(solver->arena, int, solver->problem->conditions.count)};
-}
-
-/* Leaves in the level's `rest` what is open of the group now that `changed` is set; -1 stands for all parameters.
- * Returns false if a condition is false. */
-static bool narrow(Solver *solver, Level *level, const Group *group, int changed, const char **fault)
-{
-    if (!level->leaders)
-        *level = (Level){group_new(solver), group_new(solver),
-                         NEW_ARRAY(solver->arena, int, solver->problem->parameters.count)};
-    Group *rest = &level->rest;
-    rest->parameter_count = rest->condition_count = 0;
-    solver->machine.steps += group->parameter_count + group->condition_count;
-    for (int index = 0; index < group->condition_count; index++) {
-        int condition = group->conditions[index];
-        bool is_affected = changed < 0 || mentions(code_of(solver, condition), changed);
-        PyVerdict verdict = is_affected && !is_spent(solver) ? judge(solver, condition, fault) : PY_UNSURE;
-        if (verdict == PY_NEVER || is_spent(solver))
-            return false;
-        if (verdict == PY_UNSURE)
-            rest->conditions[rest->condition_count++] = condition;
-    }
-    for (int index = 0; index < group->parameter_count; index++)
-        if (solver->positions[group->parameters[index]] < 0)
-            rest->parameters[rest->parameter_count++] = group->parameters[index];
-    return true;
-}
-
-static void gather_part(Solver *solver, Level *level, int leader)
-{
-    const Group *rest = &level->rest;
-    Group *part = &level->part;
-    part->parameter_count = part->condition_count = 0;
-    solver->machine.steps += rest->parameter_count;
-    for (int index = 0; index < rest->parameter_count; index++)
-        if (leader_of(level->leaders, rest->parameters[index]) == leader)
-            part->parameters[part->parameter_count++] = rest->parameters[index];
-    for (int index = 0; index < rest->condition_count; index++)
-        if (leader_of(level->leaders, tie(solver, level->leaders, rest->conditions[index])) == leader)
-            part->conditions[part->condition_count++] = rest->conditions[index];
-}
-
 static Completions solve_part(Solver *solver, Level *level);
 static Completions count_or_sample(Solver *solver, Level *level);
 
 static Completions solve(Solver *solver, Level *level, const Group *group, int changed)
 {
     Completions product = {1, NULL};
-    if (!narrow(solver, level, group, changed, &product.fault))
+    if (!group_narrow(solver, level, group, changed, &product.fault))
         return (Completions){0};
+    group_split(solver, level);
     const Group *rest = &level->rest;
-    for (int index = 0; index < rest->parameter_count; index++)
-        level->leaders[rest->parameters[index]] = rest->parameters[index];
-    for (int index = 0; index < rest->condition_count; index++)
-        tie(solver, level->leaders, rest->conditions[index]);
     for (int index = 0; index < rest->parameter_count; index++) {
         int parameter = rest->parameters[index];
         if (level->leaders[parameter] != parameter)
             continue;
-        gather_part(solver, level, parameter);
+        group_gather(solver, level, parameter);
         Completions part = {(long double)values_of(solver, parameter).count, NULL};
         if (level->part.condition_count)
             part = (changed < 0 && solver->goal == GOAL_COUNT ? count_or_sample : solve_part)(solver, level);
@@ -239,7 +91,7 @@ static Completions sample_part(Solver *solver, Level *level, int parameter)
     for (int position = 0; position < values_of(solver, parameter).count; position++) {
         const char *fault = NULL;
         solver_set(solver, parameter, position);
-        if (narrow(solver, level + 1, &level->part, parameter, &fault) && !dice_below(&solver->dice, ++possible))
+        if (group_narrow(solver, level + 1, &level->part, parameter, &fault) && !dice_below(&solver->dice, ++possible))
             drawn = position;
     }
     solver_set(solver, parameter, drawn);
