@@ -59,7 +59,7 @@ def main():
         text = expand("A", random.randint(2, 5))
         try:
             result = show(eval(text, {"a": 7, "b": -3, "c": 0}))
-        except (ArithmeticError, IndexError, NameError, SyntaxError, TypeError, ValueError):
+        except (ArithmeticError, IndexError, MemoryError, NameError, SyntaxError, TypeError, ValueError):
             result = "error"
         print(f"{text}\t{result}")
 

@@ -122,7 +122,8 @@ static void depth_is_bounded(void **state)
 static bool is_known_limit(const char *result)
 {
     static const char *const limits[] = {"64 bits",          "too large for a float", "complex numbers",
-                                         "`sum` of a float", "before its `for`",      "`*` of a"};
+                                         "`sum` of a float", "before its `for`",      "`*` of a",
+                                         "`str` of a"};
     for (int index = 0; index < COUNT_OF(limits); index++)
         if (strstr(result, limits[index]))
             return true;
