@@ -6,6 +6,7 @@
 #include "autotune/cli/defaults.h"
 #include "autotune/cli/equipment.h"
 #include "autotune/cli/flags.h"
+#include "autotune/cli/problem_tuning.h"
 #include "autotune/cli/progress.h"
 #include "autotune/cli/results.h"
 #include "autotune/cli/scripting.h"
@@ -37,6 +38,7 @@ typedef struct {
     TuneSettings settings; /* as they are for the sizes that are being tuned */
     Toolchain toolchain;
     Progress progress;
+    const Handwritten *handwritten; /* or NULL */
     const Loading *loading;
     LIST(const Arguments *) sizes;
     FindingList findings; /* those that have been saved */
@@ -95,7 +97,8 @@ static bool keep(void *user, const TuneResult *result, const char **error)
                        .entries = entries_of(tuning->arena, request, result, tuning->loading)};
     FOR_EACH (entry, finding.entries)
         entry->invocation = invocation_of_run(tuning->arena, &tuning->settings);
-    if (!save_finding(tuning->arena, tuning->settings.config, &finding, error))
+    if ((tuning->handwritten && !problem_complete(tuning->arena, tuning->handwritten, &finding, error)) ||
+        !save_finding(tuning->arena, tuning->settings.config, &finding, error))
         return false;
     PUSH(tuning->arena, tuning->findings, finding);
     return true;
@@ -181,26 +184,24 @@ static bool find_arguments(Tuning *tuning, const Program *program, const char **
     return true;
 }
 
-static bool prepare(Tuning *tuning, const char **error)
+static bool prepare_function(Tuning *tuning, const CommandLine *line, const char **error)
 {
     Arena *arena = tuning->arena;
     TuneSettings *settings = &tuning->settings;
-    TuneRequest *request = &settings->request;
-    if (settings->threads)
-        set_threads(arena, settings->threads);
-    if (!check_outputs(arena, settings, error) || !find_devices(arena, settings, error))
+    if (settings->reference) {
+        *error = "--reference goes with a problem in JSON; a C function is its own reference";
+        return false;
+    }
+    if (!compiler_flags(arena, line, settings->compile_commands, &settings->import.flags, error) ||
+        !find_devices(arena, settings, error))
         return false;
     if (settings->capture && !settings->import.function)
         settings->import.function = capture_function(arena, settings->capture);
     const Program *program = import_program(arena, &settings->import, error);
     if (!program || (*error = program->name_clash) ||
-        (request->refuses_io && (*error = io_in_source(arena, program))) ||
-        (settings->capture && (*error = load_capture(arena, settings, program))))
-        return false;
-    if (!find_arguments(tuning, program, error) ||
-        !toolchain_find(arena, settings->compiler, settings->import.flags, settings->links, &tuning->toolchain,
-                        error) ||
-        !find_meter(arena, request, error))
+        (settings->request.refuses_io && (*error = io_in_source(arena, program))) ||
+        (settings->capture && (*error = load_capture(arena, settings, program))) ||
+        !find_arguments(tuning, program, error))
         return false;
 
     const Arguments *last = tuning->sizes.items[tuning->sizes.count - 1];
@@ -208,12 +209,37 @@ static bool prepare(Tuning *tuning, const char **error)
     if (!defaults)
         return false;
     tuning->loading = describe_loading(arena, program, settings->import.flags, last->integers, defaults);
+    settings->request.generate = generate_variant;
+    return true;
+}
+
+static bool prepare_problem(Tuning *tuning, const CommandLine *line, const char **error)
+{
+    if (!(tuning->handwritten = problem_prepare(tuning->arena, line, &tuning->settings, error)))
+        return false;
+    PUSH(tuning->arena, tuning->sizes, &tuning->handwritten->arguments);
+    tuning->loading = handwritten_loading(tuning->arena, tuning->handwritten);
+    return true;
+}
+
+static bool prepare(Tuning *tuning, const CommandLine *line, const char **error)
+{
+    Arena *arena = tuning->arena;
+    TuneSettings *settings = &tuning->settings;
+    TuneRequest *request = &settings->request;
+    if (settings->threads)
+        set_threads(arena, settings->threads);
+    if (!check_outputs(arena, settings, error) ||
+        !(problem_is_named(line->operand) ? prepare_problem : prepare_function)(tuning, line, error) ||
+        !toolchain_find(arena, settings->compiler, settings->import.flags, settings->links, &tuning->toolchain,
+                        error) ||
+        !find_meter(arena, request, error))
+        return false;
 
     request->toolchain = &tuning->toolchain;
     request->journal = journal_path(arena, settings->config);
     request->builders = processor_count() - KEPT_FREE < MOST_BUILDERS ? processor_count() - KEPT_FREE : MOST_BUILDERS;
     request->interrupt = &interrupt_flag;
-    request->generate = generate_variant;
     request->report = report;
     request->keep = keep;
     request->user = tuning;
@@ -288,9 +314,7 @@ static Status run(Arena *arena, const CommandLine *line)
     double started = clock_seconds();
     Tuning tuning = {.arena = arena};
     const char *error = NULL;
-    if (!tune_settings_read(arena, line, &tuning.settings, &error) ||
-        !compiler_flags(arena, line, tuning.settings.compile_commands, &tuning.settings.import.flags, &error) ||
-        !prepare(&tuning, &error))
+    if (!tune_settings_read(arena, line, &tuning.settings, &error) || !prepare(&tuning, line, &error))
         return fail(STATUS_BAD_INPUT, error);
 
     handle_signals();
@@ -300,7 +324,8 @@ static Status run(Arena *arena, const CommandLine *line)
     return conclude(arena, &tuning.settings, tuning.findings, &last);
 }
 
-const Command tune_command = {"tune",
-                              "Searches for the fastest right variant of a function, and records it in a config.",
-                              {"FILE.c", tune_options, TUNE_OPTION_COUNT, true},
-                              run};
+const Command tune_command = {
+    "tune",
+    "Searches for the fastest right variant of a function or a kernel, and records it in a config.",
+    {"PROBLEM.json|FILE.c", tune_options, TUNE_OPTION_COUNT, true},
+    run};

@@ -6,6 +6,7 @@
 #include "autotune/cli/plugins.h"
 #include "autotune/cli/scripting.h"
 #include "autotune/measure/eviction.h"
+#include "autotune/problem/problem.h"
 #include "autotune/search/search.h"
 #include "autotune/specialize/table.h"
 
@@ -37,6 +38,7 @@ enum {
     OPTION_EXTENT,
     OPTION_COMPILE_COMMANDS,
     OPTION_ARGUMENTS,
+    OPTION_REFERENCE,
     OPTION_LINK,
     OPTION_ALLOW_IO,
     OPTION_MATH,
@@ -73,6 +75,7 @@ const Option tune_options[TUNE_OPTION_COUNT] = {
     [OPTION_EXTENT] = {"--extent", "NAME=EXPRESSION", "an array's length, where it cannot be inferred", true},
     [OPTION_COMPILE_COMMANDS] = COMPILE_COMMANDS_OPTION,
     [OPTION_ARGUMENTS] = {"--arguments", "FOLDER", "all arguments, as recorded through `whet capture`", false},
+    [OPTION_REFERENCE] = {"--reference", "FILE.c", "a C function that gives a problem's right answers", false},
     [OPTION_LINK] = {"--link", "FILE", "an object or library that the function calls into", true},
     [OPTION_ALLOW_IO] = {"--allow-io", NULL, "run the function even if it may reach files, processes or the network",
                          false},
@@ -226,6 +229,8 @@ static const char *read_objective(Arena *arena, const CommandLine *line, TuneReq
 
 static const char *read_pins(Arena *arena, const CommandLine *line, TuneRequest *request)
 {
+    if (line->operand && problem_is_named(line->operand))
+        return NULL; /* its values need not be numbers, so they are read with it */
     FOR_EACH (item, line->values[OPTION_CHOOSE]) {
         const char *equals = strrchr(*item, '=');
         long value = 0;
@@ -282,6 +287,7 @@ bool tune_settings_read(Arena *arena, const CommandLine *line, TuneSettings *set
         .arguments = {.inputs = line->values[OPTION_INPUT], .extents = line->values[OPTION_EXTENT]},
         .compile_commands = option_value(line, OPTION_COMPILE_COMMANDS, NULL),
         .capture = option_value(line, OPTION_ARGUMENTS, NULL),
+        .reference = option_value(line, OPTION_REFERENCE, NULL),
         .defaults = line->values[OPTION_DEFAULT],
         .links = line->values[OPTION_LINK],
         .device = option_value(line, OPTION_DEVICE, "all"),

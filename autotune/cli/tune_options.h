@@ -7,7 +7,7 @@
 #include "autotune/cli/size_lists.h"
 #include "autotune/tune/tune.h"
 
-enum { TUNE_OPTION_COUNT = 33 };
+enum { TUNE_OPTION_COUNT = 34 };
 extern const Option tune_options[TUNE_OPTION_COUNT];
 
 typedef struct {
@@ -16,6 +16,7 @@ typedef struct {
     SetsList size_sets;
     const char *compile_commands; /* or NULL */
     const char *capture;          /* the folder of --arguments, or NULL */
+    const char *reference;        /* or NULL */
     StringList defaults, links;
     const char *device;
     const char *compiler; /* or NULL */

@@ -106,7 +106,7 @@ const Arguments *arguments_parse(Arena *arena, const Program *program, const Arg
     Parser parser = {
         arena, program, NEW_ARRAY(arena, Argument, count), NEW_ARRAY(arena, long, count), NEW_ARRAY(arena, bool, count),
         result};
-    *result = (Arguments){program, parser.values, parser.integers};
+    *result = (Arguments){program, parser.values, parser.integers, NULL};
     for (int i = 0; i < count; i++)
         parser.values[i].inside = -1;
 

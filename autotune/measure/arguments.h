@@ -68,6 +68,8 @@ typedef struct {
     const Program *program;
     const Argument *values; /* one a parameter */
     const long *integers;   /* one a parameter, as VariantRequest.arguments */
+
+    const struct Standard *standard; /* a hand-written kernel's; NULL for a function that whet rewrites */
 } Arguments;
 
 /* The arena owns the result. On bad input returns NULL, with a message of one or more lines in `*error`. */

@@ -23,11 +23,11 @@ typedef struct {
 typedef struct {
     const Arguments *arguments;
     const Toolchain *toolchain;
-    References references;
-    bool exact;       /* --math exact */
-    double tolerance; /* --tolerance: an error that is allowed in any case, as a share of an array's scale; or 0 */
-    bool device_data; /* --data device */
-    bool refuses_io;  /* a function that may do I/O is bad input, and is not run */
+    References references; /* unless the arguments have a standard */
+    bool exact;            /* --math exact */
+    double tolerance;      /* --tolerance: an error that is allowed in any case, as a share of an array's scale; or 0 */
+    bool device_data;      /* --data device */
+    bool refuses_io;       /* a function that may do I/O is bad input, and is not run */
     unsigned long seed;
     double budget; /* seconds for the whole run, which says how long the original may take; 0 if there is no limit */
     Interrupt interrupt;

@@ -6,6 +6,7 @@
 #include "autotune/measure/case.h"
 
 #include "autotune/measure/number.h"
+#include "autotune/measure/standard_state.h"
 
 #include <float.h>
 #include <math.h>
@@ -272,6 +273,8 @@ static Trial judge_output(Checker *checker, Case *checked, int index, double *ne
 Trial case_judge(Checker *checker, Case *checked)
 {
     const Sample *sample = &checked->sample;
+    if (checker->arguments->standard)
+        return standard_judge(checker, sample);
     const char *difference = checker->exact ? compare_bits(checker->arena, sample, SECTION_TRIAL)
                                             : compare_all_but_rounding(checker->arena, sample, SECTION_TRIAL);
     if (difference)

@@ -5,6 +5,7 @@
 #include "ast/walk.h"
 #include "autotune/measure/io_guard.h"
 #include "autotune/measure/shape.h"
+#include "autotune/measure/standard_state.h"
 
 #include <limits.h>
 #include <math.h>
@@ -364,6 +365,21 @@ static int allowed_ulps(const Program *program)
     return calls_library ? LIBRARY_ULPS : PLAIN_ULPS;
 }
 
+static bool open_on_original(Opening *opening)
+{
+    if (!build_references(opening) || !check_io(opening) || !run_original(opening) || !check_pointers(opening) ||
+        !calibrate(opening) || !check_import(opening) || !time_original(opening))
+        return false;
+    bench_note_caveats(opening->bench);
+    return true;
+}
+
+static bool open_on_standard(Opening *opening)
+{
+    const char *problem = standard_open(opening->bench, opening->budget);
+    return !problem || fail(opening, BENCH_BAD_INPUT, problem);
+}
+
 Bench *bench_open(Arena *arena, const BenchRequest *request, BenchError *error)
 {
     Bench *bench = NEW(arena, Bench);
@@ -390,12 +406,10 @@ Bench *bench_open(Arena *arena, const BenchRequest *request, BenchError *error)
         .draw = {.seed = request->seed},
         .strictest = PLACE_AT_END,
     };
-    if (!make_folder(&opening) || !build_references(&opening) || !check_io(&opening) || !run_original(&opening) ||
-        !check_pointers(&opening) || !calibrate(&opening) || !check_import(&opening) || !time_original(&opening) ||
+    if (!make_folder(&opening) || !(request->arguments->standard ? open_on_standard : open_on_original)(&opening) ||
         !check_meter(&opening)) {
         bench_close(bench);
         return NULL;
     }
-    bench_note_caveats(bench);
     return bench;
 }

@@ -5,6 +5,7 @@
 #include "autotune/measure/toolchain.h"
 
 #include "ast/text.h"
+#include "autotune/measure/build_note.h"
 #include "autotune/measure/includes.h"
 #include "autotune/measure/protocol.h"
 
@@ -228,9 +229,10 @@ ProcessResult toolchain_build(Arena *arena, const Toolchain *toolchain, const Bu
     const char *source = arena_format(scratch, "%s.c", request->library);
     ProcessResult result = {0};
     Anchored whole = whole_source(scratch, request);
+    Toolchain own = toolchain_for_text(scratch, toolchain, request->text);
     if (write_source(whole.text, source))
-        result = process_run(scratch, command(scratch, toolchain, request, source, whole.needs_folder),
-                             request->seconds, request->interrupt);
+        result = process_run(scratch, command(scratch, &own, request, source, whole.needs_folder), request->seconds,
+                             request->interrupt);
     else
         result.output = arena_format(scratch, "cannot write %s: %s", source, strerror(errno));
     unlink(source);

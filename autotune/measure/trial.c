@@ -5,8 +5,10 @@
 #include "autotune/measure/clock.h"
 #include "autotune/measure/median.h"
 #include "autotune/measure/shape.h"
+#include "autotune/measure/standard.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { MAX_ROUNDS = 15, DEAR_BYTES = 1 << 24 };
 
@@ -58,6 +60,9 @@ static Trial trial_of(const Bench *bench, const Case *checked, Call call)
         [CALL_INTERRUPTED] = TRIAL_INTERRUPTED,
     };
     Trial trial = {.status = statuses[call.status], .message = call.message, .seconds = call.seconds};
+    /* A hand-written kernel has no original to fall back to. */
+    if (call.status == CALL_COMPLAINED && bench->request.arguments->standard)
+        trial.status = strstr(call.message, STRAY_STORE) ? TRIAL_WRONG : TRIAL_CRASHED;
     trial.joules = call.seconds * bench->checker.runner.watts;
     trial.declined = call.fell_back;
     if (checked != &bench->tuned)
@@ -208,6 +213,8 @@ Trial bench_measure(Bench *bench, Candidate candidate, double to_beat, double de
         Timing timing = {.to_beat = to_beat, .seconds = TIMING_SECONDS, .audit = true};
         /* A stand-in that leaves work out is ahead of all its rivals, and only their checks can show it up. */
         bool may_skip_check = is_resident(bench, library) && to_beat > 0 && (!bench->stand_in || bench->agreements);
+        /* A hand-written kernel may store beyond the resident buffers, which have no margins. */
+        may_skip_check &= !bench->request.arguments->standard;
         trial = (may_skip_check ? time_and_check : check_and_time)(bench, library, timing);
         runner_release(runner, library);
     }

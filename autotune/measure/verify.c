@@ -8,6 +8,7 @@
 #include "autotune/measure/clock.h"
 #include "autotune/measure/contents.h"
 #include "autotune/measure/shape.h"
+#include "autotune/measure/standard_state.h"
 
 #include <math.h>
 
@@ -145,6 +146,8 @@ Verdict bench_verify(Bench *bench, Candidate candidate, const int *edges, int ed
     const Library *library = bench_build(bench, candidate, false, &failure);
     if (!library)
         return (Verdict){.status = failure.status, .message = failure.message};
+    if (bench->request.arguments->standard)
+        return standard_verify(bench, library);
     if (library == bench->stand_in && bench->agreements == 0 && bench->disagreements > 0)
         return (Verdict){.status = TRIAL_WRONG,
                          .message =

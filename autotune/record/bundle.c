@@ -57,9 +57,10 @@ static const char *add_recipe(Arena *arena, Bundle *bundle, Recipe recipe)
 const char *bundle_add(Arena *arena, Bundle *bundle, const Roster *roster)
 {
     Recipe original = {roster->entries.items[0], true, "."};
-    const char *problem = add_build(arena, bundle, original, TARGET_BASELINE);
+    bool lacks_original = original.entry->loading->is_handwritten;
+    const char *problem = lacks_original ? NULL : add_build(arena, bundle, original, TARGET_BASELINE);
     FOR_EACH (target, bundle->targets)
-        problem = problem ? problem : add_build(arena, bundle, original, *target);
+        problem = problem || lacks_original ? problem : add_build(arena, bundle, original, *target);
     FOR_EACH (entry, roster->entries)
         if (!problem && (!(*entry)->original_won || !strcmp((*entry)->device.kind, "cpu")))
             problem = add_recipe(arena, bundle, (Recipe){*entry, false, "."});

@@ -105,8 +105,9 @@ static int place_of(Arena *arena, EntryList entries, const Entry *entry)
 
 bool config_same_build(const Entry *a, const Entry *b)
 {
-    return a->device.threads == b->device.threads && !strcmp(a->compiler, b->compiler) &&
-           (!a->cc || !b->cc || !strcmp(a->cc, b->cc));
+    bool same_compiler = !strcmp(a->compiler, b->compiler) && (!a->cc || !b->cc || !strcmp(a->cc, b->cc));
+    bool are_choices = a->problem && a->cc && b->cc && strcmp(a->cc, b->cc) != 0;
+    return a->device.threads == b->device.threads && (same_compiler || are_choices);
 }
 
 static bool outdoes(Arena *arena, const Entry *old, json_t *object, const char *folder)

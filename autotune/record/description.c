@@ -63,7 +63,7 @@ static whet_type public_type(bool is_number, Scalar scalar, bool boolean)
     return !is_number ? WHET_OTHER : boolean ? WHET_BOOL : TYPES[scalar];
 }
 
-static Operand value_operand(const char *name, const char *declared, const Parameter *parameter)
+Operand value_operand(const char *name, const char *declared, const Parameter *parameter)
 {
     return (Operand){.shown = {.name = name,
                                .declared = declared,

@@ -10,4 +10,7 @@
 const Loading *describe_loading(Arena *arena, const Program *program, StringList flags, const long *integers,
                                 const char *const *defaults);
 
+/* A parameter or a result as one that is passed by value, and is neither read nor written. */
+Operand value_operand(const char *name, const char *declared, const Parameter *parameter);
+
 #endif

@@ -7,6 +7,7 @@
 #include "autotune/record/dialect.h"
 #include "autotune/record/dispatch.h"
 #include "autotune/record/file.h"
+#include "autotune/record/header.h"
 #include "autotune/record/path.h"
 #include "autotune/record/repetition.h"
 #include "autotune/record/spelling.h"
@@ -269,6 +270,8 @@ bool emit_source(Arena *arena, EntryList entries, EmitRequest request, Emitted *
                        .flags = request.flags,
                        .opencl = request.opencl,
                        .contents = {.arena = arena}};
+    if (emitter.entries.items[0].problem)
+        return emit_header(arena, emitter.entries, request, emitted, error);
     if (!file_read(emitter.path, &emitter.contents)) {
         *error = arena_format(arena, "%s: cannot read: %s%s", emitter.path, strerror(errno),
                               source ? "" : "; if it has moved, say where with --source");

@@ -169,6 +169,8 @@ json_t *entry_to_json(Arena *arena, const Entry *entry, const char *folder)
     write_signature(object, entry);
     if (entry->invocation)
         set_member(object, "invocation", invocation_to_json(arena, entry->invocation, folder));
+    if (entry->problem)
+        set_member(object, "problem", configuration_to_json(arena, entry->problem, folder));
     write_result(arena, object, entry, folder);
     if (entry->loading)
         set_member(object, "loading", loading_to_json(arena, entry->loading));
@@ -333,6 +335,7 @@ bool entry_from_json(Arena *arena, json_t *object, const char *folder, Entry *en
     read_conditions(cursor, entry, folder);
     read_signature(cursor, entry);
     entry->invocation = invocation_from_json(cursor_member(cursor, "invocation"), folder);
+    entry->problem = configuration_from_json(cursor_member(cursor, "problem"), folder);
     read_result(cursor, entry);
     read_accounts(cursor, entry, folder);
     Cursor loading = cursor_member(cursor, "loading");
@@ -378,7 +381,7 @@ bool entry_is_faster(const Entry *a, const Entry *b)
 
 bool entry_same_terms(const Entry *a, const Entry *b)
 {
-    return !strcmp(a->hash, b->hash) && entry_same_flags(a, b) && entry_same_sizes(a, b) && !strcmp(a->math, b->math) &&
-           a->tolerance == b->tolerance && !strcmp(a->data, b->data) && a->deterministic == b->deterministic &&
-           goal_equal(a->goal, b->goal);
+    return !strcmp(a->hash, b->hash) && (a->problem || entry_same_flags(a, b)) && entry_same_sizes(a, b) &&
+           !strcmp(a->math, b->math) && a->tolerance == b->tolerance && !strcmp(a->data, b->data) &&
+           a->deterministic == b->deterministic && goal_equal(a->goal, b->goal);
 }

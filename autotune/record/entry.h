@@ -3,6 +3,7 @@
 #define WHET_AUTOTUNE_RECORD_ENTRY_H
 
 #include "autotune/record/account.h"
+#include "autotune/record/configuration.h"
 #include "autotune/record/goal.h"
 #include "autotune/record/invocation.h"
 #include "autotune/record/json.h"
@@ -83,6 +84,8 @@ typedef struct {
     long interface;
     const char *text;
     const Loading *loading; /* NULL if it was not recorded */
+
+    const Configuration *problem; /* where `source` is a problem, the winning configuration; otherwise NULL */
 } Entry;
 
 typedef LIST(Entry) EntryList;

@@ -50,6 +50,7 @@ static void write_operand(json_t *object, const Operand *operand)
     set_flag(object, "written", shown->written);
     set_flag(object, "optional", operand->optional);
     set_flag(object, "holds_pointers", operand->holds_pointers);
+    set_flag(object, "fixed", operand->is_fixed);
 }
 
 json_t *loading_to_json(Arena *arena, const Loading *loading)
@@ -59,6 +60,10 @@ json_t *loading_to_json(Arena *arena, const Loading *loading)
         set_text(object, "obstacle", loading->obstacle);
         return object;
     }
+    /* A libwhet that does not know the flag would pass any size, and miss a failed launch. */
+    if (loading->is_handwritten)
+        set_text(object, "obstacle", "it is a hand-written kernel, which needs a newer libwhet");
+    set_flag(object, "handwritten", loading->is_handwritten);
     json_t *signature = add_array(object, "signature");
     FOR_EACH (operand, loading->operands)
         write_operand(add_object(signature, NULL), operand);
@@ -112,13 +117,15 @@ static Operand read_operand(Cursor object)
     shown->written = read_flag(object, "written");
     operand.optional = read_flag(object, "optional");
     operand.holds_pointers = read_flag(object, "holds_pointers");
+    operand.is_fixed = read_flag(object, "fixed");
     return operand;
 }
 
 const Loading *loading_from_json(Cursor object)
 {
     Loading *loading = NEW(object.arena, Loading);
-    loading->obstacle = read_optional_text(cursor_member(object, "obstacle"));
+    loading->is_handwritten = read_flag(object, "handwritten");
+    loading->obstacle = loading->is_handwritten ? NULL : read_optional_text(cursor_member(object, "obstacle"));
     if (loading->obstacle)
         return loading;
     Cursor signature = cursor_member(object, "signature"), result = cursor_member(object, "result");

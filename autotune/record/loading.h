@@ -12,6 +12,7 @@ typedef struct {
     const char *first;   /* likewise a lower bound on its offsets, in bytes, if they may be below 0 */
     bool optional;       /* a pointer that the function may test for null */
     bool holds_pointers; /* through which it may reach other memory */
+    bool is_fixed;       /* a number that can only have its default */
 } Operand;
 
 typedef LIST(Operand) OperandList;
@@ -23,6 +24,7 @@ typedef struct {
 
     const char *before, *original, *after; /* joined, they compile; a variant's text can take the middle place */
     bool has_state, tests_instructions;    /* as in ast/import/surroundings.h */
+    bool is_handwritten;                   /* those three are empty: there is no original, and nothing falls back */
     const char *architecture;              /* of the machine that read the source, as `uname -m` has it */
     const char *obstacle;                  /* why it cannot be loaded, in which case the rest is empty; or NULL */
 } Loading;

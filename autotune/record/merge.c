@@ -8,6 +8,7 @@
 #include "autotune/record/lineup.h"
 #include "autotune/record/path.h"
 #include "autotune/record/spelling.h"
+#include "autotune/record/standing.h"
 
 #include <limits.h>
 #include <string.h>
@@ -46,7 +47,8 @@ static const Program *todays_function(Merger *merger, const Entry *entry)
             return reading->program;
     const char *error = NULL;
     ImportRequest request = {.path = entry->source, .function = entry->function, .flags = entry->flags};
-    const Program *program = import_program(merger->arena, &request, &error);
+    const Program *program =
+        entry->problem ? find_source(merger->arena, entry).program : import_program(merger->arena, &request, &error);
     PUSH(merger->arena, merger->readings, (Reading){*entry, program});
     return program;
 }

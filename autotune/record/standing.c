@@ -2,6 +2,7 @@
  * function has moved; and unless that holds of every line, all keep the numbers that they had in tuning. */
 #include "autotune/record/standing.h"
 
+#include "autotune/handwritten/handwritten.h"
 #include "autotune/record/file.h"
 #include "autotune/record/quote.h"
 #include "autotune/record/spelling.h"
@@ -55,6 +56,21 @@ static bool has_same_text(Arena *arena, const Program *program, const char *hash
     return recorded && own && !strcmp(recorded, own);
 }
 
+static Source find_problem(Arena *arena, const Entry *entry)
+{
+    const char *error = NULL;
+    HandwrittenRequest request = {problem_read(arena, entry->source, &error), entry->problem->reference_file,
+                                  entry->problem->reference_function,
+                                  entry->invocation ? (unsigned long)entry->invocation->seed : 0};
+    const Handwritten *handwritten = request.problem ? handwritten_load(arena, &request, &error) : NULL;
+    if (!handwritten)
+        return (Source){SOURCE_BROKEN, NULL, error};
+    if (is_written_as(arena, &handwritten->program, entry->hash))
+        return (Source){SOURCE_SAME, &handwritten->program, NULL};
+    return (Source){SOURCE_EDITED, &handwritten->program,
+                    arena_format(arena, "%s, or a file that it names, has changed since it was tuned", entry->source)};
+}
+
 Source find_source(Arena *arena, const Entry *entry)
 {
     const char *name = entry->function, *error = NULL;
@@ -63,6 +79,8 @@ Source find_source(Arena *arena, const Entry *entry)
         return (Source){SOURCE_MISSING, NULL,
                         arena_format(arena, "%s: cannot read: %s; if it has moved, say where with --source",
                                      entry->source, strerror(errno))};
+    if (entry->problem)
+        return find_problem(arena, entry);
     ImportRequest request = {.path = entry->source, .function = name, .flags = entry->flags};
     const Program *program = import_program(arena, &request, &error);
     if (!program && !function_is_gone(arena, &request, text_string(&contents), error))

@@ -23,7 +23,7 @@ typedef struct {
 /* Whether an import failed with `error` only because the file, which has these contents, lacks the function. */
 bool function_is_gone(Arena *arena, const ImportRequest *request, const char *contents, const char *error);
 
-/* Imports the entry's function as it is today, with the entry's flags. */
+/* Imports the entry's function as it is today, with the entry's flags. A problem's program is a Handwritten's. */
 Source find_source(Arena *arena, const Entry *entry);
 
 typedef enum {

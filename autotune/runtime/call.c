@@ -120,6 +120,8 @@ static whet_status run_in(const Call *call, Hooks *hooks, Session *session, Endi
         status = visit_device(call, hooks, session, arguments, result, ending, error);
     else
         hooks->candidate->code.object.exports->run(context, arguments, result);
+    if (status == WHET_OK && context->fallbacks && hooks->candidate->recipe.entry->loading->is_handwritten)
+        return report_failure(error, WHET_DEVICE_FAILED, "%s: %s", signature->function, hooks->message);
     if (status == WHET_OK && returns && call->values[signature->parameters].address)
         memcpy(call->values[signature->parameters].address, result, result_bytes);
     if (context->fallbacks && *ending == RAN)

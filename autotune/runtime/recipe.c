@@ -125,7 +125,8 @@ const char *recipe_unit(Arena *arena, Recipe recipe)
 
 static bool keeps_bits(const Entry *entry)
 {
-    return entry->deterministic || !strcmp(entry->math, "exact");
+    /* A hand-written function gave its bits under its own flags. */
+    return !entry->problem && (entry->deterministic || !strcmp(entry->math, "exact"));
 }
 
 static void push_for_target(Arena *arena, StringList *flags, StringList more, Target target)

@@ -39,7 +39,7 @@ static const char *evident_problem(Arena *arena, const Base *base, const Candida
         return "no variant on that device beat the original";
     if (candidate->kind == KIND_MIXED && base_callers_station(base))
         return "it uses queues of its own, and the options give one";
-    const char *lacked = candidate->kind == KIND_OPENCL || entry->original_won
+    const char *lacked = candidate->kind == KIND_OPENCL || entry->original_won || entry->loading->is_handwritten
                              ? NULL
                              : processor_lacks(arena, &base->processor, entry->device.instructions);
     return lacked ? arena_format(arena, "this processor lacks %s", lacked) : NULL;
@@ -86,6 +86,8 @@ static whet_status fill(Arena *arena, void *data, whet_error *error)
         candidate->kind = KIND_ORIGINAL;
         if (index < count)
             describe(arena, base, candidate);
+        else if (candidate->recipe.entry->loading->is_handwritten)
+            rule_out(candidate, "a hand-written kernel has none");
     }
     return WHET_OK;
 }

@@ -49,6 +49,9 @@ static whet_status take_number(const Match *match, Value *value)
                                                           : argument->as.real;
     if (!number_convert(match->slot->operand.shown.type, given, argument->form == WHET_REAL, &value->number))
         return refuse(match, "cannot hold %.*Lg", argument->form == WHET_REAL ? 15 : 20, given);
+    if (match->slot->operand.is_fixed && given != match->slot->usual)
+        return refuse(match, "was given %.20Lg, and the kernel was tuned and checked for %.20Lg alone", given,
+                      match->slot->usual);
     return WHET_OK;
 }
 

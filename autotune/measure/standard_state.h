@@ -1,0 +1,15 @@
+/* The parts of a bench that differ where its arguments have a standard. */
+#ifndef WHET_AUTOTUNE_MEASURE_STANDARD_STATE_H
+#define WHET_AUTOTUNE_MEASURE_STANDARD_STATE_H
+
+#include "autotune/measure/bench_state.h"
+#include "autotune/measure/standard.h"
+
+/* Runs the reference, and finds and times a baseline. Returns NULL, or what is wrong with the input. */
+const char *standard_open(Bench *bench, double budget);
+
+/* As case_judge() and bench_verify(). */
+Trial standard_judge(const Checker *checker, const Sample *sample);
+Verdict standard_verify(Bench *bench, const Library *library);
+
+#endif
