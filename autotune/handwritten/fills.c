@@ -85,7 +85,7 @@ static const char *read_binary(Arena *arena, const ProblemFill *fill, FillTarget
 
 const char *fill_numbers(Arena *arena, const ProblemFill *fill, FillTarget target, const void **numbers)
 {
-    double needed = COPIES * (double)target.count * scalar_bytes(target.scalar);
+    double needed = (double)COPIES * (double)target.count * scalar_bytes(target.scalar);
     if (needed > memory_available())
         return arena_format(arena, "%s: measuring needs %s of memory for it, which is not free", target.place,
                             memory_text(arena, needed));

@@ -270,7 +270,7 @@ bool emit_source(Arena *arena, EntryList entries, EmitRequest request, Emitted *
                        .flags = request.flags,
                        .opencl = request.opencl,
                        .contents = {.arena = arena}};
-    if (emitter.entries.items[0].problem)
+    if (emitter.entries.count && emitter.entries.items[0].problem)
         return emit_header(arena, emitter.entries, request, emitted, error);
     if (!file_read(emitter.path, &emitter.contents)) {
         *error = arena_format(arena, "%s: cannot read: %s%s", emitter.path, strerror(errno),

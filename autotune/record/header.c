@@ -80,8 +80,9 @@ bool emit_header(Arena *arena, EntryList entries, EmitRequest request, Emitted *
         return false;
     }
     EntryList fitting = {0};
+    PUSH(arena, fitting, latest);
     FOR_EACH (entry, entries)
-        if (entry->problem && !strcmp(entry->hash, latest.hash))
+        if (entry != entries.items && entry->problem && !strcmp(entry->hash, latest.hash))
             PUSH(arena, fitting, *entry);
     *emitted = (Emitted){.source = latest.source, .text = header_of(arena, fitting)};
     Source source = find_source(arena, &latest);

@@ -146,6 +146,23 @@ static void scratch_arrays_and_a_returned_time_are_not_compared(void **state)
     assert_contains(run_expecting(*state, 0, TUNE).out, "1 wrong");
 }
 
+static void the_header_has_a_part_for_each_device(void **state)
+{
+    Workspace *workspace = *state;
+    write_file("f.c", DOUBLING(""));
+    write_problem(workspace, PARAMETER("MODE", "[0, 1]"), IN_C USUAL_ARGUMENTS);
+    run_expecting(workspace, 0, TUNE " --choose MODE=0");
+    Entry other = only_entry(workspace);
+    other.device.name = "Other CPU";
+    run_expecting(workspace, 0, TUNE " --choose MODE=1 -o latest.json");
+    const char *error = NULL;
+    assert_true(config_add(workspace->arena, "other.json", (EntryList){&other, 1}, &error));
+    run_expecting(workspace, 0, "whet merge other.json latest.json -o both.json");
+    run_expecting(workspace, 0, "whet emit both.json -o tuned.h");
+    assert_contains(run_expecting(workspace, 0, "gcc -dM -E tuned.h").out, "#define MODE 1\n");
+    assert_contains(run_expecting(workspace, 0, "gcc -dM -E -DTARGET_OTHER_CPU tuned.h").out, "#define MODE 0\n");
+}
+
 static void an_interrupted_run_resumes(void **state)
 {
     Workspace *workspace = *state;
@@ -231,6 +248,7 @@ int main(void)
         WORKSPACE_TEST(a_reference_function_finds_out_what_all_configurations_get_wrong),
         WORKSPACE_TEST(the_winners_compiler_and_flags_go_into_production),
         WORKSPACE_TEST(scratch_arrays_and_a_returned_time_are_not_compared),
+        WORKSPACE_TEST(the_header_has_a_part_for_each_device),
         WORKSPACE_TEST(an_interrupted_run_resumes),
         WORKSPACE_TEST(bad_input_is_refused_with_its_cause),
         WORKSPACE_TEST(the_example_tunes_within_its_files_budget_and_builds_with_its_header),
