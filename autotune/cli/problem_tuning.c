@@ -86,7 +86,7 @@ static const char *choose_devices(Arena *arena, const CommandLine *line, const H
     TuneRequest *request = &settings->request;
     bool is_c = handwritten->request.problem->kernel.language == PROBLEM_C;
     const char *error = NULL;
-    if (!has_option(line, "--device"))
+    if (!has_option(line, "--device") || (is_c && !strcmp(settings->device, "all")))
         settings->device = is_c ? "cpu" : "opencl";
     if (is_c && request->device_data)
         return "--data device does not go with a C function";
