@@ -91,6 +91,24 @@ static void add_tuner_macros(Arena *arena, const char *source, Configuration *co
     }
 }
 
+/* The host's side of a launch is not worth a part of each trial, and a clang often comes without its OpenMP library. */
+static StringList host_flags(Arena *arena, const char *source, const Configuration *configuration)
+{
+    static const char *const SIGNS[] = {"omp ", "omp\t", "omp.h", "omp_", "_OPENMP"};
+    StringList flags = {0};
+    if (configuration->dimensions)
+        PUSH(arena, flags, "-O0");
+    bool uses_openmp = false;
+    for (int index = 0; index < COUNT_OF(SIGNS) && !configuration->dimensions; index++)
+        uses_openmp |= strstr(source, SIGNS[index]) != NULL;
+    if (!uses_openmp)
+        PUSH(arena, flags, "-fno-openmp");
+    FOR_EACH (option, configuration->options)
+        if (!configuration->dimensions)
+            PUSH(arena, flags, *option);
+    return flags;
+}
+
 const char *select_configuration(Arena *arena, const Handwritten *handwritten, AnswerList pins, AnswerList answers,
                                  Selection *selection)
 {
@@ -118,6 +136,7 @@ const char *select_configuration(Arena *arena, const Handwritten *handwritten, A
     if (kernel->language == PROBLEM_OPENCL && (error = add_launch(arena, problem, chosen, configuration)))
         return error;
     add_tuner_macros(arena, handwritten->source, configuration);
+    selection->flags = host_flags(arena, handwritten->source, configuration);
     return NULL;
 }
 

@@ -72,9 +72,7 @@ const char *handwritten_complete(Arena *arena, const Handwritten *handwritten, E
     if (error)
         return error;
     entry->problem = arena_copy(arena, &selection.configuration, sizeof selection.configuration);
-    if (selection.configuration.dimensions)
-        return NULL;
-    entry->flags = selection.configuration.options;
+    entry->flags = selection.flags;
     const char *outside = find_outside_option(entry->flags);
     if (outside) {
         Loading *loading = NEW(arena, Loading);

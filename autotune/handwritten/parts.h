@@ -44,6 +44,7 @@ typedef struct {
     ChoiceList choices;
     Configuration configuration;
     const char *compiler; /* or NULL */
+    StringList flags;     /* for the C compiler, after whet's usual ones */
 } Selection;
 
 /* Fills in the choices even where the rest fails. */

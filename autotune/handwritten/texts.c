@@ -12,7 +12,7 @@ static const char INTERFACE[] = {
 };
 
 static const char LAUNCH[] = {
-#include "autotune/handwritten/embedded/launch.h.inc"
+#include "backends/opencl/embedded/handwritten.h.inc"
 };
 
 static const char *with_defines(Arena *arena, DefinitionList defines, const char *source)
@@ -118,14 +118,9 @@ const char *configuration_text(Arena *arena, const Handwritten *handwritten, con
                                const char **error)
 {
     const Configuration *configuration = &selection->configuration;
-    StringList compiler = {0}, flags = configuration->options;
+    StringList compiler = {0};
     push_pieces(arena, &compiler, selection->compiler ? selection->compiler : "", " \t");
-    /* The host's side of a launch is not worth a part of each trial. */
-    if (configuration->dimensions) {
-        flags = (StringList){0};
-        PUSH(arena, flags, "-O0");
-    }
-    const char *note = build_note(arena, compiler, flags);
+    const char *note = build_note(arena, compiler, selection->flags);
     if (!note) {
         *error =
             arena_format(arena, "%s: a compiler or an option holds a line break or `*/`", handwritten->program.path);

@@ -104,7 +104,8 @@ static void the_winners_compiler_and_flags_go_into_production(void **state)
     Entry entry = only_entry(workspace);
     assert_string_equal(entry.cc, "clang-19");
     assert_contains(entry.compiler, "clang version");
-    assert_int_equal(entry.flags.count, 2);
+    assert_int_equal(entry.flags.count, 3);
+    assert_string_equal(entry.flags.items[0], "-fno-openmp");
     assert_contains(run_expecting(workspace, 0, TUNE " --reference right.c").out, "config.json is unchanged");
     assert_contains(run_expecting(workspace, 0, "whet check config.json --no-timing").out, "right in 2 checks");
     const char *header = run_expecting(workspace, 0, "whet emit config.json --strict").out;
@@ -130,6 +131,14 @@ static void the_winners_compiler_and_flags_go_into_production(void **state)
         assert_refused(workspace, "has 63 elements, and needs 64", function, whet_named("x", WHET_ARRAY(x, 63)));
         whet_function_free(function);
     }
+}
+
+static void a_function_that_uses_openmp_is_built_with_it(void **state)
+{
+    write_file("f.c", DOUBLING("#ifndef _OPENMP\n__builtin_trap();\n#endif"));
+    write_problem(*state, PARAMETER("MODE", "[0]"), IN_C USUAL_ARGUMENTS);
+    run_expecting(*state, 0, TUNE);
+    assert_int_equal(only_entry(*state).flags.count, 0);
 }
 
 static void scratch_arrays_and_a_returned_time_are_not_compared(void **state)
@@ -247,6 +256,7 @@ int main(void)
         WORKSPACE_TEST(reference_outputs_decide_by_their_thresholds),
         WORKSPACE_TEST(a_reference_function_finds_out_what_all_configurations_get_wrong),
         WORKSPACE_TEST(the_winners_compiler_and_flags_go_into_production),
+        WORKSPACE_TEST(a_function_that_uses_openmp_is_built_with_it),
         WORKSPACE_TEST(scratch_arrays_and_a_returned_time_are_not_compared),
         WORKSPACE_TEST(the_header_has_a_part_for_each_device),
         WORKSPACE_TEST(an_interrupted_run_resumes),
