@@ -43,7 +43,7 @@ OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(MAIN),$(SOURCES)))
 # libwhet is the runtime and the little that it shares with the tuner.
 SONAME = libwhet.so.1
 RUNTIME_SOURCES := $(wildcard autotune/runtime/*.c) ast/arena.c ast/text.c \
-    $(filter $(patsubst %,autotune/record/%.c,config digest entry file goal invocation json limit loading members origins path seals speedup),$(SOURCES))
+    $(filter $(patsubst %,autotune/record/%.c,config configuration digest entry file goal invocation json limit loading members origins path seals speedup),$(SOURCES))
 RUNTIME_OBJECTS = $(RUNTIME_SOURCES:%.c=$(BUILD)/%.o)
 
 TEST_SOURCES := $(sort $(shell find tests -name 'test_*.c'))

@@ -78,8 +78,8 @@ static Status build(Arena *arena, const char *path, const char *folder, Bundle *
             complain(arena_format(arena, "left out: %s", *line));
         if ((error = bundle_add(arena, bundle, &roster)))
             return fail(STATUS_FAILED, error);
-        text_add(&built, "%s: %d entr%s and the original\n", *function, roster.entries.count,
-                 roster.entries.count == 1 ? "y" : "ies");
+        text_add(&built, "%s: %d entr%s%s\n", *function, roster.entries.count, roster.entries.count == 1 ? "y" : "ies",
+                 roster.entries.items[0]->problem ? "" : " and the original");
     }
     complain_of_each(bundle->notes);
     if (!bundle->files.count)

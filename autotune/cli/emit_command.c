@@ -24,7 +24,8 @@ static const char *check_output(Arena *arena, const CommandLine *line, EntryList
 {
     bool is_source = file_same(output, option_value(line, OPTION_SOURCE, ""));
     FOR_EACH (entry, entries)
-        is_source |= file_same(output, entry->source);
+        is_source |=
+            file_same(output, entry->source) || (entry->problem && configuration_has_file(entry->problem, output));
     if (is_source || file_same(output, line->operand))
         return arena_format(arena, "-o %s: that is the %s, which whet emit never overwrites", output,
                             is_source ? "source" : "config");
@@ -66,7 +67,8 @@ static Status run(Arena *arena, const CommandLine *line)
     return STATUS_DONE;
 }
 
-const Command emit_command = {"emit",
-                              "Writes the source file with each tuned function replaced by its fastest variants.",
-                              {"CONFIG.json", options, COUNT_OF(options), true},
-                              run};
+const Command emit_command = {
+    "emit",
+    "Writes the source file with each tuned function replaced by its fastest variants, or a header for a problem.",
+    {"CONFIG.json", options, COUNT_OF(options), true},
+    run};

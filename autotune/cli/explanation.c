@@ -2,6 +2,7 @@
 #include "autotune/cli/explanation.h"
 
 #include "autotune/cli/attribution.h"
+#include "autotune/cli/problem_tuning.h"
 #include "autotune/cli/progress.h"
 #include "autotune/cli/sentences.h"
 #include "autotune/cli/wording.h"
@@ -178,6 +179,10 @@ const char *explanation_text(Arena *arena, const Review *review)
         add_safe_line(&text, "", *warning);
     add_search(&text, review);
     add_passes(&text, review);
+    if (entry->problem) {
+        text_add(&text, "%s", configuration_lines(arena, entry));
+        return text_string(&text);
+    }
     add_lengths(&text, review);
     if (entry->lacks_loops) {
         text_add(&text, "This entry has no record of its loops; tune again to get one.\n");

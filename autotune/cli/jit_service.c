@@ -108,7 +108,7 @@ static void reply_with_entries(Service *service, EntryList entries)
 static EntryList entry_as_written(Arena *arena, TuneRequest request, const Program *program, const Loading *loading)
 {
     int count = program->parameters.count;
-    request.arguments = &(Arguments){program, NEW_ARRAY(arena, Argument, count), NEW_ARRAY(arena, long, count)};
+    request.arguments = &(Arguments){program, NEW_ARRAY(arena, Argument, count), NEW_ARRAY(arena, long, count), NULL};
     Device cpu = cpu_device(arena);
     VariantRequest plain = request_for_device(&request, &cpu);
     TuneResult result = {.original_text = generate_reference(arena, &plain, REFERENCE_ORIGINAL)};

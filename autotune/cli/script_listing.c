@@ -33,8 +33,8 @@ static const Entry *latest_for(EntryList entries, const char *kind, StringList s
 /* NULL if it has one. */
 static const char *why_no_script(const Entry *entry)
 {
-    if (entry->original_won)
-        return "the original won";
+    if (entry->original_won || entry->problem)
+        return entry->problem ? "it is hand-written, so no steps were taken" : "the original won";
     if (!strcmp(entry->device.kind, "mixed"))
         return "a script cannot place a function's parts on several devices";
     FOR_EACH (pass, entry->passes)

@@ -1,6 +1,7 @@
 /* The last word of `whet tune`: a few lines for people, or JSON for scripts. The config has the rest. */
 #include "ast/text.h"
 #include "autotune/cli/attribution.h"
+#include "autotune/cli/problem_tuning.h"
 #include "autotune/cli/progress.h"
 #include "autotune/cli/results.h"
 #include "autotune/cli/wording.h"
@@ -82,7 +83,7 @@ static void add_winner(Text *text, const DeviceResult *device, const DeviceResul
 static void add_times(Text *text, const Finding *finding, const DeviceResult *best)
 {
     Arena *arena = text->arena;
-    text_add(text, "  %-9s %9s\n", "original",
+    text_add(text, "  %-9s %9s\n", finding->arguments->standard ? "default" : "original",
              arena_format(arena, "%s%s", best->lower_bound ? ">" : "", duration_text(arena, best->original_seconds)));
     double busy = 0;
     FOR_EACH (device, finding->result.devices) {
@@ -155,6 +156,11 @@ const char *summary_text(Arena *arena, const Finding *finding)
     Text text = {.arena = arena};
     add_heading(&text, finding);
     add_times(&text, finding, best);
+    if (finding->arguments->standard) {
+        text_add(&text, "%s",
+                 configuration_lines(arena, &finding->entries.items[best - finding->result.devices.items]));
+        add_failed_trials(&text, &finding->result);
+    }
     add_section(&text, arena_format(arena, "What was done on %s:", device_label(arena, best->device)), steps);
     StringList credits = attribution_of(arena, &finding->entries.items[best - finding->result.devices.items]);
     FOR_EACH (credit, credits)
@@ -170,7 +176,8 @@ const char *summary_closing(Arena *arena, FindingList findings, const char *conf
     FOR_EACH (finding, findings)
         for (int index = 0; index < finding->entries.count; index++)
             saved |= finding->is_saved[index];
-    return saved ? arena_format(arena, "Saved in %s; `whet explain` has more on each loop\n", config)
+    return saved ? arena_format(arena, "Saved in %s; `whet explain` has more on %s\n", config,
+                                findings.items->arguments->standard ? "the search" : "each loop")
                  : arena_format(arena, "%s is unchanged, since nothing was clearly better; --fresh starts anew\n",
                                 config);
 }

@@ -175,6 +175,8 @@ static const PluginOrigin *missing_specializer(const Machine *machine, const Ent
 Ablation ablate(Arena *arena, Machine *machine, const Entry *entry, Source source)
 {
     const char *absence = NULL;
+    if (entry->problem)
+        return (Ablation){.absence = "A hand-written kernel has none."};
     if (entry->original_won)
         return (Ablation){.absence = "The original won, so no pass was applied."};
     const PluginOrigin *missing = missing_specializer(machine, entry);

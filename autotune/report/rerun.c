@@ -3,6 +3,7 @@
 
 #include "ast/line_marks.h"
 #include "autotune/capture/folder.h"
+#include "autotune/handwritten/handwritten.h"
 #include "autotune/measure/io_guard.h"
 #include "autotune/measure/load.h"
 #include "autotune/measure/median.h"
@@ -103,6 +104,21 @@ static const char *find_arguments(Rerun *rerun, const Program *program)
     return NULL;
 }
 
+/* The reference may run on the device, so each rerun has a standard of its own. */
+static const char *find_problems_arguments(Rerun *rerun, const Program *program)
+{
+    const Invocation *invocation = &rerun->invocation;
+    if (invocation->sets.count || invocation->inputs.count || invocation->extents.count || invocation->capture)
+        return "its arguments are the problem's, so --set, --input, --extent and --arguments do not apply";
+    const Handwritten *handwritten = handwritten_of(program);
+    Standard *standard = arena_copy(rerun->arena, &handwritten->standard, sizeof *standard);
+    Arguments *arguments = arena_copy(rerun->arena, &handwritten->arguments, sizeof *arguments);
+    standard->device = &rerun->device;
+    arguments->standard = standard;
+    rerun->arguments = arguments;
+    return rerun->allows_io ? NULL : handwritten->io;
+}
+
 /* Threads that take turns on too few processors would say nothing of the variant. */
 static void set_threads(Rerun *rerun)
 {
@@ -132,10 +148,11 @@ static bool open_bench(Rerun *rerun, const Toolchain *toolchain, BenchError *err
                                  .arguments = rerun->arguments->integers,
                                  .exact = !strcmp(entry->math, "exact"),
                                  .deterministic = entry->deterministic};
-    References references;
+    References references = {0};
     const char *cause = NULL;
-    ChildEnding ending =
-        generate_references(rerun->arena, generation, GENERATION_SECONDS, rerun->interrupt, &references, &cause);
+    ChildEnding ending = entry->problem ? CHILD_DONE
+                                        : generate_references(rerun->arena, generation, GENERATION_SECONDS,
+                                                              rerun->interrupt, &references, &cause);
     if (ending != CHILD_DONE) {
         *error = (BenchError){ending == CHILD_INTERRUPTED ? BENCH_INTERRUPTED : BENCH_BROKEN,
                               arena_format(rerun->arena, "whet failed while preparing the function (%s)", cause)};
@@ -180,7 +197,7 @@ static const char *prepare(Rerun *rerun, Machine *machine, const Program *progra
     FOR_EACH (link, toolchain->links)
         if (access(*link, R_OK) != 0)
             return arena_format(rerun->arena, "--link %s: %s", *link, strerror(errno));
-    return find_arguments(rerun, program);
+    return (entry->problem ? find_problems_arguments : find_arguments)(rerun, program);
 }
 
 Rerun *rerun_open(Arena *arena, Machine *machine, const Entry *entry, const Program *program, BenchError *error)

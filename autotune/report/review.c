@@ -11,6 +11,8 @@ Review review_of(Arena *arena, const Archive *archive, Entry *entry)
 const char *review_original(Arena *arena, const Review *review)
 {
     const Program *program = review->source.program;
+    if (review->entry->problem)
+        return NULL;
     if (review->source.state == SOURCE_SAME)
         return arena_string(arena, program->source + program->definition.begin,
                             program->definition.end - program->definition.begin);

@@ -31,6 +31,8 @@ ChildEnding run_generate(const Run *run, const Device *device, AnswerList answer
 
 ChildEnding run_generate_references(const Run *run, References *references, const char **cause)
 {
+    if (run->request->arguments->standard)
+        return CHILD_DONE;
     return generate_references(run->arena, variant_request(run, NULL), 3 * time_limit(run->request),
                                run->request->interrupt, references, cause);
 }

@@ -1,6 +1,7 @@
 /* What earlier runs give this one. An entry for these very conditions holds the title. From anything else only the
  * choices carry over, and are tried right after the defaults: no old time is ever set against a new one. */
 #include "ast/line_marks.h"
+#include "autotune/handwritten/handwritten.h"
 #include "autotune/record/digest.h"
 #include "autotune/tune/run.h"
 #include "autotune/tune/stored.h"
@@ -227,6 +228,9 @@ void start_searches(Run *run)
         find_starts(run, contest, entries, interrupted);
         contest->search =
             search_new(run->arena, strategy_find(request->strategy), seed, request->pins, contest->starts);
+        if (request->arguments->standard)
+            contest->search->space.restriction =
+                problem_restriction(handwritten_of(request->arguments->program)->request.problem);
     }
 }
 

@@ -115,6 +115,10 @@ void run_reject(Run *run, Contest *contest, AnswerList answers, const char *what
 /* whet vouches only for what it has proved. The author of a claim also wants to know if it costs accuracy. */
 static void reject_contender(Run *run, Contest *contest, const Contender *contender, const char *message, bool is_fault)
 {
+    if (run->request->arguments->standard) { /* a hand-written kernel's failures are its own */
+        note_rejection(run->arena, contest, contender->failure, message, is_fault);
+        return;
+    }
     StringList claims = claims_of(run->arena, contender->variant.steps);
     if (!claims.count) {
         run_reject(run, contest, contender->answers, contender->failure, message, is_fault);

@@ -34,6 +34,8 @@ typedef struct {
  * original and the precise run. */
 static double check_seconds(const Run *run)
 {
+    if (run->request->arguments->standard) /* there it is only two more calls */
+        return 0.2 + 2 * bench_baseline(run->bench).seconds;
     return fmax(1 + 3 * bench_baseline(run->bench).seconds, CHECK_PER_OPENING * run->opening_seconds);
 }
 

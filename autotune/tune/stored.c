@@ -102,9 +102,11 @@ const char *stored_change(Arena *arena, const Entry *entry, const TuneRequest *r
         return "the device has";
     if (entry->device.threads != device->cores)
         return "the number of threads has";
-    if (!same_text(entry->compiler, toolchain->identity) || (entry->cc && !same_text(entry->cc, toolchain->command)))
+    /* A problem's compiler and flags are among its choices. */
+    if (!entry->problem &&
+        (!same_text(entry->compiler, toolchain->identity) || (entry->cc && !same_text(entry->cc, toolchain->command))))
         return "the compiler has";
-    if (!same_flags(arena, entry, toolchain))
+    if (!entry->problem && !same_flags(arena, entry, toolchain))
         return "the compiler's flags have";
     if (!same_settings(entry, request))
         return "the settings have";

@@ -134,7 +134,7 @@ static TuneStatus search_and_decide(Run *run, TuneResult *result)
     bench_close(run->bench); /* its worker's threads may still be spinning */
     run->bench = NULL;
     FOR_EACH (device, result->devices)
-        if (device->device->kind == DEVICE_CPU && result->status == TUNE_DONE)
+        if (device->device->kind == DEVICE_CPU && result->status == TUNE_DONE && !request->arguments->standard)
             device->limit = find_limit(run, device->device);
     bool kept = !result->devices.count || request->keep(request->user, result, &result->error);
     close_journal(run, kept && result->status != TUNE_INTERRUPTED, result);

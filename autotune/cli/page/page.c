@@ -3,6 +3,7 @@
 
 #include "autotune/cli/attribution.h"
 #include "autotune/cli/page/html.h"
+#include "autotune/cli/problem_tuning.h"
 #include "autotune/cli/sentences.h"
 #include "autotune/cli/wording.h"
 #include "autotune/record/version.h"
@@ -65,13 +66,16 @@ static void add_original(Text *page, const Review *review)
     if (original)
         add_listing(page, original, line, false);
     else
-        add_prose(page, "p", "absent", review->source.message);
+        add_prose(page, "p", "absent",
+                  review->entry->problem ? "The time to beat is the default configuration's." : review->source.message);
 }
 
 static void add_winner(Text *page, const Review *review)
 {
     if (review->entry->original_won)
         add_prose(page, "p", "absent", "No variant took its place.");
+    else if (review->entry->problem)
+        add_listing(page, configuration_lines(page->arena, review->entry), 1, false);
     else
         add_listing(page, review->entry->text, 1, true);
 }
