@@ -1,4 +1,4 @@
-# make                  builds build/whet, libwhet and libwhet-jit, and installs nothing
+# make                  builds build/whet, libwhet and libwhet-jit, with whet-mpi if there is MPI, and installs nothing
 # make demo             tunes an example on the CPU and through OpenCL
 # make test             runs the tests, plain and then under ASan and UBSan; libwhet's tests of threads also under TSan
 # make lint             checks layout, warnings and static analysis; `make format` fixes the layout
@@ -6,6 +6,7 @@
 # make overhead         measures what libwhet adds to a call, and its time to load
 # make jit-times        measures libwhet-jit's first call, and its hits on disk and in memory
 # make gains            races each example specializer against the built-in ones
+# make cluster-scaling  measures what 16 MPI ranks gain and lose against one, on recorded spaces
 # make judge-packages   installs what tests/suite/judge needs
 #
 # demo, test, lint and deb first install the packages that they lack. Everything that is built goes under BUILD.
@@ -27,15 +28,16 @@ LIBRARIES = -L$(LLVM)/lib -lclang -lisl -ljansson -lOpenCL -lz -ldl -lm
 
 BUILD_PACKAGES = gcc libc6-dev libclang-19-dev libclang-common-19-dev libisl-dev libjansson-dev ocl-icd-opencl-dev \
     zlib1g-dev
-DEB_PACKAGES = $(BUILD_PACKAGES) dpkg-dev
+DEB_PACKAGES = $(BUILD_PACKAGES) dpkg-dev libopenmpi-dev
 DEMO_PACKAGES = $(BUILD_PACKAGES) pocl-opencl-icd
 TEST_PACKAGES = $(DEMO_PACKAGES) libcmocka-dev clang-19 libomp-19-dev python3-jsonschema \
-    g++ qemu-user pkgconf cmake ninja-build groff-base dpkg-dev
-LINT_PACKAGES = $(BUILD_PACKAGES) libcmocka-dev clang-format-19 clang-tidy-19 python3-venv
+    g++ qemu-user pkgconf cmake ninja-build groff-base dpkg-dev libopenmpi-dev openmpi-bin
+LINT_PACKAGES = $(BUILD_PACKAGES) libcmocka-dev clang-format-19 clang-tidy-19 python3-venv libopenmpi-dev
 JUDGE_PACKAGES = $(DEMO_PACKAGES) clang-19 libomp-19-dev libpolly-19-dev libopenblas-dev python3-numpy
 
 # Files under an `embedded` folder are not compiled: they are text that variants carry.
-SOURCES := $(sort $(shell find $(wildcard ast backends autotune specializers) -name '*.c' -not -path '*/embedded/*'))
+SOURCES := $(sort $(shell find $(wildcard ast backends autotune specializers) -name '*.c' -not -path '*/embedded/*' \
+    -not -path '*/mpi/*'))
 EMBEDDED := include/whet/variant.h $(shell find backends autotune -type f -path '*/embedded/*')
 MAIN = autotune/cli/main.c
 OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(MAIN),$(SOURCES)))
@@ -131,6 +133,7 @@ $(BUILD)/headers-found:
 
 include packaging/targets.mk
 include autotune/jit/targets.mk
+include autotune/cluster/targets.mk
 
 # The demonstration.
 
