@@ -60,8 +60,7 @@ static void pool_errors(Run *run, Contest *contest, PointList points)
     run_report(run, EVENT_STAGE, contest, "comparing errors");
     double budget = run->request->budget;
     double seconds = budget > 0 ? fmax(POOLING_SHARE * budget / run->contests.count, LEAST_SECONDS) : UNLIMITED_SECONDS;
-    if (!bench_pool_errors(run->bench, candidates, count, run->interrupted ? 0 : seconds, errors) &&
-        !*run->request->interrupt)
+    if (!run_pool_errors(run, candidates, count, run->interrupted ? 0 : seconds, errors) && !*run->request->interrupt)
         run_report(run, EVENT_NOTE, NULL, "there are no rounding errors to compare, so the fastest variant wins");
     contest->original_error = errors[0];
     for (int index = 1; index < count; index++)

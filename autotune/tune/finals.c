@@ -20,7 +20,7 @@ static Verdict check(Run *run, Contest *contest, Contender *contender)
 
     run_report(run, EVENT_STAGE, contest, "checking the winner");
     double began = clock_seconds();
-    Verdict verdict = bench_verify(run->bench, candidate_of(contest, contender), edges.items, edges.count, seconds);
+    Verdict verdict = run_verify(run, candidate_of(contest, contender), edges.items, edges.count, seconds);
     if (verdict.status != TRIAL_INTERRUPTED)
         run_note_final(run, contest, "check", contender, (Trial){.status = verdict.status, .message = verdict.message},
                        clock_seconds() - began);
@@ -133,7 +133,7 @@ static bool find_winner(Run *run, Contest *contest, double race_seconds, DeviceR
 
 bool contest_decide(Run *run, Contest *contest, double race_seconds, DeviceResult *result, const char **error)
 {
-    Baseline baseline = bench_baseline(run->bench);
+    Baseline baseline = run_baseline(run);
     bool counts_host = run->request->meter && meter_covers_host(run->request->meter);
     *result = (DeviceResult){.device = contest->device,
                              .trials = contest->trials,

@@ -28,7 +28,7 @@ static bool complete_front_runner(Run *run, Contest *contest)
             return true;
         Contender *contender = ranking.items[0]->score->variant;
         double began = clock_seconds();
-        Trial trial = bench_measure(run->bench, candidate_of(contest, contender), 0, 0);
+        Trial trial = run_measure_fully(run, candidate_of(contest, contender));
         if (trial.status == TRIAL_INTERRUPTED)
             return false;
         contender->score = (Score){.variant = contender};
@@ -40,7 +40,9 @@ static bool complete_front_runner(Run *run, Contest *contest)
 
 static bool is_defaults(const Contest *contest, const Score *score)
 {
-    return contest->search->space.points.count && score == contest->search->space.points.items[0]->score;
+    /* On several ranks, trials do not end in the order in which they began. */
+    PointList points = contest->search->space.points;
+    return contest->first_score ? score == contest->first_score : points.count && score == points.items[0]->score;
 }
 
 static int pick_fastest(const Run *run, const Contest *contest, Contender **picked)
@@ -103,7 +105,7 @@ static void apply_slowdown(const Run *run, const Contest *contest, Heat *heat)
     Goal goal = run->request->goal;
     if (goal.objective != OBJECTIVE_ACCURACY)
         return;
-    bool stopped = bench_baseline(run->bench).lower_bound;
+    bool stopped = run_baseline(run).lower_bound;
     double fastest = run->request->forced || stopped ? INFINITY : heat->original.trial.seconds;
     for (int index = 0; index < heat->count; index++)
         fastest = fmin(fastest, heat->finalists[index].trial.seconds);
@@ -148,7 +150,7 @@ bool race_finalists(Run *run, Contest *contest, double seconds, Heat *heat)
 
     run_report(run, EVENT_STAGE, contest, "racing the finalists");
     double began = clock_seconds();
-    double original_seconds = bench_race(run->bench, candidates, count, run->interrupted ? 0 : seconds, trials);
+    double original_seconds = run_race(run, candidates, count, run->interrupted ? 0 : seconds, trials);
     heat->original = (Finalist){.trial.seconds = original_seconds, .error = contest->original_error};
     for (int index = 0; index < count; index++) {
         if (trials[index].status == TRIAL_INTERRUPTED)

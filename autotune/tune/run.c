@@ -30,14 +30,15 @@ double run_spent(const Run *run)
 
 double run_cost(const Run *run, Trial trial)
 {
-    return trial.joules > 0 ? trial.joules / bench_baseline(run->bench).watts : trial.seconds;
+    return trial.joules > 0 ? trial.joules / run_baseline(run).watts : trial.seconds;
 }
 
 double run_best_cost(const Run *run)
 {
     double best = 0;
     FOR_EACH (contest, run->contests) {
-        const Point *leader = contest->search ? space_leader(&contest->search->space) : NULL;
+        bool counts = contest->search && (!run->posted || contest == run->posted);
+        const Point *leader = counts ? space_leader(&contest->search->space) : NULL;
         if (leader && (best == 0 || score_seconds(leader->score) < best))
             best = score_seconds(leader->score);
     }
@@ -64,7 +65,7 @@ Contender *find_contender(const Contest *contest, const char *text)
 
 void run_report(const Run *run, TuneEventKind kind, const Contest *contest, const char *message)
 {
-    Baseline baseline = run->bench ? bench_baseline(run->bench) : (Baseline){0};
+    Baseline baseline = run_baseline(run);
     TuneEvent event = {
         .kind = kind,
         .message = message,

@@ -5,6 +5,7 @@
 #include "autotune/measure/load.h"
 #include "autotune/search/search.h"
 #include "autotune/tune/child.h"
+#include "autotune/tune/interleave.h"
 #include "autotune/tune/tune.h"
 
 /* Of the budget: for the races, for the duels that follow them, and for comparing errors under --objective accuracy. */
@@ -27,7 +28,9 @@ typedef struct {
     double final_seconds; /* of a call: the median in its latest race, or the mean in a duel since */
 } Contender;
 
-/* The search on one device. */
+typedef struct Station Station;
+
+/* The search on one device, or on all ranks that have one model. */
 typedef struct {
     const Device *device;
     const char *label;
@@ -46,6 +49,13 @@ typedef struct {
     const Entry *bequest;  /* the entry that `heir` was taken from, since its specializer is missing; or NULL */
     const Contender *heir;
     double original_error; /* pooled, as a contender's */
+
+    /* With a crew. */
+    Station *home;             /* where its finals are held */
+    LIST(Contender *) waiting; /* for a station */
+    int unfinished;            /* the contenders whose first trials are pending */
+    const Score *first_score;  /* that of the defaults */
+    double served;             /* the seconds that stations have spent on it */
 } Contest;
 
 typedef struct {
@@ -69,7 +79,32 @@ typedef struct {
     bool interrupted;
     LIST(pid_t) builders;
     AnswerList preferences; /* what each device's own search found, for the parts that a mixed variant gives it */
+
+    /* With a crew, there is no `bench`. */
+    LIST(Station) stations; /* one a member */
+    const Contest *posted;  /* whose home stands in for that */
 } Run;
+
+/* tune.c */
+
+/* Opens the run's bench, or those of its crew. */
+TuneStatus run_open_bench(Run *run, TuneResult *result);
+
+/* post.c: as in bench.h and interleave.h, wherever the run's bench is. */
+
+Baseline run_baseline(const Run *run); /* {0} while there is none */
+Trial run_measure_fully(Run *run, Candidate candidate);
+double run_race(Run *run, const Candidate *finalists, int count, double seconds, Trial *trials);
+Verdict run_verify(Run *run, Candidate candidate, const int *edges, int edge_count, double seconds);
+int run_pool_errors(Run *run, const Candidate *candidates, int count, double seconds, double *errors);
+Interleaving *run_interleaving_begin(Run *run, const Candidate *candidates, int count);
+void run_interleaving_end(const Run *run, Interleaving *interleaving);
+void run_close_bench(Run *run);
+
+/* Of the bench's machine. */
+Load run_load(const Run *run);
+int run_processors(const Run *run);
+Limit run_find_limit(Run *run, const Device *device);
 
 /* run.c */
 
@@ -82,7 +117,7 @@ void run_report(const Run *run, TuneEventKind kind, const Contest *contest, cons
  * always compares with the original's time. */
 double run_cost(const Run *run, Trial trial);
 
-/* The least cost on any device; 0 if there is none. */
+/* The least cost on any device, or with a crew on the posted contest's; 0 if there is none. */
 double run_best_cost(const Run *run);
 
 /* A call's time in the search, whatever the objective. */
@@ -169,6 +204,23 @@ bool breaks_pins(AnswerList pins, ChoiceList choices);
 
 /* Searches until the run has spent `until` seconds, which may be infinite, or the contest has had `trials` more. */
 void contest_search(Run *run, Contest *contest, double until, int trials);
+
+/* One step of that. With a crew, what it would time joins the contest's `waiting`. Returns false at the end. */
+bool contest_step(Run *run, Contest *contest, double until);
+bool contest_has_time(Run *run, Contest *contest, double until);
+
+/* As bench_measure() takes them. */
+typedef struct {
+    double to_beat, deadline;
+} Terms;
+
+Terms contest_terms(const Run *run, const Contest *contest, const Contender *contender, double until);
+
+/* For one that was waiting. `cost` is what it has taken from the budget. */
+void contest_finish_trial(Run *run, Contest *contest, Contender *contender, Trial trial, double cost);
+
+/* Those that were never timed are no longer contenders. */
+void contest_forget_waiting(Contest *contest);
 
 /* shares.c */
 

@@ -3,7 +3,7 @@
  * With several devices, each first gets a few trials. The rest goes to them by how near they came to the best, so that
  * a device that copying makes hopeless costs little. Mixes of them come last, and start from what each found alone. The
  * end of the budget is held back for the finals. */
-#include "autotune/tune/run.h"
+#include "autotune/tune/stations.h"
 
 #include <limits.h>
 #include <math.h>
@@ -35,8 +35,8 @@ typedef struct {
 static double check_seconds(const Run *run)
 {
     if (run->request->arguments->standard) /* there it is only two more calls */
-        return 0.2 + 2 * bench_baseline(run->bench).seconds;
-    return fmax(1 + 3 * bench_baseline(run->bench).seconds, CHECK_PER_OPENING * run->opening_seconds);
+        return 0.2 + 2 * run_baseline(run).seconds;
+    return fmax(1 + 3 * run_baseline(run).seconds, CHECK_PER_OPENING * run->opening_seconds);
 }
 
 /* When the round must end, in seconds spent. */
@@ -53,6 +53,8 @@ static double deadline_of(const Round *round)
 /* How much of the remaining effort a device deserves, from 0 to 1. */
 static double promise_of(const Run *run, const Contest *contest)
 {
+    if (run->stations.count)
+        return 1; /* times from unlike ranks are never compared */
     const Point *leader = space_leader(&contest->search->space);
     double best = run_best_cost(run);
     if (!leader)
@@ -154,6 +156,10 @@ void search_devices(Run *run)
     bool has_mix = last->device->kind == DEVICE_MIXED && run->contests.count > 1;
     Round whole = {run, run->contests.count - has_mix, 1};
     run->search_ends = deadline_of(&whole);
+    if (run->stations.count) {
+        search_on_stations(run);
+        return;
+    }
     if (!has_mix || !has_parts_to_place(run, last)) {
         search_each(&whole);
         return;

@@ -54,7 +54,7 @@ static bool is_worth_a_duel(DuelTerms terms, double seconds)
 
 double duels_overtime(const Run *run)
 {
-    Baseline baseline = bench_baseline(run->bench);
+    Baseline baseline = run_baseline(run);
     double overtime = 0;
     FOR_EACH (contest, run->contests) {
         const Point *leader = space_leader(&contest->search->space);
@@ -104,7 +104,7 @@ static TitleEnding fight(Run *run, Contest *contest, Bout *bout)
 
     bool has_original = !holder->contender || !challenger->contender;
     bool needs_interval = has_original && (bout->challenger_won ? challenger : holder)->contender;
-    if ((terms.least_gain == 0 && !needs_interval) || (has_original && bench_baseline(run->bench).lower_bound) ||
+    if ((terms.least_gain == 0 && !needs_interval) || (has_original && run_baseline(run).lower_bound) ||
         !is_worth_a_duel(terms, pair_seconds(run, holder->trial.seconds, challenger->trial.seconds)))
         return TITLE_SETTLED;
 
@@ -112,9 +112,9 @@ static TitleEnding fight(Run *run, Contest *contest, Bout *bout)
     double began = clock_seconds();
     Candidate candidates[] = {[DUEL_HOLDER] = candidate_of(contest, holder->contender),
                               [DUEL_CHALLENGER] = candidate_of(contest, challenger->contender)};
-    Interleaving *pair = interleaving_begin(run->arena, run->bench, candidates, DUEL_COUNT);
+    Interleaving *pair = run_interleaving_begin(run, candidates, DUEL_COUNT);
     bool won = duel_is_won(pair, terms);
-    interleaving_end(pair);
+    run_interleaving_end(run, pair);
     if (pair->interrupted)
         return TITLE_INTERRUPTED;
     bout->pair = pair;
@@ -193,7 +193,7 @@ static void give_figures(const Run *run, const Bout *bout, DeviceResult *result)
         result->trial.error = variant->error;
         result->trial.original_error = original->error;
     }
-    Baseline baseline = bench_baseline(run->bench); /* the race may have let the original finish */
+    Baseline baseline = run_baseline(run); /* the race may have let the original finish */
     result->original_seconds = own.seconds;
     result->lower_bound = baseline.lower_bound;
     bool counts_energy = result->original_joules > 0;

@@ -1,6 +1,7 @@
 /* The tuning loop on one device: propose, generate, measure, and write it down. */
 #include "autotune/measure/clock.h"
 #include "autotune/record/digest.h"
+#include "autotune/search/pending.h"
 #include "autotune/tune/run.h"
 
 #include <math.h>
@@ -47,7 +48,7 @@ static bool recall(const Stint *stint, const char *digest, Trial *trial)
     return false;
 }
 
-static void write_down(const Stint *stint, const char *digest, AnswerList choices, Trial trial, double began)
+static void write_down(const Stint *stint, const char *digest, AnswerList choices, Trial trial, double cost)
 {
     bool timed = trial.status == TRIAL_OK || trial.status == TRIAL_CUT_SHORT;
     JournalTrial line = {.device = stint->contest->label,
@@ -56,7 +57,7 @@ static void write_down(const Stint *stint, const char *digest, AnswerList choice
                          .status = trial_status_name(trial.status),
                          .message = trial.message,
                          .seconds = timed ? trial.seconds : 0,
-                         .cost = clock_seconds() - began,
+                         .cost = cost,
                          .error = timed ? trial.error : 0,
                          .joules = timed ? trial.joules : 0};
     journal_add(stint->run->journal, "trial", &line);
@@ -71,7 +72,26 @@ static double time_to_beat(const Run *run, const Contender *leader)
                                                                                     : 1);
 }
 
-/* Returns false if the time ran out or the user interrupted, in which case nothing was learnt. */
+Terms contest_terms(const Run *run, const Contest *contest, const Contender *contender, double until)
+{
+    const Point *leader = space_leader(&contest->search->space);
+    return (Terms){leader && leader->score != &contender->score ? time_to_beat(run, leader->score->variant) : 0,
+                   leader && !isinf(until) ? run->started + until + run->request->budget / 20 : 0};
+}
+
+static void take_trial(const Stint *stint, Contender *contender, Trial trial)
+{
+    Outcome outcome = trial.status == TRIAL_OK          ? OUTCOME_TIMED
+                      : trial.status == TRIAL_CUT_SHORT ? OUTCOME_ROUGH
+                                                        : OUTCOME_FAILED;
+    if (outcome != OUTCOME_ROUGH || !contender->score.timing_count)
+        contender->trial = trial;
+    score_add(&contender->score, outcome, run_cost(stint->run, trial));
+    run_reject_trial(stint->run, stint->contest, contender, trial.status, trial.message);
+}
+
+/* Returns false if the time ran out or the user interrupted, in which case nothing was learnt. With a crew, the
+ * contender may be left pending. */
 static bool time_contender(const Stint *stint, Contender *contender)
 {
     Run *run = stint->run;
@@ -79,22 +99,20 @@ static bool time_contender(const Stint *stint, Contender *contender)
     if (!recall(stint, contender->digest, &trial)) {
         if (!has_time(stint))
             return false;
-        const Point *leader = space_leader(&stint->contest->search->space);
-        double to_beat = leader && leader->score != &contender->score ? time_to_beat(run, leader->score->variant) : 0;
-        double deadline = leader && !isinf(stint->until) ? run->started + stint->until + run->request->budget / 20 : 0;
+        if (run->stations.count) {
+            contender->score.is_pending = true;
+            PUSH(run->arena, stint->contest->waiting, contender);
+            return true;
+        }
+        Terms terms = contest_terms(run, stint->contest, contender, stint->until);
         double began = clock_seconds();
-        trial = bench_measure(run->bench, candidate_of(stint->contest, contender), to_beat, deadline);
+        trial = bench_measure(run->bench, candidate_of(stint->contest, contender), terms.to_beat, terms.deadline);
         if (trial.status == TRIAL_INTERRUPTED)
             return false;
-        write_down(stint, contender->digest, answers_of(run->arena, contender->variant.choices), trial, began);
+        write_down(stint, contender->digest, answers_of(run->arena, contender->variant.choices), trial,
+                   clock_seconds() - began);
     }
-    Outcome outcome = trial.status == TRIAL_OK          ? OUTCOME_TIMED
-                      : trial.status == TRIAL_CUT_SHORT ? OUTCOME_ROUGH
-                                                        : OUTCOME_FAILED;
-    if (outcome != OUTCOME_ROUGH || !contender->score.timing_count)
-        contender->trial = trial;
-    score_add(&contender->score, outcome, run_cost(run, trial));
-    run_reject_trial(run, stint->contest, contender, trial.status, trial.message);
+    take_trial(stint, contender, trial);
     return true;
 }
 
@@ -115,7 +133,7 @@ static ChildEnding generate(const Stint *stint, AnswerList answers, Variant *var
             return ending;
         trial.status = ending == CHILD_HUNG ? TRIAL_HUNG : TRIAL_CRASHED;
         trial.message = arena_format(run->arena, "%s, while generating the variant", cause);
-        write_down(stint, digest, answers, trial, began);
+        write_down(stint, digest, answers, trial, clock_seconds() - began);
     }
     bool hung = trial.status == TRIAL_HUNG;
     run_reject(run, stint->contest, answers, hung ? "a specializer hung" : "a specializer crashed", trial.message,
@@ -128,10 +146,16 @@ static void count_trial(const Stint *stint, const Contender *contender, double b
     stint->contest->barren = 0;
     stint->contest->trials++;
     PUSH(stint->run->arena, stint->run->attempts, (Attempt){stint->contest, contender});
-    watch_load(stint->run, stint->contest);
+    if (!stint->run->stations.count)
+        watch_load(stint->run, stint->contest);
     double best = run_best_cost(stint->run);
     run_report(stint->run, best > 0 && (best_before == 0 || best < best_before) ? EVENT_BEST : EVENT_TRIAL,
                stint->contest, NULL);
+}
+
+static bool has_defaults(const Contest *contest)
+{
+    return contest->search->space.points.count || contest->search->space.pending.count;
 }
 
 /* Returns false as time_contender() does. */
@@ -157,7 +181,8 @@ static bool try_answers(const Stint *stint, AnswerList answers)
             count_trial(stint, failed, best_before);
         return true;
     }
-    if (!space->points.count)
+    bool is_first = !has_defaults(contest);
+    if (is_first)
         contest->defaults = variant;
 
     bool runnable = variant.text && variant.outlined && !breaks_pins(space->pins, variant.choices);
@@ -175,7 +200,14 @@ static bool try_answers(const Stint *stint, AnswerList answers)
         return false;
     PUSH(arena, contest->contenders, contender);
     space_add(space, answers, &variant.choices, &contender->score);
-    count_trial(stint, contender, best_before);
+    if (is_first)
+        contest->first_score = &contender->score;
+    if (contender->score.is_pending) {
+        contest->unfinished++;
+        contest->barren = 0;
+    } else {
+        count_trial(stint, contender, best_before);
+    }
     return true;
 }
 
@@ -205,15 +237,46 @@ static bool try_proposal(const Stint *stint)
     return proposal.again ? time_contender(stint, proposal.again->variant) : try_answers(stint, proposal.answers);
 }
 
-void contest_search(Run *run, Contest *contest, double until, int trials)
+bool contest_step(Run *run, Contest *contest, double until)
 {
     Stint stint = {run, contest, until};
+    const JournalTrial *past = journal_upcoming(run->journal, contest->label);
+    return past && has_defaults(contest) ? take_up(&stint, past) : (past || has_time(&stint)) && try_proposal(&stint);
+}
+
+bool contest_has_time(Run *run, Contest *contest, double until)
+{
+    return has_time(&(Stint){run, contest, until});
+}
+
+void contest_search(Run *run, Contest *contest, double until, int trials)
+{
     int first = contest->trials;
-    for (bool goes_on = !contest->exhausted;
-         goes_on && contest->trials - first < trials && !*run->request->interrupt;) {
-        const JournalTrial *past = journal_upcoming(run->journal, contest->label);
-        bool has_defaults = contest->search->space.points.count > 0;
-        goes_on = past && has_defaults ? take_up(&stint, past) : (past || has_time(&stint)) && try_proposal(&stint);
-    }
+    for (bool goes_on = !contest->exhausted; goes_on && contest->trials - first < trials && !*run->request->interrupt;)
+        goes_on = contest_step(run, contest, until);
     stop_building_ahead(run);
+}
+
+void contest_finish_trial(Run *run, Contest *contest, Contender *contender, Trial trial, double cost)
+{
+    Stint stint = {run, contest, 0};
+    double best_before = run_best_cost(run);
+    bool is_first = !contender->score.timing_count;
+    write_down(&stint, contender->digest, answers_of(run->arena, contender->variant.choices), trial, cost);
+    take_trial(&stint, contender, trial);
+    pending_settle(&contest->search->space, &contender->score);
+    contest->exhausted = false; /* the result may call for a second look */
+    contest->unfinished -= is_first;
+    if (is_first)
+        count_trial(&stint, contender, best_before);
+}
+
+void contest_forget_waiting(Contest *contest)
+{
+    int kept = 0;
+    FOR_EACH (contender, contest->contenders)
+        if ((*contender)->score.timing_count)
+            contest->contenders.items[kept++] = *contender;
+    contest->contenders.count = kept;
+    contest->waiting.count = 0;
 }

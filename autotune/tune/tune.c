@@ -1,11 +1,25 @@
 /* A run from start to finish. */
 #include "autotune/tune/exclusions.h"
 #include "autotune/tune/generation.h"
-#include "autotune/tune/run.h"
+#include "autotune/tune/stations.h"
 
 #include <math.h>
 
-static TuneStatus open_bench(Run *run, TuneResult *result)
+static TuneStatus open_own_bench(Run *run, const BenchRequest *bench, const char **message)
+{
+    BenchError error = {0};
+    double began = run_spent(run);
+    run->bench = bench_open(run->arena, bench, &error);
+    run->opening_seconds = run_spent(run) - began;
+    if (run->bench)
+        return TUNE_DONE;
+    *message = error.message;
+    return error.fault == BENCH_BAD_INPUT ? TUNE_BAD_INPUT
+           : error.fault == BENCH_BROKEN  ? TUNE_FAILED
+                                          : TUNE_INTERRUPTED;
+}
+
+TuneStatus run_open_bench(Run *run, TuneResult *result)
 {
     const TuneRequest *request = run->request;
     BenchRequest bench = {.arguments = request->arguments,
@@ -29,18 +43,12 @@ static TuneStatus open_bench(Run *run, TuneResult *result)
             arena_format(run->arena, "whet failed while preparing the function (%s); this is a bug in whet", cause);
         return TUNE_FAILED;
     }
-    BenchError error = {0};
-    double began = run_spent(run);
-    run->bench = bench_open(run->arena, &bench, &error);
-    run->opening_seconds = run_spent(run) - began;
-    if (!run->bench) {
-        result->error = error.message;
-        return error.fault == BENCH_BAD_INPUT ? TUNE_BAD_INPUT
-               : error.fault == BENCH_BROKEN  ? TUNE_FAILED
-                                              : TUNE_INTERRUPTED;
-    }
+    TuneStatus status =
+        request->crew ? open_stations(run, &result->error) : open_own_bench(run, &bench, &result->error);
+    if (status != TUNE_DONE)
+        return status;
 
-    Baseline baseline = bench_baseline(run->bench);
+    Baseline baseline = run_baseline(run);
     result->original_text = bench.references.original;
     FOR_EACH (note, baseline.notes)
         run_report(run, EVENT_NOTE, NULL, *note);
@@ -60,14 +68,26 @@ static void add_snapshots(const Run *run, DeviceResult *result)
         run_report(run, EVENT_WARNING, NULL, arena_format(run->arena, "cannot show the winner's steps (%s)", cause));
 }
 
+/* During the search, its neighbours' work would have counted as other programs'. A contest that has lost all its ranks
+ * is left for the run that resumes this one. */
+static bool move_to_home(Run *run, Contest *contest)
+{
+    if (!post_contest(run, contest)) {
+        run->interrupted = true;
+        return false;
+    }
+    run->first_load = run->finals_load = run_load(run);
+    return true;
+}
+
 static TuneStatus decide_devices(Run *run, TuneResult *result)
 {
     run_take_interrupt(run);
     double race_seconds = fmin(fmax(RACING_SHARE * run->request->budget / run->contests.count, 0.2), 15);
-    run->finals_load = load_now(bench_worker(run->bench));
+    run->finals_load = run_load(run);
     FOR_EACH (contest, run->contests) {
         DeviceResult device;
-        if (is_idle_mix(run, contest))
+        if (is_idle_mix(run, contest) || (run->stations.count && !move_to_home(run, contest)))
             continue;
         if (contest_decide(run, contest, is_in_the_running(run, contest) ? race_seconds : 0.2, &device,
                            &result->error)) {
@@ -121,7 +141,7 @@ static TuneStatus search_and_decide(Run *run, TuneResult *result)
                                 journal_pending(run->journal), journal_pending(run->journal) == 1 ? " is" : "s are",
                                 request->journal));
 
-    run->first_load = load_now(bench_worker(run->bench));
+    run->first_load = run_load(run);
     start_searches(run);
     search_devices(run);
     if (request->supervision && !*request->interrupt) {
@@ -131,11 +151,10 @@ static TuneStatus search_and_decide(Run *run, TuneResult *result)
     result->status = decide_devices(run, result);
     result->leads = leads_from(run);
     list_trials(run, result);
-    bench_close(run->bench); /* its worker's threads may still be spinning */
-    run->bench = NULL;
+    run_close_bench(run); /* its worker's threads may still be spinning */
     FOR_EACH (device, result->devices)
         if (device->device->kind == DEVICE_CPU && result->status == TUNE_DONE && !request->arguments->standard)
-            device->limit = find_limit(run, device->device);
+            device->limit = run_find_limit(run, device->device);
     bool kept = !result->devices.count || request->keep(request->user, result, &result->error);
     close_journal(run, kept && result->status != TUNE_INTERRUPTED, result);
     return kept ? result->status : TUNE_FAILED;
@@ -161,9 +180,9 @@ TuneResult tune(Arena *arena, const TuneRequest *request)
     Listener callers = swap_listener(request->supervision, (Listener){tell, &run});
     if ((result.error = check_own_passes(arena, request)) || !open_contests(&run, &result.error))
         result.status = *request->interrupt ? TUNE_INTERRUPTED : TUNE_BAD_INPUT;
-    else if ((result.status = open_bench(&run, &result)) == TUNE_DONE)
+    else if ((result.status = run_open_bench(&run, &result)) == TUNE_DONE)
         result.status = search_and_decide(&run, &result);
-    bench_close(run.bench);
+    run_close_bench(&run);
     swap_listener(request->supervision, callers);
     result.spent = run_spent(&run);
     return result;

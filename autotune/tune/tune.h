@@ -60,10 +60,11 @@ typedef struct {
     LeadList leads;       /* more to start from */
     bool fresh;           /* the journal is only written */
     unsigned long seed;
-    double started;  /* when the budget began, on clock_seconds() */
-    double budget;   /* in seconds; 0 for no limit */
-    int evaluations; /* distinct variants to time; 0 for no limit */
-    int builders;    /* processes that may build variants while a GPU is timed */
+    double started;    /* when the budget began, on clock_seconds() */
+    double budget;     /* in seconds; 0 for no limit */
+    int evaluations;   /* distinct variants to time; 0 for no limit */
+    int builders;      /* processes that may build variants while a GPU is timed */
+    struct Crew *crew; /* the ranks that build and time, with `devices` as their models; or NULL */
     const char *journal;
     bool has_sequel; /* it is a part of a longer run, so its end is not the end for the journal */
 

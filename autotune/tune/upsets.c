@@ -17,7 +17,7 @@ static const double BUSIER = 0.3;
 static double earlier_seconds(const Run *run, const Contest *contest, const Contender *contender)
 {
     if (!contender)
-        return bench_baseline(run->bench).seconds;
+        return run_baseline(run).seconds;
     double searched = contender->score.timing_count ? contender_seconds(run, contender) : INFINITY;
     return contender == contest->incumbent && contest->stored ? fmin(searched, contest->stored->seconds) : searched;
 }

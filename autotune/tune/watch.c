@@ -8,16 +8,16 @@
 /* A burst that is shorter than this spoils few trials. */
 static const double PATIENCE_SECONDS = 3;
 
-static double disturbance(const Contest *contest, Load from, Load to)
+static double disturbance(const Run *run, const Contest *contest, Load from, Load to)
 {
     double others = load_of_others(from, to);
-    return load_disturbs(others, contest->device->gpu ? 1 : contest->device->cores, processor_count()) ? others : 0;
+    return load_disturbs(others, contest->device->gpu ? 1 : contest->device->cores, run_processors(run)) ? others : 0;
 }
 
 void watch_load(Run *run, const Contest *contest)
 {
-    Load now = load_now(bench_worker(run->bench));
-    double others = disturbance(contest, run->first_load, now);
+    Load now = run_load(run);
+    double others = disturbance(run, contest, run->first_load, now);
     if (run->told_busy || others == 0 || now.when - run->first_load.when < PATIENCE_SECONDS)
         return;
     run->told_busy = true;
@@ -28,6 +28,6 @@ void watch_load(Run *run, const Contest *contest)
 
 double busy_processors(const Run *run, const Contest *contest)
 {
-    Load now = load_now(bench_worker(run->bench));
-    return fmax(disturbance(contest, run->first_load, now), disturbance(contest, run->finals_load, now));
+    Load now = run_load(run);
+    return fmax(disturbance(run, contest, run->first_load, now), disturbance(run, contest, run->finals_load, now));
 }

@@ -1,0 +1,229 @@
+/* Runs on several ranks of this host, with MPI and without. The tests wait for events, never for times. */
+#include "autotune/record/config.h"
+#include "tests/support/workspace.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define MPIRUN "mpirun --host localhost --oversubscribe --bind-to none "
+#define TRIAL "\"event\":\"trial\""
+
+/* Ranks 1 and 2 start in an empty folder, and their own words name nothing. */
+#define THREE_RANKS(options)                                                                                           \
+    MPIRUN                                                                                                             \
+        "-n 1 sh note-pid whet tune src/scale.c --set n=4096 --input x=x.npy --link probe.o --allow-io --device cpu "  \
+        "--threads 1 --cc locking-cc " options " -- -Iinclude : -n 2 -wdir empty whet tune absent.c"
+
+static const char PLAIN[] = "void scale(int n, const float *x, float *y)\n"
+                            "{\n"
+                            "    for (int i = 0; i < n; i++)\n"
+                            "        y[i] = 2 * x[i];\n"
+                            "}\n";
+
+/* Every call of the function takes a lock that compilers share, and leaves a mark if it is taken. */
+static const char PROBE[] = "#include <fcntl.h>\n#include <stdlib.h>\n#include <sys/file.h>\n#include <unistd.h>\n"
+                            "void probe(void)\n"
+                            "{\n"
+                            "    int folder = open(getenv(\"PROBED\"), O_RDONLY);\n"
+                            "    if (unlinkat(folder, \"crash\", 0) == 0)\n"
+                            "        abort();\n"
+                            "    if (flock(folder, LOCK_EX | LOCK_NB) != 0)\n"
+                            "        close(openat(folder, \"clash\", O_CREAT | O_WRONLY, 0666));\n"
+                            "    close(folder);\n"
+                            "}\n";
+
+static void write_input(void)
+{
+    enum { HEADER_BYTES = 128, COUNT = 4096 };
+    static const float zeros[COUNT];
+    FILE *file = fopen("x.npy", "we");
+    assert_non_null(file);
+    fprintf(file, "\x93NUMPY\x01%c%c%c%-*s\n", 0, HEADER_BYTES - 10, 0, HEADER_BYTES - 11,
+            "{'descr': '<f4', 'fortran_order': False, 'shape': (4096,), }");
+    fwrite(zeros, sizeof zeros, 1, file);
+    assert_false(fclose(file));
+}
+
+static void create_project(Workspace *workspace)
+{
+    Arena *arena = workspace->arena;
+    assert_false(mkdir("src", 0777) || mkdir("include", 0777) || mkdir("empty", 0777));
+    write_file("include/probe.h", "void probe(void);\n");
+    write_file("src/scale.c",
+               arena_format(arena, "#include <probe.h>\n%s", replaced(arena, PLAIN, "{\n", "{\n    probe();\n")));
+    write_file("probe.c", PROBE);
+    run_expecting(workspace, 0, "gcc -fPIC -c probe.c");
+    write_input();
+    write_file("note-pid", "echo $$ >pid; exec \"$@\"\n");
+    write_file("locking-cc", "#!/bin/sh\necho \"$OMPI_COMM_WORLD_RANK$PMIX_RANK\" >>\"$PROBED/ranks\"\n"
+                             "exec flock -s \"$PROBED\" gcc \"$@\"\n");
+    assert_false(chmod("locking-cc", 0777));
+    setenv("PROBED", workspace->folder, true);
+    setenv("PATH", arena_format(arena, "%s:%s", workspace->folder, getenv("PATH")), true);
+}
+
+static const char *journal(Workspace *workspace)
+{
+    return file_exists("config.json.journal") ? read_file(workspace, "config.json.journal") : "";
+}
+
+static void wait_for(Workspace *workspace, pid_t process, const char *text, int count)
+{
+    while (count_occurrences(journal(workspace), text) < count) {
+        assert_int_equal(waitpid(process, NULL, WNOHANG), 0);
+        usleep(10 * 1000);
+    }
+}
+
+static EntryList saved_entries(Workspace *workspace)
+{
+    EntryList entries = {0};
+    const char *error = NULL;
+    assert_true(config_load(workspace->arena, "config.json", &entries, &error));
+    return entries;
+}
+
+/* How many different variants the trials in a part of the journal are of. */
+static int variants_in(Workspace *workspace, const char *text)
+{
+    int count = 0;
+    for (const char *at = text; (at = strstr(at, TRIAL)); at++) {
+        const char *line = arena_string(workspace->arena, at, (size_t)(strstr(at, "\"choices\"") - at));
+        count += strstr(text, line) == at;
+    }
+    return count;
+}
+
+static void three_ranks_survive_a_crash_and_resume_after_a_kill(void **state)
+{
+    Workspace *workspace = *state;
+    create_project(workspace);
+    pid_t job = start_command(workspace, THREE_RANKS("--budget 10m"), -1);
+    wait_for(workspace, job, TRIAL, 2);
+    write_file("crash", "");
+    wait_for(workspace, job, "\"status\":\"crashed\"", 1);
+    wait_for(workspace, job, TRIAL, count_occurrences(journal(workspace), TRIAL) + 2);
+    assert_false(kill((pid_t)strtol(read_file(workspace, "pid"), NULL, 10), SIGKILL));
+    Ran killed = finish_command(workspace, job);
+    assert_int_not_equal(killed.status, 0);
+    assert_contains(killed.err, "has 2 ranks");
+    assert_lacks(killed.err, "is left out: ");
+    assert_false(file_exists("config.json"));
+
+    /* One variant more than before: that alone is new, and all the others come from the journal. */
+    const char *before = journal(workspace);
+    int known = variants_in(workspace, before);
+    Ran resumed =
+        run_expecting(workspace, 0, arena_format(workspace->arena, THREE_RANKS("--json --evaluations %d"), known + 1));
+    assert_contains(resumed.err, "resuming");
+    assert_contains(resumed.out, arena_format(workspace->arena, "\"trials\": %d,", known + 1));
+    assert_int_equal(variants_in(workspace, journal(workspace)), known + 1);
+    assert_true(variants_in(workspace, journal(workspace) + strlen(before)) < known);
+    assert_contains(journal(workspace), "\"event\":\"race\"");
+    assert_int_equal(count_occurrences(journal(workspace), "\"event\":\"finish\""), 1);
+    assert_int_equal(saved_entries(workspace).count, 1);
+    assert_string_equal(list_folder(workspace, "empty"), "");
+
+    assert_false(file_exists("clash"));
+    const char *ranks = read_file(workspace, "ranks");
+    assert_int_equal(strspn(ranks, "\n"), strlen(ranks));
+}
+
+static void like_devices_share_a_search_and_unlike_ones_get_an_entry_each(void **state)
+{
+    Workspace *workspace = *state;
+    write_file("scale.c", PLAIN);
+    setenv("POCL_DEVICES", "pthread pthread basic", true);
+    Ran ran = run_expecting(workspace, 0, "whet tune scale.c --set n=4096 --device opencl:all --evaluations 3");
+    unsetenv("POCL_DEVICES");
+    assert_contains(ran.err, "has 2 ranks");
+    assert_contains(ran.err, "has 1 rank\n");
+    EntryList entries = saved_entries(workspace);
+    assert_true(entries.count >= 2);
+    assert_int_equal(entries.count, count_occurrences(ran.err, ", has "));
+    FOR_EACH (entry, entries)
+        assert_false(entry->original_won);
+}
+
+static void an_interrupt_reaches_the_ranks_and_saves_the_best_so_far(void **state)
+{
+    Workspace *workspace = *state;
+    write_file("scale.c", PLAIN);
+    pid_t process = start_command(workspace, "whet tune scale.c --set n=4096 --device cpu,cpu --budget 10m", -1);
+    wait_for(workspace, process, "\"status\":\"ok\"", 1);
+    kill(process, SIGINT);
+    Ran ran = finish_command(workspace, process);
+    assert_int_equal(ran.status, 130);
+    assert_contains(ran.err, "the best so far is saved");
+    assert_lacks(journal(workspace), "\"event\":\"finish\"");
+}
+
+static void a_replay_sleeps_on_the_ranks_and_only_rank_0_reports(void **state)
+{
+    Workspace *workspace = *state;
+    const char *cache = "{\"tune_params_keys\": [\"a\"], \"cache\": {\"1\": {\"a\": 1, \"time\": 3},"
+                        "\"2\": {\"a\": 2, \"time\": 1, \"compile_time\": 9}, \"3\": {\"a\": 3, \"time\": 2}}}";
+    write_file("cache.json", cache);
+    Ran ran = run_expecting(workspace, 0, MPIRUN "-n 3 whet replay cache.json --sleep 1");
+    assert_int_equal(count_occurrences(ran.out, "model, 3 trials"), 1);
+    assert_contains(ran.out, "2 at a time");
+    assert_contains(ran.out, "1.000 of the optimum");
+    assert_contains(run_expecting(workspace, 2, "whet replay cache.json --sleep 0").err, "a number above 0");
+    write_file("cache.json", replaced(workspace->arena, cache, "compile_time", "other"));
+    assert_contains(run_expecting(workspace, 2, "whet replay cache.json --sleep 1").err, "what its trials cost");
+}
+
+static void a_rank_without_mpi_refuses_to_run_alone(void **state)
+{
+    Workspace *workspace = *state;
+    assert_lacks(run_expecting(workspace, 0, "ldd whet").out, "libmpi");
+    run_expecting(workspace, 0, "cp whet bare");
+    const char *command = "env OMPI_COMM_WORLD_SIZE=3 ./bare tune absent.c";
+    assert_contains(run_expecting(workspace, 2, command).err, "one of 3 ranks, but its helper whet-mpi is missing");
+    write_file("whet-mpi", "#!/bin/sh\nexit 127\n");
+    assert_false(chmod("whet-mpi", 0777));
+    assert_contains(run_expecting(workspace, 2, command).err, "it needs the MPI libraries");
+    assert_contains(run_expecting(workspace, 2, "env WHET_MPI=0 OMPI_COMM_WORLD_SIZE=3 ./bare tune absent.c").err,
+                    "absent.c");
+}
+
+static void bad_input_is_told_once(void **state)
+{
+    Workspace *workspace = *state;
+    write_file("scale.c", PLAIN);
+    const char *const cases[][2] = {
+        {MPIRUN "-n 3 whet tune scale.c --set n=9 --device mixed", "--device mixed takes one process"},
+        {"whet tune scale.c --set n=9 --device cpu,opencl:99", "opencl:99: there is no such device"},
+        {"whet tune scale.c --set n=9 --device cpu,all", "a list takes cpu and opencl:N"},
+        {"whet tune scale.c --set n=9 --device opencl:all --objective energy", "counters are shared"},
+        {"whet tune scale.c --set n=9 --extent x=0 --device cpu,opencl:0", "`x"},
+    };
+    for (int index = 0; index < COUNT_OF(cases); index++) {
+        const char *said = run_expecting(workspace, 2, cases[index][0]).err;
+        assert_contains(said, cases[index][1]);
+        assert_int_equal(count_occurrences(said, "whet: "), 1);
+    }
+    assert_false(file_exists("config.json"));
+}
+
+int main(void)
+{
+    setenv("OMPI_ALLOW_RUN_AS_ROOT", "1", true);
+    setenv("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1", true);
+    setenv("OMPI_MCA_pml", "ob1", true);
+    setenv("OMPI_MCA_btl", "self,vader", true);
+    const struct CMUnitTest tests[] = {
+        WORKSPACE_TEST(three_ranks_survive_a_crash_and_resume_after_a_kill),
+        WORKSPACE_TEST(like_devices_share_a_search_and_unlike_ones_get_an_entry_each),
+        WORKSPACE_TEST(an_interrupt_reaches_the_ranks_and_saves_the_best_so_far),
+        WORKSPACE_TEST(a_replay_sleeps_on_the_ranks_and_only_rank_0_reports),
+        WORKSPACE_TEST(a_rank_without_mpi_refuses_to_run_alone),
+        WORKSPACE_TEST(bad_input_is_told_once),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
