@@ -1,7 +1,8 @@
 /* `whet replay`: a search on a recorded space, and how near it came to that space's optimum. */
 #include "autotune/cli/command.h"
+#include "autotune/cluster/launcher.h"
 #include "autotune/record/file.h"
-#include "autotune/replay/replay.h"
+#include "autotune/replay/lanes.h"
 #include "autotune/search/search.h"
 
 #include <errno.h>
@@ -11,13 +12,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { OPTION_STRATEGY, OPTION_EVALUATIONS, OPTION_SEED, OPTION_SPACE, OPTION_EXPORT, OPTION_JSON };
+enum { OPTION_STRATEGY, OPTION_EVALUATIONS, OPTION_SEED, OPTION_SPACE, OPTION_SLEEP, OPTION_EXPORT, OPTION_JSON };
 
 static const Option options[] = {
     [OPTION_STRATEGY] = {"--strategy", "NAME", "model (the default), evolution, climb, random or exhaustive", false},
     [OPTION_EVALUATIONS] = {"--evaluations", "N", "make this many trials; by default the search ends by itself", false},
     [OPTION_SEED] = {"--seed", "N", "for the search; 0 by default", false},
     [OPTION_SPACE] = {"--space", "N", "which of the file's spaces, if it has several; the largest by default", false},
+    [OPTION_SLEEP] = {"--sleep", "SCALE", "let each trial take its recorded cost, times SCALE", false},
     [OPTION_EXPORT] = {"--export", "FILE.json", "write the trials, in order, as T4", false},
     [OPTION_JSON] = {"--json", NULL, "print the result as JSON", false},
 };
@@ -47,12 +49,31 @@ static const char *unknown_strategy(Arena *arena, const char *name)
     return text_string(&text);
 }
 
+static const char *read_scale(Arena *arena, const CommandLine *line, double *scale)
+{
+    const char *text = option_value(line, OPTION_SLEEP, NULL);
+    char *end = NULL;
+    *scale = text ? strtod(text, &end) : 0;
+    return !text || (!*end && *scale > 0 && isfinite(*scale))
+               ? NULL
+               : arena_format(arena, "--sleep %s: expected a number above 0, such as 0.1", text);
+}
+
+static bool has_costs(const Recording *recording)
+{
+    FOR_EACH (record, recording->records)
+        if (record->cost > 0)
+            return true;
+    return false;
+}
+
 static const char *read_request(Arena *arena, const CommandLine *line, ReplayRequest *request)
 {
     const char *error = NULL, *name = option_value(line, OPTION_STRATEGY, NULL);
     const char *export = option_value(line, OPTION_EXPORT, NULL);
     request->evaluations = (int)whole_option(arena, line, OPTION_EVALUATIONS, 1, INT_MAX, &error);
     request->seed = (unsigned long)whole_option(arena, line, OPTION_SEED, 0, LONG_MAX, &error);
+    error = error ? error : read_scale(arena, line, &request->cost_scale);
     if (!(request->strategy = strategy_find(name)))
         return unknown_strategy(arena, name);
     if (export && !strcmp(export, "-"))
@@ -116,6 +137,9 @@ static void print_text(const Findings *findings)
     printf("search   %s, %d trial%s (%d failed), %.2g ms a suggestion%s\n", findings->request->strategy->name,
            replay->rows.count, replay->rows.count == 1 ? "" : "s", findings->failed,
            1e3 * replay->search_seconds / replay->rows.count, replay->gave_up ? "; it stopped for want of gains" : "");
+    if (findings->request->cost_scale > 0)
+        printf("pace     %.3g s, or %.3g trials a second, %d at a time\n", replay->seconds,
+               replay->rows.count / replay->seconds, findings->request->lanes.count);
     if (findings->best.configuration)
         printf("best     %.4g ms at trial %d, which is %.3f of the optimum\n         %s\n", findings->best.milliseconds,
                replay->best + 1, findings->optimum / findings->best.milliseconds, findings->best.configuration);
@@ -128,10 +152,13 @@ static void print_json(const Findings *findings)
 {
     const Replay *replay = &findings->replay;
     printf("{\n  \"configurations\": %d,\n  \"optimum_seconds\": %.15g,\n  \"strategy\": \"%s\",\n  \"trials\": %d,\n"
-           "  \"failed\": %d,\n  \"stopped_early\": %s,\n  \"suggestion_seconds\": %.3g,\n  \"best\": ",
+           "  \"failed\": %d,\n  \"stopped_early\": %s,\n  \"suggestion_seconds\": %.3g,\n",
            findings->recording->records.count, findings->optimum / 1e3, findings->request->strategy->name,
            replay->rows.count, findings->failed, replay->gave_up ? "true" : "false",
            replay->search_seconds / replay->rows.count);
+    if (findings->request->cost_scale > 0)
+        printf("  \"trials_per_second\": %.6g,\n", replay->rows.count / replay->seconds);
+    fputs("  \"best\": ", stdout);
     if (findings->best.configuration)
         printf("{\"trial\": %d, \"seconds\": %.15g, \"share_of_optimum\": %.6g, \"configuration\": %s}\n}\n",
                replay->best + 1, findings->best.milliseconds / 1e3, findings->optimum / findings->best.milliseconds,
@@ -148,9 +175,9 @@ static bool export_trials(Arena *arena, const Findings *findings, const char *pa
     return t4_write(arena, path, results, error);
 }
 
-static Status run(Arena *arena, const CommandLine *line)
+static Status lead(Arena *arena, const CommandLine *line, Transport *transport)
 {
-    ReplayRequest request;
+    ReplayRequest request = {.lanes = sleeping_lanes(arena, transport)};
     RecordingList recordings = {0};
     const char *warning = NULL, *error = read_request(arena, line, &request);
     bool loaded = !error && recordings_load(arena, line->operand, &recordings, &warning, &error);
@@ -162,11 +189,31 @@ static Status run(Arena *arena, const CommandLine *line)
     if (recording_optimum(recording) < 0)
         return fail(STATUS_BAD_INPUT,
                     arena_format(arena, "%s: every configuration failed, so there is nothing to find", line->operand));
+    if (request.cost_scale > 0 && !has_costs(recording))
+        return fail(STATUS_BAD_INPUT,
+                    arena_format(arena, "--sleep: %s does not say what its trials cost", line->operand));
 
     Findings findings = find(arena, recording, &request);
+    if (findings.replay.lost_lane)
+        return fail(STATUS_FAILED, "a rank ended before the replay did");
     (option_given(line, OPTION_JSON) ? print_json : print_text)(&findings);
     const char *export = option_value(line, OPTION_EXPORT, NULL);
     return export && !export_trials(arena, &findings, export, &error) ? fail(STATUS_FAILED, error) : STATUS_DONE;
+}
+
+static Status run(Arena *arena, const CommandLine *line)
+{
+    Transport *transport = NULL;
+    const char *error = NULL;
+    if (!launcher_join(arena, &transport, &error))
+        return fail(STATUS_BAD_INPUT, error);
+    Status status = STATUS_DONE;
+    if (transport && transport->rank > 0)
+        serve_lane(arena, transport);
+    else
+        status = lead(arena, line, transport);
+    transport_close(transport);
+    return status;
 }
 
 const Command replay_command = {"replay",

@@ -62,8 +62,8 @@ static bool read_measurement(Lines *lines, json_t *event, const char *digest, bo
     if (!device || !status || !json_is_object(choices))
         return false;
     Observation observation = {choices, t4_invalidity(status),
-                               1e3 * json_number_value(json_object_get(event, "seconds")),
-                               !strcmp(status, "cut_short")};
+                               1e3 * json_number_value(json_object_get(event, "seconds")), !strcmp(status, "cut_short"),
+                               json_number_value(json_object_get(event, "cost"))};
     if (!strcmp(observation.invalidity, "correct") && (is_check || observation.milliseconds <= 0))
         return is_check;
     Run run = run_of(lines, digest);

@@ -10,6 +10,7 @@ typedef struct {
     const char *invalidity;
     double milliseconds;
     bool is_rough;
+    double cost; /* the seconds that it took to build, check and time; 0 if the file does not say */
 } Observation;
 
 /* The measurements of one space. */

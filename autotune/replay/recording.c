@@ -174,7 +174,8 @@ Recording recording_from(Arena *arena, const Sheet *sheet)
         int row = listing_add(arena, &recording.listing, rows[index]);
         if (row == recording.records.count)
             PUSH(arena, recording.records,
-                 (Record){"correct", .absent = absences(arena, names, observation->configuration)});
+                 (Record){"correct", .absent = absences(arena, names, observation->configuration),
+                          .cost = fmax(observation->cost, 0)});
         add_repeat(scratch, &recording.records.items[row], &repeats[row], observation);
     }
     for (int row = 0; row < recording.records.count; row++)

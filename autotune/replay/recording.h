@@ -9,6 +9,7 @@ typedef struct {
     const char *invalidity; /* as in T4 */
     double milliseconds;    /* infinite unless it is "correct" */
     const bool *absent;     /* for each parameter; NULL if it has them all */
+    double cost;            /* in seconds, of its first trial; 0 if the file does not say */
 } Record;
 
 typedef struct {

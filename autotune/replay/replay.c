@@ -1,7 +1,9 @@
 /* The search is given the listing, which has no times, and is told each time only after it has asked. */
 #include "autotune/replay/replay.h"
 
+#include "autotune/measure/clock.h"
 #include "autotune/search/dice.h"
+#include "autotune/search/pending.h"
 #include "autotune/search/search.h"
 
 #include <math.h>
@@ -30,15 +32,48 @@ static const Listing *with_defaults(Arena *arena, const Listing *recorded, const
     return listing;
 }
 
-static int try_answers(Arena *arena, const Recording *recording, Space *space, AnswerList answers)
+typedef struct {
+    int row;
+    Score *score; /* NULL while the lane is free */
+} Lane;
+
+static Lane begin_trial(Arena *arena, Space *space, AnswerList answers)
 {
-    int row = space_row(space, answers);
-    double milliseconds = recording->records.items[row].milliseconds;
-    Score *score = NEW(arena, Score);
-    score_add(score, isinf(milliseconds) ? OUTCOME_FAILED : OUTCOME_TIMED, milliseconds / 1e3);
-    ChoiceList choices = choices_of(arena, space->listing, row);
-    space_add(space, answers, &choices, score);
-    return row;
+    Lane lane = {space_row(space, answers), NEW(arena, Score)};
+    lane.score->is_pending = true;
+    ChoiceList choices = choices_of(arena, space->listing, lane.row);
+    space_add(space, answers, &choices, lane.score);
+    return lane;
+}
+
+static void end_trial(Arena *arena, const Recording *recording, Space *space, Lane *lane, Replay *replay)
+{
+    const Record *records = recording->records.items;
+    double milliseconds = records[lane->row].milliseconds;
+    score_add(lane->score, isinf(milliseconds) ? OUTCOME_FAILED : OUTCOME_TIMED, milliseconds / 1e3);
+    pending_settle(space, lane->score);
+    lane->score = NULL;
+    if (milliseconds < (replay->best < 0 ? INFINITY : records[replay->rows.items[replay->best]].milliseconds))
+        replay->best = replay->rows.count;
+    PUSH(arena, replay->rows, lane->row);
+}
+
+/* Returns false if no trial is pending even then. */
+static bool fill_lanes(Search *search, const Recording *recording, const ReplayRequest *request, Lane *lanes)
+{
+    Space *space = &search->space;
+    for (int index = 0; index < request->lanes.count; index++) {
+        if (lanes[index].score)
+            continue;
+        Proposal proposal;
+        if ((request->evaluations && space->points.count + space->pending.count >= request->evaluations) ||
+            !search_next(search, &proposal))
+            break;
+        lanes[index] = begin_trial(space->arena, space, proposal.answers);
+        request->lanes.begin(request->lanes.user, index,
+                             request->cost_scale * recording->records.items[lanes[index].row].cost);
+    }
+    return space->pending.count > 0;
 }
 
 Replay replay_search(Arena *arena, const Recording *recording, const ReplayRequest *request)
@@ -50,17 +85,16 @@ Replay replay_search(Arena *arena, const Recording *recording, const ReplayReque
     search->persists = request->evaluations > 0;
 
     Replay replay = {.best = -1};
-    double least = INFINITY;
+    Lane *lanes = NEW_ARRAY(scratch, Lane, request->lanes.count);
     clock_t began = clock();
-    for (Proposal proposal;
-         (!request->evaluations || replay.rows.count < request->evaluations) && search_next(search, &proposal);) {
-        int row = try_answers(scratch, recording, &search->space, proposal.answers);
-        if (recording->records.items[row].milliseconds < least) {
-            least = recording->records.items[row].milliseconds;
-            replay.best = replay.rows.count;
-        }
-        PUSH(arena, replay.rows, row);
+    double started = clock_seconds();
+    while (!replay.lost_lane && fill_lanes(search, recording, request, lanes)) {
+        int ended = request->lanes.await(request->lanes.user);
+        replay.lost_lane = ended < 0;
+        if (ended >= 0)
+            end_trial(arena, recording, &search->space, &lanes[ended], &replay);
     }
+    replay.seconds = clock_seconds() - started;
     replay.search_seconds = (double)(clock() - began) / CLOCKS_PER_SEC;
     replay.gave_up = search->gave_up;
     arena_free(scratch);

@@ -77,10 +77,24 @@ static const char *invalidity_of(const json_t *result)
     return NULL;
 }
 
+/* In the file's unit. Without what the tuner spent on itself. */
+static double cost_of(const json_t *times)
+{
+    static const char *const parts[] = {"compilation", "compilation_time", "validation"};
+    const json_t *runtimes = json_object_get(times, "runtimes");
+    double cost = 0;
+    for (int index = 0; index < COUNT_OF(parts); index++)
+        cost += json_number_value(json_object_get(times, parts[index]));
+    for (size_t index = 0; index < json_array_size(runtimes); index++)
+        cost += json_number_value(json_array_get(runtimes, index));
+    return cost;
+}
+
 static const char *read_result(Reading *reading, const json_t *result, const char *usual_unit)
 {
     Observation observation = {.configuration = json_object_get(result, "configuration"),
-                               .invalidity = invalidity_of(result)};
+                               .invalidity = invalidity_of(result),
+                               .cost = cost_of(json_object_get(result, "times")) * milliseconds_in(usual_unit) / 1e3};
     if (!json_is_object(observation.configuration))
         return "has no `configuration`";
     if (!observation.invalidity)

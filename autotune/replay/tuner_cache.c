@@ -12,6 +12,16 @@ static const json_t *time_of(const json_t *root, const json_t *entry)
     return json_string_length(failure) ? failure : json_object_get(entry, "time");
 }
 
+/* Without what the tuner spent on itself. */
+static double cost_of(const json_t *entry)
+{
+    static const char *const parts[] = {"compile_time", "verification_time", "benchmark_time"};
+    double milliseconds = 0;
+    for (int index = 0; index < COUNT_OF(parts); index++)
+        milliseconds += json_number_value(json_object_get(entry, parts[index]));
+    return milliseconds / 1e3;
+}
+
 const char *read_tuner_cache(Reading *reading, json_t *root)
 {
     Arena *arena = reading->arena;
@@ -28,7 +38,8 @@ const char *read_tuner_cache(Reading *reading, json_t *root)
         return "`cache` should be an object";
 
     for (void *at = json_object_iter(cache); at; at = json_object_iter_next(cache, at)) {
-        Observation observation = {.configuration = json_object_iter_value(at)};
+        Observation observation = {.configuration = json_object_iter_value(at),
+                                   .cost = cost_of(json_object_iter_value(at))};
         FOR_EACH (name, sheet->names)
             if (!json_object_get(observation.configuration, *name))
                 return arena_format(arena, "cache[\"%s\"] has no `%s`", json_object_iter_key(at), *name);
