@@ -85,11 +85,9 @@ static Report prepare(Rank *rank, const Order *order)
         return report;
     LIST(char *) words = {0};
     PUSH(arena, words, arena_format(arena, "--device=%s", device_label(arena, &rank->present.items[order->seat])));
-    for (int index = 1; index < order->texts.count; index++) {
-        const char *word = order->texts.items[index];
-        bool is_compiler = !strncmp(word, "--cc=", strlen("--cc="));
-        PUSH(arena, words, arena_format(arena, "%s", is_compiler ? word : mirror_word(arena, &rank->mirror, word)));
-    }
+    for (int index = 2; index < order->texts.count; index++)
+        PUSH(arena, words, arena_format(arena, "%s", mirror_word(arena, &rank->mirror, order->texts.items[index])));
+    setenv("CC", order->texts.items[1] ? order->texts.items[1] : "", true);
     CommandLine *line = NEW(arena, CommandLine);
     Preparation preparation;
     if (!command_line_parse(arena, &tune_command.grammar, words.count, words.items, line, &report.error) ||

@@ -2,6 +2,7 @@
  * copies, and take part only if they come to the same function and the same compiler. */
 #include "autotune/cli/ranks.h"
 
+#include "autotune/cli/subject.h"
 #include "autotune/cluster/launcher.h"
 #include "autotune/cluster/luggage.h"
 #include "autotune/cluster/seating.h"
@@ -10,14 +11,7 @@
 
 #include <stdlib.h>
 #include <string.h>
-
-static StringList values_of(const CommandLine *line, const char *option)
-{
-    for (int index = 0; index < line->grammar->option_count; index++)
-        if (!strcmp(line->grammar->options[index].name, option))
-            return line->values[index];
-    return (StringList){0};
-}
+#include <strings.h>
 
 static void serve_locally(Arena *arena, Transport *transport, void *roles)
 {
@@ -41,7 +35,7 @@ Status take_role(Arena *arena, const CommandLine *line, Roles roles)
 {
     Transport *transport = NULL;
     const char *error = NULL;
-    StringList device = values_of(line, "--device");
+    StringList device = values_named(line, "--device");
     if (!launcher_join(arena, &transport, &error) ||
         (!transport && device.count && names_several_devices(device.items[0]) &&
          !fork_for_devices(arena, device.items[0], &roles, &transport, &error)))
@@ -108,13 +102,19 @@ bool find_crew_devices(Arena *arena, TuneSettings *settings, const char **error)
     return tell_losses(arena, crew, error);
 }
 
-static Luggage pack(Arena *arena, const CommandLine *line, const Toolchain *toolchain)
+static Luggage pack(Arena *arena, const CommandLine *line, Preparation own)
 {
+    const Toolchain *toolchain = own.request->toolchain;
     Luggage luggage = {.arena = arena};
     const char *suffix = strrchr(line->operand, '.');
-    (suffix && !strcmp(suffix, ".json") ? luggage_add_json : luggage_add_source)(&luggage, toolchain, line->operand);
+    if (suffix && !strcasecmp(suffix, ".json"))
+        luggage_add_json(&luggage, line->operand);
+    else
+        luggage_add_source(&luggage, toolchain, line->operand);
+    FOR_EACH (file, own.files)
+        luggage_add(&luggage, *file);
     luggage_add_flags(&luggage, toolchain);
-    StringList inputs = values_of(line, "--input"), captures = values_of(line, "--arguments");
+    StringList inputs = values_named(line, "--input"), captures = values_named(line, "--arguments");
     FOR_EACH (input, inputs)
         if (strchr(*input, '='))
             luggage_add(&luggage, strchr(*input, '=') + 1);
@@ -128,27 +128,33 @@ static Luggage pack(Arena *arena, const CommandLine *line, const Toolchain *tool
 /* These say what is generated or written, or are settled by rank 0. */
 static bool is_for_rank_0(const char *option)
 {
-    static const char *const options[] = {"--device", "--compile-commands", "--specializer", "--choose", "--without",
-                                          "--only",   "--script",           "--dump",        "--export", "-o"};
+    static const char *const options[] = {"--device", "--compile-commands", "--specializer", "--without",
+                                          "--only",   "--script",           "--dump",        "--export",
+                                          "-o"};
     for (int index = 0; index < COUNT_OF(options); index++)
         if (!strcmp(option, options[index]))
             return true;
     return false;
 }
 
-static StringList words_for_ranks(Arena *arena, const CommandLine *line, StringList words, const char *config)
+/* A rank never writes the config, but it does check that it could. And a launcher need not pass on $CC. */
+static StringList briefing(Arena *arena, const CommandLine *line, const Toolchain *toolchain, bool is_local)
 {
+    StringList words = {0}, configs = values_named(line, "-o");
+    PUSH(arena, words, path_resolved(arena, "."));
+    PUSH(arena, words, getenv("CC"));
     PUSH(arena, words, line->operand);
-    PUSH(arena, words, arena_format(arena, "-o=%s", config));
+    if (!is_local || configs.count)
+        PUSH(arena, words, arena_format(arena, "-o=%s", is_local ? configs.items[0] : ".unwritten.json"));
     for (int index = 0; index < line->grammar->option_count; index++) {
         const Option *option = &line->grammar->options[index];
         FOR_EACH (value, line->values[index])
             if (!is_for_rank_0(option->name))
                 PUSH(arena, words, option->value ? arena_format(arena, "%s=%s", option->name, *value) : option->name);
     }
-    const char *compiler = getenv("CC"); /* a launcher need not pass it on */
-    if (!values_of(line, "--cc").count && compiler && *compiler)
-        PUSH(arena, words, arena_format(arena, "--cc=%s", compiler));
+    PUSH(arena, words, "--");
+    FOR_EACH (flag, toolchain->user_flags)
+        PUSH(arena, words, *flag);
     return words;
 }
 
@@ -162,32 +168,32 @@ static void check_agreement(Crew *crew, Member *member, const Report *report, Pr
         crew_leave_out(crew, member, "with its system's headers, the function is not the one that rank 0 has");
 }
 
-bool brief_crew(Arena *arena, const CommandLine *line, StringList flags, Preparation own, const char **error)
+/* Any of its devices will do, so long as the run has kept it. */
+static void brief_member(Crew *crew, Member *member, DeviceList devices, StringList words)
+{
+    int seat = -1;
+    for (int index = devices.count - 1; index >= 0 && seat < 0; index--)
+        seat = seat_for(member, &devices.items[index]);
+    if (seat < 0)
+        crew_leave_out(crew, member, "this run has no use for its device");
+    else
+        crew_send(crew, member, (Order){ORDER_PREPARE, seat, .texts = words});
+}
+
+bool brief_crew(Arena *arena, const CommandLine *line, Preparation own, const char **error)
 {
     Crew *crew = own.request->crew;
     if (!crew)
         return true;
-    const char *folder = path_resolved(arena, ".");
     bool is_local = crew->transport->is_local;
-    Luggage luggage = is_local ? (Luggage){0} : pack(arena, line, own.request->toolchain);
-    if ((*error = luggage_send(&luggage, crew, folder)))
+    Luggage luggage = is_local ? (Luggage){0} : pack(arena, line, own);
+    if ((*error = luggage_send(&luggage, crew, path_resolved(arena, "."))))
         return false;
 
-    /* A rank never writes the config, but it does check that it could. */
-    StringList configs = values_of(line, "-o"), words = {0};
-    PUSH(arena, words, folder);
-    words = words_for_ranks(arena, line, words,
-                            !is_local       ? ".unwritten.json"
-                            : configs.count ? configs.items[0]
-                                            : "config.json");
-    PUSH(arena, words, "--");
-    FOR_EACH (flag, flags)
-        PUSH(arena, words, *flag);
-
+    StringList words = briefing(arena, line, own.request->toolchain, is_local);
     FOR_EACH (member, crew->members)
         if (!member->out)
-            crew_send(crew, member,
-                      (Order){ORDER_PREPARE, member->seats.items[member->seats.count - 1], .texts = words});
+            brief_member(crew, member, own.request->devices, words);
     const Report *reports = crew_gather(crew, arena);
     FOR_EACH (member, crew->members)
         if (!member->out)

@@ -10,6 +10,7 @@
 typedef struct {
     const TuneRequest *request;
     ArgumentsList sizes;
+    StringList files; /* that were read, other than the operand and what that includes or names */
 } Preparation;
 
 typedef struct {
@@ -25,9 +26,8 @@ Status take_role(Arena *arena, const CommandLine *line, Roles roles);
 /* For a request with a crew: gives it a device for each model that the ranks have. */
 bool find_crew_devices(Arena *arena, TuneSettings *settings, const char **error);
 
-/* Sends the crew, if the request has one, the files and the command line, and has it prepare as rank 0 has.
- * `flags` are the compiler's, with those from a compilation database. */
-bool brief_crew(Arena *arena, const CommandLine *line, StringList flags, Preparation own, const char **error);
+/* Sends the crew, if the request has one, the files and the command line, and has it prepare as rank 0 has. */
+bool brief_crew(Arena *arena, const CommandLine *line, Preparation own, const char **error);
 
 /* rank_service.c: the others' side. Returns when rank 0 has gone. */
 void serve_rank_0(Arena *arena, Transport *transport, Roles roles);

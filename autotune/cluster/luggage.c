@@ -20,11 +20,6 @@ static bool has_type(const char *path, mode_t type)
     return stat(path, &status) == 0 && (status.st_mode & S_IFMT) == type;
 }
 
-static bool ends_with(const char *text, const char *end)
-{
-    return strlen(text) >= strlen(end) && !strcmp(text + strlen(text) - strlen(end), end);
-}
-
 static void add_file(Luggage *luggage, const char *path)
 {
     FOR_EACH (known, luggage->paths)
@@ -100,31 +95,25 @@ void luggage_add_source(Luggage *luggage, const Toolchain *toolchain, const char
     }
 }
 
-static void add_named_file(Luggage *luggage, const Toolchain *toolchain, const char *path)
-{
-    if (has_type(path, S_IFREG) && (ends_with(path, ".c") || ends_with(path, ".cl") || ends_with(path, ".opencl")))
-        luggage_add_source(luggage, toolchain, path);
-    else
-        add_file(luggage, path);
-}
-
-static void add_named_in(Luggage *luggage, const Toolchain *toolchain, const char *folder, json_t *value)
+static void add_named_in(Luggage *luggage, const char *folder, json_t *value)
 {
     if (json_is_string(value)) {
         const char *name = arena_format(luggage->arena, "%s", json_string_value(value));
-        add_named_file(luggage, toolchain, path_joined(luggage->arena, folder, name));
+        add_file(luggage, path_joined(luggage->arena, folder, name));
+        add_file(luggage, arena_format(luggage->arena, "%s/../%s", folder, name));
+        add_file(luggage, name);
     }
     for (size_t index = 0; index < json_array_size(value); index++)
-        add_named_in(luggage, toolchain, folder, json_array_get(value, index));
+        add_named_in(luggage, folder, json_array_get(value, index));
     for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at))
-        add_named_in(luggage, toolchain, folder, json_object_iter_value(at));
+        add_named_in(luggage, folder, json_object_iter_value(at));
 }
 
-void luggage_add_json(Luggage *luggage, const Toolchain *toolchain, const char *path)
+void luggage_add_json(Luggage *luggage, const char *path)
 {
     add_file(luggage, path);
     json_t *root = json_load_file(path, 0, NULL);
-    add_named_in(luggage, toolchain, path_folder(luggage->arena, path), root);
+    add_named_in(luggage, path_folder(luggage->arena, path), root);
     json_decref(root);
 }
 

@@ -16,8 +16,8 @@ void luggage_add(Luggage *luggage, const char *path);
 /* A source and all that it includes under the toolchain's flags, but for the system's headers. */
 void luggage_add_source(Luggage *luggage, const Toolchain *toolchain, const char *path);
 
-/* A JSON file, each file that a string in it names, and what the sources among those include. */
-void luggage_add_json(Luggage *luggage, const Toolchain *toolchain, const char *path);
+/* A JSON file, and each file that a string in it names from its folder, the one above or the working one. */
+void luggage_add_json(Luggage *luggage, const char *path);
 
 /* The files that flags name outright, or through -L and -l. */
 void luggage_add_flags(Luggage *luggage, const Toolchain *toolchain);

@@ -13,7 +13,7 @@ typedef enum {
     ORDER_SURVEY,  /* `texts` has --device; `number` is --threads, or 0 */
     ORDER_RETREAT, /* to its own share of the cores */
     ORDER_FILE,    /* `texts` has rank 0's working folder and a path; `bytes` go at `number` */
-    ORDER_PREPARE, /* `texts` has that folder, and then the words after `whet tune` */
+    ORDER_PREPARE, /* `texts` has that folder, $CC or NULL, and then the words after `whet tune` */
 
     /* These are the calls of bench.h, on candidates of `texts`. */
     ORDER_OPEN, /* at the next set of sizes, with a budget of `seconds` */

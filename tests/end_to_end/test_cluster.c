@@ -16,8 +16,8 @@
 /* Ranks 1 and 2 start in an empty folder, and their own words name nothing. */
 #define THREE_RANKS(options)                                                                                           \
     MPIRUN                                                                                                             \
-        "-n 1 sh note-pid whet tune src/scale.c --set n=4096 --input x=x.npy --link probe.o --allow-io --device cpu "  \
-        "--threads 1 --cc locking-cc " options " -- -Iinclude : -n 2 -wdir empty whet tune absent.c"
+    "-n 1 sh note-pid whet tune src/scale.c --set n=4096 --input x=x.npy --link probe.o --allow-io --device cpu "      \
+    "--threads 1 --cc locking-cc " options " -- -Iinclude : -n 2 -wdir empty whet tune absent.c"
 
 static const char PLAIN[] = "void scale(int n, const float *x, float *y)\n"
                             "{\n"
@@ -88,14 +88,20 @@ static EntryList saved_entries(Workspace *workspace)
     return entries;
 }
 
+/* What tells the variant of the trial at `place` from the others. */
+static const char *variant_at(Workspace *workspace, const char *text, const char *place)
+{
+    while (place > text && strncmp(place, TRIAL, strlen(TRIAL)) != 0)
+        place--;
+    return arena_string(workspace->arena, place, (size_t)(strstr(place, "\"choices\"") - place));
+}
+
 /* How many different variants the trials in a part of the journal are of. */
 static int variants_in(Workspace *workspace, const char *text)
 {
     int count = 0;
-    for (const char *at = text; (at = strstr(at, TRIAL)); at++) {
-        const char *line = arena_string(workspace->arena, at, (size_t)(strstr(at, "\"choices\"") - at));
-        count += strstr(text, line) == at;
-    }
+    for (const char *at = text; (at = strstr(at, TRIAL)); at++)
+        count += strstr(text, variant_at(workspace, text, at)) == at;
     return count;
 }
 
@@ -118,12 +124,13 @@ static void three_ranks_survive_a_crash_and_resume_after_a_kill(void **state)
     /* One variant more than before: that alone is new, and all the others come from the journal. */
     const char *before = journal(workspace);
     int known = variants_in(workspace, before);
+    const char *crashed = variant_at(workspace, before, strstr(before, "\"status\":\"crashed\""));
     Ran resumed =
         run_expecting(workspace, 0, arena_format(workspace->arena, THREE_RANKS("--json --evaluations %d"), known + 1));
     assert_contains(resumed.err, "resuming");
     assert_contains(resumed.out, arena_format(workspace->arena, "\"trials\": %d,", known + 1));
     assert_int_equal(variants_in(workspace, journal(workspace)), known + 1);
-    assert_true(variants_in(workspace, journal(workspace) + strlen(before)) < known);
+    assert_int_equal(count_occurrences(journal(workspace), crashed), count_occurrences(before, crashed));
     assert_contains(journal(workspace), "\"event\":\"race\"");
     assert_int_equal(count_occurrences(journal(workspace), "\"event\":\"finish\""), 1);
     assert_int_equal(saved_entries(workspace).count, 1);

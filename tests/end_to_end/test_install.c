@@ -23,6 +23,7 @@ static void a_staged_install_is_readable_by_all_and_goes_without_a_trace(void **
 
     const char *files = output_of(workspace, "find stage/opt/whet -type f -printf '%m %P\\n' -o -printf '%P>%l\\n'");
     static const char *const expected[] = {"755 bin/whet\n",
+                                           "755 libexec/whet/whet-mpi\n",
                                            "644 lib64/libwhet.so.1\n",
                                            "lib64/libwhet.so>libwhet.so.1\n",
                                            "644 lib64/libwhet-jit.so.1\n",

@@ -32,11 +32,12 @@ static void luggage_has_the_users_headers_and_libraries_but_not_the_systems(void
     assert_true(toolchain_find(arena, NULL, all, (StringList){0}, &toolchain, &error));
 
     Luggage luggage = {.arena = arena};
-    luggage_add_json(&luggage, &toolchain, "problem.json");
+    luggage_add_json(&luggage, "problem.json");
+    assert_contains(listed(&luggage), "f.c]");
+    luggage_add_source(&luggage, &toolchain, "f.c");
     luggage_add_flags(&luggage, &toolchain);
     for (int index = 0; index < COUNT_OF(needed); index++)
         assert_contains(listed(&luggage), arena_format(arena, "%s]", needed[index]));
-    assert_contains(listed(&luggage), "f.c]");
     assert_lacks(listed(&luggage), "math.h");
     assert_lacks(listed(&luggage), "libxy");
 }
