@@ -10,7 +10,7 @@
 #include <string.h>
 #include <sys/socket.h>
 
-enum { JOINING_SECONDS = 300 };
+static const double JOINING_SECONDS = 300;
 
 /* 0 without a launcher. A batch script has SLURM_NTASKS too, but only srun's tasks have a step. */
 static long ranks_launched(void)
@@ -64,7 +64,7 @@ static const char *start_relay(Arena *arena, long launched, Transport **transpor
 
     Frame first = {0};
     if (!problem && wait_readable(ends[0], clock_seconds() + JOINING_SECONDS, NULL) != WAIT_DONE)
-        problem = arena_format(arena, "the other ranks did not join within %d s", JOINING_SECONDS);
+        problem = arena_format(arena, "the other ranks did not join within %g s", JOINING_SECONDS);
     else if (!problem && !read_exactly(ends[0], &first, sizeof first))
         problem = arena_format(arena, "%s did not start: it needs the MPI libraries that it was built with", path);
     else if (!problem && first.length != launched)

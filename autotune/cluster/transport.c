@@ -109,7 +109,8 @@ static bool read_message(Transport *transport, Arena *arena, int rank, Delivery 
 /* A rank whose socket can be read; or -1. */
 static int poll_routes(const Transport *transport, double seconds)
 {
-    int count = transport->is_local ? transport->size : 2; /* one of the first two routes has the relay */
+    /* One of the first two routes has the relay. */
+    int count = transport->is_local && transport->size > 2 ? transport->size : 2;
     struct pollfd entries[count];
     for (int rank = 0; rank < count; rank++)
         entries[rank] = (struct pollfd){.fd = transport->routes[rank].socket, .events = POLLIN};

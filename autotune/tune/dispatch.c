@@ -91,22 +91,26 @@ static void start_timing(const Dispatch *dispatch, Station *station)
     station->state = STATION_TIMING;
 }
 
-/* A station with several devices serves the contest that has had the least time. */
+static bool is_served_before(const Contest *a, const Contest *b)
+{
+    return a->served != b->served ? a->served < b->served : a < b;
+}
+
+/* The one that has had the least time, of those after `last`, which may be NULL. NULL after them all. */
+static Contest *next_to_serve(const Run *run, const Contest *last)
+{
+    Contest *next = NULL;
+    FOR_EACH (contest, run->contests)
+        if ((!last || is_served_before(last, contest)) && (!next || is_served_before(contest, next)))
+            next = contest;
+    return next;
+}
+
 static void feed(const Dispatch *dispatch, Station *station)
 {
-    Run *run = dispatch->run;
-    bool asked[run->contests.count];
-    for (int index = 0; index < run->contests.count; index++)
-        asked[index] = false;
-    for (int turn = 0; turn < run->contests.count; turn++) {
-        int least = -1;
-        for (int index = 0; index < run->contests.count; index++)
-            if (!asked[index] && (least < 0 || run->contests.items[index].served < run->contests.items[least].served))
-                least = index;
-        asked[least] = true;
-        if (give_trial(dispatch, station, &run->contests.items[least]))
-            break;
-    }
+    Contest *contest = next_to_serve(dispatch->run, NULL);
+    while (contest && !give_trial(dispatch, station, contest))
+        contest = next_to_serve(dispatch->run, contest);
     if (station->state == STATION_READY)
         start_timing(dispatch, station);
 }

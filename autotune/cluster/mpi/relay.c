@@ -128,7 +128,7 @@ static bool read_from_ranks(Relay *relay)
 
 static int nap_after(const Relay *relay, double silent_seconds)
 {
-    double nap = 1e3 * silent_seconds / NAPS_PER_SILENCE;
+    long nap = (long)(1e3 * silent_seconds) / NAPS_PER_SILENCE;
     if (relay->sending)
         return SHORTEST_NAP;
     if (relay->whet_works)
