@@ -189,7 +189,8 @@ void search_on_stations(Run *run)
             cancel_orders(run);
         Report report;
         double deadline = all_are_idle(run) ? 0 : clock_seconds() + GLANCE_SECONDS;
-        for (Member *member; (member = crew_wait(dispatch.crew, deadline, NULL, &report)); deadline = 0)
+        for (Member *member = crew_wait(dispatch.crew, deadline, NULL, &report); member;
+             member = crew_wait(dispatch.crew, 0, NULL, &report))
             take_report(&dispatch, &run->stations.items[member->rank - 1], &report);
         report_losses(run);
     }
