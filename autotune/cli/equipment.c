@@ -1,5 +1,6 @@
 #include "autotune/cli/equipment.h"
 
+#include "autotune/cli/ranks.h"
 #include "autotune/cli/scripting.h"
 #include "autotune/tune/devices.h"
 
@@ -7,6 +8,8 @@
 
 bool find_devices(Arena *arena, TuneSettings *settings, const char **error)
 {
+    if (settings->request.crew)
+        return find_crew_devices(arena, settings, error) && !(*error = keep_scripted_devices(arena, settings));
     DeviceList present = {0};
     const char *warning = NULL;
     if (!strcmp(settings->device, "cpu"))

@@ -8,6 +8,7 @@
 #include "autotune/cli/flags.h"
 #include "autotune/cli/problem_tuning.h"
 #include "autotune/cli/progress.h"
+#include "autotune/cli/ranks.h"
 #include "autotune/cli/results.h"
 #include "autotune/cli/scripting.h"
 #include "autotune/cli/tune_options.h"
@@ -40,7 +41,7 @@ typedef struct {
     Progress progress;
     const Handwritten *handwritten; /* or NULL */
     const Loading *loading;
-    LIST(const Arguments *) sizes;
+    ArgumentsList sizes;
     FindingList findings; /* those that have been saved */
     double budget;        /* what the sizes to come have left */
     int evaluations;
@@ -309,12 +310,33 @@ static TuneResult tune_all(Tuning *tuning)
     return result;
 }
 
-static Status run(Arena *arena, const CommandLine *line)
+static bool set_up(Tuning *tuning, const CommandLine *line, struct Crew *crew, const char **error)
+{
+    Arena *arena = tuning->arena;
+    TuneSettings *settings = &tuning->settings;
+    if (!tune_settings_read(arena, line, settings, error))
+        return false;
+    settings->request.crew = crew;
+    if (!prepare(tuning, line, error))
+        return false;
+    StringList files = tuning->handwritten ? tuning->handwritten->files : (StringList){0};
+    return brief_crew(arena, line, (Preparation){&settings->request, tuning->sizes, files}, error);
+}
+
+static bool prepare_rank(Arena *arena, const CommandLine *line, Preparation *preparation, const char **error)
+{
+    Tuning *tuning = arena_copy(arena, &(Tuning){.arena = arena}, sizeof *tuning);
+    bool prepared = set_up(tuning, line, NULL, error);
+    *preparation = (Preparation){&tuning->settings.request, .sizes = tuning->sizes};
+    return prepared;
+}
+
+static Status lead(Arena *arena, const CommandLine *line, struct Crew *crew)
 {
     double started = clock_seconds();
     Tuning tuning = {.arena = arena};
     const char *error = NULL;
-    if (!tune_settings_read(arena, line, &tuning.settings, &error) || !prepare(&tuning, line, &error))
+    if (!set_up(&tuning, line, crew, &error))
         return fail(STATUS_BAD_INPUT, error);
 
     handle_signals();
@@ -322,6 +344,11 @@ static Status run(Arena *arena, const CommandLine *line)
     TuneResult last = tune_all(&tuning);
     meter_close(tuning.settings.request.meter);
     return conclude(arena, &tuning.settings, tuning.findings, &last);
+}
+
+static Status run(Arena *arena, const CommandLine *line)
+{
+    return take_role(arena, line, (Roles){lead, prepare_rank});
 }
 
 const Command tune_command = {

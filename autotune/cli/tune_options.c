@@ -61,7 +61,8 @@ enum {
 const Option tune_options[TUNE_OPTION_COUNT] = {
     [OPTION_FUNCTION] = {"--function", "NAME", "the function, where the file has several", false},
     [OPTION_OUTPUT] = {"-o", "CONFIG.json", "the config to add to; config.json by default", false},
-    [OPTION_DEVICE] = {"--device", "cpu|opencl[:N]|mixed|all", "where to tune; all by default", false},
+    [OPTION_DEVICE] = {"--device", "cpu|opencl[:N]|mixed|all",
+                       "where to tune; all by default. opencl:0,opencl:1 or opencl:all share the search", false},
     [OPTION_THREADS] = {"--threads", "N", "how many threads to tune for; as many as OpenMP starts by default", false},
     [OPTION_COMPILER] = {"--cc", "COMPILER", "the C compiler to tune for; $CC or gcc by default", false},
     [OPTION_BUDGET] = {"--budget", "TIME", "how long to take, as 90s, 5m or 1h; 60s by default", false},

@@ -7,7 +7,9 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -23,7 +25,12 @@ static void remove_with_files(const char *path)
             return;
         int descriptor = dirfd(listing);
         for (const struct dirent *file; descriptor >= 0 && (file = readdir(listing));)
-            unlinkat(descriptor, file->d_name, 0);
+            if (unlinkat(descriptor, file->d_name, 0) != 0 && errno == EISDIR && strcmp(file->d_name, ".") != 0 &&
+                strcmp(file->d_name, "..") != 0) {
+                char inner[PATH_MAX];
+                if (snprintf(inner, sizeof inner, "%s/%s", path, file->d_name) < (int)sizeof inner)
+                    remove_with_files(inner);
+            }
         closedir(listing);
     }
 }

@@ -1,4 +1,4 @@
-/* A temporary folder of plain files that goes when this process does, even after kill -9. */
+/* A temporary folder that goes when this process does, even after kill -9. */
 #ifndef WHET_AUTOTUNE_MEASURE_FOLDER_H
 #define WHET_AUTOTUNE_MEASURE_FOLDER_H
 

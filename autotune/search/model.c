@@ -4,6 +4,7 @@
  * best candidates, and some that are drawn at random. Each keeps to the choices that a known point was asked, which is
  * all that can be told of a conditional space; and a choice that a change brings up takes its default. */
 #include "autotune/search/draw.h"
+#include "autotune/search/pending.h"
 #include "autotune/search/rivals.h"
 #include "autotune/search/strategy.h"
 #include "autotune/search/surrogate.h"
@@ -222,6 +223,7 @@ static void run_hunt(Hunt *hunt, RelevanceList relevances)
 /* Finds the `count` most promising points, or fewer. */
 static Hunt hunt_for(const Model *model, Dice *dice, Arena *scratch, const Space *space, PointList memory, int count)
 {
+    memory = pending_imagined(scratch, space, memory);
     Hunt hunt = {scratch, space, dice, memory, .room = count > SHORTLIST ? count : SHORTLIST}, aside = hunt;
     if (!memory.count || (!space_has_defaults(space) && space->points.count < BLIND_POINTS))
         return hunt;

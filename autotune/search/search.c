@@ -2,6 +2,7 @@
 #include "autotune/search/search.h"
 
 #include "autotune/search/patience.h"
+#include "autotune/search/pending.h"
 
 #include <math.h>
 #include <string.h>
@@ -38,6 +39,7 @@ Search *search_new(Arena *arena, const Strategy *strategy, unsigned long seed, A
     Search *search = NEW(arena, Search);
     search->space = (Space){.arena = arena, .pins = pins};
     search->strategy = strategy;
+    search->seed = seed;
     search->state = strategy->start(arena, seed);
     PUSH(arena, search->starts, (AnswerList){0});
     FOR_EACH (start, starts)
@@ -55,6 +57,8 @@ void score_add(Score *score, Outcome outcome, double seconds)
 
 static bool is_settled(const Score *score)
 {
+    if (score->is_pending)
+        return true;
     if (score->timing_count == 2)
         return fabs(score->timings[0] - score->timings[1]) <= AGREEMENT * score_seconds(score);
     return score->timing_count == MAX_TIMINGS;
@@ -81,7 +85,7 @@ static Score *neighbour_timed_once(Arena *scratch, const Space *space, const Poi
             const Point *point =
                 space_find(space, answers_with(scratch, leader->changes, (Answer){choice->name, *value}));
             if (point && point->score->outcome != OUTCOME_FAILED && point->score->timing_count == 1 &&
-                (!nearest || score_seconds(point->score) < score_seconds(nearest)))
+                !point->score->is_pending && (!nearest || score_seconds(point->score) < score_seconds(nearest)))
                 nearest = point->score;
         }
     return nearest;
@@ -110,6 +114,8 @@ static AnswerList with_pins(Arena *arena, const Space *space, AnswerList answers
 
 static bool next_suggestion(Search *search, Arena *scratch, AnswerList *answers)
 {
+    if (!search->space.points.count && search->space.pending.count)
+        return pending_guess(scratch, &search->space, search->seed, answers);
     search->gave_up = search->strategy->aims && !search->persists && has_nothing_to_gain(&search->space);
     return !search->gave_up && search->strategy->suggest(search->state, scratch, &search->space, answers);
 }

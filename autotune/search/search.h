@@ -11,6 +11,7 @@ typedef struct {
     Space space;
     const Strategy *strategy;
     void *state;
+    unsigned long seed;
     StartList starts;
     int started;       /* how many of `starts` have been proposed */
     bool looked_again; /* the last proposal was a second look at a neighbour of the leader */

@@ -200,7 +200,10 @@ const Point *space_add(Space *space, AnswerList given, const ChoiceList *choices
                 PUSH(space->arena, point->changes, *answer);
         PUSH(space->arena, space->untraced, point);
     }
-    PUSH(space->arena, space->points, point);
+    if (score && score->is_pending)
+        PUSH(space->arena, space->pending, point);
+    else
+        PUSH(space->arena, space->points, point);
     return point;
 }
 

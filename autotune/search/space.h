@@ -24,7 +24,8 @@ typedef struct {
     Outcome outcome;
     double timings[MAX_TIMINGS];
     int timing_count;
-    void *variant; /* the caller's */
+    void *variant;   /* the caller's */
+    bool is_pending; /* it is being timed; see pending.h */
 } Score;
 
 /* Where an answer stands: its choice among the space's dimensions, and its value among that one's. */
@@ -63,7 +64,8 @@ typedef struct {
 typedef struct {
     Arena *arena;
     AnswerList pins;
-    PointList points; /* in the order tried */
+    PointList points;  /* in the order tried */
+    PointList pending; /* known, but not yet among those */
     LIST(Dimension) dimensions;
     Branch *root;
     PointList untraced;     /* points whose choices are not known */
