@@ -1,6 +1,6 @@
 /* Runs on several ranks of this host, with MPI and without. The tests wait for events, never for times. */
 #include "autotune/record/config.h"
-#include "tests/support/workspace.h"
+#include "tests/support/problems.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -218,6 +218,20 @@ static void bad_input_is_told_once(void **state)
     assert_false(file_exists("config.json"));
 }
 
+static void ranks_without_its_files_tune_a_hand_written_kernel(void **state)
+{
+    static const char *const FILES[] = {"matmul.cl", "matmul.json", "matmul_reference.c"};
+    for (int index = 0; index < COUNT_OF(FILES); index++)
+        copy_example(*state, FILES[index]);
+    assert_false(mkdir("empty", 0777));
+    Ran ran = run_expecting(*state, 0,
+                            MPIRUN "-n 1 whet tune matmul.json --reference matmul_reference.c --choose TILE=8 "
+                                   "--evaluations 2 : -n 2 -wdir empty whet tune absent.c");
+    assert_contains(ran.out, "the best of 2 trials");
+    assert_contains(ran.out, "TILE=8");
+    assert_lacks(ran.err, "warning");
+}
+
 int main(void)
 {
     setenv("OMPI_ALLOW_RUN_AS_ROOT", "1", true);
@@ -231,6 +245,7 @@ int main(void)
         WORKSPACE_TEST(a_replay_sleeps_on_the_ranks_and_only_rank_0_reports),
         WORKSPACE_TEST(a_rank_without_mpi_refuses_to_run_alone),
         WORKSPACE_TEST(bad_input_is_told_once),
+        WORKSPACE_TEST(ranks_without_its_files_tune_a_hand_written_kernel),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
