@@ -1,6 +1,6 @@
 /* A trial on a GPU's resident arrays is mostly spent compiling, and leaves the host's cores idle. So children build the
  * variants that the search is likely to want next. They only leave files: the search takes the same course whether they
- * finish or not. */
+ * finish or not. With a crew there is no bench here to build for. */
 #include "autotune/measure/clock.h"
 #include "autotune/tune/run.h"
 
@@ -53,7 +53,7 @@ static void forget_finished(Run *run)
 void build_ahead(Run *run, Contest *contest, AnswerList current)
 {
     int most = run->request->builders;
-    if (!contest->device->gpu || !run->request->device_data || most < 1)
+    if (!run->bench || !contest->device->gpu || !run->request->device_data || most < 1)
         return;
     take_on(run->arena, contest, current);
     forget_finished(run);
