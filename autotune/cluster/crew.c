@@ -1,12 +1,16 @@
 /* A member has at most one order at a time, so a report needs no number to say what it answers. */
 #include "autotune/cluster/crew.h"
 
+#include "autotune/measure/clock.h"
+
 #include <math.h>
+
+static const double PATIENCE_SECONDS = 20;
 
 Crew *crew_new(Arena *arena, Transport *transport)
 {
     Crew *crew = NEW(arena, Crew);
-    *crew = (Crew){arena, transport, .own = whereabouts_here(arena)};
+    *crew = (Crew){arena, transport, .own = whereabouts_here(arena), .patience = PATIENCE_SECONDS};
     for (int rank = 1; rank < transport->size; rank++)
         PUSH(arena, crew->members, (Member){.rank = rank});
     return crew;
@@ -32,14 +36,35 @@ bool crew_has_members(const Crew *crew)
 
 void crew_send(Crew *crew, Member *member, Order order)
 {
+    bool cancels = order.kind == ORDER_CANCEL;
+    if (cancels && member->due > 0)
+        return;
     order_send(crew->transport, member->rank, order);
-    member->busy |= order.kind != ORDER_CANCEL;
+    member->busy |= !cancels;
+    member->due = cancels ? clock_seconds() + crew->patience : 0;
+}
+
+/* The busy member whose report is due first, if that is by the deadline; or NULL. */
+static Member *first_due(const Crew *crew, double deadline)
+{
+    Member *first = NULL;
+    FOR_EACH (member, crew->members)
+        if (member->busy && member->due > 0 && member->due <= (first ? first->due : deadline))
+            first = member;
+    return first;
 }
 
 Member *crew_wait(Crew *crew, double deadline, Interrupt interrupt, Report *report)
 {
     for (;;) {
-        Delivery delivery = transport_receive(crew->transport, crew->arena, deadline, interrupt);
+        Member *late = first_due(crew, deadline);
+        Delivery delivery = transport_receive(crew->transport, crew->arena, late ? late->due : deadline, interrupt);
+        if (late && delivery.wait == WAIT_TIMED_OUT) {
+            *report = (Report){.error = "it no longer answers"};
+            crew_leave_out(crew, late, report->error);
+            late->busy = false;
+            return late;
+        }
         if (delivery.wait != WAIT_DONE)
             return NULL;
         Member *member = &crew->members.items[delivery.rank - 1];

@@ -10,6 +10,7 @@ typedef struct {
     DeviceList present; /* on its machine */
     LIST(int) seats;    /* the places among those of the devices that it times on, one at a time */
     bool busy;          /* it owes a report */
+    double due;         /* on clock_seconds(), once its order is cancelled; or 0 */
     bool out;           /* it has gone, or been left out */
 } Member;
 
@@ -17,6 +18,7 @@ typedef struct Crew {
     Arena *arena;
     Transport *transport;
     Whereabouts own;
+    double patience;      /* the seconds that a member has to report on a cancelled order */
     LIST(Member) members; /* rank 1 comes first */
     StringList losses;    /* which ranks are out and why, until the user has been told */
 } Crew;
@@ -26,7 +28,8 @@ Crew *crew_new(Arena *arena, Transport *transport);
 /* The member must not be busy, unless the order is ORDER_CANCEL. */
 void crew_send(Crew *crew, Member *member, Order order);
 
-/* The next busy member to report; NULL after the deadline or an interrupt. One that has gone instead is then out. */
+/* The next busy member to report; NULL after the deadline or an interrupt. One that has gone instead, or has
+ * outlasted the crew's patience, is then out. */
 Member *crew_wait(Crew *crew, double deadline, Interrupt interrupt, Report *report);
 
 /* Sends and waits, while no other member is busy. An interrupt is passed on. With a member that is out, the report has

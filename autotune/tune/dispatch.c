@@ -122,9 +122,18 @@ static void take_back(const Run *run, Station *station)
     station->state = STATION_IDLE;
 }
 
+/* Its terms may have had no deadline when it began, and a rank that hangs keeps to none. */
+static bool is_overdue(const Run *run, const Station *station)
+{
+    double deadline = contest_terms(run, station->contest, station->contender, run->search_ends).deadline;
+    return deadline > 0 && clock_seconds() > deadline;
+}
+
 static void advance(const Dispatch *dispatch, Station *station)
 {
     Run *run = dispatch->run;
+    if (station->state == STATION_TIMING && is_overdue(run, station))
+        crew_send(dispatch->crew, station->member, (Order){.kind = ORDER_CANCEL});
     if (station->state != STATION_BUILDING && station->state != STATION_READY)
         return;
     post_contest(run, station->contest);
