@@ -1,6 +1,7 @@
 /* The `whet` program: finds the command, reads its options, and runs it. */
 #include "autotune/cli/command.h"
 #include "autotune/cli/jit_service.h"
+#include "autotune/cluster/launch.h"
 #include "autotune/measure/worker.h"
 
 #include <errno.h>
@@ -43,6 +44,9 @@ static Status dispatch(Arena *arena, const char *name, int count, char *const *w
         print_overview(stdout);
         return STATUS_DONE;
     }
+    /* Others tune too, for a caller that may be an MPI program's rank. */
+    if (strcmp(name, tune_command.name) != 0 && strcmp(name, replay_command.name) != 0)
+        launch_disown();
     if (!strcmp(name, JIT_ARGUMENT))
         return serve_jit(arena, count, words);
     if (!strcmp(name, "--version")) {

@@ -33,12 +33,14 @@ static bool fork_for_devices(Arena *arena, const char *name, Roles *roles, Trans
 
 Status take_role(Arena *arena, const CommandLine *line, Roles roles)
 {
-    Transport *transport = NULL;
-    const char *error = NULL;
+    Joining joining = launcher_join(arena, line->operand);
+    if (joining.note)
+        complain(joining.note);
+    Transport *transport = joining.transport;
+    const char *error = joining.error;
     StringList device = values_named(line, "--device");
-    if (!launcher_join(arena, &transport, &error) ||
-        (!transport && device.count && names_several_devices(device.items[0]) &&
-         !fork_for_devices(arena, device.items[0], &roles, &transport, &error)))
+    if (error || (!transport && device.count && names_several_devices(device.items[0]) &&
+                  !fork_for_devices(arena, device.items[0], &roles, &transport, &error)))
         return fail(STATUS_BAD_INPUT, error);
 
     Status status = STATUS_DONE;

@@ -203,10 +203,12 @@ static Status lead(Arena *arena, const CommandLine *line, Transport *transport)
 
 static Status run(Arena *arena, const CommandLine *line)
 {
-    Transport *transport = NULL;
-    const char *error = NULL;
-    if (!launcher_join(arena, &transport, &error))
-        return fail(STATUS_BAD_INPUT, error);
+    Joining joining = option_given(line, OPTION_SLEEP) ? launcher_join(arena, line->operand) : (Joining){0};
+    if (joining.error)
+        return fail(STATUS_BAD_INPUT, joining.error);
+    if (joining.note)
+        complain(joining.note);
+    Transport *transport = joining.transport;
     Status status = STATUS_DONE;
     if (transport && transport->rank > 0)
         serve_lane(arena, transport);

@@ -3,26 +3,17 @@
 #include "autotune/cluster/launcher.h"
 
 #include "autotune/cluster/frame.h"
+#include "autotune/cluster/launch.h"
 #include "autotune/measure/clock.h"
+#include "autotune/record/file.h"
 #include "autotune/record/path.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 
 static const double JOINING_SECONDS = 300;
-
-/* 0 without a launcher. A batch script has SLURM_NTASKS too, but only srun's tasks have a step. */
-static long ranks_launched(void)
-{
-    static const char *const names[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"};
-    for (int index = 0; index < COUNT_OF(names); index++) {
-        const char *value = getenv(names[index]);
-        if (value)
-            return strtol(value, NULL, 10);
-    }
-    return 0;
-}
 
 static void forget_the_job(Arena *arena)
 {
@@ -84,19 +75,85 @@ static const char *start_relay(Arena *arena, long launched, Transport **transpor
     return NULL;
 }
 
-bool launcher_join(Arena *arena, Transport **transport, const char **error)
+/* The working folder, a null, and the words after the program's name. A rank on a machine without rank 0's files starts
+ * in some other folder, so that counts only where the operand is there. */
+static Text own_task(Arena *arena, const char *operand)
 {
-    *transport = NULL;
-    const char *wanted = getenv("WHET_MPI");
-    long launched = ranks_launched();
-    if (launched < 2 || (wanted && !strcmp(wanted, "0")))
-        return true;
-    const char *problem = start_relay(arena, launched, transport);
+    Text task = {.arena = arena}, words = {.arena = arena};
+    const char *folder = access(operand, F_OK) == 0 ? path_resolved(arena, ".") : "";
+    text_add_raw(&task, folder, strlen(folder) + 1);
+    if (file_read("/proc/self/cmdline", &words)) {
+        size_t name = strlen(text_string(&words));
+        text_add_raw(&task, text_string(&words) + name, words.length - name);
+    }
+    return task;
+}
+
+static bool is_same_task(const Text *own, const Text *other)
+{
+    const char *first = text_string(own), *second = text_string(other);
+    size_t first_folder = strlen(first), second_folder = strlen(second), rest = own->length - first_folder;
+    return (!second_folder || !strcmp(first, second)) && other->length - second_folder == rest &&
+           !memcmp(first + first_folder, second + second_folder, rest);
+}
+
+/* Rank 0 decides for all. Returns false if a rank has gone. */
+static bool compare_tasks(Arena *arena, Transport *transport, Text task, bool is_ordered, bool *are_one)
+{
+    if (transport->rank > 0) {
+        transport_send(transport, 0, task.data, task.length);
+        Delivery ruling = transport_receive(transport, arena, INFINITY, NULL);
+        *are_one = ruling.bytes.length > 0;
+        return !ruling.gone;
+    }
+    *are_one = true;
+    for (int heard = 1; heard < transport->size; heard++) {
+        Delivery delivery = transport_receive(transport, arena, INFINITY, NULL);
+        if (delivery.gone)
+            return false;
+        *are_one = *are_one && (is_ordered || is_same_task(&task, &delivery.bytes));
+    }
+    for (int rank = 1; rank < transport->size; rank++)
+        transport_send(transport, rank, "1", *are_one);
+    return true;
+}
+
+static Joining alone(Arena *arena, Launch launch, const char *reason)
+{
+    return (Joining){.note =
+                         arena_format(arena,
+                                      "this is one of %ld tasks, but it runs alone, since %s\n"
+                                      "    WHET_MPI=1 asks for one run on all tasks, and WHET_MPI=0 for one on each",
+                                      launch.ranks, reason)};
+}
+
+static Joining refusal(Arena *arena, Launch launch, const char *problem)
+{
+    return (Joining){.error =
+                         arena_format(arena,
+                                      "this is one of %ld ranks, but %s\n"
+                                      "    if each rank is meant to run alone, with files of its own, set WHET_MPI=0",
+                                      launch.ranks, problem)};
+}
+
+Joining launcher_join(Arena *arena, const char *operand)
+{
+    Launch launch = launch_here(arena);
+    if (launch.ranks < 2)
+        return (Joining){0};
+    if (launch.obstacle)
+        return alone(arena, launch, launch.obstacle);
+    Transport *transport = NULL;
+    const char *problem = start_relay(arena, launch.ranks, &transport);
     forget_the_job(arena);
-    if (problem)
-        *error = arena_format(arena,
-                              "this is one of %ld ranks, but %s\n"
-                              "    if each rank is meant to run alone, with files of its own, set WHET_MPI=0",
-                              launched, problem);
-    return !problem;
+    if (!transport)
+        return (launch.is_surely_one ? refusal : alone)(arena, launch, problem);
+
+    bool are_one = false;
+    bool are_there = compare_tasks(arena, transport, own_task(arena, operand), launch.is_ordered, &are_one);
+    if (are_there && are_one)
+        return (Joining){.transport = transport};
+    transport_close(transport);
+    return are_there ? alone(arena, launch, "their command lines or working folders differ")
+                     : refusal(arena, launch, "another has ended before the run began");
 }

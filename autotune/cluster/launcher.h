@@ -4,9 +4,14 @@
 
 #include "autotune/cluster/transport.h"
 
-/* Gives NULL if this process is no job's, or its only rank, or WHET_MPI is 0. Returns false if it is one of several
- * and cannot reach them. Afterwards the environment no longer speaks of the job, so no child takes itself for a rank.
- */
-bool launcher_join(Arena *arena, Transport **transport, const char **error);
+typedef struct {
+    Transport *transport; /* NULL if this process is to run alone */
+    const char *note;     /* why it runs alone, though it is one of several; or NULL */
+    const char *error;    /* it must not run alone, and cannot reach the others; or NULL */
+} Joining;
+
+/* The tasks of a job are one run if they have one command line, and mean the same file by its `operand`. Once it has
+ * tried to join, the environment no longer speaks of the job, so no child takes itself for a rank. */
+Joining launcher_join(Arena *arena, const char *operand);
 
 #endif

@@ -15,7 +15,7 @@
 
 /* Ranks 1 and 2 start in an empty folder, and their own words name nothing. */
 #define THREE_RANKS(options)                                                                                           \
-    MPIRUN                                                                                                             \
+    "env WHET_MPI=1 " MPIRUN                                                                                           \
     "-n 1 sh note-pid whet tune src/scale.c --set n=4096 --input x=x.npy --link probe.o --allow-io --device cpu "      \
     "--threads 1 --cc locking-cc " options " -- -Iinclude : -n 2 -wdir empty whet tune absent.c"
 
@@ -24,6 +24,9 @@ static const char PLAIN[] = "void scale(int n, const float *x, float *y)\n"
                             "    for (int i = 0; i < n; i++)\n"
                             "        y[i] = 2 * x[i];\n"
                             "}\n";
+
+static const char CACHE[] = "{\"tune_params_keys\": [\"a\"], \"cache\": {\"1\": {\"a\": 1, \"time\": 3},"
+                            "\"2\": {\"a\": 2, \"time\": 1, \"compile_time\": 9}, \"3\": {\"a\": 3, \"time\": 2}}}";
 
 /* Every call of the function takes a lock that compilers share, and leaves a mark if it is taken. */
 static const char PROBE[] = "#include <fcntl.h>\n#include <stdlib.h>\n#include <sys/file.h>\n#include <unistd.h>\n"
@@ -173,30 +176,84 @@ static void an_interrupt_reaches_the_ranks_and_saves_the_best_so_far(void **stat
 static void a_replay_sleeps_on_the_ranks_and_only_rank_0_reports(void **state)
 {
     Workspace *workspace = *state;
-    const char *cache = "{\"tune_params_keys\": [\"a\"], \"cache\": {\"1\": {\"a\": 1, \"time\": 3},"
-                        "\"2\": {\"a\": 2, \"time\": 1, \"compile_time\": 9}, \"3\": {\"a\": 3, \"time\": 2}}}";
-    write_file("cache.json", cache);
-    Ran ran = run_expecting(workspace, 0, MPIRUN "-n 3 whet replay cache.json --sleep 1");
+    write_file("cache.json", CACHE);
+    assert_false(mkdir("empty", 0777));
+    write_file("apart", "[ $PMIX_RANK = 0 ] || cd empty\nexec \"$@\"\n");
+    Ran ran = run_expecting(workspace, 0, MPIRUN "-n 3 sh apart whet replay cache.json --sleep 1");
     assert_int_equal(count_occurrences(ran.out, "model, 3 trials"), 1);
     assert_contains(ran.out, "2 at a time");
     assert_contains(ran.out, "1.000 of the optimum");
     assert_contains(run_expecting(workspace, 2, "whet replay cache.json --sleep 0").err, "a number above 0");
-    write_file("cache.json", replaced(workspace->arena, cache, "compile_time", "other"));
+    write_file("cache.json", replaced(workspace->arena, CACHE, "compile_time", "other"));
     assert_contains(run_expecting(workspace, 2, "whet replay cache.json --sleep 1").err, "what its trials cost");
 }
 
-static void a_rank_without_mpi_refuses_to_run_alone(void **state)
+static void without_mpi_only_what_is_surely_one_run_is_refused(void **state)
 {
     Workspace *workspace = *state;
     assert_lacks(run_expecting(workspace, 0, "ldd whet").out, "libmpi");
     run_expecting(workspace, 0, "cp whet bare");
-    const char *command = "env OMPI_COMM_WORLD_SIZE=3 ./bare tune absent.c";
+    const char *command = MPIRUN "-n 3 ./bare tune absent.c";
     assert_contains(run_expecting(workspace, 2, command).err, "one of 3 ranks, but its helper whet-mpi is missing");
+    const char *const cases[][2] = {
+        {"SLURM_STEP_NUM_TASKS=4 PMIX_RANK=1", "runs alone, since its helper whet-mpi is missing"},
+        {"SLURM_STEP_NUM_TASKS=4", "runs alone, since its launcher is neither"},
+        {"PMI_SIZE=4", "runs alone, since its launcher is neither"},
+        {"SLURM_STEP_NUM_TASKS=1", NULL},
+        {"OMPI_COMM_WORLD_SIZE=3 WHET_MPI=0", NULL},
+    };
+    for (int index = 0; index < COUNT_OF(cases); index++) {
+        const char *said =
+            run_expecting(workspace, 2, arena_format(workspace->arena, "env %s ./bare tune absent.c", cases[index][0]))
+                .err;
+        assert_contains(said, "absent.c");
+        if (cases[index][1])
+            assert_contains(said, cases[index][1]);
+        else
+            assert_lacks(said, "this is one of");
+    }
     write_file("whet-mpi", "#!/bin/sh\nexit 127\n");
     assert_false(chmod("whet-mpi", 0777));
-    assert_contains(run_expecting(workspace, 2, command).err, "it needs the MPI libraries");
-    assert_contains(run_expecting(workspace, 2, "env WHET_MPI=0 OMPI_COMM_WORLD_SIZE=3 ./bare tune absent.c").err,
-                    "absent.c");
+    Ran ordered = run_expecting(workspace, 2, "env WHET_MPI=1 PMI_SIZE=3 ./bare tune absent.c");
+    assert_contains(ordered.err, "it needs the MPI libraries");
+    assert_lacks(ordered.err, "absent.c");
+}
+
+static void tasks_with_work_of_their_own_run_alone(void **state)
+{
+    Workspace *workspace = *state;
+    assert_false(mkdir("0", 0777) || mkdir("1", 0777));
+    write_file("0/scale.c", PLAIN);
+    write_file("1/scale.c", PLAIN);
+    write_file("in-folder", "cd $PMIX_RANK && exec \"$@\"\n");
+    Ran ran = run_expecting(
+        workspace, 0, MPIRUN "-n 2 sh in-folder whet tune scale.c --set n=64 --device cpu --threads 1 --evaluations 1");
+    assert_int_equal(count_occurrences(ran.err, "runs alone, since their command lines or working folders differ"), 2);
+    assert_true(file_exists("0/config.json") && file_exists("1/config.json"));
+
+    write_file("cache.json", CACHE);
+    write_file("with-seed", "exec \"$@\" --seed $PMIX_RANK\n");
+    ran = run_expecting(workspace, 0, MPIRUN "-n 2 sh with-seed whet replay cache.json --sleep 1");
+    assert_int_equal(count_occurrences(ran.out, "1 at a time"), 2);
+    ran = run_expecting(workspace, 0, MPIRUN "-n 1 whet replay cache.json --sleep 1 : -n 1 true");
+    assert_contains(ran.err, "runs alone, since mpirun was given several commands");
+    ran = run_expecting(workspace, 0, MPIRUN "-n 2 whet replay cache.json");
+    assert_int_equal(count_occurrences(ran.out, "model, 3 trials"), 2);
+
+    /* Only one rank of the script's calls whet, which would wait for the other. */
+    write_file("on-one", "[ $PMIX_RANK = 0 ] || \"$@\"\nexit $?\n");
+    ran = run_expecting(workspace, 0, MPIRUN "-n 2 sh on-one whet replay cache.json --sleep 1");
+    assert_contains(ran.err, "runs alone, since a script or another program has started it");
+    assert_contains(ran.out, "1 at a time");
+}
+
+static void other_commands_that_tune_never_join(void **state)
+{
+    Workspace *workspace = *state;
+    const char *said =
+        run_expecting(workspace, 2, "env WHET_MPI=1 PMI_SIZE=3 whet expr y=x+1 --set n=9 --budget never").err;
+    assert_lacks(said, "this is one of");
+    assert_contains(said, "--budget never");
 }
 
 static void bad_input_is_told_once(void **state)
@@ -243,7 +300,9 @@ int main(void)
         WORKSPACE_TEST(like_devices_share_a_search_and_unlike_ones_get_an_entry_each),
         WORKSPACE_TEST(an_interrupt_reaches_the_ranks_and_saves_the_best_so_far),
         WORKSPACE_TEST(a_replay_sleeps_on_the_ranks_and_only_rank_0_reports),
-        WORKSPACE_TEST(a_rank_without_mpi_refuses_to_run_alone),
+        WORKSPACE_TEST(without_mpi_only_what_is_surely_one_run_is_refused),
+        WORKSPACE_TEST(tasks_with_work_of_their_own_run_alone),
+        WORKSPACE_TEST(other_commands_that_tune_never_join),
         WORKSPACE_TEST(bad_input_is_told_once),
         WORKSPACE_TEST(ranks_without_its_files_tune_a_hand_written_kernel),
     };
