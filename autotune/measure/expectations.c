@@ -4,6 +4,7 @@
 #include "autotune/measure/number.h"
 #include "autotune/measure/places.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -13,23 +14,36 @@ static const double ROUNDING_ULPS = 256;
 /* Larger numbers usually mark "none yet", and would hide every error beside them. */
 static const double MARK = 1e29;
 
+/* So would a few that are far above the rest, such as a total beside its terms. */
+static const double MOST_MEDIANS = 16;
+
+enum { LEAST_EXPONENT = DBL_MIN_EXP - DBL_MANT_DIG, EXPONENTS = DBL_MAX_EXP - LEAST_EXPONENT };
+
 typedef struct {
     const Checker *checker;
     const Expectation *expectation;
     Scalar scalar;
     const char *got, *expected;
     size_t bytes, width;
-    long double scale;
+    long double scale, usual; /* the largest expected value, and the same without outliers */
 } Comparison;
 
-static long double scale_of(const Comparison *comparison)
+/* The median is of the values other than 0, and is rounded down to a power of two. */
+static void find_scales(Comparison *comparison)
 {
-    long double scale = 0;
+    size_t counts[EXPONENTS] = {0}, count = 0;
     for (size_t at = 0; at < comparison->bytes; at += comparison->width) {
         long double size = fabsl(number_load(comparison->scalar, comparison->expected + at));
-        scale = size > scale && size < MARK ? size : scale;
+        if (size > 0 && size < MARK) {
+            comparison->scale = size > comparison->scale ? size : comparison->scale;
+            counts[ilogb((double)size) - LEAST_EXPONENT]++;
+            count++;
+        }
     }
-    return scale;
+    int median = 0;
+    for (size_t below = counts[0]; 2 * below < count; below += counts[median])
+        median++;
+    comparison->usual = fminl(comparison->scale, ldexpl(MOST_MEDIANS, median + LEAST_EXPONENT));
 }
 
 static long double difference_of(long double got, long double expected)
@@ -47,7 +61,7 @@ static long double allowance_for(const Comparison *comparison, long double expec
         return expectation->threshold * (expectation->bound == BOUND_RELATIVE ? size : 1);
     if (!scalar_is_float(comparison->scalar) || comparison->checker->exact)
         return 0;
-    return ROUNDING_ULPS * float_epsilon(comparison->scalar) * fmaxl(comparison->scale, size);
+    return ROUNDING_ULPS * float_epsilon(comparison->scalar) * fmaxl(comparison->usual, size);
 }
 
 static Trial failure_at(const Comparison *comparison, const Sample *sample, size_t at, long double allowance)
@@ -71,21 +85,25 @@ static Trial failure_at(const Comparison *comparison, const Sample *sample, size
                                            number_text(arena, scalar, expected), limit)};
 }
 
-static Trial judge_output(const Checker *checker, const Sample *sample, const Expectation *expectation)
+const char *expected_contents(const Sample *sample, const Expectation *expectation)
+{
+    return expectation->numbers ? expectation->numbers : sample_contents(sample, SECTION_EXPECTED, expectation->slot);
+}
+
+Trial expectation_judge(const Checker *checker, const Sample *sample, const Expectation *expectation, const char *got)
 {
     int slot = expectation->slot;
     Scalar scalar = slot_parameter(sample, slot)->scalar;
     Comparison comparison = {checker,
                              expectation,
                              scalar,
-                             sample_contents(sample, SECTION_TRIAL, slot),
-                             expectation->numbers ? expectation->numbers
-                                                  : sample_contents(sample, SECTION_EXPECTED, slot),
+                             got,
+                             expected_contents(sample, expectation),
                              sample->layout->slots[slot].bytes,
                              .width = (size_t)scalar_bytes(scalar)};
     if (!memcmp(comparison.got, comparison.expected, comparison.bytes))
         return (Trial){.message = ""};
-    comparison.scale = scale_of(&comparison);
+    find_scales(&comparison);
     long double tolerated = scalar_is_float(scalar) ? checker->tolerance * comparison.scale : 0, sum = 0, worst = 0;
     for (size_t at = 0; at < comparison.bytes; at += comparison.width) {
         long double expected = number_load(scalar, comparison.expected + at);
@@ -111,7 +129,8 @@ Trial standard_judge(const Checker *checker, const Sample *sample)
                                                    slot_name(sample, slot))};
     Trial worst = {.message = ""};
     FOR_EACH (expectation, checker->arguments->standard->expectations) {
-        Trial trial = judge_output(checker, sample, expectation);
+        Trial trial =
+            expectation_judge(checker, sample, expectation, sample_contents(sample, SECTION_TRIAL, expectation->slot));
         if (trial.status != TRIAL_OK)
             return trial;
         worst = trial.error > worst.error ? trial : worst;

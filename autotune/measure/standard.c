@@ -2,7 +2,6 @@
 #include "autotune/measure/standard_state.h"
 
 #include "autotune/measure/io_guard.h"
-#include "autotune/measure/places.h"
 
 #include <math.h>
 
@@ -94,16 +93,6 @@ static const char *find_baseline(Bench *bench, double seconds)
                         problem);
 }
 
-static void note_idle_outputs(Bench *bench)
-{
-    const Sample *sample = &bench->tuned.sample;
-    FOR_EACH (expectation, bench->request.arguments->standard->expectations)
-        if (!expectation->numbers && expectation->slot != sample->layout->result &&
-            !sample->layout->changed[SECTION_EXPECTED][expectation->slot])
-            bench_note(bench, arena_format(bench->arena, "the reference leaves `%s` as it was filled",
-                                           slot_name(sample, expectation->slot)));
-}
-
 const char *standard_open(Bench *bench, double budget)
 {
     const Standard *standard = bench->request.arguments->standard;
@@ -121,8 +110,7 @@ const char *standard_open(Bench *bench, double budget)
     if ((problem = find_baseline(bench, seconds)))
         return problem;
     bench->patience = fmax(bench->patience, bench->original_seconds);
-    note_idle_outputs(bench);
-    return NULL;
+    return standard_find_blind_spots(bench);
 }
 
 /* More calls give a race between threads or work-items more chances to show. */

@@ -9,7 +9,7 @@
 #define STRAY_STORE "wrote past the end"
 
 typedef enum {
-    BOUND_ROUNDING, /* each difference is a few hundred ulp of the largest value at most, or none for integers */
+    BOUND_ROUNDING, /* each difference is a few hundred ulp of the usual values at most, or none for integers */
     BOUND_EACH,     /* each difference is at most the threshold */
     BOUND_RELATIVE, /* each is at most that share of its expected value */
     BOUND_SUM,      /* all of them together are at most the threshold */

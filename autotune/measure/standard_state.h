@@ -12,4 +12,11 @@ const char *standard_open(Bench *bench, double budget);
 Trial standard_judge(const Checker *checker, const Sample *sample);
 Verdict standard_verify(Bench *bench, const Library *library);
 
+/* What a slot should hold, and whether `got` is near enough to that. */
+const char *expected_contents(const Sample *sample, const Expectation *expectation);
+Trial expectation_judge(const Checker *checker, const Sample *sample, const Expectation *expectation, const char *got);
+
+/* Notes the mistakes that the arguments would hide. Returns NULL, or why they would hide nearly all. */
+const char *standard_find_blind_spots(Bench *bench);
+
 #endif
