@@ -6,6 +6,7 @@
 #include "autotune/cli/wording.h"
 #include "autotune/record/file.h"
 #include "autotune/search/space.h"
+#include "autotune/tune/devices.h"
 
 #include <limits.h>
 #include <math.h>
@@ -71,13 +72,48 @@ static const char *read_budget(Arena *arena, const CommandLine *line, const Tuni
     if (problem->budget_fraction > 0) {
         if (!problem_count(arena, problem, request->pins, request->seed, &space, &error))
             return error;
-        count = ceil(problem->budget_fraction * space.valid);
+        count = fmin(count > 0 ? count : INFINITY, ceil(problem->budget_fraction * space.valid));
     }
     if (count > 0 || problem->budget_seconds > 0) {
         request->budget = fmin(problem->budget_seconds, INT_MAX);
         request->evaluations = (int)fmin(count, INT_MAX);
     }
     return NULL;
+}
+
+/* By its Name, or else by its numbers. A platform's devices are listed together, and have one driver. */
+static const Device *described_device(const ProblemKernel *kernel, DeviceList present)
+{
+    int platform = -1, number = 0;
+    const char *driver = NULL;
+    FOR_EACH (device, present) {
+        if (device->kind != DEVICE_OPENCL)
+            continue;
+        bool starts_platform = !driver || strcmp(driver, device->driver) != 0;
+        driver = device->driver;
+        platform += starts_platform;
+        number = starts_platform ? 0 : number + 1;
+        if (kernel->device_name ? strcasestr(device->name, kernel->device_name) != NULL
+                                : platform == (kernel->platform < 0 ? 0 : kernel->platform) &&
+                                      number == (kernel->device < 0 ? 0 : kernel->device))
+            return device;
+    }
+    return NULL;
+}
+
+/* As --device takes it. A file is often from another machine, so a Device that is not here is no error. */
+static const char *kernels_device(Arena *arena, const TuningProblem *problem, bool has_ranks)
+{
+    const ProblemKernel *kernel = &problem->kernel;
+    if (!kernel->device_name && kernel->platform < 0 && kernel->device < 0)
+        return "opencl";
+    const char *warning = NULL;
+    const Device *device = has_ranks ? NULL : described_device(kernel, devices_present(arena, &warning));
+    if (device)
+        return device_label(arena, device);
+    complain(arena_format(arena, "%s: its Device is not %s; --device chooses one", problem->path,
+                          has_ranks ? "used with ranks" : "here, so the usual one is taken"));
+    return "opencl";
 }
 
 static const char *choose_devices(Arena *arena, const CommandLine *line, const Handwritten *handwritten,
@@ -87,7 +123,7 @@ static const char *choose_devices(Arena *arena, const CommandLine *line, const H
     bool is_c = handwritten->request.problem->kernel.language == PROBLEM_C;
     const char *error = NULL;
     if (!has_option(line, "--device") || (is_c && !strcmp(settings->device, "all")))
-        settings->device = is_c ? "cpu" : "opencl";
+        settings->device = is_c ? "cpu" : kernels_device(arena, handwritten->request.problem, request->crew);
     if (is_c && request->device_data)
         return "--data device does not go with a C function";
     if (!find_devices(arena, settings, &error))
@@ -145,6 +181,8 @@ const Handwritten *problem_prepare(Arena *arena, const CommandLine *line, TuneSe
         return NULL;
     FOR_EACH (warning, wanted.problem->warnings)
         complain(*warning);
+    if (wanted.problem->search && !has_option(line, "--strategy"))
+        complain(arena_format(arena, "%s: its Search is not used; --strategy chooses one", wanted.problem->path));
     handwritten->standard.device = request->devices.items;
     request->generate = generate_handwritten;
     request->forced = true; /* the default configuration is a variant like any other */

@@ -37,12 +37,14 @@ const char *problem_substitute(Arena *arena, const TuningProblem *problem, Probl
                                const char *text)
 {
     Text result = {.arena = arena};
-    while (*text) {
+    for (const char *start = text; *text;) {
         size_t length = 0;
         while (isalnum((unsigned char)text[length]) || text[length] == '_')
             length++;
         const char *word = arena_string(arena, text, length ? length : 1);
-        const char *value = problem_value(problem, configuration, word);
+        bool is_part = (text - start > 1 && text[-1] == '-' && isalpha((unsigned char)text[-2])) ||
+                       (text[length] == '-' && isalpha((unsigned char)text[length + 1]));
+        const char *value = is_part ? NULL : problem_value(problem, configuration, word);
         text_add_raw(&result, value ? value : word, strlen(value ? value : word));
         text += strlen(word);
     }

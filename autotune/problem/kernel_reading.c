@@ -75,14 +75,21 @@ static void read_problem_size(Cursor sizes, const TuningProblem *problem, Proble
         rules->problem_size = (PyValue){PY_LIST, (int64_t)count, .items = items};
 }
 
-/* Without LocalSize, Kernel Tuner's names for it hold. */
-static const ProblemFormula *read_local(Cursor sizes, const TuningProblem *problem, int axis)
+/* Without LocalSize, Kernel Tuner's names for it hold. Where it has one that is no parameter, so does its default. */
+static const ProblemFormula *read_local(Cursor sizes, TuningProblem *problem, int axis)
 {
     Cursor size = problem_member(sizes, AXES[axis]);
-    if (sizes.value)
-        return size.value || !axis ? problem_size_formula(size, problem, false) : NULL;
     const char *name = arena_format(sizes.arena, "block_size_%c", 'x' + axis);
-    if (problem_parameter_index(problem, name) < 0) {
+    bool is_parameter = problem_parameter_index(problem, name) >= 0;
+    if (!is_parameter && json_is_string(size.value) && !strcmp(json_string_value(size.value), name)) {
+        const char *usual = axis ? "1" : "256";
+        PUSH(sizes.arena, problem->warnings,
+             arena_format(sizes.arena, "%s is `%s`, which is no parameter; %s stands in for it, as in Kernel Tuner",
+                          size.place, name, usual));
+        name = usual;
+    } else if (sizes.value) {
+        return size.value || !axis ? problem_size_formula(size, problem, false) : NULL;
+    } else if (!is_parameter) {
         cursor_expect(sizes, axis > 0, "an object with X, unless a parameter is named block_size_x");
         return NULL;
     }
@@ -117,7 +124,7 @@ static void read_global(Cursor specification, const TuningProblem *problem, Prob
     }
 }
 
-static const ProblemGrid *read_grid(Cursor specification, const TuningProblem *problem, ProblemRules *rules)
+static const ProblemGrid *read_grid(Cursor specification, TuningProblem *problem, ProblemRules *rules)
 {
     ProblemGrid *grid = NEW(specification.arena, ProblemGrid);
     Cursor sizes = problem_member(specification, "ProblemSize");

@@ -154,7 +154,8 @@ const char *problem_value(const TuningProblem *problem, ProblemConfiguration con
 /* A line "#define NAME VALUE" for each parameter. */
 const char *problem_defines(Arena *arena, const TuningProblem *problem, ProblemConfiguration configuration);
 
-/* `text` with each whole word that names a parameter replaced by its value. */
+/* `text` with each whole word that names a parameter replaced by its value. Words that a hyphen joins, as in
+ * max-unroll-times, are left alone. */
 const char *problem_substitute(Arena *arena, const TuningProblem *problem, ProblemConfiguration configuration,
                                const char *text);
 

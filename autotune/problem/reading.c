@@ -76,8 +76,10 @@ static void read_budgets(Cursor budgets, TuningProblem *problem)
     static const char *const ranges[] = {"seconds, above 0", "a whole number from 1 to 2147483647",
                                          "above 0, and at most 1"};
     double least[3] = {0};
-    for (size_t index = 0; index < problem_length(budgets); index++) {
-        Cursor budget = cursor_element(budgets, index), amount = problem_member(budget, "BudgetValue");
+    bool is_one = json_is_object(budgets.value); /* versions of the schema differ */
+    for (size_t index = 0; index < (is_one ? 1 : problem_length(budgets)); index++) {
+        Cursor budget = is_one ? budgets : cursor_element(budgets, index),
+               amount = problem_member(budget, "BudgetValue");
         int type = problem_word(problem_member(budget, "Type"), types, -1);
         double value = read_number(amount);
         bool fits = type == COUNT ? value == floor(value) && value <= INT32_MAX : type != FRACTION || value <= 1;

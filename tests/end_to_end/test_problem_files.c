@@ -64,6 +64,11 @@ static void parameters_become_choices_and_defines(void **state)
         assert_int_equal(answer.value, 1);
     }
     assert_true(problem->budget_seconds == 1.5 && problem->budget_count == 9 && !problem->warnings.count);
+    assert_string_equal(problem_substitute(*state, problem, defaults, "--param max-tile-size=tile -Wno-tile"),
+                        "--param max-tile-size=3 -Wno-tile");
+    problem = parsed(*state, replaced(*state, SAMPLE,
+                                      "`Budget`:", "`Budget`: {`Type`: `ConfigurationCount`, `BudgetValue`: 4}, `x`:"));
+    assert_int_equal(problem->budget_count, 4);
 }
 
 static void the_kernel_and_its_arguments_are_read(void **state)
@@ -108,6 +113,8 @@ static void both_dialects_give_launch_sizes(void **state)
     Arena *arena = *state;
     assert_string_equal(launch_text(arena, SAMPLE), "2: 336 10 1 in 16 2 1");
     assert_string_equal(launch_text(arena, replaced(arena, SAMPLE, "`LocalSize`", "`x`")), "2: 336 9 1 in 16 1 1");
+    assert_string_equal(launch_text(arena, replaced(arena, SAMPLE, "`Y`: `2`", "`Y`: `block_size_y`")),
+                        "2: 336 9 1 in 16 1 1");
     const char *global = replaced(arena, SAMPLE, "`ProblemSize`", "`x`");
     assert_string_equal(launch_text(arena, global), "2: 320 4 1 in 16 2 1");
     assert_string_equal(launch_text(arena, replaced(arena, global, "Type`: `OpenCL", "Type`: `CUDA")),
