@@ -43,8 +43,10 @@ static const char *take_result(Arena *arena, Handwritten *handwritten, const Pro
 {
     Program *program = &handwritten->program;
     bool writes = false;
-    FOR_EACH (parameter, program->parameters)
-        writes |= parameter->kind == PARAMETER_ARRAY && !parameter->constant;
+    for (int index = 0; index < program->declared_count; index++) {
+        const Parameter *given = &program->parameters.items[index];
+        writes |= given->kind == PARAMETER_ARRAY && !given->constant && !function->parameters.items[index].constant;
+    }
     if (!function->return_type)
         return NULL;
     if (function->result.kind != PARAMETER_SCALAR)
@@ -77,8 +79,8 @@ static const char *read_reference(Arena *arena, Handwritten *handwritten, const 
 {
     HandwrittenRequest *request = &handwritten->request;
     const Program *function = NULL;
-    const char *source = NULL,
-               *error = source_gather(arena, request->reference_file, folders, &source, &handwritten->files);
+    const char *source = NULL, *error = source_gather(arena, request->problem, request->reference_file, folders,
+                                                      &source, &handwritten->files);
     Configuration macros = {.defines = defaults->configuration.defines};
     if (error || (error = function_read(arena, &handwritten->program, request->reference_file,
                                         request->reference_function, &macros, folders, &function)))
@@ -159,7 +161,8 @@ static const char *assemble(Arena *arena, Handwritten *handwritten)
     const TuningProblem *problem = handwritten->request.problem;
     StringList folders = include_folders(arena, problem);
     Selection defaults;
-    const char *error = source_gather(arena, problem->kernel.file, folders, &handwritten->source, &handwritten->files);
+    const char *error =
+        source_gather(arena, problem, problem->kernel.file, folders, &handwritten->source, &handwritten->files);
     if (error || (error = select_configuration(arena, handwritten, (AnswerList){0}, (AnswerList){0}, &defaults)) ||
         (error = describe_arguments(arena, handwritten)) ||
         (problem->kernel.language == PROBLEM_C && (error = read_function(arena, handwritten, &defaults, folders))) ||

@@ -6,8 +6,10 @@
 
 /* sources.c */
 
-/* Reads a file, and writes in the headers that lie beside it or in `folders`. Adds each to `files`. */
-const char *source_gather(Arena *arena, const char *path, StringList folders, const char **source, StringList *files);
+/* Reads a file, and writes in the headers that lie beside it or in `folders`; or, if their names are in quotes, beside
+ * the problem or in the working folder. Adds each to `files`. */
+const char *source_gather(Arena *arena, const TuningProblem *problem, const char *path, StringList folders,
+                          const char **source, StringList *files);
 
 /* fills.c */
 

@@ -15,6 +15,7 @@ enum { MOST_BYTES = 16 << 20 };
 typedef struct {
     Text text;
     StringList folders, *files;
+    const char *problem_folder;
     StringList open; /* the files that are being written in, which their guards would keep from coming again */
 } Gathering;
 
@@ -46,7 +47,10 @@ static const char *included_file(const Gathering *gathering, const char *line, c
     FOR_EACH (folder, gathering->folders)
         if (is_file(path = path_joined(arena, *folder, name)))
             return path;
-    return NULL;
+    /* A compiler might find it there, and then neither the entry nor its hash would have it. */
+    if (quoted && is_file(path = path_joined(arena, gathering->problem_folder, name)))
+        return path;
+    return quoted && is_file(name) ? name : NULL;
 }
 
 /* Whether a comment is open after the line. */
@@ -131,10 +135,12 @@ static const char *add_file(Gathering *gathering, const char *path)
     return problem;
 }
 
-const char *source_gather(Arena *arena, const char *path, StringList folders, const char **source, StringList *files)
+const char *source_gather(Arena *arena, const TuningProblem *problem, const char *path, StringList folders,
+                          const char **source, StringList *files)
 {
-    Gathering gathering = {{.arena = arena}, .folders = folders, .files = files};
-    const char *problem = add_file(&gathering, path);
+    Gathering gathering = {
+        {.arena = arena}, .folders = folders, .files = files, .problem_folder = path_folder(arena, problem->path)};
+    const char *error = add_file(&gathering, path);
     *source = text_string(&gathering.text);
-    return problem;
+    return error;
 }

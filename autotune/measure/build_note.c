@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-static const char OPENING[] = "/* whet builds this with\n", COMPILER[] = " * compiler ", FLAG[] = " * flag ";
+static const char OPENING[] = BUILD_NOTE_OPENING, COMPILER[] = BUILD_NOTE_COMPILER, FLAG[] = " * flag ";
 
 static bool add_lines(Text *text, const char *lead, StringList words)
 {

@@ -1,6 +1,7 @@
 /* Adding to a config edits its JSON and does not write it afresh, so what a later whet put there survives. */
 #include "autotune/record/config.h"
 
+#include "autotune/measure/build_note.h"
 #include "autotune/record/file.h"
 #include "autotune/record/path.h"
 
@@ -106,7 +107,7 @@ static int place_of(Arena *arena, EntryList entries, const Entry *entry)
 bool config_same_build(const Entry *a, const Entry *b)
 {
     bool same_compiler = !strcmp(a->compiler, b->compiler) && (!a->cc || !b->cc || !strcmp(a->cc, b->cc));
-    bool are_choices = a->problem && a->cc && b->cc && strcmp(a->cc, b->cc) != 0;
+    bool are_choices = build_note_names_compiler(a->text) && a->cc && b->cc && strcmp(a->cc, b->cc) != 0;
     return a->device.threads == b->device.threads && (same_compiler || are_choices);
 }
 

@@ -29,12 +29,19 @@ static void add_sizes(Text *text, const char *prefix, const char *name, const lo
     text_add(text, "}\n");
 }
 
+static bool has_openmp(const Entry *entry)
+{
+    return !entry->flags.count || strcmp(entry->flags.items[0], "-fno-openmp") != 0;
+}
+
 static void add_entry(Text *text, const Entry *entry, const char *prefix)
 {
     const Configuration *configuration = entry->problem;
     Text defines = {.arena = text->arena}, options = {.arena = text->arena};
     FOR_EACH (define, configuration->defines)
         text_add(&defines, "#define %s %s\n", define->name, define->value);
+    if (!configuration->dimensions)
+        text_add(&options, "-O2%s", has_openmp(entry) ? " -fopenmp" : "");
     FOR_EACH (option, configuration->options)
         text_add(&options, "%s%s", options.length ? " " : "", *option);
     text_add(text, "%s\n", text_string(&defines));
@@ -71,6 +78,17 @@ static Text header_of(Arena *arena, EntryList entries)
     return text;
 }
 
+/* A device has one part, and one that passed under a looser bound than the latest has none. */
+static bool adds_device(Arena *arena, EntryList fitting, const Entry *entry)
+{
+    const Entry *latest = fitting.items;
+    FOR_EACH (known, fitting)
+        if (!strcmp(as_macro(arena, known->device.name), as_macro(arena, entry->device.name)))
+            return false;
+    return entry->problem && !strcmp(entry->hash, latest->hash) && !strcmp(entry->math, latest->math) &&
+           entry->tolerance == latest->tolerance;
+}
+
 bool emit_header(Arena *arena, EntryList entries, EmitRequest request, Emitted *emitted, const char **error)
 {
     Entry latest = entries.items[0];
@@ -82,7 +100,7 @@ bool emit_header(Arena *arena, EntryList entries, EmitRequest request, Emitted *
     EntryList fitting = {0};
     PUSH(arena, fitting, latest);
     FOR_EACH (entry, entries)
-        if (entry != entries.items && entry->problem && !strcmp(entry->hash, latest.hash))
+        if (adds_device(arena, fitting, entry))
             PUSH(arena, fitting, *entry);
     *emitted = (Emitted){.source = latest.source, .text = header_of(arena, fitting)};
     Source source = find_source(arena, &latest);

@@ -1,6 +1,7 @@
 /* The config and not the journal says what was found before, since a nightly job may start from a clean checkout. */
 #include "autotune/tune/stored.h"
 
+#include "autotune/measure/build_note.h"
 #include "autotune/record/path.h"
 #include "autotune/record/spelling.h"
 #include "autotune/record/version.h"
@@ -102,8 +103,8 @@ const char *stored_change(Arena *arena, const Entry *entry, const TuneRequest *r
         return "the device has";
     if (entry->device.threads != device->cores)
         return "the number of threads has";
-    /* A problem's compiler and flags are among its choices. */
-    if (!entry->problem &&
+    /* A problem's flags are among its choices, and so is a compiler that it names. */
+    if (!build_note_names_compiler(entry->text) &&
         (!same_text(entry->compiler, toolchain->identity) || (entry->cc && !same_text(entry->cc, toolchain->command))))
         return "the compiler has";
     if (!entry->problem && !same_flags(arena, entry, toolchain))

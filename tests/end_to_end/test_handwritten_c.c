@@ -109,7 +109,7 @@ static void the_winners_compiler_and_flags_go_into_production(void **state)
     assert_contains(run_expecting(workspace, 0, TUNE " --reference right.c").out, "config.json is unchanged");
     assert_contains(run_expecting(workspace, 0, "whet check config.json --no-timing").out, "right in 2 checks");
     const char *header = run_expecting(workspace, 0, "whet emit config.json --strict").out;
-    assert_contains(header, "#define F_OPTIONS \"-Os -g0\"\n#define F_COMPILER \"clang-19\"\n");
+    assert_contains(header, "#define F_OPTIONS \"-O2 -Os -g0\"\n#define F_COMPILER \"clang-19\"\n");
     assert_lacks(header, "#define level");
     assert_contains(run_expecting(workspace, 2, "whet emit config.json -o f.c").err, "never overwrites");
 
@@ -133,12 +133,22 @@ static void the_winners_compiler_and_flags_go_into_production(void **state)
     }
 }
 
+static void another_compiler_on_the_command_line_replaces_the_entry(void **state)
+{
+    write_file("f.c", DOUBLING("#ifdef __clang__\nfor (volatile int i = 0; i < 100000; i++) {}\n#endif"));
+    write_problem(*state, PARAMETER("MODE", "[0]"), IN_C USUAL_ARGUMENTS);
+    run_expecting(*state, 0, TUNE " --cc gcc");
+    assert_contains(run_expecting(*state, 0, TUNE " --cc clang-19").err, "the compiler has");
+    assert_string_equal(only_entry(*state).cc, "clang-19");
+}
+
 static void a_function_that_uses_openmp_is_built_with_it(void **state)
 {
     write_file("f.c", DOUBLING("#ifndef _OPENMP\n__builtin_trap();\n#endif"));
     write_problem(*state, PARAMETER("MODE", "[0]"), IN_C USUAL_ARGUMENTS);
     run_expecting(*state, 0, TUNE);
     assert_int_equal(only_entry(*state).flags.count, 0);
+    assert_contains(run_expecting(*state, 0, "whet emit config.json").out, "#define F_OPTIONS \"-O2 -fopenmp\"\n");
 }
 
 static void scratch_arrays_and_a_returned_time_are_not_compared(void **state)
@@ -153,6 +163,40 @@ static void scratch_arrays_and_a_returned_time_are_not_compared(void **state)
     assert_contains(ran.err, "its own timing");
     edit_file(*state, "p.json", ", \"Output\": 1", "");
     assert_contains(run_expecting(*state, 0, TUNE).out, "1 wrong");
+}
+
+static void one_large_output_does_not_hide_the_others(void **state)
+{
+    write_file("f.c",
+               "void f(int n, float *x, float *y) { y[0] = 1e6f; for (int i = 1; i < END; i++) y[i] = x[i]; }\n");
+    write_problem(*state, PARAMETER("END", "[64, 1]"), IN_C USUAL_ARGUMENTS);
+    run_expecting(*state, 0, TUNE);
+    assert_contains(trial_with(*state, "\"END\":1"), "`y[1]` as 0");
+}
+
+static void arguments_that_hide_mistakes_are_refused_or_pointed_out(void **state)
+{
+    write_file("f.c", DOUBLING(""));
+    write_problem(*state, PARAMETER("MODE", "[0]"), IN_C USUAL_ARGUMENTS);
+    edit_file(*state, "p.json", "Random", "Constant");
+    assert_contains(run_expecting(*state, 2, TUNE).err, "would pass for right: `y` passes as it was filled");
+    write_file("f.c", DOUBLING("for (int i = 0; i < n; i++) y[i] /= x[i];"));
+    assert_contains(run_expecting(*state, 2, TUNE).err, "`y` gets nothing but NaN");
+    write_file("f.c", DOUBLING("y[0] = 1; y[1] /= x[1];"));
+    const char *notes = run_expecting(*state, 0, TUNE).err;
+    assert_contains(notes, "`x` holds one value throughout");
+    assert_contains(notes, "62 of the 64 numbers in `y` should be as they were filled");
+    assert_contains(notes, "1 of the 64 numbers in `y` should be NaN");
+}
+
+static void a_float_from_a_function_that_cannot_write_is_its_result(void **state)
+{
+    write_file("f.c", "float f(const float *x) { return x[AT]; }\n");
+    write_problem(*state, PARAMETER("AT", "[0, 1]"),
+                  IN_C "`Arguments`: [" VECTOR("x", "float", "`FillType`: `Random`") "]");
+    assert_contains(run_expecting(*state, 0, TUNE).out, "1 wrong");
+    edit_file(*state, "f.c", "const ", "");
+    assert_contains(run_expecting(*state, 2, TUNE).err, "mark the inputs as ReadOnly");
 }
 
 static void the_header_has_a_part_for_each_device(void **state)
@@ -170,6 +214,8 @@ static void the_header_has_a_part_for_each_device(void **state)
     run_expecting(workspace, 0, "whet emit both.json -o tuned.h");
     assert_contains(run_expecting(workspace, 0, "gcc -dM -E tuned.h").out, "#define MODE 1\n");
     assert_contains(run_expecting(workspace, 0, "gcc -dM -E -DTARGET_OTHER_CPU tuned.h").out, "#define MODE 0\n");
+    run_expecting(workspace, 0, TUNE " --choose MODE=1 --math exact -o other.json");
+    assert_lacks(run_expecting(workspace, 0, "whet emit other.json").out, "TARGET_");
 }
 
 static void an_interrupted_run_resumes(void **state)
@@ -256,8 +302,12 @@ int main(void)
         WORKSPACE_TEST(reference_outputs_decide_by_their_thresholds),
         WORKSPACE_TEST(a_reference_function_finds_out_what_all_configurations_get_wrong),
         WORKSPACE_TEST(the_winners_compiler_and_flags_go_into_production),
+        WORKSPACE_TEST(another_compiler_on_the_command_line_replaces_the_entry),
         WORKSPACE_TEST(a_function_that_uses_openmp_is_built_with_it),
         WORKSPACE_TEST(scratch_arrays_and_a_returned_time_are_not_compared),
+        WORKSPACE_TEST(one_large_output_does_not_hide_the_others),
+        WORKSPACE_TEST(arguments_that_hide_mistakes_are_refused_or_pointed_out),
+        WORKSPACE_TEST(a_float_from_a_function_that_cannot_write_is_its_result),
         WORKSPACE_TEST(the_header_has_a_part_for_each_device),
         WORKSPACE_TEST(an_interrupted_run_resumes),
         WORKSPACE_TEST(bad_input_is_refused_with_its_cause),

@@ -3,6 +3,8 @@
 #include "tests/support/problems.h"
 #include "tests/support/queues.h"
 
+#include <sys/stat.h>
+
 #define IN_OPENCL "`Language`: `OpenCL`, `KernelName`: `k`, `KernelFile`: `k.cl`, `GlobalSize`: {`X`: `64`}, "
 #define TUNE "whet tune p.json --strategy exhaustive --evaluations 20"
 
@@ -105,6 +107,34 @@ static void a_winner_with_local_memory_and_a_header_of_its_own_goes_into_product
     whet_function_free(function);
 }
 
+static void a_header_beside_the_problem_is_part_of_the_kernel(void **state)
+{
+    assert_int_equal(mkdir("kernels", 0777), 0);
+    write_file("value.h", "#define VALUE 2\n");
+    write_file("kernels/k.cl",
+               "#include \"value.h\"\n__kernel void k(__global int *y) { y[get_global_id(0)] = VALUE; }\n");
+    write_problem(*state, PARAMETER("MODE", "[0]"),
+                  IN_OPENCL "`LocalSize`: {`X`: 8}, `Arguments`: [" VECTOR("y", "int32", ZEROS) "]");
+    edit_file(*state, "p.json", "k.cl", "kernels/k.cl");
+    run_expecting(*state, 0, TUNE);
+    edit_file(*state, "value.h", "2", "3");
+    assert_contains(run_expecting(*state, 1, "whet check config.json").out, "has changed since it was tuned");
+}
+
+static void a_device_or_search_that_is_not_used_is_said_so(void **state)
+{
+    write_file("k.cl", "__kernel void k(__global int *y) { y[get_global_id(0)] = 1; }\n");
+    write_problem(*state, PARAMETER("MODE", "[0]"),
+                  IN_OPENCL
+                  "`Device`: {`DeviceId`: 0}, `LocalSize`: {`X`: 8}, `Arguments`: [" VECTOR("y", "int32", ZEROS) "]");
+    assert_lacks(run_expecting(*state, 0, TUNE).err, "its Device");
+    edit_file(*state, "p.json", "\"DeviceId\": 0", "\"Name\": \"abacus\"");
+    edit_file(*state, "p.json", "{", "{\"Search\": {\"Name\": \"MCMC\"}, ");
+    const char *notes = run_expecting(*state, 0, "whet tune p.json").err;
+    assert_contains(notes, "its Device is not here");
+    assert_contains(notes, "its Search is not used");
+}
+
 static void the_example_agrees_with_its_reference(void **state)
 {
     copy_example(*state, "matmul.cl");
@@ -121,6 +151,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WORKSPACE_TEST(each_failure_is_recorded_and_none_is_blamed_on_whet),
         WORKSPACE_TEST(a_winner_with_local_memory_and_a_header_of_its_own_goes_into_production),
+        WORKSPACE_TEST(a_header_beside_the_problem_is_part_of_the_kernel),
+        WORKSPACE_TEST(a_device_or_search_that_is_not_used_is_said_so),
         WORKSPACE_TEST(the_example_agrees_with_its_reference),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
