@@ -29,6 +29,8 @@ static const char *examine_output(Bench *bench, const Expectation *expectation)
         return arena_format(bench->arena, "%s passes as it was filled", name);
 
     Scalar scalar = slot_parameter(sample, slot)->scalar;
+    if (is_result && number_load(scalar, expected) == 0)
+        return "the result is 0, as a mere status would be";
     size_t width = (size_t)scalar_bytes(scalar), count = sample->layout->slots[slot].bytes / width, kept = 0, lost = 0;
     for (size_t at = 0; at < count * width; at += width) {
         bool is_kept = !is_result && !memcmp(input + at, expected + at, width);
@@ -68,7 +70,7 @@ const char *standard_find_blind_spots(Bench *bench)
         return text_string(&text);
     }
     FOR_EACH (fault, faults)
-        bench_note(bench, *fault);
+        bench_note(bench, arena_format(bench->arena, "%s, so its check shows little", *fault));
     for (int slot = 0; slot < arguments->program->parameters.count; slot++)
         if (arguments->program->parameters.items[slot].constant && has_one_value(&bench->tuned.sample, slot))
             bench_note(bench, arena_format(bench->arena,

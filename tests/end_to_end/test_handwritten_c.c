@@ -180,6 +180,8 @@ static void arguments_that_hide_mistakes_are_refused_or_pointed_out(void **state
     write_problem(*state, PARAMETER("MODE", "[0]"), IN_C USUAL_ARGUMENTS);
     edit_file(*state, "p.json", "Random", "Constant");
     assert_contains(run_expecting(*state, 2, TUNE).err, "would pass for right: `y` passes as it was filled");
+    write_file("f.c", "int f(int n, float *x, float *y) { return 0; }\n");
+    assert_contains(run_expecting(*state, 2, TUNE).err, "filled; the result is 0");
     write_file("f.c", DOUBLING("for (int i = 0; i < n; i++) y[i] /= x[i];"));
     assert_contains(run_expecting(*state, 2, TUNE).err, "`y` gets nothing but NaN");
     write_file("f.c", DOUBLING("y[0] = 1; y[1] /= x[1];"));
