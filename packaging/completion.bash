@@ -5,10 +5,17 @@ _whet_words() {
     mapfile -t COMPREPLY < <(compgen -W "$1" -- "$current")
 }
 
-# Offers what may stand for a placeholder of the help, such as FILE.c, FOLDER or host|device.
+# Offers what may stand for a placeholder of the help, such as FILE.c|PROBLEM.json, FOLDER or host|device.
 _whet_value() {
     local kinds=(-f)
     case $1 in
+    *.*\|*.*)
+        _whet_value "${1%%|*}"
+        local first=("${COMPREPLY[@]}")
+        _whet_value "${1#*|}"
+        mapfile -t COMPREPLY < <(printf '%s\n' "${first[@]}" "${COMPREPLY[@]}" | sed '/^$/d' | sort -u)
+        return
+        ;;
     *\|*)
         _whet_words "$(sed 's/\[[^]]*\]//g; s/|/ /g' <<<"$1")"
         return
@@ -43,7 +50,7 @@ _whet() {
         [[ ${COMP_WORDS[--at]} == -* ]] || ((at--))
     done
     [[ $help =~ $'\n  '"${COMP_WORDS[at]}"' '([^ ]+) ]] && value=${BASH_REMATCH[1]}
-    [[ $help =~ ^'usage: whet '[^\ ]+' '\[?([A-Z][A-Za-z.]*) ]] && operand=${BASH_REMATCH[1]%...}
+    [[ $help =~ ^'usage: whet '[^\ ]+' '\[?([A-Z][A-Za-z.|]*) ]] && operand=${BASH_REMATCH[1]%...}
 
     if [[ ${value-} ]]; then
         _whet_value "$value"

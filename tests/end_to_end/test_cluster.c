@@ -282,8 +282,9 @@ static void ranks_without_its_files_tune_a_hand_written_kernel(void **state)
         copy_example(*state, FILES[index]);
     assert_false(mkdir("empty", 0777));
     Ran ran = run_expecting(*state, 0,
-                            MPIRUN "-n 1 whet tune matmul.json --reference matmul_reference.c --choose TILE=8 "
-                                   "--evaluations 2 : -n 2 -wdir empty whet tune absent.c");
+                            "env WHET_MPI=1 " MPIRUN
+                            "-n 1 whet tune matmul.json --reference matmul_reference.c --choose TILE=8 "
+                            "--evaluations 2 : -n 2 -wdir empty whet tune absent.c");
     assert_contains(ran.out, "the best of 2 trials");
     assert_contains(ran.out, "TILE=8");
     assert_lacks(ran.err, "warning");

@@ -152,7 +152,8 @@ static void bash_completes_commands_options_and_values(void **state)
     assert_completes(workspace, "tune --input x = ''", "folder,x.npy");
     assert_completes(workspace, "tune --dump ''", "folder");
     assert_completes(workspace, "tune --budget ''", "");
-    assert_completes(workspace, "tune --json ''", "folder,my kernel.c");
+    assert_completes(workspace, "tune --json ''", "config.json,folder,my kernel.c");
+    assert_completes(workspace, "capture ''", "folder,my kernel.c");
     assert_completes(workspace, "emit ''", "config.json,folder");
     assert_completes(workspace, "tune f.c -- --bud", "");
     assert_completes(workspace, "nonsense ''", "");
