@@ -1,9 +1,10 @@
 /* Products of matrices and their kin. A tile of results stays in registers, a few rows of a few vectors, so that each
  * value that is loaded serves many of them. Large ones go through blocks and packed panels that stay in the caches. */
+#include "specializers/blocks.h"
 #include "specializers/cpu.h"
 #include "specializers/products.h"
 
-enum { MOST_PRODUCTS = 16, TASKS_A_CORE = 16, MOST_ROWS = 12, WIDEST_VECTOR = 64 };
+enum { MOST_PRODUCTS = 16, MOST_ROWS = 12, WIDEST_VECTOR = 64 };
 
 typedef struct {
     const whet_loop *top;    /* of the loops that now have their lanes */
@@ -17,11 +18,6 @@ typedef struct {
     Tiled tiled[MOST_PRODUCTS];
     int count;
 } Plan;
-
-static long divide_up(long a, long b)
-{
-    return (a + b - 1) / b;
-}
 
 /* As many results as the registers hold beside one step's operands. */
 static whet_block_shape choose_registers(const Plan *plan, const whet_loop *depth, Layout layout)
@@ -43,29 +39,9 @@ static whet_block_shape choose_registers(const Plan *plan, const whet_loop *dept
     return (whet_block_shape){.rows = together, .lanes = lanes, .vectors = vectors};
 }
 
-/* A panel should take half of the second cache at most. Longer blocks pack it less often, but leave fewer to share. */
-static void choose_blocks(const Plan *plan, const whet_loop *depth, Layout layout, whet_block_shape *shape)
-{
-    whet_stride stride;
-    long step_bytes = (long)shape->vectors * whet_vector_bytes(plan->device) *
-                      arrays_along(depth, layout.columns, &stride) * (iterations_in(depth) / whet_trips(depth)),
-         room = second_cache(plan->device) / 2 / (step_bytes > 0 ? step_bytes : 1);
-    if (whet_trips(depth) > room / 4)
-        shape->depth = whet_choose(plan->variant, whet_at(depth, "depth"), WHET_VALUES(8, 32, 128, 256, 512, 1024, 0),
-                                   whet_trips(depth) <= room ? 0 : (int)(room / 2) + 8);
-    long groups = divide_up(whet_trips(layout.rows), shape->rows),
-         panels = divide_up(whet_trips(layout.columns), (long)shape->lanes * shape->vectors),
-         preferred = groups * panels / TASKS_A_CORE / whet_cores(plan->device);
-    shape->groups = groups <= 32
-                        ? 32
-                        : whet_choose(plan->variant, whet_at(layout.rows, "groups"), WHET_VALUES(16, 32, 64, 128, 256),
-                                      preferred < 32    ? 32
-                                      : preferred > 128 ? 128
-                                                        : (int)preferred);
-}
-
 /* The loops that pack, start and finish go along the columns too. */
-static void give_lanes_to_copies(whet_variant *variant, const whet_loop *loop, const whet_loop *kernel, int lanes)
+static void give_lanes_to_copies(whet_variant *variant, const whet_loop *loop, const whet_loop *const kernels[2],
+                                 int lanes)
 {
     if (whet_is_innermost(loop)) {
         whet_attempt(variant);
@@ -73,8 +49,38 @@ static void give_lanes_to_copies(whet_variant *variant, const whet_loop *loop, c
         whet_keep(variant);
     }
     for (whet_loop *const *inner = whet_inner_loops(loop); *inner; inner++)
-        if (*inner != kernel)
-            give_lanes_to_copies(variant, *inner, kernel, lanes);
+        if (*inner != kernels[0] && *inner != kernels[1])
+            give_lanes_to_copies(variant, *inner, kernels, lanes);
+}
+
+/* The rows of the nest that takes the full tiles, or null. Without one, the first nest there sets variables in two
+ * loops, or takes steps whose bounds move with the rows. */
+static const whet_loop *full_tiles(const whet_loop *rows)
+{
+    const whet_loop *first = whet_inner_loops(whet_parent(rows))[0];
+    return first == rows || whet_is_uneven(first) || whet_is_innermost(whet_inner_loops(first)[0]) ? 0 : first;
+}
+
+/* Returns the loop over the blocks; or null, with nothing done. */
+static const whet_loop *block_in_strips(const Plan *plan, Layout layout, Blocks blocks)
+{
+    whet_variant *variant = plan->variant;
+    whet_block_shape shape = blocks.shape;
+    whet_attempt(variant);
+    const whet_loop *top =
+                        whet_block_in_strips(variant, layout.rows, layout.columns, shape, blocks.strips, blocks.bunch),
+                    *full = top ? full_tiles(layout.rows) : 0;
+    if (full) {
+        const whet_loop *columns = whet_inner_loops(full)[0];
+        whet_use_lanes(variant, columns, shape.lanes, shape.vectors);
+        whet_use_lanes(variant, full, 1, shape.rows);
+        whet_attempt(variant);
+        whet_fetch_ahead(variant, columns);
+        whet_offer(variant, whet_at(layout.columns, "fetch_ahead"), !shape.depth);
+    }
+    if (top)
+        give_lanes_to_copies(variant, top, (const whet_loop *[]){layout.rows, full}, shape.lanes);
+    return whet_keep(variant) ? top : 0;
 }
 
 static void tile(Plan *plan, const Product *product)
@@ -94,10 +100,13 @@ static void tile(Plan *plan, const Product *product)
     Tiled tiled = {layout.columns, 0};
     whet_attempt(variant);
     if (layout.packs) {
-        choose_blocks(plan, depth, layout, &shape);
-        tiled.top = whet_block(variant, layout.rows, layout.columns, shape);
+        Blocks blocks = choose_blocks(variant, plan->device, depth, layout, shape);
+        tiled.top = blocks.strips ? block_in_strips(plan, layout, blocks) : 0;
+        if (!tiled.top) {
+            tiled.top = whet_block(variant, layout.rows, layout.columns, blocks.shape);
+            give_lanes_to_copies(variant, tiled.top, (const whet_loop *[]){layout.rows, 0}, shape.lanes);
+        }
         tiled.panels = whet_inner_loops(tiled.top)[0];
-        give_lanes_to_copies(variant, tiled.top, layout.rows, shape.lanes);
     }
     whet_use_lanes(variant, layout.columns, shape.lanes, shape.vectors);
     if (!whet_keep(variant))

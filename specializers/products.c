@@ -1,6 +1,7 @@
 #include "specializers/products.h"
 
 enum { DEEPEST = 12, FEWEST_ROWS = 4, FEWEST_STEPS = 4, ROWS_WORTH_PACKING = 24, ROWS_WORTH_GATHERING = 8 };
+enum { WIDEST_PANEL = 32 }; /* in vectors */
 
 int arrays_along(const whet_loop *depth, const whet_loop *loop, whet_stride *worst)
 {
@@ -20,6 +21,16 @@ long iterations_in(const whet_loop *depth)
     for (; depth; depth = whet_inner_loops(depth)[0])
         steps *= (double)whet_trips(depth);
     return steps < 1e15 ? (long)steps : (long)1e15;
+}
+
+bool has_rows_side_by_side(const whet_loop *depth, const whet_loop *rows)
+{
+    while (!whet_is_innermost(depth))
+        depth = whet_inner_loops(depth)[0];
+    for (whet_array *const *array = whet_arrays(depth); *array; array++)
+        if (whet_stride_of(rows, *array) == WHET_CONTIGUOUS && whet_stride_of(depth, *array) == WHET_FAR)
+            return true;
+    return false;
 }
 
 static bool stores_along(const whet_loop *loop)
@@ -55,6 +66,8 @@ static double cost_of(const whet_device *device, const whet_loop *depth, Layout 
         return 0;
     double packing = !layout->packs ? 0 : (double)(in_order ? 2 : lanes) / (double)rows,
            storing = (double)(stores_along(layout->columns) ? 2 : 2 * lanes) / (double)steps;
+    if (layout->packs && has_rows_side_by_side(depth, layout->rows))
+        packing += (double)(2 * lanes) / (double)(columns < WIDEST_PANEL * lanes ? columns : WIDEST_PANEL * lanes);
     long padded = (columns + lanes - 1) / lanes * lanes;
     return (1 + packing + storing) * (double)padded / (double)columns;
 }

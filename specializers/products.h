@@ -29,6 +29,9 @@ bool would_be_product(whet_variant *variant, const whet_device *device, const wh
 /* How many arrays `depth` reads that move along `loop`; with `worst`, also their worst stride. */
 int arrays_along(const whet_loop *depth, const whet_loop *loop, whet_stride *worst);
 
+/* Whether `depth` reads an array that lies along the rows, so that its own steps are far apart. */
+bool has_rows_side_by_side(const whet_loop *depth, const whet_loop *rows);
+
 /* A loop is inside itself. */
 bool is_inside(const whet_loop *inner, const whet_loop *outer);
 

@@ -243,12 +243,32 @@ static bool count_node(const Expr *expr, void *data)
     return expr->kind != EXPR_ELEMENT;
 }
 
-/* The schedule for the iterations that `loop`'s own leaves over: one vector at a time, and then the narrowest ones. */
+static bool find_loop_within(const Stmt *stmt, void *data)
+{
+    *(bool *)data |= stmt->kind == STMT_FOR;
+    return true;
+}
+
+/* Whether these are the rows of a tile in registers. One of them alone would wait on its own results. */
+static bool is_tall_tile(const Stmt *loop)
+{
+    const Schedule *schedule = &loop->loop.schedule;
+    const Stmt *columns = only_inner_loop(loop);
+    bool deep = false;
+    if (columns && columns->loop.schedule.lanes > 1 && !columns->loop.schedule.reductions.count)
+        stmt_visit(columns->loop.body, find_loop_within, &deep);
+    return deep && schedule->lanes < 2 && schedule->copies > 3 && !schedule->reductions.count;
+}
+
+/* The schedule for the iterations that `loop`'s own leaves over: one vector at a time, and then the narrowest ones; or
+ * two rows of a tile at a time. */
 static Schedule narrower(const Stmt *loop, bool one_vector)
 {
     const Schedule *schedule = &loop->loop.schedule;
     int nodes = 0, narrowest = NARROWEST_BYTES / widest_value(loop);
     stmt_visit_exprs(loop->loop.body, count_node, &nodes);
+    if (nodes <= LARGEST_REPEATED_BODY && is_tall_tile(loop))
+        return (Schedule){.copies = 2};
     if (nodes > LARGEST_REPEATED_BODY || schedule->lanes < 2)
         return (Schedule){0};
     int lanes = one_vector ? schedule->lanes : narrowest < schedule->lanes ? narrowest : 0;
@@ -273,6 +293,15 @@ static bool fills_its_vectors(Arena *arena, const Stmt *loop)
     return fills;
 }
 
+static bool is_one_step(Arena *arena, const Stmt *loop)
+{
+    const Schedule *schedule = &loop->loop.schedule;
+    long span = 0;
+    return !schedule->streaming && !schedule->apart &&
+           constant_difference(arena, loop->loop.upper, loop->loop.lower, &span) &&
+           span == loop->loop.step * schedule->copies * (schedule->lanes > 1 ? schedule->lanes : 1);
+}
+
 /* A `repeated` loop may be short, so that its first and last few iterations matter. */
 static const Stmt *lower_loop(Arena *arena, const Stmt *loop, bool repeated)
 {
@@ -284,6 +313,8 @@ static const Stmt *lower_loop(Arena *arena, const Stmt *loop, bool repeated)
              repeated && *stmt == parts.head ? rescheduled(arena, *stmt, narrower(loop, false)) : *stmt);
     PUSH(arena, statements, parts.main);
     stmts_splice(arena, &statements, stmt_block(arena, parts.after));
+    if (repeated && is_one_step(arena, loop))
+        return stmt_block(arena, statements);
     if (!fills_its_vectors(arena, loop)) {
         PUSH(arena, statements,
              repeated ? rescheduled(arena, parts.rest, narrower(loop, schedule->copies > 1)) : parts.rest);

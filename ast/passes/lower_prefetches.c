@@ -1,5 +1,6 @@
 /* Loops that go over a row one after another leave memory idle while they work from the cache. One of them can fetch
- * what comes next: the arrays of the later loops in this row, and its own and those of the earlier ones in the next. */
+ * what comes next: the arrays of the later loops in this row, and its own and those of the earlier ones in the next.
+ * A tile in registers fetches the results of the tile below it. */
 #include "ast/analysis/access.h"
 #include "ast/passes/lower_host.h"
 #include "ast/passes/vectorize.h"
@@ -22,7 +23,8 @@ ExprList elements_ahead(Arena *arena, const Stmt *rows, const Stmt *loop)
     const Expr *row = expr_variable(arena, rows->loop.iterator);
     ExprList elements = {0};
     SymbolList seen = {0};
-    bool later = false;
+    bool later = false, is_tile = stmt_loops(arena, loop->loop.body).count && rows->loop.schedule.copies > 1;
+    long ahead = rows->loop.step * (is_tile ? rows->loop.schedule.copies : 1);
     FOR_EACH (other, rows->loop.body->block.statements) {
         AccessList accesses = (*other)->kind == STMT_FOR ? stmt_accesses(arena, *other, NULL) : (AccessList){0};
         FOR_EACH (access, accesses) {
@@ -32,7 +34,7 @@ ExprList elements_ahead(Arena *arena, const Stmt *rows, const Stmt *loop)
             const Expr *element = expr_replace(arena, access->element, expr_variable(arena, (*other)->loop.iterator),
                                                expr_variable(arena, loop->loop.iterator));
             if (!later)
-                element = expr_replace(arena, element, row, fold_constant(arena, OP_ADD, row, rows->loop.step));
+                element = expr_replace(arena, element, row, fold_constant(arena, OP_ADD, row, ahead));
             PUSH(arena, elements, simplify(arena, element));
         }
         later = later || *other == loop;

@@ -1,6 +1,7 @@
 #include "ast/passes/packing.h"
 
 #include "ast/analysis/cost.h"
+#include "ast/passes/vectorize.h"
 #include "ast/simplify.h"
 #include "ast/walk.h"
 
@@ -15,7 +16,8 @@ typedef struct {
     const Contraction *contraction;
     const Expr *trips;
     PanelColumns columns;
-    const Expr *guard; /* the condition of the guard that is being packed, or NULL */
+    const BunchRows *rows; /* if it packs by row instead */
+    const Expr *guard;     /* the condition of the guard that is being packed, or NULL */
     LIST(Panel) panels;
     StmtList statements;
 } Packer;
@@ -35,33 +37,63 @@ static const Stmt *at_each_step(Arena *arena, StmtList loops, const Stmt *nest, 
     return nest;
 }
 
+static const Stmt *in_each_strip(const Packer *packer, const Stmt *stmt, const char *suffix)
+{
+    const Stmt *strips = packer->columns.strips;
+    return strips ? loop_like(packer->arena, strips, strips->loop.lower, strips->loop.upper, stmt, suffix) : stmt;
+}
+
 static const Stmt *fill(const Packer *packer, StmtList loops, const Expr *element, const Expr *value, const Expr *begin,
                         const Expr *end, const char *suffix)
 {
     Arena *arena = packer->arena;
-    const Stmt *store = stmt_assign(arena, loops.items[0]->location, element, value);
-    return at_each_step(arena, loops, loop_like(arena, packer->contraction->columns, begin, end, store, suffix),
-                        suffix);
+    const Stmt *store = stmt_assign(arena, loops.items[0]->location, element, value),
+               *side = packer->rows ? packer->contraction->rows : packer->contraction->columns;
+    return at_each_step(arena, loops, loop_like(arena, side, begin, end, store, suffix), suffix);
 }
 
-/* Declares an array with an element for each step of the loops, and perhaps for each column. Returns that element. */
-static const Expr *new_buffer(Packer *packer, const char *name, Type type, StmtList loops, bool by_column)
+/* Goes through all the strips at each step, and so along memory. Whole strips have a loop of constant length. */
+static const Stmt *fill_across_strips(const Packer *packer, StmtList loops, const Expr *element, const Expr *value)
 {
     Arena *arena = packer->arena;
+    const PanelColumns *strip = &packer->columns;
+    const Stmt *columns = packer->contraction->columns;
+    Location location = loops.items[0]->location;
+    const Expr *limit = fold_constant(arena, OP_ADD, strip->first, strip->width),
+               *is_whole = fold(arena, OP_AND, fold(arena, OP_LESS_EQUAL, strip->begin, strip->first),
+                                fold(arena, OP_LESS_EQUAL, limit, strip->end));
+    const Stmt *whole = loop_like(arena, columns, strip->first, limit, stmt_assign(arena, location, element, value),
+                                  "pack_whole"),
+               *part = loop_like(arena, columns, strip->begin, strip->end, stmt_assign(arena, location, element, value),
+                                 "pack");
+    return at_each_step(arena, loops, in_each_strip(packer, stmt_if(arena, location, is_whole, whole, part), "pack"),
+                        "pack");
+}
+
+/* Declares an array with an element for each strip and each step of the loops, and perhaps for each column or row.
+ * Returns that element. */
+static const Expr *new_buffer(Packer *packer, const char *name, Type type, StmtList loops, bool across)
+{
+    Arena *arena = packer->arena;
+    const Contraction *contraction = packer->contraction;
     Symbol *buffer = symbol_new(arena, name, STORAGE_LOCAL, type);
     const Expr *subscripts[MAX_RANK];
+    if (packer->columns.strips) {
+        subscripts[0] = expr_variable(arena, packer->columns.strips->loop.iterator);
+        buffer->dimensions[buffer->rank++] = expr_index(arena, packer->columns.most_strips);
+    }
     FOR_EACH (loop, loops) {
         subscripts[buffer->rank] =
             fold(arena, OP_SUBTRACT, expr_variable(arena, (*loop)->loop.iterator), (*loop)->loop.lower);
-        buffer->dimensions[buffer->rank] =
-            buffer->rank ? most_trips(arena, packer->region, packer->contraction, *loop) : packer->trips;
-        buffer->rank++;
+        buffer->dimensions[buffer->rank++] =
+            loop != loops.items ? most_trips(arena, packer->region, contraction, *loop) : packer->trips;
     }
-    if (by_column) {
-        subscripts[buffer->rank] =
-            fold(arena, OP_SUBTRACT, expr_variable(arena, packer->contraction->columns->loop.iterator),
-                 packer->columns.first);
-        buffer->dimensions[buffer->rank++] = expr_index(arena, packer->columns.width);
+    if (across) {
+        const BunchRows *rows = packer->rows;
+        const Stmt *side = rows ? contraction->rows : contraction->columns;
+        subscripts[buffer->rank] = fold(arena, OP_SUBTRACT, expr_variable(arena, side->loop.iterator),
+                                        rows ? rows->begin : packer->columns.first);
+        buffer->dimensions[buffer->rank++] = expr_index(arena, rows ? rows->most : packer->columns.width);
     }
     PUSH(arena, packer->statements, stmt_declare(arena, loops.items[0]->location, buffer, NULL));
     return expr_element(arena, buffer, subscripts);
@@ -73,16 +105,45 @@ static const Expr *zero_like(Arena *arena, const Expr *value)
     return scalar_is_float(scalar) ? expr_real(arena, scalar, 0) : expr_integer(arena, scalar, 0);
 }
 
-static const Expr *new_panel(Packer *packer, const Expr *value, const char *name, StmtList loops)
+static bool lies_along(Arena *arena, const Expr *element, const Stmt *loop)
+{
+    SymbolList varying = {0};
+    PUSH(arena, varying, loop->loop.iterator);
+    return is_contiguous(arena, element, loop->loop.iterator, 1, varying);
+}
+
+static const Expr *new_panel(Packer *packer, const Expr *value, const Expr *source, StmtList loops)
 {
     Arena *arena = packer->arena;
     const PanelColumns *columns = &packer->columns;
-    const Expr *element = new_buffer(packer, arena_format(arena, "%s_panel", name), value->type, loops, true);
+    const Expr *element =
+        new_buffer(packer, arena_format(arena, "%s_panel", source->symbol->name), value->type, loops, true);
     const Stmt *clear =
         fill(packer, loops, element, zero_like(arena, value), columns->first, columns->padded_end, "clear");
-    PUSH(arena, packer->statements, stmt_if(arena, loops.items[0]->location, columns->is_ragged, clear, NULL));
-    PUSH(arena, packer->statements, fill(packer, loops, element, value, columns->begin, columns->end, "pack"));
+    PUSH(arena, packer->statements,
+         in_each_strip(packer, stmt_if(arena, loops.items[0]->location, columns->is_ragged, clear, NULL), "clear"));
+    PUSH(
+        arena, packer->statements,
+        columns->strips && lies_along(arena, source, packer->contraction->columns)
+            ? fill_across_strips(packer, loops, element, value)
+            : in_each_strip(packer, fill(packer, loops, element, value, columns->begin, columns->end, "pack"), "pack"));
     return element;
+}
+
+static const Expr *new_bunch(Packer *packer, const Expr *source, StmtList loops)
+{
+    Arena *arena = packer->arena;
+    const Expr *element =
+        new_buffer(packer, arena_format(arena, "%s_bunch", source->symbol->name), source->type, loops, true);
+    PUSH(arena, packer->statements,
+         fill(packer, loops, element, source, packer->rows->begin, packer->rows->end, "bunch"));
+    return element;
+}
+
+static bool fits_bunch(const Packer *packer, const Expr *expr, StmtList loops)
+{
+    return expr->kind == EXPR_ELEMENT && expr_uses(expr, loops.items[loops.count - 1]->loop.iterator) &&
+           lies_along(packer->arena, expr, packer->contraction->rows);
 }
 
 static const Expr *pack_expr(Packer *packer, const Expr *expr, StmtList loops)
@@ -90,9 +151,9 @@ static const Expr *pack_expr(Packer *packer, const Expr *expr, StmtList loops)
     Arena *arena = packer->arena;
     const Contraction *contraction = packer->contraction;
     const Expr *source = element_by_column(expr, contraction->columns->loop.iterator);
-    if (!source)
+    if (packer->rows ? !expr_uses(expr, contraction->rows->loop.iterator) || !expr->count : !source)
         return expr;
-    if (!fits_panel(contraction, expr)) {
+    if (!(packer->rows ? fits_bunch(packer, expr, loops) : fits_panel(contraction, expr))) {
         const Expr **operands = NEW_ARRAY(arena, const Expr *, expr->count);
         for (int k = 0; k < expr->count; k++)
             operands[k] = pack_expr(packer, expr->operands[k], loops);
@@ -104,7 +165,7 @@ static const Expr *pack_expr(Packer *packer, const Expr *expr, StmtList loops)
     FOR_EACH (panel, packer->panels)
         if (panel->innermost == innermost && expr_equal(panel->value, expr))
             return panel->element;
-    const Expr *element = new_panel(packer, expr, source->symbol->name, loops);
+    const Expr *element = packer->rows ? new_bunch(packer, expr, loops) : new_panel(packer, expr, source, loops);
     PUSH(arena, packer->panels, (Panel){expr, element, innermost});
     return element;
 }
@@ -122,8 +183,10 @@ static const Expr *new_mask(Packer *packer, const Stmt *guard, StmtList loops, c
                *passes = expr_binary(arena, OP_AND, exists, guard->branch.condition);
     *mask = new_buffer(packer, "passes", zero->type, loops, true);
     PUSH(arena, packer->statements,
-         fill(packer, loops, *mask, expr_select(arena, passes, expr_integer(arena, scalar, 1), zero), first, limit,
-              "mask"));
+         in_each_strip(packer,
+                       fill(packer, loops, *mask, expr_select(arena, passes, expr_integer(arena, scalar, 1), zero),
+                            first, limit, "mask"),
+                       "mask"));
 
     const Expr *count = new_buffer(packer, "passing", zero->type, loops, false),
                *sum = expr_variable(arena, symbol_new(arena, "count", STORAGE_LOCAL, zero->type));
@@ -132,7 +195,8 @@ static const Expr *new_mask(Packer *packer, const Stmt *guard, StmtList loops, c
     PUSH(arena, step, stmt_declare(arena, location, sum->symbol, zero));
     PUSH(arena, step, loop_like(arena, columns, first, limit, add, "count"));
     PUSH(arena, step, stmt_assign(arena, location, count, sum));
-    PUSH(arena, packer->statements, at_each_step(arena, loops, stmt_block(arena, step), "count"));
+    PUSH(arena, packer->statements,
+         in_each_strip(packer, at_each_step(arena, loops, stmt_block(arena, step), "count"), "count"));
     return count;
 }
 
@@ -213,12 +277,20 @@ static const Stmt *pack_stmt(Packer *packer, const Stmt *stmt, StmtList loops)
     return copy;
 }
 
+static Packed pack(Packer packer, const Stmt *depth)
+{
+    const Stmt *packed = pack_stmt(&packer, depth, (StmtList){0});
+    return (Packed){packer.statements, packed};
+}
+
 Packed pack_panels(Arena *arena, const Region *region, const Contraction *contraction, const Stmt *depth,
                    const Expr *trips, PanelColumns columns)
 {
-    Packer packer = {arena, region, contraction, trips, .columns = columns};
-    StmtList loops = {0};
-    PUSH(arena, loops, depth);
-    const Stmt *packed = loop_with_body(arena, depth, pack_stmt(&packer, depth->loop.body, loops));
-    return (Packed){packer.statements, packed};
+    return pack((Packer){arena, region, contraction, trips, .columns = columns}, depth);
+}
+
+Packed pack_rows(Arena *arena, const Region *region, const Contraction *contraction, const Stmt *depth,
+                 const Expr *trips, BunchRows rows)
+{
+    return pack((Packer){arena, region, contraction, trips, .rows = &rows}, depth);
 }

@@ -5,12 +5,20 @@
 
 #include "ast/passes/contraction.h"
 
-/* The columns of one panel. Those from `begin` to `end` exist; the others up to `padded_end` are filled with zeros. */
+/* The columns of one panel, or of one of its strips. Those from `begin` to `end` exist; the others up to `padded_end`
+ * are filled with zeros. */
 typedef struct {
     const Expr *first, *begin, *end, *padded_end;
     const Expr *is_ragged; /* there are such others */
     int width;             /* the most from `first` to `padded_end` */
+    const Stmt *strips;    /* the loop over them, with no body; or NULL */
+    int most_strips;
 } PanelColumns;
+
+typedef struct {
+    const Expr *begin, *end;
+    long most;
+} BunchRows;
 
 typedef struct {
     StmtList statements; /* declare and fill the panels */
@@ -20,6 +28,11 @@ typedef struct {
 /* `depth` is the contraction's inner loop, or a piece of it, and has at most `trips` iterations. */
 Packed pack_panels(Arena *arena, const Region *region, const Contraction *contraction, const Stmt *depth,
                    const Expr *trips, PanelColumns columns);
+
+/* The same for the elements that it reads by row, where those of neighbouring rows lie side by side. Their steps are
+ * then far apart, and a group of rows would use only a part of each cache line. */
+Packed pack_rows(Arena *arena, const Region *region, const Contraction *contraction, const Stmt *depth,
+                 const Expr *trips, BunchRows rows);
 
 /* A loop like `model`, with a new iterator in the place of its own, whose label ends in the suffix. */
 const Stmt *loop_like(Arena *arena, const Stmt *model, const Expr *lower, const Expr *upper, const Stmt *body,

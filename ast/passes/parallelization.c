@@ -209,7 +209,7 @@ const Region *fetch_ahead(Pass *pass, const Region *region, const Symbol *iterat
     const Stmt *loop = find_loop(pass, region, iterator), *rows = loop ? parent_of(pass, region, loop) : NULL;
     if (!loop)
         return NULL;
-    if (!rows || loop->loop.schedule.lanes < 2 || loop->loop.step != 1 || stmt_loops(pass->arena, loop).count > 1 ||
+    if (!rows || loop->loop.schedule.lanes < 2 || loop->loop.step != 1 ||
         !elements_ahead(pass->arena, rows, loop).count)
         return refuse(pass, loop->location, "cannot fetch ahead in loop `%s`: it does not go along rows in vectors",
                       iterator->label);

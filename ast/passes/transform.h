@@ -62,6 +62,7 @@ const Region *share_factors(Pass *pass, const Region *region, const Symbol *iter
 /* blocking.c. Sets `*blocks` to the iterator of the loop over blocks of rows. */
 typedef struct {
     int rows, groups, lanes, vectors, depth;
+    int strips, bunch; /* 0 for none */
 } BlockShape;
 
 const Region *block_contraction(Pass *pass, const Region *region, const Symbol *rows, const Symbol *columns,

@@ -32,20 +32,37 @@ bool whet_is_contraction(const whet_loop *rows, const whet_loop *columns)
     return find_contraction(&pass, rows->variant->region, rows->iterator, iterator_of(columns), &found);
 }
 
-whet_loop *whet_block(whet_variant *variant, const whet_loop *rows, const whet_loop *columns, whet_block_shape shape)
+static whet_loop *block(whet_variant *variant, const whet_loop *rows, const whet_loop *columns, BlockShape shape)
 {
-    SCRIPTED(variant, .loops = {rows, columns},
-             .numbers = {shape.rows, shape.groups, shape.lanes, shape.vectors, shape.depth});
+    Arena *arena = variant->arena;
     const Symbol *blocks = NULL;
     if (!begin_step(variant, STAGE) || !begin_step(variant, SPLIT) || !require_cpu(variant, "block a contraction"))
         return NULL;
     const Region *blocked =
-        block_contraction(&variant->pass, variant->region, iterator_of(rows), iterator_of(columns),
-                          (BlockShape){shape.rows, shape.groups, shape.lanes, shape.vectors, shape.depth}, &blocks);
-    end_step(variant, blocked, STAGE, "block loop %s by %ld, and pack panels of %ld along loop %s%s", label_of(rows),
-             (long)shape.rows * shape.groups, (long)shape.lanes * shape.vectors, label_of(columns),
-             shape.depth ? arena_format(variant->arena, ", %d deep", shape.depth) : "");
+        block_contraction(&variant->pass, variant->region, iterator_of(rows), iterator_of(columns), shape, &blocks);
+    end_step(variant, blocked, STAGE, "block loop %s by %ld, and pack panels of %ld along loop %s%s%s%s",
+             label_of(rows), (long)shape.rows * shape.groups, (long)shape.lanes * shape.vectors, label_of(columns),
+             shape.strips > 1 ? arena_format(arena, ", %d at a time", shape.strips) : "",
+             shape.bunch ? arena_format(arena, ", and bunches of %ld rows", (long)shape.rows * shape.bunch) : "",
+             shape.depth ? arena_format(arena, ", %d deep", shape.depth) : "");
     return variant->region ? loop_handle(variant, blocks) : NULL;
+}
+
+whet_loop *whet_block(whet_variant *variant, const whet_loop *rows, const whet_loop *columns, whet_block_shape shape)
+{
+    SCRIPTED(variant, .loops = {rows, columns},
+             .numbers = {shape.rows, shape.groups, shape.lanes, shape.vectors, shape.depth});
+    return block(variant, rows, columns,
+                 (BlockShape){shape.rows, shape.groups, shape.lanes, shape.vectors, shape.depth, 0, 0});
+}
+
+whet_loop *whet_block_in_strips(whet_variant *variant, const whet_loop *rows, const whet_loop *columns,
+                                whet_block_shape shape, int strips, int bunch)
+{
+    SCRIPTED(variant, .loops = {rows, columns},
+             .numbers = {shape.rows, shape.groups, shape.lanes, shape.vectors, shape.depth, strips, bunch});
+    return block(variant, rows, columns,
+                 (BlockShape){shape.rows, shape.groups, shape.lanes, shape.vectors, shape.depth, strips, bunch});
 }
 
 static long iterations_of(whet_variant *variant, StmtList loops)

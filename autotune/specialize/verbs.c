@@ -51,6 +51,8 @@
     X(share_factors, "ROWS", LOOP)                                                                                     \
     X(block, "ROWS COLUMNS rows groups lanes vectors depth", LOOP, OTHER,                                              \
       (whet_block_shape){N(0), N(1), N(2), N(3), N(4)})                                                                \
+    X(block_in_strips, "ROWS COLUMNS rows groups lanes vectors depth strips bunch", LOOP, OTHER,                       \
+      (whet_block_shape){N(0), N(1), N(2), N(3), N(4)}, N(5), N(6))                                                    \
     X(use_tiles, "TOP COLUMNS row_items column_items rows columns lanes depth matrix_units", LOOP, OTHER,              \
       (whet_tile_shape){N(0), N(1), N(2), N(3), N(4), N(5), N(6) != 0})                                                \
     X(tile_in_time, "TIME steps tile1 tile2 tile3 bands", LOOP, N(0), &N(1), N(4))                                     \

@@ -305,6 +305,13 @@ typedef struct {
  * whose body is the one over the panels. The nest's other loops end up around it. CPU only. */
 whet_loop *whet_block(whet_variant *variant, const whet_loop *rows, const whet_loop *columns, whet_block_shape shape);
 
+/* The same, but a panel has `strips` times as many columns, and each group of rows goes through its strips in turn.
+ * Unless the bounds of the inner loop move with the rows, full tiles have a nest of their own, with the whole body: the
+ * first one in the loop over the strips. With 0 strips there is neither. What neighbouring rows read side by side is
+ * packed too, for `bunch` groups at a time, unless that is 0. */
+whet_loop *whet_block_in_strips(whet_variant *variant, const whet_loop *rows, const whet_loop *columns,
+                                whet_block_shape shape, int strips, int bunch);
+
 /* A perfect nest of parallel loops around loops that read some values by column, and others by row. The columns are one
  * loop and those that move the same values, and the rows those that move only others. The rest are batches. */
 typedef struct {
@@ -387,8 +394,8 @@ void whet_set_copies_apart(whet_variant *variant, const whet_loop *loop);
  * CPU only. */
 void whet_stream_stores(whet_variant *variant, const whet_loop *loop);
 
-/* A loop with lanes along a row fetches what the loops after it need of this row, and the rest of the next. CPU only.
- */
+/* A loop with lanes along a row fetches what the loops after it need of this row, and the rest of the next. If it holds
+ * loops, it fetches for the next rows that run in lockstep. CPU only. */
 void whet_fetch_ahead(whet_variant *variant, const whet_loop *loop);
 
 /* On the CPU, the first and last vectors of a parallel loop with lanes overlap those between them, which are aligned.
