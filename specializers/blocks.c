@@ -1,56 +1,127 @@
 /* A panel stays in the second cache while the rows of a block go by. A taller block packs it less often, and a wider
- * panel reads the rows less often, but both leave the threads fewer tiles to share. */
+ * panel reads the rows less often, but both leave the threads fewer tasks to share. Pieces let a panel be wider, and
+ * cost a trip through memory for each result. The defaults are the sizes with the least waste, by a rough estimate. */
 #include "specializers/blocks.h"
 
 #include "specializers/cpu.h"
 
-enum { FEWEST_GROUPS = 32, MOST_GROUPS = 128, MOST_STRIPS = 16, BUNCH = 8 };
+enum { ANY = -1, FEW_GROUPS = 32, BUNCH = 8 };
 
-/* What a step should read of a panel, in bytes, so that rows need not come fast; and more, to repay their packing. */
-enum { WIDE_PANEL = 256, WIDER_PANEL = 1024 };
+/* In the time of one step of a tile in registers. */
+static const double PACKING = 1.5, GATHERING_A_LANE = 0.4, READING_ROWS = 0.3, PACKING_ROWS = 12, NEW_PIECE = 16,
+                    NEW_ROWS = 32;
 
-static long clamp(long value, long least, long most)
+typedef struct {
+    long trips, inner_steps; /* of the inner loop, and of the loops in each of its iterations */
+    long groups, strips;     /* in all */
+    double batches;          /* runs of the nest that threads can share */
+    double step_bytes;       /* of one strip, for an iteration of the inner loop */
+    double tile_bytes;       /* of the results in registers */
+    double packing, reading; /* what a step costs for a strip, and for a group of rows */
+    double cache_bytes;
+    int cores;
+} Problem;
+
+typedef struct {
+    int depth, strips, groups;
+} Sizes;
+
+#define DEPTHS WHET_VALUES(8, 32, 128, 256, 512, 1024, 0)
+#define STRIPS WHET_VALUES(1, 2, 3, 4, 6, 8, 12, 16, 32)
+#define GROUPS WHET_VALUES(16, 32, 64, 128, 256)
+
+static double least(long a, long b)
 {
-    return value < least ? least : value > most ? most : value;
+    return (double)(a < b ? a : b);
 }
 
-/* How many tiles in registers a thread should take at a time. */
-static long tiles_in_task(const whet_device *device, const whet_loop *depth, Layout layout, long tiles)
+static double waste_of(const Problem *problem, Sizes sizes)
 {
-    double all = (double)tiles;
-    for (const whet_loop *loop = whet_parent(depth); loop && whet_is_parallel(loop); loop = whet_parent(loop))
-        all *= loop == layout.rows || loop == layout.columns ? 1 : (double)whet_trips(loop);
-    all /= TASKS_A_CORE * whet_cores(device);
-    return all < MOST_GROUPS * MOST_STRIPS ? (long)all : (long)MOST_GROUPS * MOST_STRIPS;
+    long blocks = divide_up(problem->groups, sizes.groups), panels = divide_up(problem->strips, sizes.strips);
+    double steps = (double)problem->trips * (double)problem->inner_steps,
+           piece = sizes.depth ? least(sizes.depth, problem->trips) : (double)problem->trips,
+           width = least(sizes.strips, problem->strips), tasks = problem->batches * (double)blocks * (double)panels;
+    double waste = problem->packing * (double)blocks / (double)problem->groups +
+                   (problem->reading + NEW_ROWS / steps) * (double)panels / (double)problem->strips;
+    if (sizes.depth)
+        waste += NEW_PIECE * (double)divide_up(problem->trips, sizes.depth) / steps;
+
+    /* At the end, the other threads wait for half a task. */
+    waste += (problem->cores - 1) / tasks / 2;
+    if (tasks < problem->cores)
+        waste += problem->cores / tasks - 1;
+
+    double panel = piece * width * problem->step_bytes / (problem->cache_bytes * 5 / 8),
+           results = sizes.depth ? (double)sizes.groups * sizes.strips * problem->tile_bytes / problem->cache_bytes : 0;
+    return waste + (panel > 1 ? panel : 0) + (results > 1 ? results : 0);
+}
+
+static whet_values values_for(const int *given, whet_values all)
+{
+    return *given == ANY ? all : (whet_values){given, 1};
+}
+
+/* Fills in the sizes that are ANY. */
+static Sizes best_sizes(const Problem *problem, Sizes given)
+{
+    whet_values depths = values_for(&given.depth, DEPTHS), strips = values_for(&given.strips, STRIPS),
+                groups = values_for(&given.groups, GROUPS);
+    Sizes best = {depths.values[0], strips.values[0], groups.values[0]};
+    for (int d = 0; d < depths.count; d++)
+        for (int s = 0; s < strips.count; s++)
+            for (int g = 0; g < groups.count; g++) {
+                Sizes sizes = {depths.values[d], strips.values[s], groups.values[g]};
+                best = waste_of(problem, sizes) < waste_of(problem, best) ? sizes : best;
+            }
+    return best;
+}
+
+static long at_least_one(long count)
+{
+    return count > 1 ? count : 1;
+}
+
+static Problem problem_of(const whet_device *device, const whet_loop *depth, Layout layout, Blocks blocks)
+{
+    whet_block_shape tile = blocks.shape;
+    whet_stride stride;
+    int arrays = arrays_along(depth, layout.columns, &stride), strip_bytes = tile.vectors * whet_vector_bytes(device);
+    long width = (long)tile.lanes * tile.vectors;
+    Problem problem = {.trips = at_least_one(whet_trips(depth)),
+                       .groups = at_least_one(divide_up(whet_trips(layout.rows), tile.rows)),
+                       .strips = at_least_one(divide_up(whet_trips(layout.columns), width)),
+                       .batches = 1,
+                       .tile_bytes = tile.rows * strip_bytes,
+                       .packing = stride == WHET_CONTIGUOUS ? PACKING : GATHERING_A_LANE * tile.lanes,
+                       .reading = blocks.bunch ? PACKING_ROWS / (double)width : READING_ROWS / tile.vectors,
+                       .cache_bytes = (double)second_cache(device),
+                       .cores = whet_cores(device)};
+    problem.inner_steps = at_least_one(iterations_in(depth) / problem.trips);
+    problem.step_bytes = (double)problem.inner_steps * arrays * strip_bytes;
+    for (const whet_loop *loop = whet_parent(depth); whet_is_parallel(loop); loop = whet_parent(loop))
+        if (loop != layout.rows && loop != layout.columns)
+            problem.batches *= (double)at_least_one(whet_trips(loop));
+    return problem;
 }
 
 Blocks choose_blocks(whet_variant *variant, const whet_device *device, const whet_loop *depth, Layout layout,
                      whet_block_shape registers)
 {
     Blocks blocks = {.shape = registers};
-    whet_stride stride;
-    long trips = whet_trips(depth), strip_bytes = (long)registers.vectors * whet_vector_bytes(device),
-         step_bytes = strip_bytes * arrays_along(depth, layout.columns, &stride) * (iterations_in(depth) / trips),
-         room = second_cache(device) / 2 / (step_bytes > 0 ? step_bytes : 1);
-    long groups = divide_up(whet_trips(layout.rows), registers.rows),
-         strips = divide_up(whet_trips(layout.columns), (long)registers.lanes * registers.vectors),
-         task = tiles_in_task(device, depth, layout, groups * strips);
-
     if (has_rows_side_by_side(depth, layout.rows))
         blocks.bunch = whet_choose(variant, whet_at(layout.rows, "bunch"), WHET_VALUES(0, 4, 8, 16), BUNCH);
-    long useful = clamp(task / clamp(groups, 1, FEWEST_GROUPS), 1, strips < MOST_STRIPS ? strips : MOST_STRIPS),
-         needed = clamp((blocks.bunch ? WIDER_PANEL : WIDE_PANEL) / strip_bytes, 1, useful);
-    if (trips > room / 4 / needed)
-        blocks.shape.depth = whet_choose(variant, whet_at(depth, "depth"), WHET_VALUES(8, 32, 128, 256, 512, 1024, 0),
-                                         4 * trips * needed <= 5 * room ? 0 : (int)clamp(room / needed, 8, 512));
-    long piece = blocks.shape.depth && blocks.shape.depth < trips ? blocks.shape.depth : trips,
-         fit = clamp(5 * room / 4 / piece, 1, useful);
-    blocks.strips = whet_choose(variant, whet_at(layout.columns, "strips"), WHET_VALUES(1, 2, 3, 4, 6, 8, 12, 16, 0),
-                                (int)divide_up(strips, divide_up(strips, fit)));
-    blocks.shape.groups =
-        groups <= FEWEST_GROUPS
-            ? FEWEST_GROUPS
-            : whet_choose(variant, whet_at(layout.rows, "groups"), WHET_VALUES(16, 32, 64, 128, 256),
-                          (int)clamp(task / (blocks.strips ? blocks.strips : 1), FEWEST_GROUPS, MOST_GROUPS));
+    Problem problem = problem_of(device, depth, layout, blocks);
+    Sizes given = {ANY, ANY, problem.groups <= FEW_GROUPS ? FEW_GROUPS : ANY};
+    given.depth = best_sizes(&problem, given).depth;
+    if (given.depth || 8 * (double)problem.trips * problem.step_bytes > problem.cache_bytes)
+        given.depth = whet_choose(variant, whet_at(depth, "depth"), DEPTHS, given.depth);
+    given.strips = problem.strips == 1 ? 1
+                                       : whet_choose(variant, whet_at(layout.columns, "strips"), STRIPS,
+                                                     best_sizes(&problem, given).strips);
+    if (given.groups == ANY)
+        given.groups = whet_choose(variant, whet_at(layout.rows, "groups"), GROUPS, best_sizes(&problem, given).groups);
+    blocks.shape.depth = given.depth;
+    blocks.shape.groups = given.groups;
+    blocks.strips = given.strips;
     return blocks;
 }

@@ -4,8 +4,6 @@
 
 #include "specializers/products.h"
 
-enum { TASKS_A_CORE = 16 };
-
 /* The arguments of whet_block_in_strips. */
 typedef struct {
     whet_block_shape shape;

@@ -4,7 +4,7 @@
 #include "specializers/cpu.h"
 #include "specializers/products.h"
 
-enum { MOST_PRODUCTS = 16, MOST_ROWS = 12, WIDEST_VECTOR = 64 };
+enum { MOST_PRODUCTS = 16, TASKS_A_CORE = 16, MOST_ROWS = 12, WIDEST_VECTOR = 64 };
 
 typedef struct {
     const whet_loop *top;    /* of the loops that now have their lanes */
@@ -61,26 +61,47 @@ static const whet_loop *full_tiles(const whet_loop *rows)
     return first == rows || whet_is_uneven(first) || whet_is_innermost(whet_inner_loops(first)[0]) ? 0 : first;
 }
 
+/* Returns whether any of the loops that pack now fetches ahead. */
+static bool fetch_for_packing(whet_variant *variant, const whet_loop *loop, const whet_loop *groups)
+{
+    if (whet_is_innermost(loop)) {
+        whet_attempt(variant);
+        whet_fetch_ahead(variant, loop);
+        return whet_keep(variant);
+    }
+    bool fetches = false;
+    for (whet_loop *const *inner = whet_inner_loops(loop); *inner; inner++)
+        fetches |= *inner != groups && fetch_for_packing(variant, *inner, groups);
+    return fetches;
+}
+
 /* Returns the loop over the blocks; or null, with nothing done. */
-static const whet_loop *block_in_strips(const Plan *plan, Layout layout, Blocks blocks)
+static const whet_loop *block_in_strips(const Plan *plan, const whet_loop *depth, Layout layout, Blocks blocks)
 {
     whet_variant *variant = plan->variant;
     whet_block_shape shape = blocks.shape;
     whet_attempt(variant);
     const whet_loop *top =
                         whet_block_in_strips(variant, layout.rows, layout.columns, shape, blocks.strips, blocks.bunch),
-                    *full = top ? full_tiles(layout.rows) : 0;
+                    *full = top ? full_tiles(layout.rows) : 0, *full_columns = full ? whet_inner_loops(full)[0] : 0;
     if (full) {
-        const whet_loop *columns = whet_inner_loops(full)[0];
-        whet_use_lanes(variant, columns, shape.lanes, shape.vectors);
+        whet_use_lanes(variant, full_columns, shape.lanes, shape.vectors);
         whet_use_lanes(variant, full, 1, shape.rows);
-        whet_attempt(variant);
-        whet_fetch_ahead(variant, columns);
-        whet_offer(variant, whet_at(layout.columns, "fetch_ahead"), !shape.depth);
     }
-    if (top)
-        give_lanes_to_copies(variant, top, (const whet_loop *[]){layout.rows, full}, shape.lanes);
-    return whet_keep(variant) ? top : 0;
+    if (!whet_keep(variant))
+        return 0;
+    give_lanes_to_copies(variant, top, (const whet_loop *[]){layout.rows, full}, shape.lanes);
+    if (full) {
+        whet_attempt(variant);
+        whet_fetch_ahead(variant, full_columns);
+        whet_offer(variant, whet_at(layout.columns, "prefetch"), !shape.depth);
+    }
+    whet_attempt(variant);
+    if (whet_is_innermost(depth) && fetch_for_packing(variant, top, whet_parent(whet_parent(layout.rows))))
+        whet_offer(variant, whet_at(depth, "prefetch"), true);
+    else
+        whet_undo(variant);
+    return top;
 }
 
 static void tile(Plan *plan, const Product *product)
@@ -101,7 +122,7 @@ static void tile(Plan *plan, const Product *product)
     whet_attempt(variant);
     if (layout.packs) {
         Blocks blocks = choose_blocks(variant, plan->device, depth, layout, shape);
-        tiled.top = blocks.strips ? block_in_strips(plan, layout, blocks) : 0;
+        tiled.top = block_in_strips(plan, depth, layout, blocks);
         if (!tiled.top) {
             tiled.top = whet_block(variant, layout.rows, layout.columns, blocks.shape);
             give_lanes_to_copies(variant, tiled.top, (const whet_loop *[]){layout.rows, 0}, shape.lanes);

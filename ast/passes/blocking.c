@@ -120,8 +120,8 @@ static const Stmt *sweep_in_bunches(const Blocking *blocking, const Parts *parts
         return sweep(blocking, parts, blocking->rows, piece);
     const Symbol *bunches = iterator_over(arena, nest->rows, "bunch", "bunches");
     Range rows = tile_of(arena, bunches, height, blocking->rows.end);
-    Packed packed =
-        pack_rows(arena, blocking->region, nest, piece.depth, trips, (BunchRows){rows.begin, rows.end, height});
+    Packed packed = pack_rows(arena, blocking->region, nest, piece.depth, trips,
+                              (Stretch){rows.begin, rows.begin, rows.end, height});
     piece.depth = packed.depth;
     PUSH(arena, packed.statements, sweep(blocking, parts, rows, piece));
     return stmt_for(arena, blocking->location, bunches, blocking->rows.begin, blocking->rows.end, height,

@@ -13,8 +13,8 @@ const Stmt *lower_prefetches(Arena *arena, const Stmt *stmt);
 /* Whether the statement is such a declaration. */
 bool is_prefetch(const Stmt *stmt);
 
-/* The elements that `loop` can fetch for the other loops in `rows`, in terms of its own iterator. */
-ExprList elements_ahead(Arena *arena, const Stmt *rows, const Stmt *loop);
+/* The elements that `loop`, a node of `root`, can fetch for later rows and loops, in terms of its own iterator. */
+ExprList elements_ahead(Arena *arena, const Stmt *root, const Stmt *loop);
 
 /* After it: local arrays that are too large for a stack become scratch, with a part for each thread. */
 const Region *lower_buffers(Pass *pass, const Region *region);

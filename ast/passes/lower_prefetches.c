@@ -1,24 +1,27 @@
 /* Loops that go over a row one after another leave memory idle while they work from the cache. One of them can fetch
  * what comes next: the arrays of the later loops in this row, and its own and those of the earlier ones in the next.
- * A tile in registers fetches the results of the tile below it. */
+ * A tile in registers fetches the results of the tile below it, and a short row alone those some way down. */
 #include "ast/analysis/access.h"
 #include "ast/passes/lower_host.h"
 #include "ast/passes/vectorize.h"
+#include "ast/polynomial.h"
 #include "ast/simplify.h"
 #include "ast/walk.h"
+
+enum { SHORT_ROW = 256, SHORT_ROWS_AHEAD = 12 };
 
 /* Whether the address can be computed anywhere among the rows' statements, and moves along `loop` and with each row. */
 static bool is_streamed(Arena *arena, const Stmt *rows, const Stmt *loop, const Access *access)
 {
     const Expr *element = access->element, *offset = element_offset(arena, element);
     SymbolList changed = stmt_changed(arena, rows->loop.body);
-    return !element->symbol->table && element->symbol->storage != STORAGE_LOCAL &&
+    return !is_prefetch(access->stmt) && !element->symbol->table && element->symbol->storage != STORAGE_LOCAL &&
            !expr_may_fault(offset, (ExprList){0}) && expr_uses(offset, rows->loop.iterator) &&
            is_contiguous(arena, element, loop->loop.iterator, loop->loop.step, changed) &&
            (!access->write || !loop->loop.schedule.streaming);
 }
 
-ExprList elements_ahead(Arena *arena, const Stmt *rows, const Stmt *loop)
+static ExprList elements_of_next_row(Arena *arena, const Stmt *rows, const Stmt *loop)
 {
     const Expr *row = expr_variable(arena, rows->loop.iterator);
     ExprList elements = {0};
@@ -42,14 +45,51 @@ ExprList elements_ahead(Arena *arena, const Stmt *rows, const Stmt *loop)
     return later ? elements : (ExprList){0};
 }
 
+static bool is_short_and_alone(Arena *arena, const Stmt *block, const Stmt *loop)
+{
+    long length = 0;
+    return constant_difference(arena, loop->loop.upper, loop->loop.lower, &length) && length <= SHORT_ROW &&
+           stmt_loops(arena, block).count == 1;
+}
+
+/* The rows are the nearest loop around that does not just go on along the row. */
+static ExprList elements_of_later_row(Arena *arena, StmtList around, const Stmt *loop)
+{
+    AccessList accesses = stmt_accesses(arena, loop, NULL);
+    ExprList elements = {0};
+    FOR_EACH (access, accesses)
+        for (int k = around.count; k-- > 0;) {
+            const Stmt *rows = around.items[k];
+            if (!is_streamed(arena, rows, loop, access))
+                continue;
+            const Expr *row = expr_variable(arena, rows->loop.iterator),
+                       *later = fold_constant(arena, OP_ADD, row, SHORT_ROWS_AHEAD * rows->loop.step),
+                       *element = simplify(arena, expr_replace(arena, access->element, row, later));
+            if (!exprs_contain(elements, element))
+                PUSH(arena, elements, element);
+            break;
+        }
+    return elements;
+}
+
+ExprList elements_ahead(Arena *arena, const Stmt *root, const Stmt *loop)
+{
+    StmtList around = scope_loops(arena, scope_of(arena, root, loop)), path = stmt_path(arena, root, loop);
+    if (!around.count)
+        return (ExprList){0};
+    return is_short_and_alone(arena, path.items[path.count - 2], loop)
+               ? elements_of_later_row(arena, around, loop)
+               : elements_of_next_row(arena, around.items[around.count - 1], loop);
+}
+
 bool is_prefetch(const Stmt *stmt)
 {
     return stmt->kind == STMT_DECLARE && stmt->declare.value && expr_is(stmt->declare.value, OP_PREFETCH);
 }
 
-static const Stmt *with_prefetches(Arena *arena, const Stmt *rows, const Stmt *loop)
+static const Stmt *with_prefetches(Arena *arena, const Stmt *root, const Stmt *loop)
 {
-    ExprList elements = elements_ahead(arena, rows, loop);
+    ExprList elements = elements_ahead(arena, root, loop);
     StmtList statements = {0};
     FOR_EACH (element, elements)
         PUSH(arena, statements,
@@ -59,19 +99,14 @@ static const Stmt *with_prefetches(Arena *arena, const Stmt *rows, const Stmt *l
     return loop_with_body(arena, loop, stmt_block(arena, statements));
 }
 
-static const Stmt *lower_rows(Arena *arena, const Stmt *stmt, void *data)
-{
-    (void)data;
-    if (stmt->kind != STMT_FOR)
-        return stmt;
-    const Stmt *lowered = stmt;
-    FOR_EACH (loop, stmt->loop.body->block.statements)
-        if ((*loop)->kind == STMT_FOR && (*loop)->loop.schedule.prefetching)
-            lowered = stmt_replace(arena, lowered, *loop, with_prefetches(arena, stmt, *loop));
-    return lowered;
-}
-
 const Stmt *lower_prefetches(Arena *arena, const Stmt *stmt)
 {
-    return stmt_rewrite(arena, stmt, lower_rows, NULL);
+    StmtList loops = stmt_loops(arena, stmt);
+    FOR_EACH (each, loops) {
+        if (!(*each)->loop.schedule.prefetching)
+            continue;
+        const Stmt *loop = stmt_find_loop(stmt, (*each)->loop.iterator);
+        stmt = stmt_replace(arena, stmt, loop, with_prefetches(arena, stmt, loop));
+    }
+    return stmt;
 }

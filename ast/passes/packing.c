@@ -16,8 +16,8 @@ typedef struct {
     const Contraction *contraction;
     const Expr *trips;
     PanelColumns columns;
-    const BunchRows *rows; /* if it packs by row instead */
-    const Expr *guard;     /* the condition of the guard that is being packed, or NULL */
+    const Stretch *rows; /* if it packs by row instead */
+    const Expr *guard;   /* the condition of the guard that is being packed, or NULL */
     LIST(Panel) panels;
     StmtList statements;
 } Packer;
@@ -47,27 +47,29 @@ static const Stmt *fill(const Packer *packer, StmtList loops, const Expr *elemen
                         const Expr *end, const char *suffix)
 {
     Arena *arena = packer->arena;
-    const Stmt *store = stmt_assign(arena, loops.items[0]->location, element, value),
-               *side = packer->rows ? packer->contraction->rows : packer->contraction->columns;
-    return at_each_step(arena, loops, loop_like(arena, side, begin, end, store, suffix), suffix);
+    const Stmt *store = stmt_assign(arena, loops.items[0]->location, element, value);
+    return at_each_step(arena, loops, loop_like(arena, packer->contraction->columns, begin, end, store, suffix),
+                        suffix);
 }
 
-/* Goes through all the strips at each step, and so along memory. Whole strips have a loop of constant length. */
+/* Copies one step of a strip or a bunch. Most take a loop of constant length. */
+static const Stmt *copy_step(Arena *arena, const Stmt *side, const Expr *element, const Expr *value, Stretch stretch)
+{
+    const Expr *limit = fold_constant(arena, OP_ADD, stretch.first, stretch.length),
+               *is_whole = fold(arena, OP_AND, fold(arena, OP_LESS_EQUAL, stretch.begin, stretch.first),
+                                fold(arena, OP_LESS_EQUAL, limit, stretch.end));
+    const Stmt *whole = stmt_assign(arena, side->location, element, value), *part = stmt_copy(arena, whole);
+    return stmt_if(arena, side->location, is_whole, loop_like(arena, side, stretch.first, limit, whole, "pack_whole"),
+                   loop_like(arena, side, stretch.begin, stretch.end, part, "pack"));
+}
+
+/* Goes through all the strips at each step, and so along memory. */
 static const Stmt *fill_across_strips(const Packer *packer, StmtList loops, const Expr *element, const Expr *value)
 {
-    Arena *arena = packer->arena;
     const PanelColumns *strip = &packer->columns;
-    const Stmt *columns = packer->contraction->columns;
-    Location location = loops.items[0]->location;
-    const Expr *limit = fold_constant(arena, OP_ADD, strip->first, strip->width),
-               *is_whole = fold(arena, OP_AND, fold(arena, OP_LESS_EQUAL, strip->begin, strip->first),
-                                fold(arena, OP_LESS_EQUAL, limit, strip->end));
-    const Stmt *whole = loop_like(arena, columns, strip->first, limit, stmt_assign(arena, location, element, value),
-                                  "pack_whole"),
-               *part = loop_like(arena, columns, strip->begin, strip->end, stmt_assign(arena, location, element, value),
-                                 "pack");
-    return at_each_step(arena, loops, in_each_strip(packer, stmt_if(arena, location, is_whole, whole, part), "pack"),
-                        "pack");
+    const Stmt *step = copy_step(packer->arena, packer->contraction->columns, element, value,
+                                 (Stretch){strip->first, strip->begin, strip->end, strip->width});
+    return at_each_step(packer->arena, loops, in_each_strip(packer, step, "pack"), "pack");
 }
 
 /* Declares an array with an element for each strip and each step of the loops, and perhaps for each column or row.
@@ -89,11 +91,11 @@ static const Expr *new_buffer(Packer *packer, const char *name, Type type, StmtL
             loop != loops.items ? most_trips(arena, packer->region, contraction, *loop) : packer->trips;
     }
     if (across) {
-        const BunchRows *rows = packer->rows;
+        const Stretch *rows = packer->rows;
         const Stmt *side = rows ? contraction->rows : contraction->columns;
         subscripts[buffer->rank] = fold(arena, OP_SUBTRACT, expr_variable(arena, side->loop.iterator),
-                                        rows ? rows->begin : packer->columns.first);
-        buffer->dimensions[buffer->rank++] = expr_index(arena, rows ? rows->most : packer->columns.width);
+                                        rows ? rows->first : packer->columns.first);
+        buffer->dimensions[buffer->rank++] = expr_index(arena, rows ? rows->length : packer->columns.width);
     }
     PUSH(arena, packer->statements, stmt_declare(arena, loops.items[0]->location, buffer, NULL));
     return expr_element(arena, buffer, subscripts);
@@ -135,8 +137,8 @@ static const Expr *new_bunch(Packer *packer, const Expr *source, StmtList loops)
     Arena *arena = packer->arena;
     const Expr *element =
         new_buffer(packer, arena_format(arena, "%s_bunch", source->symbol->name), source->type, loops, true);
-    PUSH(arena, packer->statements,
-         fill(packer, loops, element, source, packer->rows->begin, packer->rows->end, "bunch"));
+    const Stmt *step = copy_step(arena, packer->contraction->rows, element, source, *packer->rows);
+    PUSH(arena, packer->statements, at_each_step(arena, loops, step, "bunch"));
     return element;
 }
 
@@ -290,7 +292,7 @@ Packed pack_panels(Arena *arena, const Region *region, const Contraction *contra
 }
 
 Packed pack_rows(Arena *arena, const Region *region, const Contraction *contraction, const Stmt *depth,
-                 const Expr *trips, BunchRows rows)
+                 const Expr *trips, Stretch rows)
 {
     return pack((Packer){arena, region, contraction, trips, .rows = &rows}, depth);
 }

@@ -15,10 +15,11 @@ typedef struct {
     int most_strips;
 } PanelColumns;
 
+/* Places from `first` on, of which those from `begin` to `end` exist. */
 typedef struct {
-    const Expr *begin, *end;
-    long most;
-} BunchRows;
+    const Expr *first, *begin, *end;
+    long length;
+} Stretch;
 
 typedef struct {
     StmtList statements; /* declare and fill the panels */
@@ -32,7 +33,7 @@ Packed pack_panels(Arena *arena, const Region *region, const Contraction *contra
 /* The same for the elements that it reads by row, where those of neighbouring rows lie side by side. Their steps are
  * then far apart, and a group of rows would use only a part of each cache line. */
 Packed pack_rows(Arena *arena, const Region *region, const Contraction *contraction, const Stmt *depth,
-                 const Expr *trips, BunchRows rows);
+                 const Expr *trips, Stretch rows);
 
 /* A loop like `model`, with a new iterator in the place of its own, whose label ends in the suffix. */
 const Stmt *loop_like(Arena *arena, const Stmt *model, const Expr *lower, const Expr *upper, const Stmt *body,

@@ -206,11 +206,10 @@ const Region *stream_stores(Pass *pass, const Region *region, const Symbol *iter
 
 const Region *fetch_ahead(Pass *pass, const Region *region, const Symbol *iterator)
 {
-    const Stmt *loop = find_loop(pass, region, iterator), *rows = loop ? parent_of(pass, region, loop) : NULL;
+    const Stmt *loop = find_loop(pass, region, iterator);
     if (!loop)
         return NULL;
-    if (!rows || loop->loop.schedule.lanes < 2 || loop->loop.step != 1 ||
-        !elements_ahead(pass->arena, rows, loop).count)
+    if (loop->loop.schedule.lanes < 2 || loop->loop.step != 1 || !elements_ahead(pass->arena, region->body, loop).count)
         return refuse(pass, loop->location, "cannot fetch ahead in loop `%s`: it does not go along rows in vectors",
                       iterator->label);
     Schedule schedule = loop->loop.schedule;
