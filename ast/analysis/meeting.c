@@ -1,7 +1,9 @@
 #include "ast/analysis/meeting.h"
 
 #include "ast/analysis/answers.h"
+#include "ast/analysis/confinement.h"
 #include "ast/simplify.h"
+#include "ast/walk.h"
 
 static isl_set *same_element(Model *model, isl_set *pairs, const Visit visits[2], const Expr *a, const Expr *b)
 {
@@ -44,15 +46,45 @@ isl_set *meetings(Model *model, const Access *a, const Access *b, DirectionList 
     return same_element(model, pairs, visits, a->element, b->element);
 }
 
-/* The commonest question needs no isl: both have the same subscript, and it is a counter that differs. */
-static bool differ_by_counter(const Model *model, const Access *a, const Access *b, const Direction *direction)
+/* Whether the expression has the same value for both accesses. */
+static bool is_shared(const Model *model, const Expr *expr, DirectionList directions)
+{
+    Arena *arena = model->analyzer->arena;
+    FOR_EACH (direction, directions)
+        if (direction->order == OP_EQUAL)
+            expr =
+                expr_replace(arena, expr, expr_variable(arena, direction->loop->loop.iterator), expr_index(arena, 0));
+    return is_parameter(&model->variation, expr);
+}
+
+/* The commonest question needs no isl: both have the same subscript, and it is a counter that differs, plus something
+ * that does not. */
+static bool differ_by_counter(const Model *model, const Access *a, const Access *b, const Direction *direction,
+                              DirectionList directions)
 {
     Arena *arena = model->analyzer->arena;
     const Expr *counter = expr_variable(arena, direction->loop->loop.iterator);
-    if (direction->order != OP_LESS && direction->order != OP_GREATER && direction->order != OP_NOT_EQUAL)
+    for (int k = 0; k < a->element->count; k++) {
+        const Expr *subscript = a->element->operands[k];
+        if (expr_equal(subscript, b->element->operands[k]) && expr_uses(subscript, counter->symbol) &&
+            is_shared(model, fold(arena, OP_SUBTRACT, subscript, counter), directions))
+            return true;
+    }
+    return false;
+}
+
+/* Nor do subscripts that each stay within their own tile. Tiles are a whole step apart if they start at the same place.
+ */
+static bool differ_by_tile(const Model *model, const Access *a, const Access *b, const Direction *direction,
+                           DirectionList directions)
+{
+    Arena *arena = model->analyzer->arena;
+    const Stmt *loop = direction->loop;
+    if (loop->loop.step == 1 || !is_shared(model, loop->loop.lower, directions))
         return false;
     for (int k = 0; k < a->element->count; k++)
-        if (expr_equal(a->element->operands[k], counter) && expr_equal(b->element->operands[k], counter))
+        if (is_confined(arena, a->element->operands[k], a->scope, loop) &&
+            is_confined(arena, b->element->operands[k], b->scope, loop))
             return true;
     return false;
 }
@@ -60,7 +92,9 @@ static bool differ_by_counter(const Model *model, const Access *a, const Access 
 bool may_meet(Model *model, const Access *a, const Access *b, DirectionList directions)
 {
     FOR_EACH (direction, directions)
-        if (differ_by_counter(model, a, b, direction))
+        if ((direction->order == OP_LESS || direction->order == OP_GREATER || direction->order == OP_NOT_EQUAL) &&
+            (differ_by_counter(model, a, b, direction, directions) ||
+             differ_by_tile(model, a, b, direction, directions)))
             return false;
     Meeting *kept = kept_meeting(model, a, b, directions);
     if (kept && *kept != NOT_ASKED)

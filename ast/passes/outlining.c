@@ -11,8 +11,19 @@
 /* Each pair costs questions to isl, and a test in every call. */
 enum { MOST_IN_PLACE_QUESTIONS = 32 };
 
-/* Where the passes made more of one array, the original's bounds are much quicker to find. */
-enum { MOST_ACCESSES = 128 };
+/* Where the passes made more of one array or of tiles, the original's bounds are much quicker to find. */
+enum { MOST_ACCESSES = 128, MOST_LEVELS_OF_TILES = 2 };
+
+static int levels_of_tiles(Arena *arena, const Stmt *stmt)
+{
+    StmtList loops = stmt_outer_loops(arena, stmt);
+    int most = 0;
+    FOR_EACH (loop, loops) {
+        int levels = ((*loop)->loop.step > 1) + levels_of_tiles(arena, (*loop)->loop.body);
+        most = levels > most ? levels : most;
+    }
+    return most;
+}
 
 /* Whether the bounds are good enough: a device must copy no more than exists. */
 static bool is_usable(const Footprint *footprint, bool on_copies)
@@ -305,8 +316,9 @@ const Outline *outline_region(Pass *pass, const Region *original, const Region *
     Arena *arena = pass->arena;
     Outline *outline = NEW(arena, Outline);
     Region *region = region_copy(pass, scheduled);
+    int most = !on_copies && levels_of_tiles(arena, scheduled->body) > MOST_LEVELS_OF_TILES ? 0 : MOST_ACCESSES;
     FootprintList own = scheduled == original ? region_footprints(pass->analyzer, original)
-                                              : quick_footprints(pass->analyzer, scheduled, MOST_ACCESSES);
+                                              : quick_footprints(pass->analyzer, scheduled, most);
     *outline = (Outline){
         name, region, own, scheduled->assumptions, .exact = pass->exact, .unfused = pass->exact || pass->deterministic};
     FootprintList footprints = region_footprints(pass->analyzer, original);
