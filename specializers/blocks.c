@@ -5,10 +5,10 @@
 
 #include "specializers/cpu.h"
 
-enum { ANY = -1, FEW_GROUPS = 32, BUNCH = 8 };
+enum { ANY = -1, FEW_GROUPS = 32, BUNCH = 4, PLENTY = 1 << 20 };
 
 /* In the time of one step of a tile in registers. */
-static const double PACKING = 1.5, GATHERING_A_LANE = 0.4, READING_ROWS = 0.3, PACKING_ROWS = 12, NEW_PIECE = 16,
+static const double PACKING = 1.5, GATHERING_A_LANE = 0.4, READING_ROWS = 0.3, PACKING_ROWS = 12, NEW_PIECE = 10,
                     NEW_ROWS = 32;
 
 typedef struct {
@@ -20,6 +20,7 @@ typedef struct {
     double packing, reading; /* what a step costs for a strip, and for a group of rows */
     double cache_bytes;
     int cores;
+    bool in_order; /* the blocks cannot run at the same time */
 } Problem;
 
 typedef struct {
@@ -35,21 +36,29 @@ static double least(long a, long b)
     return (double)(a < b ? a : b);
 }
 
+/* At the end, the other threads wait for half a task, or for the last round of them if all keep pace. */
+static double idling(double tasks, int cores)
+{
+    double by_chance = (cores - 1) / tasks / 2;
+    if (tasks > PLENTY)
+        return by_chance;
+    double in_step = (double)(divide_up((long)tasks, cores) * cores) / tasks - 1;
+    return in_step > by_chance ? in_step : by_chance;
+}
+
 static double waste_of(const Problem *problem, Sizes sizes)
 {
     long blocks = divide_up(problem->groups, sizes.groups), panels = divide_up(problem->strips, sizes.strips);
     double steps = (double)problem->trips * (double)problem->inner_steps,
            piece = sizes.depth ? least(sizes.depth, problem->trips) : (double)problem->trips,
-           width = least(sizes.strips, problem->strips), tasks = problem->batches * (double)blocks * (double)panels;
+           width = least(sizes.strips, problem->strips),
+           tasks = problem->batches * (problem->in_order ? 1 : (double)blocks) * (double)panels;
     double waste = problem->packing * (double)blocks / (double)problem->groups +
                    (problem->reading + NEW_ROWS / steps) * (double)panels / (double)problem->strips;
     if (sizes.depth)
         waste += NEW_PIECE * (double)divide_up(problem->trips, sizes.depth) / steps;
 
-    /* At the end, the other threads wait for half a task. */
-    waste += (problem->cores - 1) / tasks / 2;
-    if (tasks < problem->cores)
-        waste += problem->cores / tasks - 1;
+    waste += idling(tasks, problem->cores);
 
     double panel = piece * width * problem->step_bytes / (problem->cache_bytes * 5 / 8),
            results = sizes.depth ? (double)sizes.groups * sizes.strips * problem->tile_bytes / problem->cache_bytes : 0;
@@ -95,7 +104,8 @@ static Problem problem_of(const whet_device *device, const whet_loop *depth, Lay
                        .packing = stride == WHET_CONTIGUOUS ? PACKING : GATHERING_A_LANE * tile.lanes,
                        .reading = blocks.bunch ? PACKING_ROWS / (double)width : READING_ROWS / tile.vectors,
                        .cache_bytes = (double)second_cache(device),
-                       .cores = whet_cores(device)};
+                       .cores = whet_cores(device),
+                       .in_order = !whet_is_parallel(layout.rows)};
     problem.inner_steps = at_least_one(iterations_in(depth) / problem.trips);
     problem.step_bytes = (double)problem.inner_steps * arrays * strip_bytes;
     for (const whet_loop *loop = whet_parent(depth); whet_is_parallel(loop); loop = whet_parent(loop))

@@ -4,7 +4,7 @@
 #include "specializers/cpu.h"
 #include "specializers/products.h"
 
-enum { MOST_PRODUCTS = 16, TASKS_A_CORE = 16, MOST_ROWS = 12, WIDEST_VECTOR = 64 };
+enum { MOST_PRODUCTS = 16, TASKS_A_CORE = 16, MOST_ROWS = 12, MOST_TAPS = 7, WIDEST_VECTOR = 64 };
 
 typedef struct {
     const whet_loop *top;    /* of the loops that now have their lanes */
@@ -75,6 +75,18 @@ static bool fetch_for_packing(whet_variant *variant, const whet_loop *loop, cons
     return fetches;
 }
 
+/* A loop over a few taps would spend much of its time on starting and ending. */
+static void offer_unrolling(whet_variant *variant, const char *name, const whet_loop *loop)
+{
+    while (!whet_is_innermost(loop))
+        loop = whet_inner_loops(loop)[0];
+    if (whet_trips(loop) > MOST_TAPS)
+        return;
+    whet_attempt(variant);
+    whet_unroll(variant, loop);
+    whet_offer(variant, name, true);
+}
+
 /* Returns the loop over the blocks; or null, with nothing done. */
 static const whet_loop *block_in_strips(const Plan *plan, const whet_loop *depth, Layout layout, Blocks blocks)
 {
@@ -85,6 +97,8 @@ static const whet_loop *block_in_strips(const Plan *plan, const whet_loop *depth
                         whet_block_in_strips(variant, layout.rows, layout.columns, shape, blocks.strips, blocks.bunch),
                     *full = top ? full_tiles(layout.rows) : 0, *full_columns = full ? whet_inner_loops(full)[0] : 0;
     if (full) {
+        if (!whet_is_innermost(depth))
+            offer_unrolling(variant, whet_at(depth, "unroll_taps"), full_columns);
         whet_use_lanes(variant, full_columns, shape.lanes, shape.vectors);
         whet_use_lanes(variant, full, 1, shape.rows);
     }

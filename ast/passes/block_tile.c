@@ -199,9 +199,9 @@ const Stmt *tile_work(const Blocking *blocking, const Parts *parts, Range rows, 
     const Expr *last = fold_constant(arena, OP_SUBTRACT, all_rows.end, 1),
                *left = at_row(blocking, lower, row_slope(blocking, lower) > 0 ? last : rows.begin),
                *right = at_row(blocking, upper, row_slope(blocking, upper) < 0 ? last : rows.begin),
-               *is_full = fold(arena, OP_AND, fold(arena, OP_LESS_EQUAL, all_rows.end, blocking->rows.end),
+               *is_full = fold(arena, OP_AND, at_most(arena, all_rows.end, blocking->rows.end),
                                fold(arena, OP_LESS_EQUAL, all_columns.end, right));
-    if (is_slanted(blocking, nest->columns))
+    if (row_slope(blocking, lower))
         is_full = fold(arena, OP_AND, is_full, fold(arena, OP_LESS_EQUAL, left, first));
     const Stmt *full = loop_over(arena, nest->rows, all_rows,
                                  loop_over(arena, nest->columns, all_columns, whole_body(blocking, parts, piece)));

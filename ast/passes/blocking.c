@@ -42,18 +42,15 @@ static void keep_rows_where_less(Blocking *blocking, const Expr *small, const Ex
         blocking->has_rows = fold(arena, OP_AND, blocking->has_rows, fold_constant(arena, OP_GREATER, rest, 0));
 }
 
-/* The loop over the strips that hold any of these columns, with no body yet. */
-static const Stmt *strips_over(const Blocking *blocking, const Symbol *iterator, Range columns)
+/* Whether the strip that starts at `first` holds any of these columns, of a block or a group. */
+static const Expr *holds_any(const Blocking *blocking, const Expr *first, Range columns)
 {
     Arena *arena = blocking->arena;
-    const Expr *first = expr_variable(arena, blocking->panels);
-    int width = blocking->shape.lanes * blocking->shape.vectors;
-    const Expr *begin = fold_constant(arena, OP_MAX, fold(arena, OP_SUBTRACT, columns.begin, first), 0),
-               *end = fold_constant(arena, OP_ADD, fold(arena, OP_SUBTRACT, columns.end, first), width - 1);
-    return stmt_for(
-        arena, blocking->nest.columns->location, iterator, fold_constant(arena, OP_DIVIDE, begin, width),
-        fold(arena, OP_MIN, expr_index(arena, blocking->shape.strips), fold_constant(arena, OP_DIVIDE, end, width)), 1,
-        stmt_block(arena, (StmtList){0}));
+    const Expr *right = at_most(arena, fold_constant(arena, OP_ADD, first, 1), columns.end),
+               *last = fold_constant(arena, OP_ADD, first, blocking->shape.lanes * blocking->shape.vectors - 1);
+    return row_slope(blocking, blocking->nest.columns->loop.lower)
+               ? fold(arena, OP_AND, right, fold(arena, OP_LESS_EQUAL, columns.begin, last))
+               : right;
 }
 
 static long panel_width(BlockShape shape)
@@ -81,21 +78,27 @@ static void measure_tile(Blocking *blocking)
             fold(arena, OP_AND, blocking->has_rows, fold(arena, OP_LESS, blocking->rows.begin, blocking->rows.end));
         hull = reach_of(blocking, blocking->nest.columns, blocking->rows);
     }
-    const Stmt *strips = NULL;
+    const Symbol *strips = NULL;
     if (blocking->shape.strips) {
-        strips = strips_over(blocking, iterator_over(arena, blocking->nest.columns, "strip", "strips"), hull);
-        first = fold(arena, OP_ADD, first,
-                     fold_constant(arena, OP_MULTIPLY, expr_variable(arena, strips->loop.iterator), width));
+        strips = iterator_over(arena, blocking->nest.columns, "strip", "strips");
+        first = fold(arena, OP_ADD, first, fold_constant(arena, OP_MULTIPLY, expr_variable(arena, strips), width));
         limit = fold_constant(arena, OP_ADD, first, width);
     }
-    const Expr *begin = is_slanted(blocking, blocking->nest.columns) ? fold(arena, OP_MAX, first, hull.begin) : first,
+    bool starts_late = strips ? row_slope(blocking, lower) : is_slanted(blocking, blocking->nest.columns);
+    const Expr *begin = starts_late ? fold(arena, OP_MAX, first, hull.begin) : first,
                *end = fold(arena, OP_MIN, limit, hull.end);
     const Expr *vectors = fold_constant(
         arena, OP_DIVIDE, fold_constant(arena, OP_ADD, fold(arena, OP_SUBTRACT, end, first), lanes - 1), lanes);
     const Expr *padded_end = fold(arena, OP_ADD, first, fold_constant(arena, OP_MULTIPLY, vectors, lanes));
     const Expr *is_ragged =
         fold(arena, OP_OR, fold(arena, OP_LESS, first, begin), fold(arena, OP_LESS, end, padded_end));
-    blocking->columns = (PanelColumns){first, begin, end, padded_end, is_ragged, width, strips, blocking->shape.strips};
+    blocking->columns = (PanelColumns){first,
+                                       begin,
+                                       end,
+                                       padded_end,
+                                       is_ragged,
+                                       width,
+                                       .strips = {strips, blocking->shape.strips, holds_any(blocking, first, hull)}};
 }
 
 /* The loop over the groups of these rows. */
@@ -103,11 +106,11 @@ static const Stmt *sweep(const Blocking *blocking, const Parts *parts, Range all
 {
     Arena *arena = blocking->arena;
     Range rows = tile_of(arena, blocking->groups, blocking->shape.rows, blocking->rows.end);
-    const Stmt *work = tile_work(blocking, parts, rows, piece), *strips = blocking->columns.strips;
-    if (strips && is_slanted(blocking, blocking->nest.columns))
-        strips = strips_over(blocking, strips->loop.iterator, reach_of(blocking, blocking->nest.columns, rows));
+    const Stmt *work = tile_work(blocking, parts, rows, piece);
+    Strips strips = blocking->columns.strips;
+    strips.is_used = holds_any(blocking, blocking->columns.first, reach_of(blocking, blocking->nest.columns, rows));
     return stmt_for(arena, blocking->location, blocking->groups, all.begin, all.end, blocking->shape.rows,
-                    strips ? loop_with_body(arena, strips, work) : work);
+                    over_strips(arena, strips, work));
 }
 
 /* Only what every row reads in every step can be read ahead. */

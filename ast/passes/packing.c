@@ -37,10 +37,27 @@ static const Stmt *at_each_step(Arena *arena, StmtList loops, const Stmt *nest, 
     return nest;
 }
 
+const Expr *at_most(Arena *arena, const Expr *a, const Expr *b)
+{
+    return expr_is(b, OP_MIN)
+               ? fold(arena, OP_AND, at_most(arena, a, b->operands[0]), at_most(arena, a, b->operands[1]))
+               : fold(arena, OP_LESS_EQUAL, a, b);
+}
+
+const Stmt *over_strips(Arena *arena, Strips strips, const Stmt *stmt)
+{
+    if (!strips.iterator)
+        return stmt;
+    Location location = stmt->location;
+    return stmt_for(arena, location, strips.iterator, expr_index(arena, 0), expr_index(arena, strips.count), 1,
+                    stmt_if(arena, location, strips.is_used, stmt, NULL));
+}
+
 static const Stmt *in_each_strip(const Packer *packer, const Stmt *stmt, const char *suffix)
 {
-    const Stmt *strips = packer->columns.strips;
-    return strips ? loop_like(packer->arena, strips, strips->loop.lower, strips->loop.upper, stmt, suffix) : stmt;
+    const Stmt *loop = over_strips(packer->arena, packer->columns.strips, stmt);
+    return loop == stmt ? stmt
+                        : loop_like(packer->arena, loop, loop->loop.lower, loop->loop.upper, loop->loop.body, suffix);
 }
 
 static const Stmt *fill(const Packer *packer, StmtList loops, const Expr *element, const Expr *value, const Expr *begin,
@@ -57,7 +74,7 @@ static const Stmt *copy_step(Arena *arena, const Stmt *side, const Expr *element
 {
     const Expr *limit = fold_constant(arena, OP_ADD, stretch.first, stretch.length),
                *is_whole = fold(arena, OP_AND, fold(arena, OP_LESS_EQUAL, stretch.begin, stretch.first),
-                                fold(arena, OP_LESS_EQUAL, limit, stretch.end));
+                                at_most(arena, limit, stretch.end));
     const Stmt *whole = stmt_assign(arena, side->location, element, value), *part = stmt_copy(arena, whole);
     return stmt_if(arena, side->location, is_whole, loop_like(arena, side, stretch.first, limit, whole, "pack_whole"),
                    loop_like(arena, side, stretch.begin, stretch.end, part, "pack"));
@@ -80,9 +97,9 @@ static const Expr *new_buffer(Packer *packer, const char *name, Type type, StmtL
     const Contraction *contraction = packer->contraction;
     Symbol *buffer = symbol_new(arena, name, STORAGE_LOCAL, type);
     const Expr *subscripts[MAX_RANK];
-    if (packer->columns.strips) {
-        subscripts[0] = expr_variable(arena, packer->columns.strips->loop.iterator);
-        buffer->dimensions[buffer->rank++] = expr_index(arena, packer->columns.most_strips);
+    if (packer->columns.strips.iterator) {
+        subscripts[0] = expr_variable(arena, packer->columns.strips.iterator);
+        buffer->dimensions[buffer->rank++] = expr_index(arena, packer->columns.strips.count);
     }
     FOR_EACH (loop, loops) {
         subscripts[buffer->rank] =
@@ -126,7 +143,7 @@ static const Expr *new_panel(Packer *packer, const Expr *value, const Expr *sour
          in_each_strip(packer, stmt_if(arena, loops.items[0]->location, columns->is_ragged, clear, NULL), "clear"));
     PUSH(
         arena, packer->statements,
-        columns->strips && lies_along(arena, source, packer->contraction->columns)
+        columns->strips.iterator && lies_along(arena, source, packer->contraction->columns)
             ? fill_across_strips(packer, loops, element, value)
             : in_each_strip(packer, fill(packer, loops, element, value, columns->begin, columns->end, "pack"), "pack"));
     return element;

@@ -5,14 +5,19 @@
 
 #include "ast/passes/contraction.h"
 
+typedef struct {
+    const Symbol *iterator; /* NULL if a panel is in one piece */
+    int count;
+    const Expr *is_used;
+} Strips;
+
 /* The columns of one panel, or of one of its strips. Those from `begin` to `end` exist; the others up to `padded_end`
  * are filled with zeros. */
 typedef struct {
     const Expr *first, *begin, *end, *padded_end;
     const Expr *is_ragged; /* there are such others */
     int width;             /* the most from `first` to `padded_end` */
-    const Stmt *strips;    /* the loop over them, with no body; or NULL */
-    int most_strips;
+    Strips strips;
 } PanelColumns;
 
 /* Places from `first` on, of which those from `begin` to `end` exist. */
@@ -34,6 +39,12 @@ Packed pack_panels(Arena *arena, const Region *region, const Contraction *contra
  * then far apart, and a group of rows would use only a part of each cache line. */
 Packed pack_rows(Arena *arena, const Region *region, const Contraction *contraction, const Stmt *depth,
                  const Expr *trips, Stretch rows);
+
+/* Runs the statement for each strip that is used. */
+const Stmt *over_strips(Arena *arena, Strips strips, const Stmt *stmt);
+
+/* `a <= b`, as tests that isl takes in one piece. */
+const Expr *at_most(Arena *arena, const Expr *a, const Expr *b);
 
 /* A loop like `model`, with a new iterator in the place of its own, whose label ends in the suffix. */
 const Stmt *loop_like(Arena *arena, const Stmt *model, const Expr *lower, const Expr *upper, const Stmt *body,
