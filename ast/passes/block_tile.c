@@ -170,19 +170,47 @@ static const Stmt *any_tile(const Blocking *blocking, const Parts *parts, Range 
     return stmt_block(arena, statements);
 }
 
-static const Stmt *whole_body(const Blocking *blocking, const Parts *parts, Piece piece)
+/* Results that are taken a lane at a time would make the compiler keep them in memory throughout the inner loop. */
+static bool ends_in_vectors(const Blocking *blocking)
 {
     Arena *arena = blocking->arena;
-    StmtList statements = {0};
-    if (!blocking->shape.depth) {
-        stmts_splice(arena, &statements, stmt_block(arena, blocking->nest.before));
-        PUSH(arena, statements, piece.depth);
-        stmts_splice(arena, &statements, stmt_block(arena, blocking->nest.after));
-        return stmt_block(arena, statements);
+    const Contraction *nest = &blocking->nest;
+    const Symbol *column = nest->columns->loop.iterator;
+    AccessList accesses = stmt_accesses(arena, stmt_block(arena, nest->after), NULL);
+    FOR_EACH (access, accesses) {
+        if (expr_uses_any(access->element, nest->variables) ||
+            (expr_uses(access->element, column) && !lies_along(arena, access->element, nest->columns)))
+            return false;
+        for (const Scope *scope = access->scope; scope; scope = scope->parent)
+            if (expr_uses(scope->condition, column) || expr_uses_any(scope->condition, nest->variables))
+                return false;
     }
-    PUSH(arena, statements, stmt_if(arena, blocking->location, piece.is_first, parts->before, NULL));
-    stmts_splice(arena, &statements, between_buffers(arena, parts, piece.depth));
-    PUSH(arena, statements, stmt_if(arena, blocking->location, piece.is_last, parts->after, NULL));
+    return true;
+}
+
+static const Stmt *full_tile(const Blocking *blocking, const Parts *parts, Range rows, Range columns, Piece piece)
+{
+    Arena *arena = blocking->arena;
+    const Contraction *nest = &blocking->nest;
+    Location location = blocking->location;
+    bool at_once = ends_in_vectors(blocking);
+    StmtList body = {0}, statements = {0};
+    if (at_once && !blocking->shape.depth) {
+        stmts_splice(arena, &body, stmt_block(arena, nest->before));
+        PUSH(arena, body, piece.depth);
+        stmts_splice(arena, &body, stmt_block(arena, nest->after));
+    } else {
+        PUSH(arena, body, stmt_if(arena, location, piece.is_first, parts->before, NULL));
+        stmts_splice(arena, &body, between_buffers(arena, parts, piece.depth));
+        if (at_once)
+            PUSH(arena, body, stmt_if(arena, location, piece.is_last, parts->after, NULL));
+    }
+    const Stmt *across = loop_over(arena, nest->columns, columns, stmt_block(arena, body));
+    PUSH(arena, statements, labelled_copy(arena, loop_over(arena, nest->rows, rows, across), "full"));
+    if (!at_once) {
+        const Stmt *end = loop_over(arena, nest->rows, rows, loop_over(arena, nest->columns, columns, parts->after));
+        PUSH(arena, statements, stmt_if(arena, location, piece.is_last, labelled_copy(arena, end, "full_after"), NULL));
+    }
     return stmt_block(arena, statements);
 }
 
@@ -203,7 +231,5 @@ const Stmt *tile_work(const Blocking *blocking, const Parts *parts, Range rows, 
                                fold(arena, OP_LESS_EQUAL, all_columns.end, right));
     if (row_slope(blocking, lower))
         is_full = fold(arena, OP_AND, is_full, fold(arena, OP_LESS_EQUAL, left, first));
-    const Stmt *full = loop_over(arena, nest->rows, all_rows,
-                                 loop_over(arena, nest->columns, all_columns, whole_body(blocking, parts, piece)));
-    return stmt_if(arena, blocking->location, is_full, labelled_copy(arena, full, "full"), any);
+    return stmt_if(arena, blocking->location, is_full, full_tile(blocking, parts, all_rows, all_columns, piece), any);
 }

@@ -124,7 +124,7 @@ static const Expr *zero_like(Arena *arena, const Expr *value)
     return scalar_is_float(scalar) ? expr_real(arena, scalar, 0) : expr_integer(arena, scalar, 0);
 }
 
-static bool lies_along(Arena *arena, const Expr *element, const Stmt *loop)
+bool lies_along(Arena *arena, const Expr *element, const Stmt *loop)
 {
     SymbolList varying = {0};
     PUSH(arena, varying, loop->loop.iterator);

@@ -43,6 +43,9 @@ Packed pack_rows(Arena *arena, const Region *region, const Contraction *contract
 /* Runs the statement for each strip that is used. */
 const Stmt *over_strips(Arena *arena, Strips strips, const Stmt *stmt);
 
+/* Whether the loop's next iteration touches the next element. */
+bool lies_along(Arena *arena, const Expr *element, const Stmt *loop);
+
 /* `a <= b`, as tests that isl takes in one piece. */
 const Expr *at_most(Arena *arena, const Expr *a, const Expr *b);
 

@@ -305,10 +305,10 @@ typedef struct {
  * whose body is the one over the panels. The nest's other loops end up around it. CPU only. */
 whet_loop *whet_block(whet_variant *variant, const whet_loop *rows, const whet_loop *columns, whet_block_shape shape);
 
-/* The same, but a panel has `strips` times as many columns, and each group of rows goes through its strips in turn.
- * Unless the bounds of the inner loop move with the rows, full tiles have a nest of their own, with the whole body: the
- * first one in the loop over the strips. With 0 strips there is neither. What neighbouring rows read side by side is
- * packed too, for `bunch` groups at a time, unless that is 0. */
+/* The same, but a panel has `strips` times as many columns, and each group of rows goes through those strips in turn.
+ * Unless the inner loop's bounds move with the rows, the first nest in the loop over the strips takes the full tiles:
+ * its rows and columns have constant lengths, and want the same lanes and copies. 0 strips give what whet_block does.
+ * What neighbouring rows read side by side is packed too, for `bunch` groups at a time, unless that is 0. */
 whet_loop *whet_block_in_strips(whet_variant *variant, const whet_loop *rows, const whet_loop *columns,
                                 whet_block_shape shape, int strips, int bunch);
 
@@ -394,8 +394,8 @@ void whet_set_copies_apart(whet_variant *variant, const whet_loop *loop);
  * CPU only. */
 void whet_stream_stores(whet_variant *variant, const whet_loop *loop);
 
-/* A loop with lanes along a row fetches what the loops after it need of this row, and the rest of the next. If it holds
- * loops, it fetches for the next rows that run in lockstep. CPU only. */
+/* A loop with lanes along a row fetches what the loops after it need of this row, and the rest of the next. A short
+ * row alone fetches several rows ahead, and a tile in registers the tile below it. CPU only. */
 void whet_fetch_ahead(whet_variant *variant, const whet_loop *loop);
 
 /* On the CPU, the first and last vectors of a parallel loop with lanes overlap those between them, which are aligned.

@@ -35,7 +35,10 @@ static const char *steps_of(Pass *pass, const char *loops, const long *sizes)
 static void a_large_product_is_packed_and_its_tiles_share_the_threads(void **state)
 {
     const char *steps = steps_of(*state, PRODUCT, LARGE);
-    assert_text_has(steps, "pack panels of 16 along loop j;");
+    assert_text_has(steps, "pack panels of 16 along loop j, ");
+    assert_text_has(steps, "run loop i.full 6 iterations at a time");
+    assert_text_has(steps, "fetch what comes next during loop j.in_full");
+    assert_text_has(steps, "fetch what comes next during loop j.pack_whole");
     assert_text_has(steps, "run loop i.blocks on threads");
     assert_text_has(steps, "share those threads with loop j.panels");
 }
@@ -88,6 +91,28 @@ static void one_row_is_not_worth_a_panel(void **state)
     assert_null(strstr(steps_of(*state, PRODUCT, (long[8]){1, 1000, 1000}), "pack"));
 }
 
+static void a_transposed_factor_has_its_rows_packed(void **state)
+{
+    assert_text_has(steps_of(*state, ROWS COLUMNS DEPTH "c[i * m + j] += a[k * n + i] * b[k * m + j];", LARGE),
+                    "bunches of 24 rows");
+    assert_null(strstr(steps_of(*state, PRODUCT, LARGE), "bunches"));
+}
+
+static void a_few_rows_do_not_turn_the_product_over(void **state)
+{
+    assert_text_has(steps_of(*state, PRODUCT, (long[8]){64, 4096, 1024}), "along loop j");
+}
+
+static void a_few_taps_are_written_out_in_full_tiles(void **state)
+{
+    assert_text_has(
+        steps_of(*state,
+                 ROWS COLUMNS DEPTH
+                 "for (long t = 0; t < 3; t++) c[i * m + j] += a[(i * p + k) * 3 + t] * b[k * (m + 2) + j + t];",
+                 LARGE),
+        "loop t.in_full");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -98,6 +123,9 @@ int main(void)
         PASS_TEST(exact_math_blocks_but_does_not_regroup),
         PASS_TEST(triangles_and_other_semirings_are_blocked),
         PASS_TEST(one_row_is_not_worth_a_panel),
+        PASS_TEST(a_transposed_factor_has_its_rows_packed),
+        PASS_TEST(a_few_rows_do_not_turn_the_product_over),
+        PASS_TEST(a_few_taps_are_written_out_in_full_tiles),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -64,6 +64,29 @@ static void too_many_subscripts_count_as_a_dependence(void **state)
     assert_false(in_place(pass, body));
 }
 
+static bool tiles_meet(Pass *pass, const char *tile)
+{
+    const Region *region = region_of(
+        pass, arena_format(pass->arena, "void f(long n, float *x) { for (long i = 0; i < n; i += 8) { %s } }", tile));
+    return carried_dependence(pass->analyzer, region, stmt_find_loop(region->body, loop_named(pass, region, "i")),
+                              (SymbolList){0})
+        .symbol;
+}
+
+static void tiles_are_apart_unless_one_reaches_into_the_next(void **state)
+{
+    Pass *pass = *state;
+    assert_false(tiles_meet(pass, "for (long j = i; j < i + 8; j++) x[j] += 1;"));
+    assert_true(tiles_meet(pass, "for (long j = i; j < i + 9; j++) x[j] += 1;"));
+    assert_true(tiles_meet(pass, "for (long j = i; j < i + 8; j++) x[j] += x[j - 1];"));
+    assert_true(tiles_meet(pass, "for (long j = i; j < i + 8; j++) x[j] += x[j + 1];"));
+    assert_false(tiles_meet(
+        pass, "for (long j = i; j < i + 8; j += 3) if (j + 3 <= i + 8) for (long l = j; l < j + 3; l++) x[l] += 1;"));
+    assert_true(tiles_meet(
+        pass, "for (long j = i; j < i + 8; j += 3) if (j + 3 <= i + 9) for (long l = j; l < j + 3; l++) x[l] += 1;"));
+    assert_true(tiles_meet(pass, "for (long j = 0; j < 9; j++) x[i + j] += 1;"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -72,6 +95,7 @@ int main(void)
         PASS_TEST(what_is_not_affine_may_touch_anything),
         PASS_TEST(an_output_may_be_the_input_if_nothing_reads_what_was_overwritten),
         PASS_TEST(too_many_subscripts_count_as_a_dependence),
+        PASS_TEST(tiles_are_apart_unless_one_reaches_into_the_next),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { PITCH = 48, MARGIN = 20 * PITCH, ELEMENTS = 2 * MARGIN, MOST_SYMBOLS = 64 };
+enum { PITCH = 48, MARGIN = 20 * PITCH, ELEMENTS = 2 * MARGIN, MOST_SYMBOLS = 96 };
 
 typedef struct {
     long value;
@@ -153,11 +153,15 @@ static void check(Pass *pass, const char *columns, const char *depth, const char
                            " for (long i = 0; i < n && i < 16; i++) for (%s; j++) { long s = %s, t = a[i][w - 1];"
                            " for (%s; k++) %s %s = s + t; } }",
                            columns, result, depth, step, result));
-    for (int piece = 0; piece <= 3; piece += 3) {
+    static const BlockShape SHAPES[] = {{3, 2, 2, 2, 0, 0, 0},
+                                        {3, 2, 2, 2, 3, 0, 0},
+                                        {2, 3, 2, 2, 0, 2, 2},
+                                        {2, 3, 2, 1, 3, 3, 2},
+                                        {3, 2, 1, 2, 0, 1, 0}};
+    for (int shape = 0; shape < COUNT_OF(SHAPES); shape++) {
         const Symbol *blocks = NULL;
-        const Region *blocked =
-            block_contraction(pass, region, loop_named(pass, region, "i"), loop_named(pass, region, "j"),
-                              (BlockShape){3, 2, 2, 2, piece}, &blocks);
+        const Region *blocked = block_contraction(pass, region, loop_named(pass, region, "i"),
+                                                  loop_named(pass, region, "j"), SHAPES[shape], &blocks);
         if (!blocked)
             fail_msg("%s", pass->refusal.message);
         for (int k = 0; blocked && k < COUNT_OF(SIZES); k++) {
@@ -206,6 +210,18 @@ static void rows_may_overwrite_a_factor(void **state)
     check(*state, "long j = 0; j < m", "long k = i; k < n", STEP("c[k][j]"), "c[i][j]");
 }
 
+static void rows_side_by_side_are_packed_only_where_they_are_read(void **state)
+{
+    const char *step = STEP("(b[k][j] + a[k + 16][i])");
+    check(*state, "long j = q; j < m", "long k = 1; k < p", step, "c[i][j]");
+    check(*state, "long j = i; j < m", "long k = 1; k < p", step, "c[i][j]");
+    check(*state, "long j = 0; j < i + q", "long k = 1; k < p", step, "c[i][j]");
+    check(*state, "long j = 0; j < m", "long k = i; k < p", step, "c[i][j]");
+    check(*state, "long j = 0; j < m", "long k = 0; k < p", "if (k > q) " STEP("(b[k][j] + a[k + 16][i])"), "c[i][j]");
+    check(*state, "long j = 0; j < m", "long k = 0; k < p",
+          "for (long l = 0; l < q; l++) " STEP("(b[j][k] + a[k + l][i])"), "c[i][j]");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -214,6 +230,7 @@ int main(void)
         PASS_TEST(a_padded_factor_is_read_only_where_it_exists),
         PASS_TEST(a_guard_skips_what_its_step_reads_by_row_too),
         PASS_TEST(rows_may_overwrite_a_factor),
+        PASS_TEST(rows_side_by_side_are_packed_only_where_they_are_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

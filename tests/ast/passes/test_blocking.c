@@ -194,7 +194,7 @@ static void other_shapes_are_refused(void **state)
         {ROWS COLUMNS "{" DEPTH "t += a[i][k] * b[k][j]; c[i][j] = t; }", "`t` is set here"}};
     for (int k = 0; k < COUNT_OF(CASES); k++)
         assert_refused(pass, block(pass, CASES[k][0], WHOLE), CASES[k][1]);
-    assert_refused(pass, block(pass, PRODUCT, (BlockShape){2, 3, 4, 0, 0}), "each side of a block is from 1");
+    assert_refused(pass, block(pass, PRODUCT, (BlockShape){2, 3, 4, 0, 0, 0, 0}), "each side of a block is from 1");
 }
 
 static void nothing_in_or_around_it_may_run_in_lockstep(void **state)
@@ -302,6 +302,51 @@ static void factors_that_rows_share_are_multiplied_first(void **state)
     assert_refused(pass, apply(pass, share_factors, "i", loops), "must keep their bits");
 }
 
+static const BlockShape STRIPS = {.rows = 2, .groups = 3, .lanes = 4, .vectors = 2, .strips = 3, .bunch = 2};
+
+#define FULL_TILE                                                                                                      \
+    "for (long i = i_group; i < i_group + 2; i++) { for (long j = j_panel + 8 * j_strip; j < j_panel + 8 * j_strip + " \
+    "8; j++) {"
+
+static void a_full_tile_of_a_strip_needs_no_buffer(void **state)
+{
+    Pass *pass = *state;
+    const char *text = text_of(pass, block(pass, PRODUCT, STRIPS));
+    assert_text_has(text, "j_panel += 24) { float s_tile[2][8]; float b_panel[3][max(p, 0)][8];");
+    assert_text_has(text,
+                    FULL_TILE "float s = 0.0f;" DEPTH
+                              "{ s = s + a[i][k] * b_panel[j_strip][k][j - j_panel - 8 * j_strip]; } c[i][j] = s; } }");
+}
+
+static void scattered_results_leave_a_full_tile_through_its_buffer(void **state)
+{
+    Pass *pass = *state;
+    assert_text_has(text_of(pass, block(pass, ROWS COLUMNS "{ float s = 0;" DEPTH TERM "c[j][i] = s; }", STRIPS)),
+                    FULL_TILE "c[j][i] = s_tile[");
+    assert_text_has(
+        text_of(pass, block(pass, ROWS COLUMNS "{ float s = 0;" DEPTH TERM "if (s > 0) c[i][j] = s; }", STRIPS)),
+        FULL_TILE "if (s_tile[");
+}
+
+static void rows_are_packed_if_they_lie_side_by_side(void **state)
+{
+    Pass *pass = *state;
+    const char *text = text_of(pass, block(pass, ROWS COLUMNS SUM(DEPTH "s += a[k][i] * b[k][j];"), STRIPS));
+    assert_text_has(text, "float a_bunch[max(p, 0)][4];");
+    assert_text_has(text, "a_bunch[k][i - i_bunch] = a[k][i];");
+    assert_text_has(text, "s = s + a_bunch[k][i - i_bunch] * b_panel[");
+}
+
+static void strips_take_one_of_the_dimensions_of_a_panel(void **state)
+{
+    Pass *pass = *state;
+    const char *loops = ROWS COLUMNS SUM(DEPTH DEPTH DEPTH DEPTH DEPTH DEPTH DEPTH TERM);
+    assert_non_null(block(pass, loops, WHOLE));
+    assert_refused(pass, block(pass, loops, STRIPS), "more than 6 inner loops");
+    assert_refused(pass, block(pass, PRODUCT, (BlockShape){2, 3, 4, 2, 0, -1, 0}), "each side of a block is from 1");
+    assert_refused(pass, block(pass, PRODUCT, (BlockShape){2, 3, 4, 2, 0, 1, -1}), "each side of a block is from 1");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -322,6 +367,10 @@ int main(void)
         PASS_TEST(an_accumulator_must_be_fixed_certain_and_reached_no_other_way),
         PASS_TEST(a_hoisted_value_sinks_unless_it_would_change),
         PASS_TEST(factors_that_rows_share_are_multiplied_first),
+        PASS_TEST(a_full_tile_of_a_strip_needs_no_buffer),
+        PASS_TEST(scattered_results_leave_a_full_tile_through_its_buffer),
+        PASS_TEST(rows_are_packed_if_they_lie_side_by_side),
+        PASS_TEST(strips_take_one_of_the_dimensions_of_a_panel),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

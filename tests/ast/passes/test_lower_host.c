@@ -136,6 +136,27 @@ static void so_do_arrays_that_are_too_many(void **state)
     assert_int_equal(region->scratch.count, 2);
 }
 
+static void a_short_row_alone_fetches_far_ahead(void **state)
+{
+    Pass *pass = *state;
+    const Region *region = fetching(pass, "for (long j = 0; j < 16; j++) x[i * n + j] = 1;", 4);
+    assert_text_has(stmt_text(pass->arena, lower_prefetches(pass->arena, region->body)), "prefetch(x[i + 12][j]);");
+}
+
+static void a_tile_fetches_the_one_below_and_takes_its_last_rows_in_pairs(void **state)
+{
+    Pass *pass = *state;
+    const Region *region =
+        fetching(pass, COLUMNS "{ float t = 0; for (long l = 0; l < n; l++) t += y[l * n + j]; x[i * n + j] = t; }", 4);
+    region = use_lanes(pass, region, loop_named(pass, region, "i"), 1, 6);
+    const char *text = stmt_text(pass->arena, lower_prefetches(pass->arena, region->body));
+    assert_text_has(text, "prefetch(x[i + 6][j]);");
+    assert_null(strstr(text, "prefetch(y"));
+    const Stmt *repeated = stmt_for(pass->arena, region->location, symbol_iterator(pass->arena, "again"),
+                                    expr_index(pass->arena, 0), expr_index(pass->arena, 2), 1, region->body);
+    assert_text_has(stmt_text(pass->arena, lower_host_lanes(pass->arena, repeated)), "i += 2) {");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -146,6 +167,8 @@ int main(void)
         PASS_TEST(a_row_ends_in_narrower_vectors_unless_it_fills_the_wide_ones),
         PASS_TEST(large_arrays_leave_the_stack_and_each_thread_has_its_part),
         PASS_TEST(so_do_arrays_that_are_too_many),
+        PASS_TEST(a_short_row_alone_fetches_far_ahead),
+        PASS_TEST(a_tile_fetches_the_one_below_and_takes_its_last_rows_in_pairs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
