@@ -213,9 +213,9 @@ static void rows_may_overwrite_a_factor(void **state)
 static void rows_side_by_side_are_packed_only_where_they_are_read(void **state)
 {
     const char *step = STEP("(b[k][j] + a[k][i + 16])");
-    check(*state, "long j = q; j < m", "long k = 1; k < p", step, "c[i][j]");
-    check(*state, "long j = i; j < m", "long k = 1; k < p", step, "c[i][j]");
-    check(*state, "long j = 0; j < i + q", "long k = 1; k < p", step, "c[i][j]");
+    check(*state, "long j = q; j < m", "long k = 1; k < p", step, "c[0][16 * j + i]");
+    check(*state, "long j = i; j < m", "long k = 1; k < p", step, "c[0][16 * j + i]");
+    check(*state, "long j = 0; j < i + q", "long k = 1; k < p", step, "c[0][16 * j + i]");
     check(*state, "long j = 0; j < m", "long k = i; k < p", step, "c[i][j]");
     check(*state, "long j = 0; j < m", "long k = 0; k < p", "if (k > q) " STEP("(b[k][j] + a[k][i + 16])"), "c[i][j]");
     check(*state, "long j = 0; j < m", "long k = 0; k < p",
