@@ -40,7 +40,7 @@ static double least(long a, long b)
 static double idling(double tasks, int cores)
 {
     double by_chance = (cores - 1) / tasks / 2;
-    if (tasks > PLENTY)
+    if (tasks > (double)PLENTY)
         return by_chance;
     double in_step = (double)(divide_up((long)tasks, cores) * cores) / tasks - 1;
     return in_step > by_chance ? in_step : by_chance;

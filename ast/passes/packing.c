@@ -298,7 +298,9 @@ static const Stmt *pack_stmt(Packer *packer, const Stmt *stmt, StmtList loops)
 
 static Packed pack(Packer packer, const Stmt *depth)
 {
-    const Stmt *packed = pack_stmt(&packer, depth, (StmtList){0});
+    StmtList loops = {0};
+    PUSH(packer.arena, loops, depth);
+    const Stmt *packed = loop_with_body(packer.arena, depth, pack_stmt(&packer, depth->loop.body, loops));
     return (Packed){packer.statements, packed};
 }
 

@@ -1,5 +1,6 @@
 /* Copies what a contraction reads by column into panels, where each step of its inner loops finds whole vectors side by
- * side. Arithmetic that is the same for all rows is done on the way, once. Private to blocking. */
+ * side. Arithmetic that is the same for all rows is done on the way, once. What it reads by row may go into bunches
+ * likewise. Private to blocking. */
 #ifndef WHET_AST_PASSES_PACKING_H
 #define WHET_AST_PASSES_PACKING_H
 
