@@ -88,6 +88,27 @@ static const char *refined_root(Vectors *vectors, Type type)
                         bytes_of(type) == 64 ? "v" : "x", bytes_of(type) == 64 ? "v" : "x", vector, test);
 }
 
+static const char *two_operands(Vectors *vectors, Type type, const char *instruction)
+{
+    return arena_format(vectors->definitions.arena,
+                        "    %s result;\n    __asm__(\"%s %%2, %%1, %%0\" : \"=v\"(result) : \"v\"(a), \"v\"(b));\n",
+                        vector_type(vectors, type), instruction);
+}
+
+/* gcc makes a comparison and a blend of the portable form, which takes three times as long. */
+static const char *integer_body(Vectors *vectors, const Expr *expr)
+{
+    int bytes = scalar_bytes(expr->type.scalar);
+    if ((expr->op != OP_MIN && expr->op != OP_MAX) ||
+        !strstr(vectors->device->instructions, bytes == 8 ? "avx512vl" : "avx2"))
+        return NULL;
+    const char *instruction =
+        arena_format(vectors->definitions.arena, "vp%s%c%c", expr->op == OP_MIN ? "min" : "max",
+                     scalar_is_signed(expr->type.scalar) ? 's' : 'u', "bwdq"[__builtin_ctz((unsigned)bytes)]);
+    return arena_format(vectors->definitions.arena, "%s    return result;\n",
+                        two_operands(vectors, expr->type, instruction));
+}
+
 /* The body of a function of `a` and `b` for x86, or NULL. */
 static const char *instruction_body(Vectors *vectors, const Expr *expr)
 {
@@ -96,9 +117,8 @@ static const char *instruction_body(Vectors *vectors, const Expr *expr)
     const char *vector = vector_type(vectors, expr->type), *packed = expr->type.scalar == TYPE_F32 ? "ps" : "pd";
     const char *round = bytes_of(expr->type) == 64 ? "vrndscale" : "vround",
                *registers = bytes_of(expr->type) == 64 ? "v" : "x";
-    const char *extremum = arena_format(
-        arena, "    %s result;\n    __asm__(\"v%s%s %%2, %%1, %%0\" : \"=v\"(result) : \"v\"(a), \"v\"(b));\n", vector,
-        op == OP_MIN || op == OP_FMIN ? "min" : "max", packed);
+    const char *extremum = two_operands(
+        vectors, expr->type, arena_format(arena, "v%s%s", op == OP_MIN || op == OP_FMIN ? "min" : "max", packed));
     switch (op) {
     case OP_SQRT:
         return arena_format(arena, "    __asm__(\"vsqrt%s %%0, %%0\" : \"+v\"(a));\n    return a;\n", packed);
@@ -156,10 +176,10 @@ static const char *libm_body(Vectors *vectors, const Expr *expr, const char *nam
 static const char *native_function(Vectors *vectors, const Expr *expr)
 {
     Arena *arena = vectors->definitions.arena;
-    if (!is_register(vectors, expr->type) || !scalar_is_float(expr->type.scalar))
+    if (!is_register(vectors, expr->type))
         return NULL;
     int version = vectors->exact ? 0 : vector_libm_version(expr->op);
-    const char *body = instruction_body(vectors, expr),
+    const char *body = (scalar_is_float(expr->type.scalar) ? instruction_body : integer_body)(vectors, expr),
                *name = helper_name(vectors, operator_info(expr->op)->spelling, expr->type);
     if (!body && !version)
         return NULL;
