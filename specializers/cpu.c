@@ -68,12 +68,13 @@ static int smaller(int a, int b)
     return a < b ? a : b;
 }
 
-/* Whether a loop around it comes back to what it stores, or something beside it reads that. */
+/* Whether a loop around it comes back to what it stores, or something beside it reads that. A loop over tiles stands in
+ * no subscript, but is parallel. */
 static bool stores_are_needed_soon(const whet_loop *loop)
 {
     for (whet_array *const *array = whet_arrays(loop); *array; array++)
         for (const whet_loop *outer = whet_parent(loop); outer && whet_writes(loop, *array); outer = whet_parent(outer))
-            if (whet_reads(outer, *array) || whet_stride_of(outer, *array) == WHET_FIXED)
+            if (whet_reads(outer, *array) || (whet_stride_of(outer, *array) == WHET_FIXED && !whet_is_parallel(outer)))
                 return true;
     return false;
 }

@@ -43,8 +43,10 @@ static void specialize(whet_variant *variant, const whet_region *region)
         across = whet_parent(along);
     }
 
+    /* Where rows come from memory, each should give four cache lines. The buffer allows that for floats. */
+    int width = large && whet_vector_bytes(device) <= 4 * whet_lanes(along) ? 64 : 32;
     const whet_loop *tiles =
-        whet_split(variant, across, whet_choose(variant, whet_at(across, "tile"), WHET_VALUES(16, 32, 64, 128), 32));
+        whet_split(variant, across, whet_choose(variant, whet_at(across, "tile"), WHET_VALUES(16, 32, 64, 128), width));
     whet_split(variant, along, whet_choose(variant, whet_at(along, "tile"), WHET_VALUES(32, 64, 128, 256, 512), 256));
     whet_interchange(variant, across);
 

@@ -67,6 +67,14 @@ static void what_a_nest_comes_back_to_stays_in_the_cache(void **state)
                        "bypass the cache"));
 }
 
+static void a_large_transposition_writes_past_the_cache(void **state)
+{
+    Pass *pass = *state;
+    const char *body = "for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) y[j * n + i] = x[i * n + j];";
+    assert_text_has(steps(pass, body, 8000), "bypass the cache with the stores of loop i;");
+    assert_null(strstr(steps(pass, body, 300), "bypass the cache"));
+}
+
 static void records_are_loaded_up_to_their_last_element_and_no_further(void **state)
 {
     Pass *pass = *state;
@@ -96,6 +104,7 @@ int main(void)
         PASS_TEST(independent_rows_move_outside_a_loop_that_runs_in_order),
         PASS_TEST(guarded_taps_are_written_out_and_their_edges_peeled),
         PASS_TEST(what_a_nest_comes_back_to_stays_in_the_cache),
+        PASS_TEST(a_large_transposition_writes_past_the_cache),
         PASS_TEST(records_are_loaded_up_to_their_last_element_and_no_further),
         PASS_TEST(records_are_stored_whole_only_without_gaps),
     };
