@@ -296,6 +296,8 @@ static const char *schedule_comment(Printer *printer, const Schedule *schedule)
         text_add(&text, " apart");
     if (schedule->streaming)
         text_add(&text, ", streaming");
+    if (schedule->draft)
+        text_add(&text, ", drafted in tiles of %d", schedule->draft);
     if (schedule->prefetching)
         text_add(&text, ", prefetching");
     if (schedule->overlaps)

@@ -4,6 +4,9 @@
 
 enum { MOST_COPIES = 8, WORTH_THREADS = 50000, USUAL_CACHE = 512 << 10, MOST_CACHE_A_CORE = 16 << 20 };
 
+/* The C library maps a larger draft anew for each call, and its page faults cost more than it saves. */
+enum { LARGEST_TILE = 256, TILES_A_CORE = 32, MOST_DRAFTED = 2 << 20 };
+
 bool can_spread(const whet_loop *loop)
 {
     return whet_is_parallel(loop) || whet_is_reduction(loop);
@@ -113,6 +116,30 @@ void offer_lanes(whet_variant *variant, const whet_loop *loop, bool large)
     whet_attempt(variant);
     whet_set_copies_apart(variant, loop);
     whet_offer(variant, whet_at(loop, "apart"), large && !streams && arrays[0] && (!arrays[1] || !arrays[2]));
+}
+
+static bool may_gather(const whet_loop *loop)
+{
+    for (whet_array *const *array = whet_arrays(loop); *array && whet_is_innermost(loop); array++)
+        if (whet_stride_of(loop, *array) == WHET_FAR)
+            return true;
+    for (whet_loop *const *inner = whet_inner_loops(loop); *inner; inner++)
+        if (may_gather(*inner))
+            return true;
+    return false;
+}
+
+void offer_draft(whet_variant *variant, const whet_device *device, const whet_loop *nest)
+{
+    if (!may_gather(nest))
+        return;
+    long rows = whet_trips(nest), tile = LARGEST_TILE;
+    while (tile > 1 && rows < TILES_A_CORE * tile * whet_cores(device))
+        tile /= 2;
+    whet_attempt(variant);
+    whet_draft_results(variant, nest, (int)tile);
+    whet_offer(variant, whet_at(nest, "draft"),
+               whet_bytes(nest) > whet_cores(device) * second_cache(device) && rows <= MOST_DRAFTED);
 }
 
 long second_cache(const whet_device *device)

@@ -26,6 +26,9 @@ void offer_lanes(whet_variant *variant, const whet_loop *loop, bool large);
 /* Offers vectors to the loops from `loop` inwards, along their rows or across them. */
 void offer_vectors(whet_variant *variant, const whet_loop *loop, bool large);
 
+/* Offers a nest that gathers to inspect its subscripts as it goes. It comes after the other steps. */
+void offer_draft(whet_variant *variant, const whet_device *device, const whet_loop *nest);
+
 /* The size of the second-level cache, or a usual one if it is not known. */
 long second_cache(const whet_device *device);
 

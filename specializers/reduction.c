@@ -15,6 +15,7 @@ static void specialize(whet_variant *variant, const whet_region *region)
     const whet_loop *nest = whet_outermost(region);
     offer_threads(variant, device, nest);
     offer_vectors(variant, nest, outgrows_caches(device, nest));
+    offer_draft(variant, device, nest);
 }
 
 WHET_SPECIALIZER(reduction, WHET_NEST, applies, specialize);

@@ -53,11 +53,16 @@ static void specialize_from(whet_variant *variant, const whet_region *region, wh
     use_lanes(variant, row, lanes, copies);
     if (last)
         use_lanes(variant, last, lanes, 1);
+    whet_attempt(variant);
+    whet_fetch_ahead(variant, row);
+    whet_offer(variant, whet_at(row, "prefetch"),
+               whet_bytes(whet_outermost(region)) > second_cache(whet_device_of(region)));
 }
 
 static void specialize(whet_variant *variant, const whet_region *region)
 {
     specialize_from(variant, region, whet_loops(region));
+    offer_draft(variant, whet_device_of(region), whet_outermost(region));
 }
 
 WHET_SPECIALIZER(sparse, WHET_NEST, applies, specialize);

@@ -9,8 +9,7 @@
 
 enum { VECTOR_BYTES = 32, COPIES = 2, MOST_RANGES = 64, THREADED_ROWS = 4096, THREADED_ELEMENTS = 32768 };
 
-/* What the loop leaves behind, if that is only extremes of integers; otherwise nothing. */
-static ReductionList extremes_of(Arena *arena, const Stmt *loop)
+ReductionList inspected_extremes(Arena *arena, const Stmt *loop)
 {
     SymbolList assigned = stmt_assigned(arena, loop), declared = stmt_declared(arena, loop);
     ReductionList extremes = {0};
@@ -49,7 +48,7 @@ static const Expr *narrow_operand(const Stmt *stmt)
 /* Offsets are 64 bits wide, but twice as many of the subscripts that they come from fit in a vector. */
 static const Stmt *with_narrow_extremes(Arena *arena, const Stmt *loop, StmtList *before, StmtList *after)
 {
-    ReductionList extremes = extremes_of(arena, loop);
+    ReductionList extremes = inspected_extremes(arena, loop);
     StmtList body = loop->loop.body->block.statements;
     FOR_EACH (stmt, body)
         FOR_EACH (wide, extremes) {
@@ -86,8 +85,8 @@ static bool reads_in_order(Arena *arena, const Stmt *loop)
 
 static bool can_take_lanes(Arena *arena, const Stmt *loop)
 {
-    return loop->kind == STMT_FOR && !stmt_loops(arena, loop->loop.body).count && extremes_of(arena, loop).count &&
-           reads_in_order(arena, loop);
+    return loop->kind == STMT_FOR && !stmt_loops(arena, loop->loop.body).count &&
+           inspected_extremes(arena, loop).count && reads_in_order(arena, loop);
 }
 
 /* A short run is over before lanes could be folded. */
@@ -99,7 +98,7 @@ static const Stmt *add_lanes(Arena *arena, const Stmt *loop, void *data)
     StmtList statements = {0}, after = {0};
     Stmt *fast = stmt_copy(arena, with_narrow_extremes(arena, loop, &statements, &after));
     Schedule *schedule = &fast->loop.schedule;
-    *schedule = (Schedule){.lanes = VECTOR_BYTES / 4, .copies = COPIES, .reductions = extremes_of(arena, fast)};
+    *schedule = (Schedule){.lanes = VECTOR_BYTES / 4, .copies = COPIES, .reductions = inspected_extremes(arena, fast)};
     FOR_EACH (extreme, schedule->reductions)
         if (scalar_bytes(extreme->symbol->type.scalar) == 8)
             schedule->lanes = VECTOR_BYTES / 8;
@@ -140,7 +139,7 @@ static const Stmt *join_rows(Arena *arena, const Stmt *rows, void *data)
 {
     (void)data;
     StmtList body = rows->kind == STMT_FOR ? rows->loop.body->block.statements : (StmtList){0};
-    if (!body.count || !can_take_lanes(arena, body.items[body.count - 1]) || !extremes_of(arena, rows).count)
+    if (!body.count || !can_take_lanes(arena, body.items[body.count - 1]) || !inspected_extremes(arena, rows).count)
         return rows;
     const Stmt *row = counted_in_offsets(arena, body.items[body.count - 1]);
     StmtList statements = {0}, each = stmts_slice(arena, body, 0, body.count - 1), restart = {0};
@@ -164,7 +163,7 @@ static const Stmt *join_rows(Arena *arena, const Stmt *rows, void *data)
     return stmt_block(arena, statements);
 }
 
-static const Stmt *in_lanes(Arena *arena, const Stmt *loop)
+const Stmt *inspection_in_lanes(Arena *arena, const Stmt *loop)
 {
     return stmt_rewrite(arena, stmt_rewrite(arena, loop, join_rows, NULL), add_lanes, NULL);
 }
@@ -203,7 +202,7 @@ static const Stmt *on_threads(Arena *arena, const Stmt *loop, ReductionList extr
              stmt_assign(arena, location, extreme->target,
                          reduction_combine(arena, extreme, extreme->target, expr_element_at(arena, parts, again))));
     }
-    stmts_splice(arena, &each, in_lanes(arena, part));
+    stmts_splice(arena, &each, inspection_in_lanes(arena, part));
     stmts_splice(arena, &each, stmt_block(arena, finish));
     Stmt *spread = stmt_copy(arena, stmt_for(arena, location, range->symbol, zero, ranges, 1, stmt_block(arena, each)));
     spread->loop.schedule = (Schedule){.spread = SPREAD_THREADS, .grain = 1};
@@ -225,13 +224,14 @@ StmtList fast_prelude(Arena *arena, const Region *region)
     loops = scheduled ? stmt_outer_loops(arena, prelude) : (StmtList){0};
     FOR_EACH (each, loops) {
         const Stmt *loop = stmt_find_loop(prelude, (*each)->loop.iterator);
-        ReductionList extremes = extremes_of(arena, loop);
+        ReductionList extremes = inspected_extremes(arena, loop);
         long most = 0;
         if (!extremes.count || expr_is_integer(loop->loop.upper, ENDLESS))
             continue;
         bool is_short = loop_most_trips(arena, loop, &most) && most < THREADED_ROWS;
-        prelude = stmt_replace(arena, prelude, loop,
-                               threads && !is_short ? on_threads(arena, loop, extremes) : in_lanes(arena, loop));
+        prelude =
+            stmt_replace(arena, prelude, loop,
+                         threads && !is_short ? on_threads(arena, loop, extremes) : inspection_in_lanes(arena, loop));
     }
     return prelude->block.statements;
 }

@@ -9,4 +9,10 @@
  * has those. It reads the same elements as before. */
 StmtList fast_prelude(Arena *arena, const Region *region);
 
+/* One of its loops, with lanes alone. */
+const Stmt *inspection_in_lanes(Arena *arena, const Stmt *loop);
+
+/* What the loop leaves behind, if that is only extremes of integers; otherwise nothing. */
+ReductionList inspected_extremes(Arena *arena, const Stmt *loop);
+
 #endif

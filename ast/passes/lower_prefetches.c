@@ -2,9 +2,12 @@
  * what comes next: the arrays of the later loops in this row, and its own and those of the earlier ones in the next. */
 #include "ast/analysis/access.h"
 #include "ast/passes/lower_host.h"
+#include "ast/passes/lower_lanes.h"
 #include "ast/passes/vectorize.h"
 #include "ast/simplify.h"
 #include "ast/walk.h"
+
+enum { ELEMENTS_AHEAD = 256 };
 
 /* Whether the address can be computed anywhere among the rows' statements, and moves along `loop` and with each row. */
 static bool is_streamed(Arena *arena, const Stmt *rows, const Stmt *loop, const Access *access)
@@ -15,6 +18,24 @@ static bool is_streamed(Arena *arena, const Stmt *rows, const Stmt *loop, const 
            !expr_may_fault(offset, (ExprList){0}) && expr_uses(offset, rows->loop.iterator) &&
            is_contiguous(arena, element, loop->loop.iterator, loop->loop.step, changed) &&
            (!access->write || !loop->loop.schedule.streaming);
+}
+
+/* Rows whose bounds are in the data mostly follow each other, and their ends stall the processor's own fetching. */
+static ExprList elements_further(Arena *arena, const Stmt *loop)
+{
+    AccessList accesses = stmt_accesses(arena, loop->loop.body, NULL);
+    SymbolList varying = varying_symbols(arena, loop), declared = stmt_declared(arena, loop->loop.body), seen = {0};
+    ExprList elements = {0};
+    FOR_EACH (access, accesses) {
+        const Expr *element = access->element, *offset = element_offset(arena, element);
+        if (element->symbol->table || element->symbol->storage != STORAGE_OUTER ||
+            symbols_contain(seen, element->symbol) || expr_may_fault(offset, (ExprList){0}) ||
+            expr_uses_any(offset, declared) || !is_contiguous(arena, element, loop->loop.iterator, 1, varying))
+            continue;
+        PUSH(arena, seen, element->symbol);
+        PUSH(arena, elements, element_further(arena, element, ELEMENTS_AHEAD));
+    }
+    return elements;
 }
 
 ExprList elements_ahead(Arena *arena, const Stmt *rows, const Stmt *loop)
@@ -37,7 +58,11 @@ ExprList elements_ahead(Arena *arena, const Stmt *rows, const Stmt *loop)
         }
         later = later || *other == loop;
     }
-    return later ? elements : (ExprList){0};
+    bool ragged = expr_accesses(arena, loop->location, loop->loop.lower).count ||
+                  expr_uses_any(loop->loop.lower, stmt_changed(arena, rows->loop.body));
+    if (later && elements.count)
+        return elements;
+    return ragged ? elements_further(arena, loop) : (ExprList){0};
 }
 
 bool is_prefetch(const Stmt *stmt)
@@ -63,8 +88,9 @@ static const Stmt *lower_rows(Arena *arena, const Stmt *stmt, void *data)
     if (stmt->kind != STMT_FOR)
         return stmt;
     const Stmt *lowered = stmt;
-    FOR_EACH (loop, stmt->loop.body->block.statements)
-        if ((*loop)->kind == STMT_FOR && (*loop)->loop.schedule.prefetching)
+    StmtList inner = stmt_outer_loops(arena, stmt->loop.body);
+    FOR_EACH (loop, inner)
+        if ((*loop)->loop.schedule.prefetching)
             lowered = stmt_replace(arena, lowered, *loop, with_prefetches(arena, stmt, *loop));
     return lowered;
 }

@@ -218,7 +218,7 @@ static bool guard_unknown_stores(Guarding *guarding)
 static bool inspect(Guarding *guarding, const Symbol *array, SymbolList unsafe)
 {
     Footprint *footprint = (Footprint *)footprint_of(guarding->footprints, array);
-    if (!footprint || is_usable(footprint, guarding->on_copies))
+    if (!footprint || is_usable(footprint, guarding->on_copies) || is_inspected_late(guarding->outline->draft, array))
         return true;
     if (array->table && !inspect(guarding, array->table, unsafe))
         return false;
@@ -309,6 +309,7 @@ const Outline *outline_region(Pass *pass, const Region *original, const Region *
                                               : quick_footprints(pass->analyzer, scheduled, MOST_ACCESSES);
     *outline = (Outline){
         name, region, own, scheduled->assumptions, .exact = pass->exact, .unfused = pass->exact || pass->deterministic};
+    outline->draft = on_copies ? NULL : plan_draft(pass, original, scheduled);
     FootprintList footprints = region_footprints(pass->analyzer, original);
     Guarding guarding = {
         pass, original, scheduled, region, .outline = outline, .footprints = footprints, .on_copies = on_copies};

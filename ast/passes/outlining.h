@@ -3,12 +3,12 @@
 #define WHET_AST_PASSES_OUTLINING_H
 
 #include "ast/analysis/footprint.h"
-#include "ast/passes/pass.h"
+#include "ast/passes/draft.h"
 
 typedef struct {
     const char *name;         /* of the function */
     const Region *region;     /* scheduled, and not yet lowered; each scratch array has all its dimensions */
-    FootprintList footprints; /* all bounded */
+    FootprintList footprints; /* all bounded, but for those that `draft` inspects */
     ExprList guards;          /* over outer symbols and the prelude; to be tested in order */
     SymbolList in_place;      /* arrays that the guards allow to be the same array as another */
     SymbolList results;       /* outer scalars that the region assigns */
@@ -17,7 +17,9 @@ typedef struct {
     bool has_rows;            /* the prelude inspects an array that has a table */
 
     const Region *original;            /* as it was normalized */
-    FootprintList original_footprints; /* all bounded */
+    FootprintList original_footprints; /* bounded likewise */
+
+    const Draft *draft; /* on the CPU, the inspections that are not in the prelude; or NULL */
 } Outline;
 
 /* `original` is the normalized region that `scheduled` was made from. `on_copies` says that the function will work on

@@ -2,6 +2,7 @@
 #include "ast/analysis/access.h"
 #include "ast/passes/bins.h"
 #include "ast/passes/definitions.h"
+#include "ast/passes/draft.h"
 #include "ast/passes/keys.h"
 #include "ast/passes/padding.h"
 #include "ast/passes/scanning.h"
@@ -115,6 +116,14 @@ whet_loop *whet_stage_keys(whet_variant *variant, const whet_loop *loop, int siz
         end_step(variant, stage_keys(&variant->pass, variant->region, iterator_of(loop), size, &computing),
                  DISTRIBUTION, "compute the keys of loop %s ahead, %d at a time", label_of(loop), size);
     return variant->region ? loop_handle(variant, computing) : NULL;
+}
+
+void whet_draft_results(whet_variant *variant, const whet_loop *loop, int tile)
+{
+    SCRIPTED(variant, .loops = {loop}, .numbers = {tile});
+    if (require_cpu(variant, "draft results") && begin_step(variant, STAGE))
+        end_step(variant, draft_results(&variant->pass, variant->region, iterator_of(loop), tile), STAGE,
+                 "draft the results of loop %s, and inspect its subscripts every %d iterations", label_of(loop), tile);
 }
 
 whet_loop *whet_pad(whet_variant *variant, const whet_loop *loop, int group)

@@ -29,7 +29,8 @@ typedef struct {
     Vectors vectors;
     Text functions;
     const Outline *outline;
-    int parts; /* functions for threads so far */
+    const Expr *kept; /* whether its draft was copied out; NULL if it has none */
+    int parts;        /* functions for threads so far */
     bool deterministic;
     bool fuses; /* the trees say where products are fused with sums */
 } Unit;
@@ -214,13 +215,15 @@ static void write_region(Unit *unit, const Outline *outline)
     print_work_end(&printer);
     if (outline->region->scratch.count)
         text_add(&text, "whet_deallocate(whet, whet_block);\n");
+    if (unit->kept)
+        text_add(&text, "if (!%s)\n    return 0;\n", print_expr(&printer, unit->kept));
     print_region_exit(&printer, outline);
     close_function(&printer, unit);
     if (targeted)
         write_dispatch(unit, name);
 }
 
-static const Outline *lowered(Pass *pass, const Unit *unit, const Outline *outline)
+static const Outline *lowered(Pass *pass, Unit *unit, const Outline *outline)
 {
     StmtList loops = stmt_loops(pass->arena, outline->region->body);
     FOR_EACH (loop, loops)
@@ -231,12 +234,15 @@ static const Outline *lowered(Pass *pass, const Unit *unit, const Outline *outli
         }
     Arena *arena = pass->arena;
     const Device *device = unit->vectors.device;
-    const Stmt *body = outline->region->body;
+    unit->kept = NULL;
+    const Region *region =
+        outline->draft ? lower_draft(pass, outline->region, outline->draft, &unit->kept) : outline->region;
+    const Stmt *body = region->body;
     if (unit->deterministic)
         body = without_aligned_starts(arena, body);
     Outline *copy = arena_copy(arena, outline, sizeof *outline);
-    copy->region = region_with_body(pass, outline->region, lower_shared_threads(arena, lower_prefetches(arena, body)));
-    const Region *region = lower_buffers(pass, lower_threads(pass, copy, device->cores));
+    copy->region = region_with_body(pass, region, lower_shared_threads(arena, lower_prefetches(arena, body)));
+    region = lower_buffers(pass, lower_threads(pass, copy, device->cores));
     body = lower_host_lanes(arena, lower_overlaps(arena, region->body));
     copy->region =
         region_with_body(pass, region, unit->fuses ? fuse_products(arena, body, device->vector_bytes) : body);

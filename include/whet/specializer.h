@@ -387,9 +387,16 @@ void whet_set_copies_apart(whet_variant *variant, const whet_loop *loop);
  * CPU only. */
 void whet_stream_stores(whet_variant *variant, const whet_loop *loop);
 
-/* A loop with lanes along a row fetches what the loops after it need of this row, and the rest of the next. CPU only.
- */
+/* A loop with lanes along a row fetches what the loops after it need of this row, and the rest of the next. If its
+ * bounds are read from memory, it fetches further along its own arrays. CPU only. */
 void whet_fetch_ahead(whet_variant *variant, const whet_loop *loop);
+
+/* On the CPU, an outermost loop whose inner loops gather, as in `x[column[at]]`, stores to scratch memory. Its
+ * subscripts are then inspected after every `tile` iterations, from the cache, and not in a pass of their own before
+ * it. If nothing overlapped, the results are copied out. Each iteration must store the next element of every array that
+ * the region writes, and what is gathered may decide no subscript or branch. Call it last: a later pass may cancel it.
+ */
+void whet_draft_results(whet_variant *variant, const whet_loop *loop, int tile);
 
 /* On the CPU, the first and last vectors of a parallel loop with lanes overlap those between them, which are aligned.
  * No iteration is left to run alone. */

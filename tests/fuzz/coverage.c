@@ -48,6 +48,7 @@ static const struct {
                 {"bins", IN_STEPS, " of bins"},
                 {"keys", IN_STEPS, "compute the keys"},
                 {"pad", IN_STEPS, "pad loop"},
+                {"draft", IN_VARIANT, "_draft_start"},
                 {"joined_rows", IN_VARIANT, "run_begin"},
                 {"time_tiles", IN_STEPS, "leaning tiles"},
                 {"per_tile", IN_STEPS, "rows of loop"},

@@ -133,6 +133,20 @@ static void sparse_rows_are_padded_and_handed_out(void **state)
     assert_text_has(steps, "run loop j.last in 1 vector of 4 lanes;");
 }
 
+static void many_rows_that_gather_are_drafted(void **state)
+{
+    Pass *pass = *state;
+    const char *ragged = "void f(int n, const int *start, const int *k, const float *x, float *y) {"
+                         " for (int i = 0; i < n; i++) { float s = 0; int end = start[i + 1];"
+                         " for (int j = start[i]; j < end; j++) s += x[k[j]]; y[i] = s; } }",
+               *even = "void f(int n, const int *k, const float *x, float *y) { for (int i = 0; i < n; i++) {"
+                       " float s = 0; for (int j = 0; j < 40; j++) s += x[k[40 * i + j]]; y[i] = s; } }";
+    assert_text_has(steps_of(pass, request_for(pass, ragged, 500000)),
+                    "fetch what comes next during loop j; draft the results of loop i");
+    assert_text_has(steps_of(pass, request_for(pass, even, 500000)), "draft the results of loop i");
+    assert_null(strstr(steps_of(pass, request_for(pass, ragged, 1000)), "draft"));
+}
+
 static void independent_recurrences_are_tasks(void **state)
 {
     Pass *pass = *state;
@@ -232,6 +246,7 @@ int main(void)
         PASS_TEST(histograms_get_threads_in_each_style),
         PASS_TEST(a_running_sum_is_scanned_in_blocks_and_lanes),
         PASS_TEST(sparse_rows_are_padded_and_handed_out),
+        PASS_TEST(many_rows_that_gather_are_drafted),
         PASS_TEST(independent_recurrences_are_tasks),
         PASS_TEST(each_site_is_a_choice_of_its_own),
         PASS_TEST(the_same_answers_give_the_same_text),

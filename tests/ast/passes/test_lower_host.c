@@ -67,6 +67,15 @@ static void a_loop_fetches_the_next_row_or_what_later_loops_need(void **state)
     assert_refused(pass, fetching(pass, COLUMNS "x[k[i] + j] = 1;", 4), reason);
 }
 
+static void a_row_with_bounds_in_the_data_fetches_further_along(void **state)
+{
+    Pass *pass = *state;
+    const Region *region = fetching(pass, "for (long j = k[i]; j < k[i + 1]; j++) x[j] = y[2 * j];", 4);
+    const char *text = stmt_text(pass->arena, lower_prefetches(pass->arena, region->body));
+    assert_text_has(text, "prefetch(x[j + 256]);");
+    assert_null(strstr(text, "prefetch(y"));
+}
+
 static void a_prefetch_does_not_make_a_guarded_read_safe(void **state)
 {
     Pass *pass = *state;
@@ -142,6 +151,7 @@ int main(void)
         PASS_TEST(loops_that_share_threads_become_one),
         PASS_TEST(only_a_parallel_rectangle_shares_threads),
         PASS_TEST(a_loop_fetches_the_next_row_or_what_later_loops_need),
+        PASS_TEST(a_row_with_bounds_in_the_data_fetches_further_along),
         PASS_TEST(a_prefetch_does_not_make_a_guarded_read_safe),
         PASS_TEST(a_row_ends_in_narrower_vectors_unless_it_fills_the_wide_ones),
         PASS_TEST(large_arrays_leave_the_stack_and_each_thread_has_its_part),

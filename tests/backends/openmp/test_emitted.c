@@ -12,7 +12,7 @@ static const char *input_path(const Workspace *workspace, const char *name)
 }
 
 /* Writes tuned.c, and returns the variant's text. */
-static const char *emit_as(Workspace *workspace, const char *name, Device device, bool exact, bool deterministic)
+static const char *emit_with(Workspace *workspace, const char *name, Device device, VariantRequest request)
 {
     Arena *arena = workspace->arena;
     const char *error = NULL;
@@ -21,18 +21,22 @@ static const char *emit_as(Workspace *workspace, const char *name, Device device
     assert_non_null(program);
     static const long SIZES[MAX_PARAMETERS] = {10000000, 1000};
     device.cores = 2;
-    Variant variant = generate_variant(arena, &(VariantRequest){.program = program,
-                                                                .arguments = SIZES,
-                                                                .exact = exact,
-                                                                .device = &device,
-                                                                .forced = device.kind == DEVICE_OPENCL,
-                                                                .deterministic = deterministic});
+    request.program = program;
+    request.arguments = SIZES;
+    request.device = &device;
+    request.forced = device.kind == DEVICE_OPENCL;
+    Variant variant = generate_variant(arena, &request);
     assert_int_equal(variant.outlined, 1);
     write_file("check.h", read_file(workspace, input_path(workspace, "check.h")));
     write_file("gap.h", read_file(workspace, input_path(workspace, "gap.h")));
     write_file("tuned.c", arena_format(arena, "%.*s%s%s", (int)program->definition.begin, program->source, variant.text,
                                        program->source + program->definition.end));
     return variant.text;
+}
+
+static const char *emit_as(Workspace *workspace, const char *name, Device device, bool exact, bool deterministic)
+{
+    return emit_with(workspace, name, device, (VariantRequest){.exact = exact, .deterministic = deterministic});
 }
 
 static const char *emit(Workspace *workspace, const char *name, Device device, bool exact)
@@ -70,6 +74,24 @@ static void overlap_and_a_lack_of_memory_run_the_original(void **state)
 {
     Workspace *workspace = *state;
     emit(workspace, "fallbacks.c", cpu_device(workspace->arena), false);
+    build_and_run(workspace, "-O2 -fopenmp");
+}
+
+static void a_draft_is_dropped_if_any_subscript_reaches_a_result(void **state)
+{
+    Workspace *workspace = *state;
+    VariantRequest request = {0};
+    PUSH(workspace->arena, request.answers, (Answer){"row.draft", 1});
+    assert_contains(emit_with(workspace, "drafts.c", cpu_device(workspace->arena), request), "y_draft");
+    build_and_run(workspace, "-O2 -fopenmp");
+}
+
+static void extremes_of_integers_keep_their_signs(void **state)
+{
+    Workspace *workspace = *state;
+    Device device = cpu_device(workspace->arena);
+    const char *text = emit(workspace, "extremes.c", device, false);
+    assert_contains(text, strstr(device.instructions, "avx2") ? "vpminud" : "whet_pick(<");
     build_and_run(workspace, "-O2 -fopenmp");
 }
 
@@ -328,6 +350,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WORKSPACE_TEST(nan_infinity_and_denormals_keep_their_meaning),
         WORKSPACE_TEST(overlap_and_a_lack_of_memory_run_the_original),
+        WORKSPACE_TEST(a_draft_is_dropped_if_any_subscript_reaches_a_result),
+        WORKSPACE_TEST(extremes_of_integers_keep_their_signs),
         WORKSPACE_TEST(nothing_is_computed_early_from_what_an_alias_is_yet_to_write),
         WORKSPACE_TEST(rows_may_lie_anywhere_but_on_each_other),
         WORKSPACE_TEST(each_lane_may_have_its_own_row_behind_two_tables),
