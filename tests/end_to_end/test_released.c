@@ -1,8 +1,7 @@
 /* What the first release left in users' projects still works. It wrote all of inputs/release-1, which stays as it is.
  * Its captures are in inputs/capture-1. */
-#include "autotune/record/digest.h"
 #include "autotune/record/journal.h"
-#include "backends/device.h"
+#include "tests/support/released.h"
 #include "tests/support/sample_entry.h"
 #include "tests/support/workspace.h"
 
@@ -110,30 +109,14 @@ static void its_variant_shares_a_file_with_a_new_one(void **state)
     }
 }
 
-/* A run is known by the digest of what its first line has after the event. */
-static const char *run_of(Arena *arena, const char *journal)
-{
-    const char *members = strstr(journal, "\"function\"");
-    const char *description = arena_format(arena, "{%.*s", (int)strcspn(members, "\n"), members);
-    return digest_of(arena, description, strlen(description));
-}
-
 static void its_interrupted_run_is_resumed(void **state)
 {
     Workspace *workspace = *state;
     Arena *arena = workspace->arena;
     copy_sample(workspace, "released.c");
     const char *journal = read_file(workspace, sample_path(workspace, "interrupted.jsonl"));
-    const char *recorded = run_of(arena, journal), *version = run_expecting(workspace, 0, "gcc --version").out;
-    assert_int_equal(count_occurrences(journal, recorded), 2);
-
-    /* As it would have been on this machine. */
-    journal = replaced(arena, journal, "AMD EPYC", cpu_device(arena).name);
-    journal = replaced(arena, journal, "gcc (Debian 12.2.0-14+deb12u1) 12.2.0",
-                       arena_string(arena, version, strcspn(version, "\n")));
-    const char *run = run_of(arena, journal);
-    journal = replaced(arena, replaced(arena, journal, recorded, "?"), recorded, "?");
-    journal = replaced(arena, replaced(arena, journal, "?", run), "?", run);
+    assert_string_equal(with_run_renamed(arena, journal), journal);
+    journal = with_run_renamed(arena, as_if_from_here(workspace, journal));
     write_file("config.json.journal", journal);
 
     Ran ran = run_expecting(workspace, 0,
