@@ -101,6 +101,18 @@ VariantRequest request_for_device(const TuneRequest *tuning, const Device *devic
                             .loaded = tuning->loaded};
 }
 
+BenchRequest request_for_bench(const TuneRequest *tuning)
+{
+    return (BenchRequest){.arguments = tuning->arguments,
+                          .toolchain = tuning->toolchain,
+                          .exact = tuning->exact,
+                          .tolerance = tuning->tolerance,
+                          .device_data = tuning->device_data,
+                          .refuses_io = tuning->refuses_io,
+                          .seed = tuning->seed,
+                          .cold = tuning->goal.cold};
+}
+
 static ChildEnding generate_once(Arena *arena, const TuneRequest *tuning, const VariantRequest *request, double seconds,
                                  Variant *variant, const char **cause)
 {

@@ -22,17 +22,10 @@ static TuneStatus open_own_bench(Run *run, const BenchRequest *bench, const char
 TuneStatus run_open_bench(Run *run, TuneResult *result)
 {
     const TuneRequest *request = run->request;
-    BenchRequest bench = {.arguments = request->arguments,
-                          .toolchain = request->toolchain,
-                          .exact = request->exact,
-                          .tolerance = request->tolerance,
-                          .device_data = request->device_data,
-                          .refuses_io = request->refuses_io,
-                          .seed = request->seed,
-                          .budget = request->budget,
-                          .interrupt = request->interrupt,
-                          .cold = request->goal.cold,
-                          .meter = request->meter};
+    BenchRequest bench = request_for_bench(request);
+    bench.budget = request->budget;
+    bench.interrupt = request->interrupt;
+    bench.meter = request->meter;
     run_report(run, EVENT_STAGE, NULL, "timing the original");
     const char *cause = NULL;
     ChildEnding ending = run_generate_references(run, &bench.references, &cause);

@@ -20,15 +20,8 @@ static double time_for_checks(const Arguments *arguments)
 
 static Bench *open_bench(Arena *arena, const TuneRequest *request, TuneResult *result)
 {
-    BenchRequest wanted = {.arguments = request->arguments,
-                           .toolchain = request->toolchain,
-                           .exact = request->exact,
-                           .tolerance = request->tolerance,
-                           .device_data = request->device_data,
-                           .refuses_io = request->refuses_io,
-                           .seed = request->seed,
-                           .budget = LIKE_A_BUDGET,
-                           .cold = request->goal.cold};
+    BenchRequest wanted = request_for_bench(request);
+    wanted.budget = LIKE_A_BUDGET;
     const char *cause = NULL;
     if (generate_references(arena, request_for_device(request, NULL), GENERATING_SECONDS, NULL, &wanted.references,
                             &cause) != CHILD_DONE) {

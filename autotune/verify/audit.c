@@ -52,13 +52,8 @@ static void add_notes(Auditor *auditor, StringList notes, const char *lead)
 static bool open_bench(Auditor *auditor)
 {
     const TuneRequest *request = &auditor->request;
-    BenchRequest bench = {.arguments = request->arguments,
-                          .toolchain = request->toolchain,
-                          .exact = request->exact,
-                          .tolerance = request->tolerance,
-                          .refuses_io = request->refuses_io,
-                          .seed = request->seed,
-                          .interrupt = request->interrupt};
+    BenchRequest bench = request_for_bench(request);
+    bench.interrupt = request->interrupt;
     const char *cause = NULL;
     if (generate_references(auditor->arena, request_for_device(request, NULL), 3 * generation_seconds(request),
                             request->interrupt, &bench.references, &cause) != CHILD_DONE) {
