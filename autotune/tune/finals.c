@@ -1,7 +1,7 @@
 /* From a device's trials to its winner. In the order that they finished their race, the finalists face the duels of
  * title.c and the thorough check, and the first to get through wins. */
 #include "autotune/measure/clock.h"
-#include "autotune/specialize/script.h"
+#include "autotune/tune/edges.h"
 #include "autotune/tune/run.h"
 
 #include <math.h>
@@ -13,9 +13,7 @@ static const double REPLAY_SECONDS = 1;
 
 static Verdict check(Run *run, Contest *contest, Contender *contender)
 {
-    ValueList edges = run->request->script ? script_constants(run->arena, run->request->script) : (ValueList){0};
-    FOR_EACH (choice, contender->variant.choices)
-        PUSH(run->arena, edges, choice->answer);
+    ValueList edges = edges_of(run->arena, run->request->script, answers_of(run->arena, contender->variant.choices));
     double budget = run->request->budget, seconds = run->interrupted ? 3 : budget > 0 ? fmax(budget / 5, 8) : 60;
 
     run_report(run, EVENT_STAGE, contest, "checking the winner");

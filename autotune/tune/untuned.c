@@ -1,5 +1,6 @@
 #include "autotune/tune/untuned.h"
 
+#include "autotune/tune/edges.h"
 #include "autotune/tune/generation.h"
 #include "autotune/tune/references.h"
 
@@ -57,9 +58,7 @@ static const char *try_defaults(Arena *arena, const TuneRequest *request, Bench 
     result->trials = 1;
     result->trial = bench_measure(bench, candidate, 0, 0);
     Verdict verdict = {result->trial.status, .message = result->trial.message};
-    LIST(int) edges = {0};
-    FOR_EACH (choice, variant.choices)
-        PUSH(arena, edges, choice->answer);
+    ValueList edges = edges_of(arena, NULL, answers_of(arena, variant.choices));
     if (verdict.status == TRIAL_OK)
         verdict = bench_verify(bench, candidate, edges.items, edges.count, time_for_checks(request->arguments));
     if (verdict.status != TRIAL_OK)

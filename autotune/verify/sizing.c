@@ -4,6 +4,7 @@
 #include "autotune/measure/shape.h"
 #include "autotune/record/digest.h"
 #include "autotune/search/dice.h"
+#include "autotune/tune/edges.h"
 
 #include <errno.h>
 #include <math.h>
@@ -80,9 +81,7 @@ static Verdict without_declined(Verdict verdict)
 
 Verdict examine_everywhere(const Examinee *examinee, AnswerList answers, unsigned long seed)
 {
-    LIST(int) edges = {0};
-    FOR_EACH (answer, answers)
-        PUSH(examinee->arena, edges, answer->value);
+    ValueList edges = edges_of(examinee->arena, NULL, answers);
     Verdict all = bench_verify(examinee->bench, examinee->candidate, edges.items, edges.count, CHECKING_SECONDS);
     Dice dice = dice_from(hash_more(seed, examinee->candidate.text, strlen(examinee->candidate.text)));
     double end = clock_seconds() + CHECKING_SECONDS;
