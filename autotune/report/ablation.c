@@ -2,7 +2,8 @@
 #include "autotune/report/ablation.h"
 
 #include "autotune/specialize/script.h"
-#include "autotune/tune/child.h"
+#include "autotune/specialize/table.h"
+#include "autotune/tune/generation.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,89 +12,63 @@ enum { GENERATION_SECONDS = 60 };
 
 static const double SECONDS_PER_CANDIDATE = 0.5;
 
-typedef struct {
-    VariantRequest request;
-    const char *text, *refusal;
-    int outlined;
-    StringList passes;
-} Generation;
-
-static bool is_among(StringList names, const char *name)
-{
-    FOR_EACH (other, names)
-        if (!strcmp(*other, name))
-            return true;
-    return false;
-}
-
 StringList passes_of(Arena *arena, const Entry *entry)
 {
     StringList passes = {0};
     FOR_EACH (step, entry->passes)
-        if (!is_among(passes, step->pass))
+        if (!names_contain(passes, step->pass))
             PUSH(arena, passes, step->pass);
     return passes;
 }
 
-static void make_variant(Arena *arena, void *data)
-{
-    Generation *generation = data;
-    Variant variant = generate_variant(arena, &generation->request);
-    generation->text = variant.text;
-    generation->refusal = variant.refusal.message;
-    generation->outlined = variant.outlined;
-    FOR_EACH (step, variant.steps)
-        PUSH(arena, generation->passes, step->pass);
-}
-
-static void carry_variant(Wire *wire, void *data)
-{
-    Generation *generation = data;
-    wire_string(wire, &generation->text);
-    wire_string(wire, &generation->refusal);
-    WIRE_VALUE(wire, generation->outlined);
-    WIRE_LIST(wire, generation->passes);
-    FOR_EACH (pass, generation->passes)
-        wire_string(wire, pass);
-}
-
 /* `pass` is "" for the whole winner. Without a text, the result has a refusal. */
-static Generation generate_without(const Rerun *rerun, const char *pass)
+static Variant generate_without(const Rerun *rerun, const char *pass)
 {
     const Entry *entry = rerun->entry;
-    Generation generation = {.request = {.program = rerun->arguments->program,
-                                         .arguments = rerun->arguments->integers,
-                                         .exact = !strcmp(entry->math, "exact"),
-                                         .device = &rerun->device,
-                                         .forced = rerun->invocation.forced,
-                                         .without = rerun->invocation.without,
-                                         .only = rerun->invocation.only,
-                                         .answers = entry->choices,
-                                         .deterministic = entry->deterministic,
-                                         .loaded = rerun->loaded}};
+    VariantRequest request = {.program = rerun->arguments->program,
+                              .arguments = rerun->arguments->integers,
+                              .exact = !strcmp(entry->math, "exact"),
+                              .device = &rerun->device,
+                              .forced = rerun->invocation.forced,
+                              .without = rerun->invocation.without,
+                              .only = rerun->invocation.only,
+                              .answers = entry->choices,
+                              .deterministic = entry->deterministic,
+                              .loaded = rerun->loaded};
+    Variant variant = {0};
     if (*pass)
-        PUSH(rerun->arena, generation.request.without, pass);
+        PUSH(rerun->arena, request.without, pass);
     if (rerun->invocation.script) {
-        Script *script = script_parse(rerun->arena, "its script", rerun->invocation.script, &generation.refusal);
+        Script *script = script_parse(rerun->arena, "its script", rerun->invocation.script, &variant.refusal.message);
         if (!script)
-            return generation;
+            return variant;
         script->lenient = *pass != 0;
-        generation.request.script = script;
+        request.script = script;
     }
-    ChildTask task = {make_variant, carry_variant, &generation, GENERATION_SECONDS, rerun->interrupt};
+    /* Only a search writes to the flag. */
+    TuneRequest tuning = {.generate = generate_variant, .interrupt = (volatile sig_atomic_t *)rerun->interrupt};
     const char *cause = NULL;
-    if (child_run(rerun->arena, &task, &cause) != CHILD_DONE)
-        generation.refusal = arena_format(rerun->arena, "a specializer failed (%s)", cause);
-    return generation;
+    if (generate_apart(rerun->arena, &tuning, &request, GENERATION_SECONDS, &variant, &cause) != CHILD_DONE)
+        variant.refusal.message = arena_format(rerun->arena, "a specializer failed (%s)", cause);
+    return variant;
 }
 
-static Contribution contribution_of(Arena *arena, const char *pass, StringList all, const Generation *without)
+static bool uses_pass(const Variant *variant, const char *pass)
+{
+    FOR_EACH (step, variant->steps)
+        if (!strcmp(step->pass, pass))
+            return true;
+    return false;
+}
+
+static Contribution contribution_of(Arena *arena, const char *pass, StringList all, const Variant *without)
 {
     Contribution contribution = {.pass = pass, .leaves_original = without->text && !without->outlined};
     if (!without->text)
-        contribution.problem = arena_format(arena, "the winner's other choices give no variant: %s", without->refusal);
+        contribution.problem =
+            arena_format(arena, "the winner's other choices give no variant: %s", without->refusal.message);
     FOR_EACH (other, all)
-        if (without->outlined && strcmp(*other, pass) != 0 && !is_among(without->passes, *other))
+        if (without->outlined && strcmp(*other, pass) != 0 && !uses_pass(without, *other))
             PUSH(arena, contribution.lost, *other);
     return contribution;
 }
@@ -123,7 +98,7 @@ static Ablation measure(Rerun *rerun, const char *winner)
     PUSH(arena, candidates, (Candidate){winner, &rerun->device});
     int *places = NEW_ARRAY(arena, int, passes.count);
     for (int index = 0; index < passes.count; index++) {
-        Generation without = generate_without(rerun, passes.items[index]);
+        Variant without = generate_without(rerun, passes.items[index]);
         PUSH(arena, ablation.contributions, contribution_of(arena, passes.items[index], passes, &without));
         places[index] = candidates.count;
         if (without.text && without.outlined)
@@ -148,7 +123,7 @@ static Ablation measure(Rerun *rerun, const char *winner)
 
 static Ablation ablate_on(Rerun *rerun)
 {
-    Generation whole = generate_without(rerun, "");
+    Variant whole = generate_without(rerun, "");
     if (!whole.text || !whole.outlined)
         return (Ablation){.absence = "This version of whet makes no variant from the winner's choices."};
     if (strcmp(whole.text, rerun->entry->text) != 0)
