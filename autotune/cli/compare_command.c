@@ -2,6 +2,7 @@
  * a comparison that is cut short is a smaller one. */
 #include "autotune/cli/command.h"
 #include "autotune/cli/compare_plan.h"
+#include "autotune/cli/interrupts.h"
 #include "autotune/record/file.h"
 
 #include <stdio.h>
@@ -21,14 +22,6 @@ static const Option options[] = {
     [OPTION_SEEDS] = {"--seeds", "N", "how often to tune each kernel in each way; 3 by default", false},
     [OPTION_OUTPUT] = {"-o", "FILE.csv", "where to write the samples; comparison.csv by default", false},
 };
-
-static volatile sig_atomic_t interrupt_flag;
-
-static void raise_flag(int signal_number)
-{
-    (void)signal_number;
-    interrupt_flag = 1;
-}
 
 static void announce(const Kernel *kernel, long seed, const Setting *setting)
 {
@@ -98,14 +91,12 @@ static Status run(Arena *arena, const CommandLine *line)
     if (error)
         return fail(STATUS_BAD_INPUT, error);
 
-    struct sigaction stop = {.sa_handler = raise_flag, .sa_flags = SA_RESTART};
-    sigaction(SIGINT, &stop, NULL);
-    sigaction(SIGTERM, &stop, NULL);
+    catch_interrupts();
     bool saved = false;
     int incomplete = 0;
     for (long turn = 0; turn < comparison.seeds * comparison.kernels.count; turn++) {
         if (!comparison_run_heat(arena, &comparison, (int)(turn % comparison.kernels.count),
-                                 turn / comparison.kernels.count, &interrupt_flag, announce))
+                                 turn / comparison.kernels.count, interrupt_flag(), announce))
             break;
         const Heat *heat = &comparison.heats.items[comparison.heats.count - 1];
         report_heat(arena, &comparison, heat);
@@ -122,7 +113,7 @@ static Status run(Arena *arena, const CommandLine *line)
     if (incomplete)
         complain(arena_format(arena, "something failed in %d of %d races, which the means leave out", incomplete,
                               comparison.heats.count));
-    if (interrupt_flag)
+    if (*interrupt_flag())
         return fail(STATUS_INTERRUPTED, "interrupted; these are the races that had ended");
     return incomplete || !saved ? STATUS_FAILED : STATUS_DONE;
 }

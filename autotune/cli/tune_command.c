@@ -6,6 +6,7 @@
 #include "autotune/cli/defaults.h"
 #include "autotune/cli/equipment.h"
 #include "autotune/cli/flags.h"
+#include "autotune/cli/interrupts.h"
 #include "autotune/cli/problem_tuning.h"
 #include "autotune/cli/progress.h"
 #include "autotune/cli/ranks.h"
@@ -32,8 +33,6 @@ enum { KEPT_FREE = 2, MOST_BUILDERS = 4 };
 /* What a size gets when those before it have used up the budget. */
 static const double LEAST_BUDGET = 0.01;
 
-static volatile sig_atomic_t interrupt_flag;
-
 typedef struct {
     Arena *arena;
     TuneSettings settings; /* as they are for the sizes that are being tuned */
@@ -47,12 +46,6 @@ typedef struct {
     int evaluations;
 } Tuning;
 
-static void raise_flag(int signal_number)
-{
-    (void)signal_number;
-    interrupt_flag = 1;
-}
-
 static void carry_on(int signal_number)
 {
     (void)signal_number;
@@ -60,12 +53,11 @@ static void carry_on(int signal_number)
 
 static void handle_signals(void)
 {
+    catch_interrupts();
     /* Under nohup, a hang-up stays ignored. */
-    struct sigaction stop = {.sa_handler = raise_flag, .sa_flags = SA_RESTART}, hang_up;
-    sigaction(SIGINT, &stop, NULL);
-    sigaction(SIGTERM, &stop, NULL);
+    struct sigaction hang_up;
     if (!sigaction(SIGHUP, NULL, &hang_up) && hang_up.sa_handler != SIG_IGN)
-        sigaction(SIGHUP, &stop, NULL);
+        interrupt_on(SIGHUP);
     /* A closed stderr or a full quota must not lose the run. A handler, unlike SIG_IGN, is not passed on to programs.
      */
     struct sigaction survive = {.sa_handler = carry_on, .sa_flags = SA_RESTART};
@@ -240,7 +232,7 @@ static bool prepare(Tuning *tuning, const CommandLine *line, const char **error)
     request->toolchain = &tuning->toolchain;
     request->journal = journal_path(arena, settings->config);
     request->builders = processor_count() - KEPT_FREE < MOST_BUILDERS ? processor_count() - KEPT_FREE : MOST_BUILDERS;
-    request->interrupt = &interrupt_flag;
+    request->interrupt = interrupt_flag();
     request->report = report;
     request->keep = keep;
     request->user = tuning;

@@ -2,6 +2,7 @@
 #include "autotune/cli/command.h"
 #include "autotune/cli/equipment.h"
 #include "autotune/cli/flags.h"
+#include "autotune/cli/interrupts.h"
 #include "autotune/cli/subject.h"
 #include "autotune/cli/verification.h"
 #include "autotune/measure/clock.h"
@@ -49,8 +50,6 @@ static const Option options[] = {
 /* What an example may say of itself. Each name stands between spaces. */
 static const char OF_AN_EXAMPLE[] = " --function --set --extent --device --math --tolerance ";
 
-static volatile sig_atomic_t interrupt_flag;
-
 typedef struct {
     Arena *arena;
     const CommandLine *line;
@@ -58,12 +57,6 @@ typedef struct {
     AuditedList functions;
     const char *error;
 } Verifying;
-
-static void raise_flag(int signal_number)
-{
-    (void)signal_number;
-    interrupt_flag = 1;
-}
 
 /* The loaded specializers that may run; with none loaded, those of --only. */
 static StringList targets_of(Arena *arena, const TuneRequest *request)
@@ -104,7 +97,7 @@ static const char *prepare(Arena *arena, const CommandLine *line, TuneSettings *
         return error;
     request->toolchain = toolchain;
     request->generate = generate_variant;
-    request->interrupt = &interrupt_flag;
+    request->interrupt = interrupt_flag();
     return check_own_passes(arena, request);
 }
 
@@ -239,9 +232,7 @@ static Status present(const Verifying *verifying, Status status, const char *fol
 static Status run(Arena *arena, const CommandLine *line)
 {
     Verifying verifying = {arena, line, .started = clock_seconds()};
-    struct sigaction stop = {.sa_handler = raise_flag, .sa_flags = SA_RESTART};
-    sigaction(SIGINT, &stop, NULL);
-    sigaction(SIGTERM, &stop, NULL);
+    catch_interrupts();
     if (line->operand && option_given(line, OPTION_EXAMPLE))
         return fail(STATUS_BAD_INPUT, "--example does not go with a C file");
     if (line->operand)
