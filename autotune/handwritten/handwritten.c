@@ -3,9 +3,9 @@
 
 #include "autotune/measure/io_guard.h"
 #include "autotune/record/digest.h"
+#include "autotune/record/texts.h"
 #include "autotune/search/dice.h"
 
-#include <ctype.h>
 #include <string.h>
 
 enum { MOST_BASELINES = 8, MOST_DRAWS = 40 };
@@ -13,14 +13,6 @@ enum { MOST_BASELINES = 8, MOST_DRAWS = 40 };
 const Handwritten *handwritten_of(const Program *program)
 {
     return (const Handwritten *)program;
-}
-
-static bool is_identifier(const char *name)
-{
-    bool is = *name && !isdigit((unsigned char)*name);
-    for (; *name; name++)
-        is &= isalnum((unsigned char)*name) || *name == '_';
-    return is;
 }
 
 static const char *check_kernel(Arena *arena, const TuningProblem *problem)

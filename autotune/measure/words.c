@@ -5,8 +5,8 @@
 #include "autotune/measure/npy.h"
 #include "autotune/measure/number.h"
 #include "autotune/measure/shape.h"
+#include "autotune/record/texts.h"
 
-#include <ctype.h>
 #include <string.h>
 
 typedef struct {
@@ -23,11 +23,7 @@ static bool is_null(const char *text)
 /* It goes into the code that is compiled, so it can be nothing but a name. */
 static const char *take_address(Parser *parser, int index, const char *text)
 {
-    const char *name = text + (*text == '&');
-    bool is_name = *name && !isdigit((unsigned char)*name);
-    for (const char *at = name; *at; at++)
-        is_name &= isalnum((unsigned char)*at) || *at == '_';
-    if (!is_name)
+    if (!is_identifier(text + (*text == '&')))
         return arena_format(parser->arena, "`%s` is not NULL, nor the name of a function or a variable", text);
     parser->values[index].text = text;
     return NULL;

@@ -1,6 +1,8 @@
 /* Reads ConfigurationSpace. A condition's list of Parameters is not relied on, since real files leave some out. */
 #include "autotune/problem/reading.h"
 
+#include "autotune/record/texts.h"
+
 #include <ctype.h>
 #include <limits.h>
 #include <string.h>
@@ -142,14 +144,6 @@ static void read_default(Cursor cursor, PyValue values, TuningProblem *problem, 
     PUSH(cursor.arena, problem->warnings,
          arena_format(cursor.arena, "%s is %.60s, which is not a value of `%s`; %s stands in for it", cursor.place,
                       spelling, parameter->name, parameter->spellings.items[0]));
-}
-
-static bool is_identifier(const char *name)
-{
-    for (const char *character = name; *character; character++)
-        if (!isalnum((unsigned char)*character) && *character != '_')
-            return false;
-    return *name && !isdigit((unsigned char)*name);
 }
 
 /* Returns how many values it has. */

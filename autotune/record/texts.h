@@ -1,0 +1,12 @@
+/* Questions about texts. */
+#ifndef WHET_AUTOTUNE_RECORD_TEXTS_H
+#define WHET_AUTOTUNE_RECORD_TEXTS_H
+
+#include "ast/arena.h"
+
+#include <stdbool.h>
+
+/* Whether it is spelled as a name in C. A keyword is. */
+bool is_identifier(const char *text);
+
+#endif
