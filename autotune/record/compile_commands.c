@@ -5,6 +5,7 @@
 #include "autotune/record/file.h"
 #include "autotune/record/json.h"
 #include "autotune/record/path.h"
+#include "autotune/record/texts.h"
 
 #include <errno.h>
 #include <string.h>
@@ -12,14 +13,6 @@
 #include <unistd.h>
 
 static const char NAME[] = "compile_commands.json";
-
-static bool same_texts(StringList a, StringList b)
-{
-    for (int index = 0; index < a.count && index < b.count; index++)
-        if (strcmp(a.items[index], b.items[index]) != 0)
-            return false;
-    return a.count == b.count;
-}
 
 /* Returns what is wrong, or NULL. */
 static const char *read_words(Arena *arena, const json_t *entry, StringList *words)

@@ -9,4 +9,7 @@
 /* Whether it is spelled as a name in C. A keyword is. */
 bool is_identifier(const char *text);
 
+/* Whether they have equal texts in the same order. */
+bool same_texts(StringList a, StringList b);
+
 #endif

@@ -4,6 +4,7 @@
 #include "autotune/measure/build_note.h"
 #include "autotune/record/path.h"
 #include "autotune/record/spelling.h"
+#include "autotune/record/texts.h"
 #include "autotune/record/version.h"
 #include "autotune/search/space.h"
 
@@ -49,14 +50,6 @@ bool stored_is_for_model(const Entry *entry, const Device *device)
 static bool same_text(const char *a, const char *b)
 {
     return !strcmp(a ? a : "", b ? b : "");
-}
-
-static bool same_texts(StringList a, StringList b)
-{
-    bool same = a.count == b.count;
-    for (int index = 0; same && index < a.count; index++)
-        same = same_text(a.items[index], b.items[index]);
-    return same;
 }
 
 static bool same_device(const Entry *entry, const Device *device)
