@@ -26,14 +26,6 @@ bool dump_can_write(Arena *arena, const char *folder, const char **error)
     return false;
 }
 
-static void make_folders(Arena *arena, const char *folder)
-{
-    if (mkdir(folder, 0777) && errno == ENOENT && strcmp(folder, path_folder(arena, folder)) != 0) {
-        make_folders(arena, path_folder(arena, folder));
-        mkdir(folder, 0777);
-    }
-}
-
 static void remove_earlier_dump(Arena *arena, const char *folder)
 {
     DIR *listing = opendir(folder);
@@ -66,7 +58,7 @@ static const char *safe_in_comment(Arena *arena, const char *text)
 
 bool dump_write(Arena *arena, const char *folder, StepList steps, const char **error)
 {
-    make_folders(arena, folder);
+    file_make_folders(arena, folder, 0777);
     remove_earlier_dump(arena, folder);
     int digits = steps.count > 100 ? 4 : 2;
     for (int index = 0; index < steps.count; index++) {

@@ -46,6 +46,14 @@ static bool same_inode(const struct stat *a, const struct stat *b)
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
+void file_make_folders(Arena *arena, const char *folder, mode_t mode)
+{
+    if (mkdir(folder, mode) == 0 || errno != ENOENT || !strcmp(folder, path_folder(arena, folder)))
+        return;
+    file_make_folders(arena, path_folder(arena, folder), mode);
+    mkdir(folder, mode);
+}
+
 bool file_same(const char *a, const char *b)
 {
     struct stat first, second;

@@ -5,6 +5,7 @@
 #include "ast/text.h"
 
 #include <stdbool.h>
+#include <sys/types.h>
 
 /* Appends the file's bytes. Returns false with errno set. */
 bool file_read(const char *path, Text *contents);
@@ -17,6 +18,9 @@ bool file_same(const char *a, const char *b);
 
 /* The absolute path that writing to `path` would change, even through a link to a file that is yet to be made. */
 const char *file_target(Arena *arena, const char *path);
+
+/* Makes the folder and those above it that are missing. A failure shows when it is used. */
+void file_make_folders(Arena *arena, const char *folder, mode_t mode);
 
 /* Whether a replacement could be written, tried without changing the file. */
 bool file_can_replace(Arena *arena, const char *path, const char **error);

@@ -57,19 +57,11 @@ bool cache_fetch(Arena *arena, const char *folder, const char *name, Image *imag
     return image_read(arena, file, image) && image_unseal(arena, image, name);
 }
 
-static void make_folders(Arena *arena, const char *folder)
-{
-    if (mkdir(folder, S_IRWXU) == 0 || errno != ENOENT || !strcmp(folder, path_folder(arena, folder)))
-        return;
-    make_folders(arena, path_folder(arena, folder));
-    mkdir(folder, S_IRWXU);
-}
-
 void cache_store(Arena *arena, const char *folder, const char *name, Image image)
 {
     if (!folder)
         return;
-    make_folders(arena, folder);
+    file_make_folders(arena, folder, S_IRWXU);
     if (cache_refusal(arena, folder))
         return;
     Image sealed = image_sealed(arena, image, name);
