@@ -46,7 +46,7 @@ static const Expr *either(Arena *arena, Operator op, const Expr *a, const Expr *
     return a && b ? fold(arena, op, a, b) : a ? a : b;
 }
 
-static Interval hull(Arena *arena, Interval a, Interval b)
+Interval interval_hull(Arena *arena, Interval a, Interval b)
 {
     return (Interval){both(arena, OP_MIN, a.low, b.low), both(arena, OP_MAX, a.high, b.high)};
 }
@@ -56,7 +56,7 @@ static Interval scale(Arena *arena, Interval a, const Expr *factor)
     const Expr *first = both(arena, OP_MULTIPLY, a.low, factor), *last = both(arena, OP_MULTIPLY, a.high, factor);
     if (factor && factor->kind == EXPR_CONSTANT)
         return factor->integer < 0 ? (Interval){last, first} : (Interval){first, last};
-    return hull(arena, (Interval){first, first}, (Interval){last, last});
+    return interval_hull(arena, (Interval){first, first}, (Interval){last, last});
 }
 
 static Interval sum_interval(const Variation *variation, const Expr *expr, const Scope *scope)
@@ -73,7 +73,7 @@ static Interval sum_interval(const Variation *variation, const Expr *expr, const
             if (expr_equal(product.low, product.high))
                 product = scale(arena, next, product.low);
             else
-                product = hull(arena, scale(arena, product, next.low), scale(arena, product, next.high));
+                product = interval_hull(arena, scale(arena, product, next.low), scale(arena, product, next.high));
         }
         sum = (Interval){both(arena, OP_ADD, sum.low, product.low), both(arena, OP_ADD, sum.high, product.high)};
     }
@@ -102,7 +102,7 @@ static bool note_place(const Stmt *stmt, void *data)
     Interval next = {0};
     if (is_counter || expr_is_integer(bare, 0))
         next = interval_of(variation, value, scope_of(variation->arena, variation->body, stmt));
-    places->values = places->count++ ? hull(variation->arena, places->values, next) : next;
+    places->values = places->count++ ? interval_hull(variation->arena, places->values, next) : next;
     return true;
 }
 
@@ -167,7 +167,8 @@ static Interval operation_interval(const Variation *variation, const Expr *expr,
     if (op == OP_BIT_AND && last->kind == EXPR_CONSTANT && last->integer >= 0)
         return (Interval){expr_index(arena, 0), expr_index(arena, last->integer)};
     if (op == OP_SELECT)
-        return hull(arena, interval_of(variation, expr->operands[1], scope), interval_of(variation, last, scope));
+        return interval_hull(arena, interval_of(variation, expr->operands[1], scope),
+                             interval_of(variation, last, scope));
     if (to == TYPE_U64)
         return (Interval){0};
 

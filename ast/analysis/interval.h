@@ -25,6 +25,9 @@ typedef struct {
 
 Interval interval_of(const Variation *variation, const Expr *expr, const Scope *scope);
 
+/* The least that holds both. */
+Interval interval_hull(Arena *arena, Interval a, Interval b);
+
 /* A condition on the region's parameters under which low <= expr <= high throughout the scope; or NULL. */
 const Expr *interval_condition(const Variation *variation, const Expr *expr, const Scope *scope, Interval range);
 

@@ -61,12 +61,6 @@ const char *whet_obstacle(const whet_loop *loop)
                 : NULL;
 }
 
-/* Unbounded if either is. */
-static const Expr *further(Arena *arena, Operator op, const Expr *a, const Expr *b)
-{
-    return a && b ? fold(arena, op, a, b) : NULL;
-}
-
 /* What changes in one run of the loop. Intervals take the values of a variable from the statements that set it, so
  * one that has a value on entry gets a statement that leaves that open. */
 static Variation loop_variation(Arena *arena, const Stmt *loop)
@@ -93,9 +87,7 @@ whet_bounds whet_footprint(const whet_loop *loop, const whet_array *array, int d
     Interval hull = {0};
     FOR_EACH (access, accesses) {
         Interval own = interval_of(&variation, access->element->operands[dimension], access->scope);
-        hull = access == accesses.items
-                   ? own
-                   : (Interval){further(arena, OP_MIN, hull.low, own.low), further(arena, OP_MAX, hull.high, own.high)};
+        hull = access == accesses.items ? own : interval_hull(arena, hull, own);
     }
     return (whet_bounds){expression_handle(variant, hull.low), expression_handle(variant, hull.high)};
 }
