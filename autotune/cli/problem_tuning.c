@@ -4,7 +4,6 @@
 #include "autotune/cli/equipment.h"
 #include "autotune/cli/subject.h"
 #include "autotune/cli/wording.h"
-#include "autotune/record/file.h"
 #include "autotune/search/space.h"
 #include "autotune/tune/devices.h"
 
@@ -154,14 +153,6 @@ static const char *check_compilers(Arena *arena, const Handwritten *handwritten,
     return NULL;
 }
 
-static const char *check_export(Arena *arena, const Handwritten *handwritten, const char *path)
-{
-    FOR_EACH (file, handwritten->files)
-        if (path && file_same(path, *file))
-            return arena_format(arena, "--export %s: that is a source", path);
-    return NULL;
-}
-
 const Handwritten *problem_prepare(Arena *arena, const CommandLine *line, TuneSettings *settings, const char **error)
 {
     TuneRequest *request = &settings->request;
@@ -174,7 +165,6 @@ const Handwritten *problem_prepare(Arena *arena, const CommandLine *line, TuneSe
         return NULL;
     request->pins = handwritten->pins;
     if ((request->refuses_io && (*error = handwritten->io)) ||
-        (*error = check_export(arena, handwritten, settings->export)) ||
         (*error = read_budget(arena, line, wanted.problem, request)) ||
         (*error = choose_devices(arena, line, handwritten, settings)) ||
         (*error = check_compilers(arena, handwritten, settings)))

@@ -46,6 +46,10 @@ typedef struct {
     int evaluations;
 } Tuning;
 
+typedef struct {
+    const char *path, *role;
+} TakenPath;
+
 static void carry_on(int signal_number)
 {
     (void)signal_number;
@@ -97,23 +101,32 @@ static bool keep(void *user, const TuneResult *result, const char **error)
     return true;
 }
 
-static bool check_export(Arena *arena, const TuneSettings *settings, const char **error)
+static StringList problem_files(const Tuning *tuning)
 {
-    const char *path = settings->export, *taken[][2] = {{settings->import.path, "the source"},
-                                                        {settings->config, "the config"},
-                                                        {journal_path(arena, settings->config), "the journal"}};
+    return tuning->handwritten ? tuning->handwritten->files : (StringList){0};
+}
+
+static bool check_export(const Tuning *tuning, const char **error)
+{
+    Arena *arena = tuning->arena;
+    const TuneSettings *settings = &tuning->settings;
+    const char *path = settings->export;
     if (!strcmp(path, "-")) {
         *error = "--export -: the trials go to a file, since the result goes to stdout";
         return false;
     }
-    if (settings->request.script && file_same(path, settings->request.script->path)) {
-        *error = arena_format(arena, "--export %s: that is the script", path);
-        return false;
-    }
-    for (int index = 0; index < COUNT_OF(taken); index++)
-        if (file_same(path, taken[index][0]) ||
-            !strcmp(path_resolved(arena, path), path_resolved(arena, taken[index][0]))) {
-            *error = arena_format(arena, "--export %s: that is %s", path, taken[index][1]);
+    LIST(TakenPath) taken = {0};
+    if (settings->request.script)
+        PUSH(arena, taken, (TakenPath){settings->request.script->path, "the script"});
+    PUSH(arena, taken, (TakenPath){settings->import.path, "the source"});
+    PUSH(arena, taken, (TakenPath){settings->config, "the config"});
+    PUSH(arena, taken, (TakenPath){journal_path(arena, settings->config), "the journal"});
+    StringList files = problem_files(tuning);
+    FOR_EACH (file, files)
+        PUSH(arena, taken, (TakenPath){*file, "a source"});
+    FOR_EACH (other, taken)
+        if (file_same(path, other->path) || !strcmp(path_resolved(arena, path), path_resolved(arena, other->path))) {
+            *error = arena_format(arena, "--export %s: that is %s", path, other->role);
             return false;
         }
     return file_can_replace(arena, path, error);
@@ -131,8 +144,7 @@ static bool check_outputs(Arena *arena, const TuneSettings *settings, const char
         return false;
     }
     return config_can_add(arena, settings->config, error) &&
-           (!settings->dump || dump_can_write(arena, settings->dump, error)) &&
-           (!settings->export || check_export(arena, settings, error));
+           (!settings->dump || dump_can_write(arena, settings->dump, error));
 }
 
 /* The CPU's description and the worker both go by OpenMP's environment. */
@@ -224,6 +236,7 @@ static bool prepare(Tuning *tuning, const CommandLine *line, const char **error)
         set_threads(arena, settings->threads);
     if (!check_outputs(arena, settings, error) ||
         !(problem_is_named(line->operand) ? prepare_problem : prepare_function)(tuning, line, error) ||
+        (settings->export && !check_export(tuning, error)) ||
         !toolchain_find(arena, settings->compiler, settings->import.flags, settings->links, &tuning->toolchain,
                         error) ||
         !find_meter(arena, request, error))
@@ -311,8 +324,7 @@ static bool set_up(Tuning *tuning, const CommandLine *line, struct Crew *crew, c
     settings->request.crew = crew;
     if (!prepare(tuning, line, error))
         return false;
-    StringList files = tuning->handwritten ? tuning->handwritten->files : (StringList){0};
-    return brief_crew(arena, line, (Preparation){&settings->request, tuning->sizes, files}, error);
+    return brief_crew(arena, line, (Preparation){&settings->request, tuning->sizes, problem_files(tuning)}, error);
 }
 
 static bool prepare_rank(Arena *arena, const CommandLine *line, Preparation *preparation, const char **error)
