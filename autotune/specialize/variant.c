@@ -67,9 +67,11 @@ int whet_choose(whet_variant *variant, const char *name, whet_values values, int
             PUSH(variant->arena, answers, (Answer){name, earlier->answer});
             asked = true;
         }
-    Dice dice = dice_from(hash_more(variant->request->draw, name, strlen(name)));
-    choice.answer =
-        variant->request->draw && values.count ? values.values[dice_below(&dice, values.count)] : choice.preferred;
+    choice.answer = choice.preferred;
+    if (variant->request->draw && values.count) {
+        Dice dice = dice_from(hash_more(variant->request->draw, name, strlen(name)));
+        choice.answer = values.values[dice_below(&dice, values.count)];
+    }
     FOR_EACH (answer, answers)
         for (int k = 0; k < values.count && strcmp(answer->name, name) == 0; k++)
             if (values.values[k] == answer->value)
