@@ -1,6 +1,7 @@
 /* Lists a problem's parameters and conditions, and counts its configurations. The kernel's file is not opened. */
 #include "autotune/cli/problem_space.h"
 
+#include "autotune/cli/space_listing.h"
 #include "autotune/cli/subject.h"
 #include "autotune/cli/wording.h"
 #include "autotune/problem/rules.h"
@@ -158,11 +159,6 @@ static void write_parameter(Arena *arena, json_t *object, const Overview *overvi
     if (parameter->is_labelled)
         set_member(object, "labels", json_from_texts(labels));
     set_member(object, "default", json_integer(parameter->answers[default_position(overview, index)]));
-}
-
-static json_t *count_to_json(double count)
-{
-    return count <= MOST_EXACT ? json_integer(llround(count)) : json_real(count);
 }
 
 static const char *overview_json(Arena *arena, const Overview *overview)

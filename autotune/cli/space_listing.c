@@ -150,11 +150,6 @@ const char *space_text(Arena *arena, const char *function, ExplorationList explo
     return text_string(&text);
 }
 
-static json_t *count_to_json(double count)
-{
-    return count <= MOST_EXACT ? json_integer(llround(count)) : json_real(count);
-}
-
 static void add_numbers(json_t *parent, const char *key, const int *values, int count)
 {
     json_t *list = add_array(parent, key);
@@ -181,6 +176,11 @@ static void write_choice(Arena *arena, json_t *object, const Exploration *explor
         add_numbers(item, "values", condition->values.items, condition->values.count);
     }
     set_member(object, "conditions_suffice", json_boolean(conditions.suffice));
+}
+
+json_t *count_to_json(double count)
+{
+    return count <= MOST_EXACT ? json_integer(llround(count)) : json_real(count);
 }
 
 const char *space_json(Arena *arena, const char *function, ExplorationList explorations)

@@ -10,6 +10,9 @@ typedef LIST(Exploration) ExplorationList;
 double space_size(ExplorationList explorations);
 bool space_is_exact(ExplorationList explorations);
 
+/* An integer, unless it is too large to be exact. */
+json_t *count_to_json(double count);
+
 const char *space_text(Arena *arena, const char *function, ExplorationList explorations);
 const char *space_json(Arena *arena, const char *function, ExplorationList explorations);
 
