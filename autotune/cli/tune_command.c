@@ -6,6 +6,7 @@
 #include "autotune/cli/defaults.h"
 #include "autotune/cli/equipment.h"
 #include "autotune/cli/flags.h"
+#include "autotune/cli/interrupts.h"
 #include "autotune/cli/problem_tuning.h"
 #include "autotune/cli/progress.h"
 #include "autotune/cli/ranks.h"
@@ -32,8 +33,6 @@ enum { KEPT_FREE = 2, MOST_BUILDERS = 4 };
 /* What a size gets when those before it have used up the budget. */
 static const double LEAST_BUDGET = 0.01;
 
-static volatile sig_atomic_t interrupt_flag;
-
 typedef struct {
     Arena *arena;
     TuneSettings settings; /* as they are for the sizes that are being tuned */
@@ -47,11 +46,9 @@ typedef struct {
     int evaluations;
 } Tuning;
 
-static void raise_flag(int signal_number)
-{
-    (void)signal_number;
-    interrupt_flag = 1;
-}
+typedef struct {
+    const char *path, *role;
+} TakenPath;
 
 static void carry_on(int signal_number)
 {
@@ -60,12 +57,11 @@ static void carry_on(int signal_number)
 
 static void handle_signals(void)
 {
+    catch_interrupts();
     /* Under nohup, a hang-up stays ignored. */
-    struct sigaction stop = {.sa_handler = raise_flag, .sa_flags = SA_RESTART}, hang_up;
-    sigaction(SIGINT, &stop, NULL);
-    sigaction(SIGTERM, &stop, NULL);
+    struct sigaction hang_up;
     if (!sigaction(SIGHUP, NULL, &hang_up) && hang_up.sa_handler != SIG_IGN)
-        sigaction(SIGHUP, &stop, NULL);
+        interrupt_on(SIGHUP);
     /* A closed stderr or a full quota must not lose the run. A handler, unlike SIG_IGN, is not passed on to programs.
      */
     struct sigaction survive = {.sa_handler = carry_on, .sa_flags = SA_RESTART};
@@ -105,23 +101,32 @@ static bool keep(void *user, const TuneResult *result, const char **error)
     return true;
 }
 
-static bool check_export(Arena *arena, const TuneSettings *settings, const char **error)
+static StringList problem_files(const Tuning *tuning)
 {
-    const char *path = settings->export, *taken[][2] = {{settings->import.path, "the source"},
-                                                        {settings->config, "the config"},
-                                                        {journal_path(arena, settings->config), "the journal"}};
+    return tuning->handwritten ? tuning->handwritten->files : (StringList){0};
+}
+
+static bool check_export(const Tuning *tuning, const char **error)
+{
+    Arena *arena = tuning->arena;
+    const TuneSettings *settings = &tuning->settings;
+    const char *path = settings->export;
     if (!strcmp(path, "-")) {
         *error = "--export -: the trials go to a file, since the result goes to stdout";
         return false;
     }
-    if (settings->request.script && file_same(path, settings->request.script->path)) {
-        *error = arena_format(arena, "--export %s: that is the script", path);
-        return false;
-    }
-    for (int index = 0; index < COUNT_OF(taken); index++)
-        if (file_same(path, taken[index][0]) ||
-            !strcmp(path_resolved(arena, path), path_resolved(arena, taken[index][0]))) {
-            *error = arena_format(arena, "--export %s: that is %s", path, taken[index][1]);
+    LIST(TakenPath) taken = {0};
+    if (settings->request.script)
+        PUSH(arena, taken, (TakenPath){settings->request.script->path, "the script"});
+    PUSH(arena, taken, (TakenPath){settings->import.path, "the source"});
+    PUSH(arena, taken, (TakenPath){settings->config, "the config"});
+    PUSH(arena, taken, (TakenPath){journal_path(arena, settings->config), "the journal"});
+    StringList files = problem_files(tuning);
+    FOR_EACH (file, files)
+        PUSH(arena, taken, (TakenPath){*file, "a source"});
+    FOR_EACH (other, taken)
+        if (file_same(path, other->path) || !strcmp(path_resolved(arena, path), path_resolved(arena, other->path))) {
+            *error = arena_format(arena, "--export %s: that is %s", path, other->role);
             return false;
         }
     return file_can_replace(arena, path, error);
@@ -139,8 +144,7 @@ static bool check_outputs(Arena *arena, const TuneSettings *settings, const char
         return false;
     }
     return config_can_add(arena, settings->config, error) &&
-           (!settings->dump || dump_can_write(arena, settings->dump, error)) &&
-           (!settings->export || check_export(arena, settings, error));
+           (!settings->dump || dump_can_write(arena, settings->dump, error));
 }
 
 /* The CPU's description and the worker both go by OpenMP's environment. */
@@ -232,6 +236,7 @@ static bool prepare(Tuning *tuning, const CommandLine *line, const char **error)
         set_threads(arena, settings->threads);
     if (!check_outputs(arena, settings, error) ||
         !(problem_is_named(line->operand) ? prepare_problem : prepare_function)(tuning, line, error) ||
+        (settings->export && !check_export(tuning, error)) ||
         !toolchain_find(arena, settings->compiler, settings->import.flags, settings->links, &tuning->toolchain,
                         error) ||
         !find_meter(arena, request, error))
@@ -240,7 +245,7 @@ static bool prepare(Tuning *tuning, const CommandLine *line, const char **error)
     request->toolchain = &tuning->toolchain;
     request->journal = journal_path(arena, settings->config);
     request->builders = processor_count() - KEPT_FREE < MOST_BUILDERS ? processor_count() - KEPT_FREE : MOST_BUILDERS;
-    request->interrupt = &interrupt_flag;
+    request->interrupt = interrupt_flag();
     request->report = report;
     request->keep = keep;
     request->user = tuning;
@@ -319,8 +324,7 @@ static bool set_up(Tuning *tuning, const CommandLine *line, struct Crew *crew, c
     settings->request.crew = crew;
     if (!prepare(tuning, line, error))
         return false;
-    StringList files = tuning->handwritten ? tuning->handwritten->files : (StringList){0};
-    return brief_crew(arena, line, (Preparation){&settings->request, tuning->sizes, files}, error);
+    return brief_crew(arena, line, (Preparation){&settings->request, tuning->sizes, problem_files(tuning)}, error);
 }
 
 static bool prepare_rank(Arena *arena, const CommandLine *line, Preparation *preparation, const char **error)
