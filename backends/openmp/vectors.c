@@ -13,9 +13,14 @@ bool vector_claim(Vectors *vectors, const char *name)
     return true;
 }
 
-static int bytes_of(Type type)
+int vector_bytes(Type type)
 {
     return scalar_bytes(type.scalar) * type.lanes;
+}
+
+char lane_letter(Scalar integer)
+{
+    return "bwdq"[__builtin_ctz((unsigned)scalar_bytes(integer))];
 }
 
 const char *vector_type(Vectors *vectors, Type type)
@@ -24,17 +29,16 @@ const char *vector_type(Vectors *vectors, Type type)
         arena_format(vectors->definitions.arena, "whet_%s%d", scalar_short_name(type.scalar), type.lanes);
     if (vector_claim(vectors, name))
         text_add(&vectors->definitions, "typedef %s %s __attribute__((vector_size(%d), aligned(%d)));\n",
-                 scalar_name(type.scalar), name, bytes_of(type), scalar_bytes(type.scalar));
+                 scalar_name(type.scalar), name, vector_bytes(type), scalar_bytes(type.scalar));
     return name;
 }
 
-/* Whether the type fills one of the device's registers, and the device has AVX. */
-static bool is_register(const Vectors *vectors, Type type)
+bool vector_is_register(const Vectors *vectors, Type type)
 {
-    return *vectors->device->instructions && bytes_of(type) >= 16 && bytes_of(type) <= vectors->device->vector_bytes;
+    return *vectors->device->instructions && vector_bytes(type) >= 16 && vector_bytes(type) <= vectors->device->vector_bytes;
 }
 
-static const char *helper_name(const Vectors *vectors, const char *action, Type type)
+const char *vector_helper(const Vectors *vectors, const char *action, Type type)
 {
     return arena_format(vectors->definitions.arena, "%s_%s_%s%d", vectors->prefix, action,
                         scalar_short_name(type.scalar), type.lanes);
@@ -42,9 +46,9 @@ static const char *helper_name(const Vectors *vectors, const char *action, Type 
 
 const char *vector_stream(Vectors *vectors, Type type)
 {
-    if (!is_register(vectors, type))
+    if (!vector_is_register(vectors, type))
         return NULL;
-    const char *name = helper_name(vectors, "stream", type), *vector = vector_type(vectors, type);
+    const char *name = vector_helper(vectors, "stream", type), *vector = vector_type(vectors, type);
     if (vector_claim(vectors, name))
         text_add(&vectors->definitions,
                  "\n%sstatic inline void %s(%s *to, %s a)\n{\n#ifdef __x86_64__\n"
@@ -73,7 +77,7 @@ static const char *refined_root(Vectors *vectors, Type type)
 {
     Arena *arena = vectors->definitions.arena;
     const char *vector = vector_type(vectors, type);
-    const char *test = bytes_of(type) == 64 ? "    __asm__(\"vcmpngtps %2, %1, %%k1; kmovw %%k1, %0\" : \"=r\"(upset) "
+    const char *test = vector_bytes(type) == 64 ? "    __asm__(\"vcmpngtps %2, %1, %%k1; kmovw %%k1, %0\" : \"=r\"(upset) "
                                               ": \"v\"(residual), \"v\"(limit) : \"k1\");\n"
                                             : "    __asm__(\"vcmpngtps %1, %2, %1; vmovmskps %1, %0\" : \"=r\"(upset), "
                                               "\"+x\"(limit) : \"x\"(residual));\n";
@@ -84,8 +88,8 @@ static const char *refined_root(Vectors *vectors, Type type)
                         "    if (__builtin_expect(upset, 0)) {\n        __asm__(\"vsqrtps %%0, %%0\" : \"+v\"(a));\n   "
                         "     return 1.0f / a;\n    }\n"
                         "    return root + 0.5f * root * residual;\n",
-                        vector, vector, bytes_of(type) == 64 ? "vrsqrt14ps" : "vrsqrtps",
-                        bytes_of(type) == 64 ? "v" : "x", bytes_of(type) == 64 ? "v" : "x", vector, test);
+                        vector, vector, vector_bytes(type) == 64 ? "vrsqrt14ps" : "vrsqrtps",
+                        vector_bytes(type) == 64 ? "v" : "x", vector_bytes(type) == 64 ? "v" : "x", vector, test);
 }
 
 static const char *two_operands(Vectors *vectors, Type type, const char *instruction)
@@ -104,7 +108,7 @@ static const char *integer_body(Vectors *vectors, const Expr *expr)
         return NULL;
     const char *instruction =
         arena_format(vectors->definitions.arena, "vp%s%c%c", expr->op == OP_MIN ? "min" : "max",
-                     scalar_is_signed(expr->type.scalar) ? 's' : 'u', "bwdq"[__builtin_ctz((unsigned)bytes)]);
+                     scalar_is_signed(expr->type.scalar) ? 's' : 'u', lane_letter(expr->type.scalar));
     return arena_format(vectors->definitions.arena, "%s    return result;\n",
                         two_operands(vectors, expr->type, instruction));
 }
@@ -115,8 +119,8 @@ static const char *instruction_body(Vectors *vectors, const Expr *expr)
     Arena *arena = vectors->definitions.arena;
     Operator op = expr->op;
     const char *vector = vector_type(vectors, expr->type), *packed = expr->type.scalar == TYPE_F32 ? "ps" : "pd";
-    const char *round = bytes_of(expr->type) == 64 ? "vrndscale" : "vround",
-               *registers = bytes_of(expr->type) == 64 ? "v" : "x";
+    const char *round = vector_bytes(expr->type) == 64 ? "vrndscale" : "vround",
+               *registers = vector_bytes(expr->type) == 64 ? "v" : "x";
     const char *extremum = two_operands(
         vectors, expr->type, arena_format(arena, "v%s%s", op == OP_MIN || op == OP_FMIN ? "min" : "max", packed));
     switch (op) {
@@ -159,7 +163,7 @@ static const char *libm_body(Vectors *vectors, const Expr *expr, const char *nam
 {
     Arena *arena = vectors->definitions.arena;
     const char *vector = vector_type(vectors, expr->type);
-    int bytes = bytes_of(expr->type);
+    int bytes = vector_bytes(expr->type);
     bool binary = expr->count == 2;
     text_add(&vectors->definitions,
              "\n%s%s %s_libm(%s%s%s) __asm__(\"_ZGV%cN%d%s_%s%s\") __attribute__((const, nothrow));", vectors->target,
@@ -176,11 +180,11 @@ static const char *libm_body(Vectors *vectors, const Expr *expr, const char *nam
 static const char *native_function(Vectors *vectors, const Expr *expr)
 {
     Arena *arena = vectors->definitions.arena;
-    if (!is_register(vectors, expr->type))
+    if (!vector_is_register(vectors, expr->type))
         return NULL;
     int version = vectors->exact ? 0 : vector_libm_version(expr->op);
     const char *body = (scalar_is_float(expr->type.scalar) ? instruction_body : integer_body)(vectors, expr),
-               *name = helper_name(vectors, operator_info(expr->op)->spelling, expr->type);
+               *name = vector_helper(vectors, operator_info(expr->op)->spelling, expr->type);
     if (!body && !version)
         return NULL;
     if (vector_claim(vectors, name)) {
@@ -228,7 +232,7 @@ const char *vector_expr(Vectors *vectors, Printer *printer, const Expr *expr)
     }
     case OP_CAST:
     case OP_EXACT_CAST:
-        return arena_format(arena, "__builtin_convertvector(%s, %s)", print_arguments(printer, expr), vector);
+        return vector_conversion(vectors, print_arguments(printer, expr), expr->operands[0]->type, expr->type);
     case OP_SELECT:
         return expr->operands[0]->type.lanes > 1
                    ? arena_format(arena, "whet_select(%s)", print_arguments(printer, expr))

@@ -31,4 +31,18 @@ const char *vector_shuffle(Vectors *vectors, Printer *printer, const Expr *expr)
 /* The function `(pointer, vector)` that stores past the cache, or NULL if the device has none for this type. */
 const char *vector_stream(Vectors *vectors, Type type);
 
+/* `operand`, which is printed already, converted lane by lane. */
+const char *vector_conversion(Vectors *vectors, const char *operand, Type from, Type to);
+
+/* The name of this variant's function for an action on the type. */
+const char *vector_helper(const Vectors *vectors, const char *action, Type type);
+
+/* Whether the type fills one of the device's registers, and the device has AVX. */
+bool vector_is_register(const Vectors *vectors, Type type);
+
+int vector_bytes(Type type);
+
+/* What stands for its width in the names of x86 instructions. */
+char lane_letter(Scalar integer);
+
 #endif
