@@ -44,7 +44,12 @@ static void specialize(whet_variant *variant, const whet_region *region)
         offer(variant, *loop, whet_factor_out, "factor_out", false);
         offer(variant, *loop, whet_balance, "balance", serial);
         offer(variant, *loop, whet_refine_roots, "refine_roots", !serial);
-        offer(variant, *loop, whet_split_search, "split_search", searches_alone(region, *loop));
+
+        /* Until it is split, a search may read its best key again from anywhere. */
+        bool alone = searches_alone(region, *loop);
+        whet_attempt(variant);
+        whet_split_search(variant, *loop);
+        whet_offer(variant, whet_at(*loop, "split_search"), alone || searches_alone(region, *loop));
     }
 }
 

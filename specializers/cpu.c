@@ -84,12 +84,13 @@ static bool stores_are_needed_soon(const whet_loop *loop)
 
 void offer_lanes(whet_variant *variant, const whet_loop *loop, bool large)
 {
-    int limit = can_spread(loop) ? INT_MAX : whet_lockstep_limit(loop), values[4];
+    int limit = can_spread(loop) ? INT_MAX : whet_lockstep_limit(loop), values[8];
     if (limit == 1 || whet_trips(loop) == 1)
         return;
     int full = smaller(whet_lanes(loop), limit);
     int preferred = whet_trips(loop) < full / 2 ? 1 : whet_trips(loop) < full ? full / 2 : full;
-    int lanes = whet_choose(variant, whet_at(loop, "lanes"), powers(values, full / 2, full > 2 ? full : 2), preferred);
+    int fewest = smaller(full / 2, 4); /* for short rows, however narrow their numbers */
+    int lanes = whet_choose(variant, whet_at(loop, "lanes"), powers(values, fewest, full > 2 ? full : 2), preferred);
 
     /* One accumulator would wait on its own additions. But copies that are set apart below each follow every array, and
      * eight such streams are slower than four. */

@@ -84,7 +84,7 @@ long touched_bytes(Analyzer *analyzer, const Region *region, const Stmt *loop)
 static bool note_width(const Expr *expr, void *data)
 {
     Scalar scalar = expr->type.scalar;
-    if ((scalar_is_float(scalar) || expr->kind == EXPR_ELEMENT || scalar_bytes(scalar) <= 4) &&
+    if (scalar != TYPE_BOOL && (scalar_is_float(scalar) || expr->kind == EXPR_ELEMENT || scalar_bytes(scalar) <= 4) &&
         scalar_bytes(scalar) > *(int *)data)
         *(int *)data = scalar_bytes(scalar);
     return expr->kind != EXPR_ELEMENT;

@@ -222,15 +222,23 @@ static bool check_speculation(const Stmt *stmt, void *data)
 
 static void vectorize_statements(Vectorizer *vectorizer, const Stmt *block, ExprList masks, StmtList *out);
 
+/* The lanes that the condition's first comparison gives. */
+static Scalar natural_mask(const Expr *condition)
+{
+    while (expr_is(condition, OP_NOT) || expr_is(condition, OP_AND) || expr_is(condition, OP_OR))
+        condition = condition->operands[0];
+    return operator_is_comparison(condition->op) ? scalar_mask(condition->operands[0]->type.scalar) : TYPE_I32;
+}
+
 /* Runs both arms for all lanes, and keeps the results of those that take each. */
 static void vectorize_masked(Vectorizer *vectorizer, const Stmt *branch, ExprList masks, StmtList *out)
 {
     Arena *arena = vectorizer->arena;
     const Stmt *arms[] = {branch->branch.then, branch->branch.otherwise};
     const Expr *condition = branch->branch.condition;
-    Scalar scalar = masks.count                             ? masks.items[0]->type.scalar
-                    : operator_is_comparison(condition->op) ? scalar_mask(condition->operands[0]->type.scalar)
-                                                            : TYPE_I32;
+    Scalar scalar = masks.count ? masks.items[0]->type.scalar : natural_mask(condition);
+    if (!masks.count && !operator_is_comparison(condition->op) && scalar_bytes(scalar) > 4)
+        scalar = TYPE_I32;
     ExprList taken[2] = {0};
     for (int arm = 0; arm < (arms[1]->block.statements.count ? 2 : 1); arm++)
         for (int copy = 0; copy < vectorizer->copies; copy++) {

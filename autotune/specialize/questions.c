@@ -1,4 +1,5 @@
 /* The questions of whet/specializer.h. */
+#include "ast/passes/narrowing.h"
 #include "ast/analysis/access.h"
 #include "ast/analysis/cost.h"
 #include "ast/analysis/dependence.h"
@@ -223,7 +224,10 @@ long whet_bytes(const whet_loop *loop)
 int whet_lanes(const whet_loop *loop)
 {
     const Stmt *stmt = current_loop(loop);
-    int lanes = stmt ? loop->variant->request->device->vector_bytes / widest_value(stmt) : 1;
+    if (!stmt)
+        return 1;
+    const Device *device = loop->variant->request->device;
+    int lanes = device->vector_bytes / widest_value(device->kind == DEVICE_CPU ? narrowed_loop(loop->variant->arena, stmt) : stmt);
     return lanes > 1 ? lanes : 1;
 }
 

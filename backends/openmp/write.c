@@ -6,6 +6,7 @@
 #include "ast/passes/lower_host.h"
 #include "ast/passes/lower_lanes.h"
 #include "ast/passes/lower_threads.h"
+#include "ast/passes/narrowing.h"
 #include "ast/passes/overlap.h"
 #include "ast/simplify.h"
 #include "ast/verify.h"
@@ -237,7 +238,7 @@ static const Outline *lowered(Pass *pass, Unit *unit, const Outline *outline)
     unit->kept = NULL;
     const Region *region =
         outline->draft ? lower_draft(pass, outline->region, outline->draft, &unit->kept) : outline->region;
-    const Stmt *body = region->body;
+    const Stmt *body = fit_lanes(arena, region->body, device->vector_bytes);
     if (unit->deterministic)
         body = without_aligned_starts(arena, body);
     Outline *copy = arena_copy(arena, outline, sizeof *outline);
