@@ -34,6 +34,7 @@ static const OperatorInfo OPERATORS[OP_COUNT] = {
     [OP_LANE] = {"lane", FORM_SPECIAL, 2, 15, false},
     [OP_THREADS] = {"threads", FORM_SPECIAL, 0, 15, false},
     [OP_THREAD] = {"thread", FORM_SPECIAL, 0, 15, false},
+    [OP_MASKED] = {"masked", FORM_SPECIAL, 2, 15, false},
     [OP_PREFETCH] = {"prefetch", FORM_SPECIAL, 1, 15, false},
     [OP_UNKNOWN] = {"unknown", FORM_SPECIAL, -1, 15, false},
     [OP_MATRIX_STEP] = {"matrix_step", FORM_SPECIAL, 4, 15, true},

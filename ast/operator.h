@@ -41,6 +41,7 @@ typedef enum {
     OP_BROADCAST,   /* a scalar in every lane */
     OP_VECTOR,      /* one scalar operand a lane */
     OP_LANE,        /* a vector variable, and a constant lane number; may be assigned to */
+    OP_MASKED,      /* a vector element, and a mask: other lanes are not accessed, and read as 0; may be assigned to */
     OP_THREADS,     /* no operands: how many threads a parallel loop would get here, as TYPE_I64 */
     OP_THREAD,      /* no operands: the number of this thread in its team, from 0, as TYPE_I64 */
     OP_PREFETCH,    /* starts to fetch an element, which need not exist; only as the value of an unused variable */

@@ -202,7 +202,7 @@ bool exprs_contain(ExprList exprs, const Expr *expr)
 
 const Symbol *target_symbol(const Expr *target)
 {
-    return expr_is(target, OP_LANE) ? target->operands[0]->symbol : target->symbol;
+    return expr_is(target, OP_LANE) || expr_is(target, OP_MASKED) ? target->operands[0]->symbol : target->symbol;
 }
 
 Stmt *stmt_copy(Arena *arena, const Stmt *stmt)

@@ -128,6 +128,7 @@ typedef struct {
     bool streaming;   /* vector stores to arrays that the loop does not read bypass the cache */
     bool prefetching; /* it fetches what the loops beside it will need next */
     bool overlaps;    /* the first and last vectors overlap their neighbours, so that no iteration is left over */
+    int mask_bytes;   /* set in lowering: the widest vector that can be loaded and stored under a mask */
     int draft;        /* iterations between inspections, if it is to run before them: see ast/passes/draft.h */
     ReductionList reductions; /* set by the reassociation pass */
     const TileShape *tile;    /* SPREAD_TILES: on the loop along which the columns lie side by side */

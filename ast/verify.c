@@ -62,6 +62,9 @@ static bool operation_is_typed(const Expr *expr)
     case OP_VECTOR:
         return type.lanes > 1 && operands_have(expr, 0, lane) &&
                (expr->op == OP_BROADCAST || expr->count == type.lanes);
+    case OP_MASKED:
+        return type.lanes > 1 && expr->operands[0]->kind == EXPR_ELEMENT && type_equal(first, type) &&
+               operands_have(expr, 1, (Type){scalar_mask(type.scalar), type.lanes});
     case OP_LANE:
         return type_equal(type, scalar_type(first.scalar)) && expr->operands[1]->kind == EXPR_CONSTANT &&
                expr->operands[1]->integer < first.lanes;

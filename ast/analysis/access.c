@@ -59,7 +59,8 @@ static void collect_element(Collector *collector, Access access)
 static void collect_expr(Collector *collector, const Expr *expr, bool write, const Stmt *stmt, const Scope *scope)
 {
     for (int k = 0; k < expr->count; k++)
-        collect_expr(collector, expr->operands[k], false, stmt, scope_of_operand(collector->arena, scope, expr, k));
+        collect_expr(collector, expr->operands[k], write && k == 0 && expr_is(expr, OP_MASKED), stmt,
+                     scope_of_operand(collector->arena, scope, expr, k));
     if (expr->kind == EXPR_ELEMENT)
         collect_element(collector, (Access){expr, write, stmt, scope});
 }

@@ -4,6 +4,10 @@
 
 #include "ast/passes/pass.h"
 
+/* Before it: loops with lanes compute in narrow types where they can, and halve vectors whose totals would outgrow a
+ * register. With `has_masks`, their conditional loads and stores may stay in vectors. */
+const Stmt *fit_lanes(Arena *arena, const Stmt *stmt, int vector_bytes, bool has_masks);
+
 /* Before it: loops that share their threads become one loop. */
 const Stmt *lower_shared_threads(Arena *arena, const Stmt *stmt);
 

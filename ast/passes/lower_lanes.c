@@ -180,7 +180,8 @@ Lockstep lockstep_loop(Arena *arena, const Stmt *loop)
                              loop->loop.step,
                              schedule->lanes > 1 ? schedule->lanes : 1,
                              schedule->copies > 1 ? schedule->copies : 1,
-                             .streaming = schedule->streaming ? streamable_stores(arena, loop) : (ExprList){0}};
+                             .streaming = schedule->streaming ? streamable_stores(arena, loop) : (ExprList){0},
+                             .mask_bytes = schedule->mask_bytes};
     Lockstep result = {0};
     const Expr *lower = loop->loop.lower, *upper = loop->loop.upper;
     if (vectorizer.streaming.count) {
@@ -252,7 +253,9 @@ static Schedule narrower(const Stmt *loop, bool one_vector)
     if (nodes > LARGEST_REPEATED_BODY || schedule->lanes < 2)
         return (Schedule){0};
     int lanes = one_vector ? schedule->lanes : narrowest < schedule->lanes ? narrowest : 0;
-    return lanes > 1 ? (Schedule){.lanes = lanes, .reductions = schedule->reductions} : (Schedule){0};
+    return lanes > 1
+               ? (Schedule){.lanes = lanes, .mask_bytes = schedule->mask_bytes, .reductions = schedule->reductions}
+               : (Schedule){0};
 }
 
 static const Stmt *rescheduled(Arena *arena, const Stmt *loop, Schedule schedule)
@@ -289,7 +292,8 @@ static const Stmt *lower_loop(Arena *arena, const Stmt *loop, bool repeated)
              repeated ? rescheduled(arena, parts.rest, narrower(loop, schedule->copies > 1)) : parts.rest);
     } else if (schedule->copies > 1) {
         Stmt *rest = stmt_copy(arena, parts.rest);
-        rest->loop.schedule = (Schedule){.lanes = schedule->lanes, .reductions = schedule->reductions};
+        rest->loop.schedule = (Schedule){
+            .lanes = schedule->lanes, .mask_bytes = schedule->mask_bytes, .reductions = schedule->reductions};
         Lockstep last = lockstep_loop(arena, rest);
         stmts_splice(arena, &statements, stmt_block(arena, last.before));
         PUSH(arena, statements, last.main);

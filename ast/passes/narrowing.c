@@ -63,27 +63,3 @@ const Stmt *narrowed_loop(Arena *arena, const Stmt *loop)
     const Stmt *body = stmt_map_exprs(arena, loop->loop.body, narrow_value, &narrowing);
     return loop_with_body(arena, loop, stmt_rewrite(arena, body, narrow_declaration, &narrowing));
 }
-
-/* A `long` that counts ints makes a vector of two registers, which gcc keeps in memory. */
-static const Stmt *with_totals_in_registers(Arena *arena, const Stmt *loop, int vector_bytes)
-{
-    Stmt *copy = stmt_copy(arena, loop);
-    Schedule *schedule = &copy->loop.schedule;
-    FOR_EACH (total, schedule->reductions)
-        while (total->target && scalar_is_integer(total->target->type.scalar) && schedule->lanes > 2 &&
-               schedule->lanes * scalar_bytes(total->target->type.scalar) > vector_bytes)
-            schedule->lanes /= 2;
-    return schedule->lanes < loop->loop.schedule.lanes ? copy : loop;
-}
-
-static const Stmt *fit_loop(Arena *arena, const Stmt *stmt, void *vector_bytes)
-{
-    if (stmt->kind != STMT_FOR || stmt->loop.schedule.lanes < 2)
-        return stmt;
-    return with_totals_in_registers(arena, narrowed_loop(arena, stmt), *(int *)vector_bytes);
-}
-
-const Stmt *fit_lanes(Arena *arena, const Stmt *stmt, int vector_bytes)
-{
-    return stmt_rewrite(arena, stmt, fit_loop, &vector_bytes);
-}

@@ -65,7 +65,8 @@ static const Expr *add_vectors(Arena *arena, StmtList *statements, const Stmt *l
 {
     Stmt *part = stmt_copy(arena, stmt_clone(arena, stmt_for(arena, loop->location, loop->loop.iterator, lower, upper,
                                                              1, stmt_block(arena, body))));
-    part->loop.schedule = (Schedule){.lanes = loop->loop.schedule.lanes, .copies = copies};
+    part->loop.schedule =
+        (Schedule){.lanes = loop->loop.schedule.lanes, .copies = copies, .mask_bytes = loop->loop.schedule.mask_bytes};
     Lockstep vectors = lockstep_loop(arena, part);
     stmts_splice(arena, statements, stmt_block(arena, vectors.before));
     PUSH(arena, *statements, vectors.main);

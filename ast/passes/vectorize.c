@@ -1,6 +1,7 @@
 #include "ast/passes/vectorize.h"
 
 #include "ast/passes/interleaving.h"
+#include "ast/passes/masking.h"
 #include "ast/polynomial.h"
 #include "ast/simplify.h"
 #include "ast/walk.h"
@@ -41,6 +42,15 @@ bool is_contiguous(Arena *arena, const Expr *element, const Symbol *iterator, lo
 static bool varies(const Vectorizer *vectorizer, const Expr *expr)
 {
     return expr_uses_any(expr, vectorizer->varying);
+}
+
+/* Whether it varies through more than the iterator. */
+static bool depends_on_data(const Vectorizer *vectorizer, const Expr *expr)
+{
+    FOR_EACH (symbol, vectorizer->varying)
+        if (*symbol != vectorizer->iterator && expr_uses(expr, *symbol))
+            return true;
+    return false;
 }
 
 typedef struct {
@@ -91,14 +101,22 @@ static const Expr *mask_of(const Vectorizer *vectorizer, const Expr *condition, 
         return broadcast(arena, spelt_out, vectorizer->lanes);
     if (expr_is(condition, OP_NOT))
         return expr_unary(arena, OP_COMPLEMENT, mask_of(vectorizer, operands[0], copy, scalar));
-    if ((expr_is(condition, OP_AND) || expr_is(condition, OP_OR)) && !expr_may_fault(operands[1], vectorizer->safe))
-        return expr_binary(arena, condition->op == OP_AND ? OP_BIT_AND : OP_BIT_OR,
-                           mask_of(vectorizer, operands[0], copy, scalar),
-                           mask_of(vectorizer, operands[1], copy, scalar));
-    if (operator_is_comparison(condition->op) && operands[0]->type.scalar != TYPE_BOOL)
-        return expr_cast(arena, scalar,
-                         expr_binary(arena, condition->op, vector_of(vectorizer, operands[0], copy),
-                                     vector_of(vectorizer, operands[1], copy)));
+    if ((expr_is(condition, OP_AND) || expr_is(condition, OP_OR)) &&
+        can_speculate(vectorizer, operands[1], condition)) {
+        bool both = condition->op == OP_AND;
+        const Expr *first = mask_of(vectorizer, operands[0], copy, scalar);
+        Vectorizer undecided = under_mask(vectorizer, both ? first : expr_unary(arena, OP_COMPLEMENT, first));
+        return expr_binary(arena, both ? OP_BIT_AND : OP_BIT_OR, first, mask_of(&undecided, operands[1], copy, scalar));
+    }
+    if (operator_is_comparison(condition->op) && operands[0]->type.scalar != TYPE_BOOL) {
+        const Expr *bounded = depends_on_data(vectorizer, condition)
+                                  ? NULL
+                                  : bound_mask(vectorizer, in_lane(vectorizer, condition, copy, 0), scalar);
+        return bounded ? bounded
+                       : expr_cast(arena, scalar,
+                                   expr_binary(arena, condition->op, vector_of(vectorizer, operands[0], copy),
+                                               vector_of(vectorizer, operands[1], copy)));
+    }
     return lane_by_lane(vectorizer, spelt_out, copy);
 }
 
@@ -116,13 +134,26 @@ static const Expr *ramp(const Vectorizer *vectorizer, const Expr *expr, int copy
 static const Expr *vector_select(const Vectorizer *vectorizer, const Expr *expr, int copy)
 {
     const Expr *condition = expr->operands[0], *then = expr->operands[1], *otherwise = expr->operands[2];
+    Vectorizer arms[] = {*vectorizer, *vectorizer};
     if (varies(vectorizer, condition)) {
-        if (expr_may_fault(then, vectorizer->safe) || expr_may_fault(otherwise, vectorizer->safe))
+        if (!can_speculate(vectorizer, then, expr) || !can_speculate(vectorizer, otherwise, expr))
             return lane_by_lane(vectorizer, expr, copy);
         condition = mask_of(vectorizer, condition, copy, scalar_mask(expr->type.scalar));
+        arms[0] = under_mask(vectorizer, condition);
+        arms[1] = under_mask(vectorizer, expr_unary(vectorizer->arena, OP_COMPLEMENT, condition));
     }
-    return expr_select(vectorizer->arena, condition, vector_of(vectorizer, then, copy),
-                       vector_of(vectorizer, otherwise, copy));
+    return expr_select(vectorizer->arena, condition, vector_of(&arms[0], then, copy),
+                       vector_of(&arms[1], otherwise, copy));
+}
+
+static const Expr *vector_load(const Vectorizer *vectorizer, const Expr *element, int copy)
+{
+    Arena *arena = vectorizer->arena;
+    if (!is_contiguous(arena, element, vectorizer->iterator, vectorizer->step, vectorizer->varying))
+        return lane_by_lane(vectorizer, element, copy);
+    const Expr *vector =
+        expr_with_type(arena, in_lane(vectorizer, element, copy, 0), (Type){element->type.scalar, vectorizer->lanes});
+    return vectorizer->mask && !exprs_contain(vectorizer->safe, element) ? masked_element(vectorizer, vector) : vector;
 }
 
 static const Expr *vector_of(const Vectorizer *vectorizer, const Expr *expr, int copy)
@@ -138,9 +169,7 @@ static const Expr *vector_of(const Vectorizer *vectorizer, const Expr *expr, int
     if (expr->kind == EXPR_VARIABLE)
         return widened_variable(vectorizer, expr->symbol, copy);
     if (expr->kind == EXPR_ELEMENT)
-        return is_contiguous(arena, expr, vectorizer->iterator, vectorizer->step, vectorizer->varying)
-                   ? expr_with_type(arena, in_lane(vectorizer, expr, copy, 0), type)
-                   : lane_by_lane(vectorizer, expr, copy);
+        return vector_load(vectorizer, expr, copy);
     if (expr->op == OP_SELECT)
         return vector_select(vectorizer, expr, copy);
     if (expr->operands[0]->type.scalar == TYPE_BOOL) /* a cast, where true is 1 */
@@ -169,7 +198,13 @@ static void vectorize_assignment(const Vectorizer *vectorizer, const Stmt *stmt,
                                  StmtList *out)
 {
     Arena *arena = vectorizer->arena;
-    const Expr *target = stmt->assign.target, *value = vector_of(vectorizer, stmt->assign.value, copy);
+    Vectorizer active = under_mask(vectorizer, mask);
+    const Expr *target = stmt->assign.target, *value = vector_of(&active, stmt->assign.value, copy);
+    if (mask && target->kind == EXPR_ELEMENT && is_maskable(vectorizer, target)) {
+        PUSH(arena, *out,
+             stmt_assign(arena, stmt->location, masked_element(&active, vector_of(vectorizer, target, copy)), value));
+        return;
+    }
     if (vectorizer->lanes == 1 || target->kind == EXPR_VARIABLE ||
         (!mask && is_contiguous(arena, target, vectorizer->iterator, vectorizer->step, vectorizer->varying))) {
         const Expr *vector = vector_of(vectorizer, target, copy);
@@ -186,8 +221,8 @@ static void vectorize_assignment(const Vectorizer *vectorizer, const Stmt *stmt,
     for (int lane = 0; lane < vectorizer->lanes; lane++) {
         const Stmt *store = stmt_assign(arena, stmt->location, in_lane(vectorizer, target, copy, lane),
                                         expr_lane(arena, expr_variable(arena, values), lane));
-        const Expr *active = mask ? fold_constant(arena, OP_NOT_EQUAL, expr_lane(arena, mask, lane), 0) : NULL;
-        PUSH(arena, *out, active ? stmt_if(arena, stmt->location, active, store, NULL) : store);
+        const Expr *taken = mask ? fold_constant(arena, OP_NOT_EQUAL, expr_lane(arena, mask, lane), 0) : NULL;
+        PUSH(arena, *out, taken ? stmt_if(arena, stmt->location, taken, store, NULL) : store);
     }
 }
 
@@ -215,9 +250,20 @@ static bool check_speculation(const Stmt *stmt, void *data)
     Speculation *speculation = data;
     const Expr *exprs[2];
     int count = stmt_own_exprs(stmt, exprs);
-    speculation->risky |=
-        stmt->kind == STMT_FOR || (count && expr_may_fault(exprs[count - 1], speculation->vectorizer->safe));
+    speculation->risky |= stmt->kind == STMT_FOR ||
+                          (count && !can_speculate(speculation->vectorizer, exprs[count - 1], exprs[count - 1]));
     return true;
+}
+
+/* Whether both arms can run in all lanes, with masks of at most this size for their loads. */
+static bool can_run_both_arms(const Vectorizer *vectorizer, const Stmt *branch, int mask_bytes)
+{
+    Vectorizer limited = *vectorizer;
+    limited.mask_bytes = mask_bytes;
+    Speculation speculation = {&limited, vectorizer->lanes == 1};
+    stmt_visit(branch->branch.then, check_speculation, &speculation);
+    stmt_visit(branch->branch.otherwise, check_speculation, &speculation);
+    return !speculation.risky;
 }
 
 static void vectorize_statements(Vectorizer *vectorizer, const Stmt *block, ExprList masks, StmtList *out);
@@ -242,8 +288,9 @@ static void vectorize_masked(Vectorizer *vectorizer, const Stmt *branch, ExprLis
     ExprList taken[2] = {0};
     for (int arm = 0; arm < (arms[1]->block.statements.count ? 2 : 1); arm++)
         for (int copy = 0; copy < vectorizer->copies; copy++) {
+            Vectorizer active = under_mask(vectorizer, masks.count ? masks.items[copy] : NULL);
             const Expr *mask = arm ? expr_unary(arena, OP_COMPLEMENT, taken[0].items[copy])
-                                   : mask_of(vectorizer, condition, copy, scalar);
+                                   : mask_of(&active, condition, copy, scalar);
             const Symbol *symbol = symbol_new(arena, arm ? "others" : "taken", STORAGE_LOCAL, mask->type);
             PUSH(arena, *out,
                  stmt_declare(arena, branch->location, symbol,
@@ -263,10 +310,8 @@ static const Expr *at_both_ends(const Vectorizer *vectorizer, Operator op, const
 
 static bool is_linear(const Vectorizer *vectorizer, const Expr *expr)
 {
-    FOR_EACH (symbol, vectorizer->varying)
-        if (*symbol != vectorizer->iterator && expr_uses(expr, *symbol))
-            return false;
-    return expr->type.scalar == TYPE_I64 && coefficient_of(vectorizer->arena, expr, vectorizer->iterator);
+    return !depends_on_data(vectorizer, expr) && expr->type.scalar == TYPE_I64 &&
+           coefficient_of(vectorizer->arena, expr, vectorizer->iterator);
 }
 
 /* A short test that implies the condition in all lanes, where that only compares the iterator with bounds; or NULL. */
@@ -300,10 +345,9 @@ static void vectorize_branch(Vectorizer *vectorizer, const Stmt *branch, ExprLis
                      vectorize_block(vectorizer, branch->branch.otherwise)));
         return;
     }
-    Speculation speculation = {vectorizer, vectorizer->lanes == 1};
-    stmt_visit(branch->branch.then, check_speculation, &speculation);
-    stmt_visit(branch->branch.otherwise, check_speculation, &speculation);
-    if (!speculation.risky) {
+    /* A test that holds in nearly all vectors is cheaper than masks. */
+    const Expr *all = vectorizer->lanes > 1 && !masks.count ? in_all_lanes(vectorizer, branch->branch.condition) : NULL;
+    if (can_run_both_arms(vectorizer, branch, all ? 0 : vectorizer->mask_bytes)) {
         vectorize_masked(vectorizer, branch, masks, out);
         return;
     }
@@ -313,7 +357,6 @@ static void vectorize_branch(Vectorizer *vectorizer, const Stmt *branch, ExprLis
             PUSH(arena, singly,
                  stmt_rewrite_exprs(arena, stmt_clone(arena, branch), pick_lane, &(Lane){vectorizer, copy, lane}));
     const Stmt *lowered = stmt_block(arena, singly);
-    const Expr *all = vectorizer->lanes > 1 ? in_all_lanes(vectorizer, branch->branch.condition) : NULL;
     if (all)
         lowered = stmt_if(arena, branch->location, all, vectorize_block(vectorizer, branch->branch.then), lowered);
     stmts_splice(arena, out, lowered);
@@ -356,17 +399,19 @@ static const Stmt *vectorize_loop(Vectorizer *vectorizer, const Stmt *loop)
     return copy;
 }
 
-static void vectorize_declaration(Vectorizer *vectorizer, const Stmt *stmt, StmtList *out)
+static void vectorize_declaration(Vectorizer *vectorizer, const Stmt *stmt, ExprList masks, StmtList *out)
 {
     Arena *arena = vectorizer->arena;
     Scalar scalar = stmt->declare.symbol->type.scalar;
     /* A masked assignment reads the old lanes. */
     const Expr *zero = scalar_is_float(scalar) ? expr_real(arena, scalar, 0) : expr_integer(arena, scalar, 0);
     SymbolList copies = widen_variable(vectorizer, stmt->declare.symbol);
-    for (int copy = 0; copy < copies.count; copy++)
+    for (int copy = 0; copy < copies.count; copy++) {
+        Vectorizer active = under_mask(vectorizer, masks.count ? masks.items[copy] : NULL);
         PUSH(arena, *out,
              stmt_declare(arena, stmt->location, copies.items[copy],
-                          vector_of(vectorizer, stmt->declare.value ? stmt->declare.value : zero, copy)));
+                          vector_of(&active, stmt->declare.value ? stmt->declare.value : zero, copy)));
+    }
 }
 
 static void vectorize_statements(Vectorizer *vectorizer, const Stmt *block, ExprList masks, StmtList *out)
@@ -379,7 +424,7 @@ static void vectorize_statements(Vectorizer *vectorizer, const Stmt *block, Expr
             vectorize_group(vectorizer, &group, each, out);
             each += group.count - 1;
         } else if (stmt->kind == STMT_DECLARE && symbols_contain(vectorizer->varying, stmt->declare.symbol)) {
-            vectorize_declaration(vectorizer, stmt, out);
+            vectorize_declaration(vectorizer, stmt, masks, out);
         } else if (stmt->kind == STMT_ASSIGN &&
                    (stmt->assign.target->kind == EXPR_ELEMENT || varies(vectorizer, stmt->assign.target))) {
             for (int copy = 0; copy < vectorizer->copies; copy++)

@@ -1,7 +1,7 @@
 /* Rewrites a loop's body so that one run of it does several iterations, statement by statement. Private to lowering.
  *
- * It never refuses. What has no vector form, such as a scattered store or a load that must stay conditional, is done
- * one lane at a time. */
+ * It never refuses. What has no vector form, such as a scattered store or a conditional load with no mask for it, is
+ * done one lane at a time. */
 #ifndef WHET_AST_PASSES_VECTORIZE_H
 #define WHET_AST_PASSES_VECTORIZE_H
 
@@ -23,6 +23,8 @@ typedef struct {
     LIST(Widened) widened;
     ExprList safe;      /* elements that every iteration touches */
     ExprList streaming; /* stores to mark as such */
+    int mask_bytes;     /* see Schedule */
+    const Expr *mask;   /* the lanes that reach the expression in hand; NULL for all */
 } Vectorizer;
 
 /* Makes the vectors for a varying variable. */

@@ -1,9 +1,9 @@
 /* The questions of whet/specializer.h. */
-#include "ast/passes/narrowing.h"
 #include "ast/analysis/access.h"
 #include "ast/analysis/cost.h"
 #include "ast/analysis/dependence.h"
 #include "ast/passes/lower_lanes.h"
+#include "ast/passes/narrowing.h"
 #include "ast/passes/transform.h"
 #include "ast/polynomial.h"
 #include "ast/simplify.h"
@@ -227,7 +227,8 @@ int whet_lanes(const whet_loop *loop)
     if (!stmt)
         return 1;
     const Device *device = loop->variant->request->device;
-    int lanes = device->vector_bytes / widest_value(device->kind == DEVICE_CPU ? narrowed_loop(loop->variant->arena, stmt) : stmt);
+    int lanes = device->vector_bytes /
+                widest_value(device->kind == DEVICE_CPU ? narrowed_loop(loop->variant->arena, stmt) : stmt);
     return lanes > 1 ? lanes : 1;
 }
 

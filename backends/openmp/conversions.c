@@ -37,9 +37,9 @@ static const char *quartering(Vectors *vectors, Type from, Type to)
     Text places = {.arena = arena};
     for (int k = 0; k < bytes; k++)
         text_add(&places, "%s%d", k ? ", " : "", k / 16 * 16 + k % 4 / kept * 4 * kept + k % kept);
-    return arena_format(arena, "    %s narrow = (%s)__builtin_shuffle((%s)a, (%s){%s});\n%s", words, words, chars,
-                        chars, places.data,
-                        bytes == 32 ? arena_format(arena, "    narrow = __builtin_shuffle(narrow, (%s){0, 4});\n", words) : "");
+    return arena_format(
+        arena, "    %s narrow = (%s)__builtin_shuffle((%s)a, (%s){%s});\n%s", words, words, chars, chars, places.data,
+        bytes == 32 ? arena_format(arena, "    narrow = __builtin_shuffle(narrow, (%s){0, 4});\n", words) : "");
 }
 
 static const char *narrowing_body(Vectors *vectors, Type from, Type to)
@@ -49,9 +49,10 @@ static const char *narrowing_body(Vectors *vectors, Type from, Type to)
     if (!scalar_is_integer(from.scalar) || !scalar_is_integer(to.scalar))
         return NULL;
     if (strstr(vectors->device->instructions, "avx512bw"))
-        narrowing = arena_format(arena, "    %s narrow;\n    __asm__(\"vpmov%c%c %%1, %%0\" : \"=v\"(narrow) : \"v\"(a));\n",
-                                 vector_type(vectors, (Type){TYPE_I32, vector_bytes(to) > 16 ? 8 : 4}),
-                                 lane_letter(from.scalar), lane_letter(to.scalar));
+        narrowing =
+            arena_format(arena, "    %s narrow;\n    __asm__(\"vpmov%c%c %%1, %%0\" : \"=v\"(narrow) : \"v\"(a));\n",
+                         vector_type(vectors, (Type){TYPE_I32, vector_bytes(to) > 16 ? 8 : 4}),
+                         lane_letter(from.scalar), lane_letter(to.scalar));
     else if (vector_bytes(from) == 4 * vector_bytes(to))
         narrowing = quartering(vectors, from, to);
     return narrowing ? arena_format(arena,

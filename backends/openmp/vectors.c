@@ -35,7 +35,8 @@ const char *vector_type(Vectors *vectors, Type type)
 
 bool vector_is_register(const Vectors *vectors, Type type)
 {
-    return *vectors->device->instructions && vector_bytes(type) >= 16 && vector_bytes(type) <= vectors->device->vector_bytes;
+    return *vectors->device->instructions && vector_bytes(type) >= 16 &&
+           vector_bytes(type) <= vectors->device->vector_bytes;
 }
 
 const char *vector_helper(const Vectors *vectors, const char *action, Type type)
@@ -77,10 +78,11 @@ static const char *refined_root(Vectors *vectors, Type type)
 {
     Arena *arena = vectors->definitions.arena;
     const char *vector = vector_type(vectors, type);
-    const char *test = vector_bytes(type) == 64 ? "    __asm__(\"vcmpngtps %2, %1, %%k1; kmovw %%k1, %0\" : \"=r\"(upset) "
-                                              ": \"v\"(residual), \"v\"(limit) : \"k1\");\n"
-                                            : "    __asm__(\"vcmpngtps %1, %2, %1; vmovmskps %1, %0\" : \"=r\"(upset), "
-                                              "\"+x\"(limit) : \"x\"(residual));\n";
+    const char *test = vector_bytes(type) == 64
+                           ? "    __asm__(\"vcmpngtps %2, %1, %%k1; kmovw %%k1, %0\" : \"=r\"(upset) "
+                             ": \"v\"(residual), \"v\"(limit) : \"k1\");\n"
+                           : "    __asm__(\"vcmpngtps %1, %2, %1; vmovmskps %1, %0\" : \"=r\"(upset), "
+                             "\"+x\"(limit) : \"x\"(residual));\n";
     return arena_format(arena,
                         "    %s root, limit = whet_all(%s, -1.0f);\n    int upset;\n"
                         "    __asm__(\"%s %%1, %%0\" : \"=%s\"(root) : \"%s\"(a));\n"
@@ -229,6 +231,11 @@ const char *vector_expr(Vectors *vectors, Printer *printer, const Expr *expr)
     case OP_VECTOR: {
         const char *shuffle = vector_shuffle(vectors, printer, expr);
         return shuffle ? shuffle : arena_format(arena, "((%s){%s})", vector, print_arguments(printer, expr));
+    }
+    case OP_MASKED: {
+        const char *pointer = print_pointer(printer, expr->operands[0]);
+        return arena_format(arena, "%s(%s, %s)", vector_masked_load(vectors, expr->type), pointer,
+                            print_expr(printer, expr->operands[1]));
     }
     case OP_CAST:
     case OP_EXACT_CAST:

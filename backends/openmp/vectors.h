@@ -31,7 +31,11 @@ const char *vector_shuffle(Vectors *vectors, Printer *printer, const Expr *expr)
 /* The function `(pointer, vector)` that stores past the cache, or NULL if the device has none for this type. */
 const char *vector_stream(Vectors *vectors, Type type);
 
-/* `operand`, which is printed already, converted lane by lane. */
+/* masks.c. The functions `(pointer, mask)` and `(pointer, mask, vector)`, for a type that fills a register. */
+const char *vector_masked_load(Vectors *vectors, Type type);
+const char *vector_masked_store(Vectors *vectors, Type type);
+
+/* conversions.c. `operand`, which is printed already, converted lane by lane. */
 const char *vector_conversion(Vectors *vectors, const char *operand, Type from, Type to);
 
 /* The name of this variant's function for an action on the type. */

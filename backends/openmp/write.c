@@ -6,7 +6,6 @@
 #include "ast/passes/lower_host.h"
 #include "ast/passes/lower_lanes.h"
 #include "ast/passes/lower_threads.h"
-#include "ast/passes/narrowing.h"
 #include "ast/passes/overlap.h"
 #include "ast/simplify.h"
 #include "ast/verify.h"
@@ -151,6 +150,13 @@ static void write_local_array(Printer *printer, const Symbol *array)
              length->integer, length->integer * scalar_bytes(array->type.scalar) > 64 ? " whet_aligned_to_line" : "");
 }
 
+static void write_masked_store(Printer *printer, const Expr *target, const Expr *value)
+{
+    const char *store = vector_masked_store(&((Unit *)printer->data)->vectors, target->type),
+               *pointer = print_pointer(printer, target->operands[0]), *mask = print_expr(printer, target->operands[1]);
+    text_add(printer->text, "%s(%s, %s, %s);\n", store, pointer, mask, print_expr(printer, value));
+}
+
 static bool write_stmt(Printer *printer, const Stmt *stmt)
 {
     Unit *unit = printer->data;
@@ -160,6 +166,8 @@ static bool write_stmt(Printer *printer, const Stmt *stmt)
     if (stream)
         text_add(printer->text, "%s(%s, %s);\n", stream, print_pointer(printer, stmt->assign.target),
                  print_expr(printer, stmt->assign.value));
+    else if (stmt->kind == STMT_ASSIGN && expr_is(stmt->assign.target, OP_MASKED))
+        write_masked_store(printer, stmt->assign.target, stmt->assign.value);
     else if (stmt->kind == STMT_FOR && stmt->loop.schedule.spread == SPREAD_THREADS)
         write_threads(printer, stmt);
     else if (stmt->kind == STMT_BLOCK && stmt->block.tasks)
@@ -238,7 +246,7 @@ static const Outline *lowered(Pass *pass, Unit *unit, const Outline *outline)
     unit->kept = NULL;
     const Region *region =
         outline->draft ? lower_draft(pass, outline->region, outline->draft, &unit->kept) : outline->region;
-    const Stmt *body = fit_lanes(arena, region->body, device->vector_bytes);
+    const Stmt *body = fit_lanes(arena, region->body, device->vector_bytes, *device->instructions);
     if (unit->deterministic)
         body = without_aligned_starts(arena, body);
     Outline *copy = arena_copy(arena, outline, sizeof *outline);

@@ -75,6 +75,43 @@ static void a_large_transposition_writes_past_the_cache(void **state)
     assert_null(strstr(steps(pass, body, 300), "bypass the cache"));
 }
 
+static void bytes_fill_their_vectors_and_long_totals_fit_theirs(void **state)
+{
+    Pass *pass = *state;
+    VariantRequest blend = request_for(pass,
+                                       "void f(int n, const unsigned char *a, unsigned char *y) {"
+                                       " for (int i = 0; i < n; i++) y[i] = (3 * a[i] + y[i]) >> 2; }",
+                                       1000),
+                   count = request_for(pass,
+                                       "long f(int n, const float *x) { long c = 0;"
+                                       " for (int i = 0; i < n; i++) c += x[i] > 0; return c; }",
+                                       1000);
+    assert_text_has(steps_of(pass, blend), "run loop i in 2 vectors of 16 lanes;");
+    assert_text_has(generate_variant(pass->arena, &blend).text, "whet_short16");
+    const char *text = generate_variant(pass->arena, &count).text;
+    assert_text_has(text, "whet_long4 c_");
+    assert_null(strstr(text, "whet_long8"));
+}
+
+static void a_test_of_the_counter_is_made_in_the_lanes_of_the_data(void **state)
+{
+    const char *text = text_of(*state,
+                               "for (int i = 0; i < n; i++) for (int j = 0; j < n; j++)"
+                               " y[i * n + j] = j <= i ? x[i * n + j] : 0;",
+                               1000);
+    assert_text_has(text, "_load_float8(");
+    assert_null(strstr(text, "whet_long8"));
+}
+
+static void a_long_row_that_reads_its_best_key_again_is_split(void **state)
+{
+    assert_text_has(steps(*state,
+                          "for (int i = 0; i < n; i++) { int b = 0; for (int j = 1; j < n; j++)"
+                          " if (x[i * n + j] > x[i * n + b]) b = j; y[i] = b; }",
+                          1000),
+                    "find the extreme and then its place in loop j;");
+}
+
 static void records_are_loaded_up_to_their_last_element_and_no_further(void **state)
 {
     Pass *pass = *state;
@@ -105,6 +142,9 @@ int main(void)
         PASS_TEST(guarded_taps_are_written_out_and_their_edges_peeled),
         PASS_TEST(what_a_nest_comes_back_to_stays_in_the_cache),
         PASS_TEST(a_large_transposition_writes_past_the_cache),
+        PASS_TEST(bytes_fill_their_vectors_and_long_totals_fit_theirs),
+        PASS_TEST(a_test_of_the_counter_is_made_in_the_lanes_of_the_data),
+        PASS_TEST(a_long_row_that_reads_its_best_key_again_is_split),
         PASS_TEST(records_are_loaded_up_to_their_last_element_and_no_further),
         PASS_TEST(records_are_stored_whole_only_without_gaps),
     };

@@ -86,6 +86,28 @@ static void a_draft_is_dropped_if_any_subscript_reaches_a_result(void **state)
     build_and_run(workspace, "-O2 -fopenmp");
 }
 
+static void vectors_convert_between_all_widths(void **state)
+{
+    Workspace *workspace = *state;
+    Device device = cpu_device(workspace->arena);
+    for (; device.vector_bytes >= 16; device.vector_bytes /= 2) {
+        const char *text = emit(workspace, "conversions.c", device, false);
+        assert_contains(text, *device.instructions ? "vpmovzxbd" : "__builtin_convertvector");
+        build_and_run(workspace, "-O2 -fopenmp");
+    }
+}
+
+static void lanes_that_a_condition_leaves_out_touch_no_memory(void **state)
+{
+    Workspace *workspace = *state;
+    Device device = cpu_device(workspace->arena);
+    for (; device.vector_bytes >= 16; device.vector_bytes /= 2) {
+        const char *text = emit(workspace, "masks.c", device, false);
+        assert_true(!*device.instructions || (strstr(text, "_load_float") && strstr(text, "_store_float")));
+        build_and_run(workspace, "-O2 -fopenmp");
+    }
+}
+
 static void extremes_of_integers_keep_their_signs(void **state)
 {
     Workspace *workspace = *state;
@@ -351,6 +373,8 @@ int main(void)
         WORKSPACE_TEST(nan_infinity_and_denormals_keep_their_meaning),
         WORKSPACE_TEST(overlap_and_a_lack_of_memory_run_the_original),
         WORKSPACE_TEST(a_draft_is_dropped_if_any_subscript_reaches_a_result),
+        WORKSPACE_TEST(vectors_convert_between_all_widths),
+        WORKSPACE_TEST(lanes_that_a_condition_leaves_out_touch_no_memory),
         WORKSPACE_TEST(extremes_of_integers_keep_their_signs),
         WORKSPACE_TEST(nothing_is_computed_early_from_what_an_alias_is_yet_to_write),
         WORKSPACE_TEST(rows_may_lie_anywhere_but_on_each_other),
