@@ -3,6 +3,7 @@
 #include "ast/analysis/access.h"
 #include "ast/analysis/reduction.h"
 #include "ast/passes/lower_lanes.h"
+#include "ast/passes/narrow_extremes.h"
 #include "ast/passes/vectorize.h"
 #include "ast/simplify.h"
 #include "ast/walk.h"
@@ -30,42 +31,6 @@ static const Expr *declare(Arena *arena, StmtList *statements, Location location
     const Symbol *symbol = symbol_new(arena, name, STORAGE_LOCAL, value->type);
     PUSH(arena, *statements, stmt_declare(arena, location, symbol, value));
     return expr_variable(arena, symbol);
-}
-
-/* The narrower integer of which the statement takes an extreme; or NULL. */
-static const Expr *narrow_operand(const Stmt *stmt)
-{
-    const Expr *value = stmt->kind == STMT_ASSIGN ? stmt->assign.value : NULL;
-    if (!value || value->count != 2 || !expr_equal(value->operands[1], stmt->assign.target))
-        return NULL;
-    const Expr *cast = value->operands[0];
-    if (!expr_is(cast, OP_CAST) && !expr_is(cast, OP_EXACT_CAST))
-        return NULL;
-    Scalar from = cast->operands[0]->type.scalar;
-    return scalar_is_integer(from) && scalar_fits(from, cast->type.scalar) ? cast->operands[0] : NULL;
-}
-
-/* Offsets are 64 bits wide, but twice as many of the subscripts that they come from fit in a vector. */
-static const Stmt *with_narrow_extremes(Arena *arena, const Stmt *loop, StmtList *before, StmtList *after)
-{
-    ReductionList extremes = inspected_extremes(arena, loop);
-    StmtList body = loop->loop.body->block.statements;
-    FOR_EACH (stmt, body)
-        FOR_EACH (wide, extremes) {
-            const Expr *operand = narrow_operand(*stmt);
-            if (!operand || (*stmt)->assign.target->symbol != wide->symbol)
-                continue;
-            Location location = loop->location;
-            Reduction narrow = {symbol_new(arena, wide->symbol->name, STORAGE_LOCAL, operand->type), .op = wide->op};
-            const Expr *own = expr_variable(arena, narrow.symbol),
-                       *widened = expr_cast(arena, wide->target->type.scalar, own);
-            PUSH(arena, *before, stmt_declare(arena, location, narrow.symbol, reduction_identity(arena, &narrow)));
-            loop = stmt_replace(arena, loop, *stmt,
-                                stmt_assign(arena, location, own, reduction_combine(arena, &narrow, own, operand)));
-            PUSH(arena, *after,
-                 stmt_assign(arena, location, wide->target, reduction_combine(arena, wide, wide->target, widened)));
-        }
-    return loop;
 }
 
 static bool reads_in_order(Arena *arena, const Stmt *loop)
@@ -96,7 +61,8 @@ static const Stmt *add_lanes(Arena *arena, const Stmt *loop, void *data)
     if (!can_take_lanes(arena, loop))
         return loop;
     StmtList statements = {0}, after = {0};
-    Stmt *fast = stmt_copy(arena, with_narrow_extremes(arena, loop, &statements, &after));
+    Stmt *fast =
+        stmt_copy(arena, with_narrow_extremes(arena, loop, inspected_extremes(arena, loop), &statements, &after));
     Schedule *schedule = &fast->loop.schedule;
     *schedule = (Schedule){.lanes = VECTOR_BYTES / 4, .copies = COPIES, .reductions = inspected_extremes(arena, fast)};
     FOR_EACH (extreme, schedule->reductions)
