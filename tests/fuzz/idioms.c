@@ -3,6 +3,7 @@
 #include "tests/fuzz/blocks.h"
 #include "tests/fuzz/irregular.h"
 #include "tests/fuzz/jumps.h"
+#include "tests/fuzz/lanes.h"
 #include "tests/fuzz/nests.h"
 #include "tests/fuzz/statements.h"
 #include "tests/fuzz/stencils.h"
@@ -334,7 +335,10 @@ static const Idiom IDIOMS[] = {{algebra, .relaxed = true},
                                {product_in_memory, .large = true, .transposed = true, .relaxed = true},
                                {product_in_place, .large = true, .transposed = true},
                                {passes_over_rows, .large = true, .transposed = true},
-                               {.write = alternating_steps}};
+                               {.write = alternating_steps},
+                               {small_integers, .large = true, .narrow = true},
+                               {conditional_accesses, .large = true},
+                               {gathering_rows, .large = true}};
 
 enum { FREE_FORM_TURNS = 5 };
 

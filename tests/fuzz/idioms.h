@@ -12,6 +12,7 @@ typedef struct {
     bool large;      /* it needs large tuned sizes */
     bool transposed; /* it needs a `transposed` writer of rank 2 */
     bool rows;       /* its arguments have tables, so it must reach them by `element` alone */
+    bool narrow;     /* it needs bytes or shorts */
 } Idiom;
 
 /* Consecutive seeds take turns with the idioms. NULL for those whose function is all free-form. */

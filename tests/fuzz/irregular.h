@@ -13,6 +13,9 @@ const char *bins(Writer *writer);
 /* Sums over rows whose bounds and subscripts are in the data. The rows may overlap, leave gaps or run backwards. */
 const char *sparse_rows(Writer *writer);
 
+/* Rows that gather into one result each, which a draft can hold unless what they gather steers them. */
+const char *gathering_rows(Writer *writer);
+
 /* A search that keeps only the place of the best key. */
 const char *place_search(Writer *writer);
 

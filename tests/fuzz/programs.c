@@ -94,7 +94,9 @@ Function random_function(Arena *arena, long seed)
     writer->exact = !(idiom && idiom->relaxed) && chance(random, 40);
     writer->wildness = idiom ? ONE_OF(random, int, 0, 0, 4, 12) : ONE_OF(random, int, 0, 4, 8, 15, 30);
     writer->main_kind = ONE_OF(random, int, FLOAT, FLOAT, FLOAT, FLOAT, DOUBLE, DOUBLE, INT, UNSIGNED, SHORT, BYTE);
-    writer->only_reals = !writer->exact && ((idiom && idiom->relaxed) || chance(random, 60));
+    bool narrow = idiom && idiom->narrow;
+    writer->main_kind = narrow ? ONE_OF(random, int, BYTE, BYTE, BYTE, SHORT) : writer->main_kind;
+    writer->only_reals = !writer->exact && !narrow && ((idiom && idiom->relaxed) || chance(random, 60));
     writer->main_kind = writer->only_reals && writer->main_kind > DOUBLE ? FLOAT : writer->main_kind;
     writer->rank = writer->transposed ? 2 : idiom ? 1 + below(random, 2) : ONE_OF(random, int, 1, 1, 1, 2, 2, 2, 3);
     writer->rows = idiom ? idiom->rows : chance(random, 30);
