@@ -109,6 +109,7 @@ static void untangle(Site *site)
     offer(site, whet_cut, "cut", IN_PARALLEL);
     offer(site, test_for_independence, "test", site->around ? IN_LOCKSTEP : IN_PARALLEL);
     if (lanes) {
+        offer(site, whet_promote_accumulators, "accumulate", IN_PARALLEL);
         offer(site, whet_reorder_statements, "reorder", IN_LOCKSTEP);
         offer(site, test_for_distance, "test_distance", IN_LOCKSTEP);
     }

@@ -4,6 +4,7 @@
  * that place. So ties go to the same iteration as before, and the results keep their bits. */
 #include "ast/passes/definitions.h"
 #include "ast/passes/enclosure.h"
+#include "ast/passes/notes.h"
 #include "ast/passes/transform.h"
 #include "ast/simplify.h"
 #include "ast/walk.h"
@@ -144,6 +145,8 @@ const Region *split_search(Pass *pass, const Region *region, const Symbol *itera
     const Stmt *original = find_loop(pass, region, iterator), *start = NULL;
     if (!original || !require_plain_nest(pass, region, original))
         return NULL;
+    region = with_notes_in_variables(pass, region, original);
+    original = stmt_find_loop(region->body, iterator);
     const Stmt *loop = with_best_in_variable(arena, original, &start);
     Search search;
     if (!match_search(arena, loop, pass->exact, &search))

@@ -13,6 +13,7 @@
     X(borders)                                                                                                         \
     X(pipeline)                                                                                                        \
     X(tiling)                                                                                                          \
+    X(mirroring)                                                                                                       \
     X(tasks)                                                                                                           \
     X(contraction)                                                                                                     \
     X(scan)                                                                                                            \
@@ -20,6 +21,7 @@
     X(sparse)                                                                                                          \
     X(stencil)                                                                                                         \
     X(wavefront)                                                                                                       \
+    X(waves)                                                                                                           \
     X(window)                                                                                                          \
     X(transposition)                                                                                                   \
     X(elementwise)                                                                                                     \

@@ -46,6 +46,8 @@
     X(version, "LOOP iterations", LOOP, N(0))                                                                          \
     X(reorder_statements, "LOOP", LOOP)                                                                                \
     X(stage, "LOOP ARRAY", LOOP, given->array)                                                                         \
+    X(mirror, "LOOP ARRAY", LOOP, given->array)                                                                        \
+    X(tile_in_waves, "ROWS height width", LOOP, N(0), N(1))                                                            \
     X(sink, "LOOP", LOOP)                                                                                              \
     X(promote_accumulators, "LOOP", LOOP)                                                                              \
     X(share_factors, "ROWS", LOOP)                                                                                     \

@@ -279,6 +279,20 @@ void whet_reorder_statements(whet_variant *variant, const whet_loop *loop);
  * innermost loop of the copy. */
 whet_loop *whet_stage(whet_variant *variant, const whet_loop *loop, const whet_array *array);
 
+/* Tables that feed themselves, as in factorizations and dynamic programs. */
+
+/* Innermost loops inside `loop` read the columns of `array` from a transposed copy, which is made before `loop` and
+ * gets each of its stores too. Returns roughly how many reads that serves for each element copied, at the tuned sizes.
+ * CPU only. */
+long whet_mirror(whet_variant *variant, const whet_loop *loop, const whet_array *array);
+
+/* Whether the loop holds loops over columns, with further loops inside, and no entry depends on one further right. */
+bool whet_allows_waves(const whet_loop *rows);
+
+/* Runs such a nest by tiles, one antidiagonal of them after another. Returns the loop over the tiles of one, which are
+ * independent. `rows` and the loops over columns then run over one tile. */
+whet_loop *whet_tile_in_waves(whet_variant *variant, const whet_loop *rows, int height, int width);
+
 /* Contractions. */
 
 /* Has the loops inside `loop` compute for themselves the variables that it only defines for them. */

@@ -57,6 +57,8 @@ static const struct {
                 {"time_tiles", IN_STEPS, "leaning tiles"},
                 {"per_tile", IN_STEPS, "rows of loop"},
                 {"wavefront", IN_STEPS, "as a wavefront"},
+                {"mirror", IN_STEPS, "from a mirror"},
+                {"waves", IN_STEPS, "in waves of tiles"},
                 {"overlap", IN_STEPS, "overlap the first"},
                 {"handed_on", IN_VARIANT, "whet_next_"},
                 {"sink", IN_STEPS, "leave to its inner loops"},

@@ -8,6 +8,7 @@
 #include "tests/fuzz/statements.h"
 #include "tests/fuzz/stencils.h"
 #include "tests/fuzz/sums.h"
+#include "tests/fuzz/tables.h"
 #include "tests/fuzz/tangles.h"
 
 /* The arrays that a regular writer always has. */
@@ -338,7 +339,8 @@ static const Idiom IDIOMS[] = {{algebra, .relaxed = true},
                                {.write = alternating_steps},
                                {small_integers, .large = true, .narrow = true},
                                {conditional_accesses, .large = true},
-                               {gathering_rows, .large = true}};
+                               {gathering_rows, .large = true},
+                               {triangular_table, .large = true, .transposed = true}};
 
 enum { FREE_FORM_TURNS = 5 };
 

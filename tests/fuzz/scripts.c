@@ -78,11 +78,11 @@ static bool always(const whet_region *region)
 /* These are legal in few places, and others would mostly come first. */
 static bool try_rare_step(whet_variant *variant, Meddler *meddler)
 {
-    static const char *const RARE[] = {"block",         "use_tiles",     "scan_in_group",    "scan_in_lanes",
-                                       "split_scan",    "copy_bins",     "stage_keys",       "tile_in_time",
-                                       "fuse_steps",    "skew_rows",     "compute_per_tile", "use_tasks",
-                                       "share_threads", "stream_stores", "overlap_ends",     "set_copies_apart",
-                                       "fetch_ahead",   "stage",         "use_teams",        "draft_results"};
+    static const char *const RARE[] = {
+        "block",         "use_tiles",     "scan_in_group", "scan_in_lanes",    "split_scan",       "copy_bins",
+        "stage_keys",    "tile_in_time",  "fuse_steps",    "skew_rows",        "compute_per_tile", "use_tasks",
+        "share_threads", "stream_stores", "overlap_ends",  "set_copies_apart", "fetch_ahead",      "stage",
+        "use_teams",     "mirror",        "tile_in_waves", "draft_results"};
     for (int k = 0, first = below(meddler->random, COUNT_OF(RARE)); k < COUNT_OF(RARE); k++)
         if (try_on_each_loop(variant, meddler, verb_named(RARE[(first + k) % COUNT_OF(RARE)])))
             return true;

@@ -66,7 +66,7 @@ static void every_public_pass_has_a_verb_and_writes_its_line(void **state)
     static const char OPENING[] = "(whet_variant *variant, const whet_";
     const char *header = read_source(arena, "include/whet/specializer.h");
     Text steps = {.arena = arena};
-    const char *const files[] = {"", "algebra_", "contraction_", "irregular_", "stencil_"};
+    const char *const files[] = {"", "algebra_", "contraction_", "irregular_", "stencil_", "table_"};
     for (int k = 0; k < COUNT_OF(files); k++)
         assert_true(file_read(arena_format(arena, "autotune/specialize/%ssteps.c", files[k]), &steps));
     int passes = 0, verbs = 0;
