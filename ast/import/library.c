@@ -1,6 +1,7 @@
 /* Maps calls of <math.h> and its like to operators. The name alone is not enough: the file may have its own `exp`. */
 #include "ast/import/lower.h"
 
+#include <limits.h>
 #include <math.h>
 #include <string.h>
 
@@ -56,6 +57,11 @@ static const Expr *lower_operator(Lowering *lowering, const Node *call, const ch
             require_unchanged(lowering, call, *earlier, since);
         PUSH(lowering->arena, operands, operand);
     }
+    /* Compilers square like this too. */
+    if (op == OP_POW && operands.items[1]->kind == EXPR_CONSTANT && operands.items[1]->real == 2) {
+        const Expr *base = shareable(lowering, call, operands.items[0]);
+        return combine(lowering, OP_MULTIPLY, base, base);
+    }
     return expr_operation(lowering->arena, op, scalar_type(call->scalar), operands.count, operands.items);
 }
 
@@ -75,6 +81,25 @@ static const Expr *lower_classification(Lowering *lowering, const Node *call, co
                    convert(lowering, call->scalar, below));
 }
 
+/* Adds neighbouring counts of ever more bits, which every device can do in lanes. */
+static const Expr *lower_bit_count(Lowering *lowering, const Node *call)
+{
+    Arena *arena = lowering->arena;
+    const Expr *counts = lower_value(lowering, node_child(call, 1));
+    Scalar scalar = counts->type.scalar;
+    for (int bits = 1; bits < CHAR_BIT; bits *= 2) {
+        const Expr *fields = expr_integer(arena, scalar, (long)(~0UL / ((1UL << bits) + 1)));
+        counts = shareable(lowering, call, counts);
+        const Expr *upper = combine(lowering, OP_SHIFT_RIGHT, counts, expr_integer(arena, scalar, bits));
+        counts = combine(lowering, OP_ADD, combine(lowering, OP_BIT_AND, counts, fields),
+                         combine(lowering, OP_BIT_AND, upper, fields));
+    }
+    const Expr *sums = combine(lowering, OP_MULTIPLY, counts, expr_integer(arena, scalar, (long)(~0UL / UCHAR_MAX)));
+    return convert(lowering, call->scalar,
+                   combine(lowering, OP_SHIFT_RIGHT, sums,
+                           expr_integer(arena, scalar, (long)CHAR_BIT * (scalar_bytes(scalar) - 1))));
+}
+
 const Expr *lower_math(Lowering *lowering, const Node *call)
 {
     const char *name = library_name(lowering, call);
@@ -90,6 +115,9 @@ const Expr *lower_math(Lowering *lowering, const Node *call)
         const Expr *is_negative = combine(lowering, OP_LESS, x, expr_integer(lowering->arena, call->scalar, 0));
         return expr_select(lowering->arena, is_negative, expr_unary(lowering->arena, OP_NEGATE, x), x);
     }
+    if (is_one_of(name, "popcount popcountl popcountll") &&
+        (takes_only(call, TYPE_U32, 1) || takes_only(call, TYPE_U64, 1)))
+        return lower_bit_count(lowering, call);
     if (is_hint(lowering, call, "__builtin_expect"))
         return lower_value(lowering, node_child(call, 1));
     if (is_one_of(name, "lrint llrint lround llround lrintf llrintf lroundf llroundf") && call->scalar == TYPE_I64 &&

@@ -320,8 +320,19 @@ long case_switch(ARGUMENTS)
     return 0;
 }
 
-#define SORT(p, q) do { if (p <= q) break; int held = p; p = q; q = held; } while (0)
-#define LARGER(p, q) ({ __typeof__(p) first = (p), second = (q); first > second ? first : second; })
+#define SORT(p, q)                                                                                                     \
+    do {                                                                                                               \
+        if (p <= q)                                                                                                    \
+            break;                                                                                                     \
+        int held = p;                                                                                                  \
+        p = q;                                                                                                         \
+        q = held;                                                                                                      \
+    } while (0)
+#define LARGER(p, q)                                                                                                   \
+    ({                                                                                                                 \
+        __typeof__(p) first = (p), second = (q);                                                                       \
+        first > second ? first : second;                                                                               \
+    })
 
 long case_statement_macros(ARGUMENTS)
 {
@@ -482,7 +493,9 @@ long case_temporaries(ARGUMENTS)
 
 long case_chained_struct_assignment(ARGUMENTS)
 {
-    struct link { int next, value; } links[16], at = {0, 0}, copy;
+    struct link {
+        int next, value;
+    } links[16], at = {0, 0}, copy;
     for (int i = 0; i < 16; i++)
         links[i] = (struct link){abs(a[i]), b[i]};
     for (int i = 0; i < n; i++) {
@@ -522,6 +535,16 @@ long case_hints_and_rounding(ARGUMENTS)
     return 0;
 }
 
+long case_bit_counts_and_squares(ARGUMENTS)
+{
+    for (int i = 0; i < n; i++) {
+        a[i] = __builtin_popcount(a[i]) + 100 * __builtin_popcountll(b[i] * 0x9E3779B97F4A7C15UL);
+        b[i] = i % 2 ? __builtin_popcountl(-i / 2) : __builtin_popcount(-1 - i);
+        x[i] = pow(x[i] + 1, 2);
+    }
+    return 0;
+}
+
 long case_running_index_in_a_nest(ARGUMENTS)
 {
     int k = 2, down = 250;
@@ -552,8 +575,14 @@ long case_shifted_counters(ARGUMENTS)
 
 long case_named_fields(ARGUMENTS)
 {
-    struct inner { int p, q; };
-    struct outer { int first, second; struct inner in; double last; };
+    struct inner {
+        int p, q;
+    };
+    struct outer {
+        int first, second;
+        struct inner in;
+        double last;
+    };
     for (int i = 0; i < n; i++) {
         struct outer s = {.second = a[i], {.q = b[i]}, .last = m};
         struct inner t;
