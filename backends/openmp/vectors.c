@@ -72,87 +72,6 @@ static const char *portable_call(Vectors *vectors, const Expr *expr, const char 
                         expr->count > 1 ? operands[1] : unused, expr->count > 2 ? operands[2] : unused);
 }
 
-/* The hardware's estimate and one step of Newton's method. Zero, infinity and denormals upset that, and show in the
- * residual. */
-static const char *refined_root(Vectors *vectors, Type type)
-{
-    Arena *arena = vectors->definitions.arena;
-    const char *vector = vector_type(vectors, type);
-    const char *test = vector_bytes(type) == 64
-                           ? "    __asm__(\"vcmpngtps %2, %1, %%k1; kmovw %%k1, %0\" : \"=r\"(upset) "
-                             ": \"v\"(residual), \"v\"(limit) : \"k1\");\n"
-                           : "    __asm__(\"vcmpngtps %1, %2, %1; vmovmskps %1, %0\" : \"=r\"(upset), "
-                             "\"+x\"(limit) : \"x\"(residual));\n";
-    return arena_format(arena,
-                        "    %s root, limit = whet_all(%s, -1.0f);\n    int upset;\n"
-                        "    __asm__(\"%s %%1, %%0\" : \"=%s\"(root) : \"%s\"(a));\n"
-                        "    %s residual = 1.0f - a * root * root;\n%s"
-                        "    if (__builtin_expect(upset, 0)) {\n        __asm__(\"vsqrtps %%0, %%0\" : \"+v\"(a));\n   "
-                        "     return 1.0f / a;\n    }\n"
-                        "    return root + 0.5f * root * residual;\n",
-                        vector, vector, vector_bytes(type) == 64 ? "vrsqrt14ps" : "vrsqrtps",
-                        vector_bytes(type) == 64 ? "v" : "x", vector_bytes(type) == 64 ? "v" : "x", vector, test);
-}
-
-static const char *two_operands(Vectors *vectors, Type type, const char *instruction)
-{
-    return arena_format(vectors->definitions.arena,
-                        "    %s result;\n    __asm__(\"%s %%2, %%1, %%0\" : \"=v\"(result) : \"v\"(a), \"v\"(b));\n",
-                        vector_type(vectors, type), instruction);
-}
-
-/* gcc makes a comparison and a blend of the portable form, which takes three times as long. */
-static const char *integer_body(Vectors *vectors, const Expr *expr)
-{
-    int bytes = scalar_bytes(expr->type.scalar);
-    if ((expr->op != OP_MIN && expr->op != OP_MAX) ||
-        !strstr(vectors->device->instructions, bytes == 8 ? "avx512vl" : "avx2"))
-        return NULL;
-    const char *instruction =
-        arena_format(vectors->definitions.arena, "vp%s%c%c", expr->op == OP_MIN ? "min" : "max",
-                     scalar_is_signed(expr->type.scalar) ? 's' : 'u', lane_letter(expr->type.scalar));
-    return arena_format(vectors->definitions.arena, "%s    return result;\n",
-                        two_operands(vectors, expr->type, instruction));
-}
-
-/* The body of a function of `a` and `b` for x86, or NULL. */
-static const char *instruction_body(Vectors *vectors, const Expr *expr)
-{
-    Arena *arena = vectors->definitions.arena;
-    Operator op = expr->op;
-    const char *vector = vector_type(vectors, expr->type), *packed = expr->type.scalar == TYPE_F32 ? "ps" : "pd";
-    const char *round = vector_bytes(expr->type) == 64 ? "vrndscale" : "vround",
-               *registers = vector_bytes(expr->type) == 64 ? "v" : "x";
-    const char *extremum = two_operands(
-        vectors, expr->type, arena_format(arena, "v%s%s", op == OP_MIN || op == OP_FMIN ? "min" : "max", packed));
-    switch (op) {
-    case OP_SQRT:
-        return arena_format(arena, "    __asm__(\"vsqrt%s %%0, %%0\" : \"+v\"(a));\n    return a;\n", packed);
-    case OP_FLOOR:
-    case OP_CEIL:
-    case OP_TRUNC:
-        return arena_format(arena, "    __asm__(\"%s%s $%d, %%0, %%0\" : \"+%s\"(a));\n    return a;\n", round, packed,
-                            op == OP_FLOOR  ? 9
-                            : op == OP_CEIL ? 10
-                                            : 11,
-                            registers);
-    case OP_FABS:
-        return arena_format(arena, "    return (%s)((%s)a & (%s)(~0ul >> %d));\n", vector,
-                            vector_type(vectors, (Type){scalar_mask(expr->type.scalar), expr->type.lanes}),
-                            scalar_name(scalar_mask(expr->type.scalar)), expr->type.scalar == TYPE_F32 ? 33 : 1);
-    case OP_MIN:
-    case OP_MAX:
-        return arena_format(arena, "%s    return result;\n", extremum);
-    case OP_FMIN:
-    case OP_FMAX: /* which of 0 and -0 they give is the library's business */
-        return vectors->exact ? NULL : arena_format(arena, "%s    return whet_select(b == b, result, a);\n", extremum);
-    case OP_RSQRT:
-        return refined_root(vectors, expr->type);
-    default:
-        return NULL;
-    }
-}
-
 /* The glibc 2.x that first had the function for vectors; 0 if none has. */
 static int vector_libm_version(Operator op)
 {
@@ -185,7 +104,7 @@ static const char *native_function(Vectors *vectors, const Expr *expr)
     if (!vector_is_register(vectors, expr->type))
         return NULL;
     int version = vectors->exact ? 0 : vector_libm_version(expr->op);
-    const char *body = (scalar_is_float(expr->type.scalar) ? instruction_body : integer_body)(vectors, expr),
+    const char *body = vector_instructions(vectors, expr),
                *name = vector_helper(vectors, operator_info(expr->op)->spelling, expr->type);
     if (!body && !version)
         return NULL;
@@ -193,11 +112,13 @@ static const char *native_function(Vectors *vectors, const Expr *expr)
         const char *vector = vector_type(vectors, expr->type),
                    *portable = portable_call(vectors, expr, (const char *[]){"a", "b", "c"});
         const char *condition = body ? "defined __x86_64__" : arena_format(arena, "WHET_VECTOR_LIBM >= %d", version);
+        Text others = {.arena = arena};
+        for (int k = 1; k < expr->count; k++)
+            text_add(&others, ", %s %c", vector, 'a' + k);
         body = body ? body : libm_body(vectors, expr, name);
         text_add(&vectors->definitions,
                  "\n%sstatic inline %s %s(%s a%s)\n{\n#if %s\n%s#else\n    return %s;\n#endif\n}\n", vectors->target,
-                 vector, name, vector, expr->count == 2 ? arena_format(arena, ", %s b", vector) : "", condition, body,
-                 portable);
+                 vector, name, vector, text_string(&others), condition, body, portable);
     }
     return name;
 }

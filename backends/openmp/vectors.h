@@ -31,6 +31,9 @@ const char *vector_shuffle(Vectors *vectors, Printer *printer, const Expr *expr)
 /* The function `(pointer, vector)` that stores past the cache, or NULL if the device has none for this type. */
 const char *vector_stream(Vectors *vectors, Type type);
 
+/* instructions.c. The body of a function of `a`, `b` and `c` that does the operation on x86; or NULL. */
+const char *vector_instructions(Vectors *vectors, const Expr *expr);
+
 /* masks.c. The functions `(pointer, mask)` and `(pointer, mask, vector)`, for a type that fills a register. */
 const char *vector_masked_load(Vectors *vectors, Type type);
 const char *vector_masked_store(Vectors *vectors, Type type);

@@ -108,6 +108,17 @@ static void lanes_that_a_condition_leaves_out_touch_no_memory(void **state)
     }
 }
 
+static void vectors_round_as_the_library_does(void **state)
+{
+    Workspace *workspace = *state;
+    Device device = cpu_device(workspace->arena);
+    for (; device.vector_bytes >= 16; device.vector_bytes /= 2) {
+        const char *text = emit(workspace, "rounding.c", device, true);
+        assert_true(!*device.instructions || (strstr(text, "_round_float") && strstr(text, "_fmax_float")));
+        build_and_run(workspace, "-O2 -fopenmp");
+    }
+}
+
 static void extremes_of_integers_keep_their_signs(void **state)
 {
     Workspace *workspace = *state;
@@ -375,6 +386,7 @@ int main(void)
         WORKSPACE_TEST(a_draft_is_dropped_if_any_subscript_reaches_a_result),
         WORKSPACE_TEST(vectors_convert_between_all_widths),
         WORKSPACE_TEST(lanes_that_a_condition_leaves_out_touch_no_memory),
+        WORKSPACE_TEST(vectors_round_as_the_library_does),
         WORKSPACE_TEST(extremes_of_integers_keep_their_signs),
         WORKSPACE_TEST(nothing_is_computed_early_from_what_an_alias_is_yet_to_write),
         WORKSPACE_TEST(rows_may_lie_anywhere_but_on_each_other),
