@@ -4,6 +4,9 @@
 
 enum { MOST_COPIES = 8, WORTH_THREADS = 50000, USUAL_CACHE = 512 << 10, MOST_CACHE_A_CORE = 16 << 20 };
 
+/* The C library maps a larger draft anew for each call, and its page faults cost more than it saves. */
+enum { LARGEST_TILE = 256, TILES_A_CORE = 32, MOST_DRAFTED = 2 << 20 };
+
 bool can_spread(const whet_loop *loop)
 {
     return whet_is_parallel(loop) || whet_is_reduction(loop);
@@ -68,24 +71,26 @@ static int smaller(int a, int b)
     return a < b ? a : b;
 }
 
-/* Whether a loop around it comes back to what it stores, or something beside it reads that. */
+/* Whether a loop around it comes back to what it stores, or something beside it reads that. A loop over tiles stands in
+ * no subscript, but is parallel. */
 static bool stores_are_needed_soon(const whet_loop *loop)
 {
     for (whet_array *const *array = whet_arrays(loop); *array; array++)
         for (const whet_loop *outer = whet_parent(loop); outer && whet_writes(loop, *array); outer = whet_parent(outer))
-            if (whet_reads(outer, *array) || whet_stride_of(outer, *array) == WHET_FIXED)
+            if (whet_reads(outer, *array) || (whet_stride_of(outer, *array) == WHET_FIXED && !whet_is_parallel(outer)))
                 return true;
     return false;
 }
 
 void offer_lanes(whet_variant *variant, const whet_loop *loop, bool large)
 {
-    int limit = can_spread(loop) ? INT_MAX : whet_lockstep_limit(loop), values[4];
+    int limit = can_spread(loop) ? INT_MAX : whet_lockstep_limit(loop), values[8];
     if (limit == 1 || whet_trips(loop) == 1)
         return;
     int full = smaller(whet_lanes(loop), limit);
     int preferred = whet_trips(loop) < full / 2 ? 1 : whet_trips(loop) < full ? full / 2 : full;
-    int lanes = whet_choose(variant, whet_at(loop, "lanes"), powers(values, full / 2, full > 2 ? full : 2), preferred);
+    int fewest = smaller(full / 2, 4); /* for short rows, however narrow their numbers */
+    int lanes = whet_choose(variant, whet_at(loop, "lanes"), powers(values, fewest, full > 2 ? full : 2), preferred);
 
     /* One accumulator would wait on its own additions. But copies that are set apart below each follow every array, and
      * eight such streams are slower than four. */
@@ -112,6 +117,30 @@ void offer_lanes(whet_variant *variant, const whet_loop *loop, bool large)
     whet_attempt(variant);
     whet_set_copies_apart(variant, loop);
     whet_offer(variant, whet_at(loop, "apart"), large && !streams && arrays[0] && (!arrays[1] || !arrays[2]));
+}
+
+static bool may_gather(const whet_loop *loop)
+{
+    for (whet_array *const *array = whet_arrays(loop); *array && whet_is_innermost(loop); array++)
+        if (whet_stride_of(loop, *array) == WHET_FAR)
+            return true;
+    for (whet_loop *const *inner = whet_inner_loops(loop); *inner; inner++)
+        if (may_gather(*inner))
+            return true;
+    return false;
+}
+
+void offer_draft(whet_variant *variant, const whet_device *device, const whet_loop *nest)
+{
+    if (!may_gather(nest))
+        return;
+    long rows = whet_trips(nest), tile = LARGEST_TILE;
+    while (tile > 1 && rows < TILES_A_CORE * tile * whet_cores(device))
+        tile /= 2;
+    whet_attempt(variant);
+    whet_draft_results(variant, nest, (int)tile);
+    whet_offer(variant, whet_at(nest, "draft"),
+               whet_bytes(nest) > whet_cores(device) * second_cache(device) && rows <= MOST_DRAFTED);
 }
 
 long second_cache(const whet_device *device)

@@ -3,6 +3,7 @@
 #include "ast/analysis/cost.h"
 #include "ast/analysis/dependence.h"
 #include "ast/passes/lower_lanes.h"
+#include "ast/passes/narrowing.h"
 #include "ast/passes/transform.h"
 #include "ast/polynomial.h"
 #include "ast/simplify.h"
@@ -223,7 +224,11 @@ long whet_bytes(const whet_loop *loop)
 int whet_lanes(const whet_loop *loop)
 {
     const Stmt *stmt = current_loop(loop);
-    int lanes = stmt ? loop->variant->request->device->vector_bytes / widest_value(stmt) : 1;
+    if (!stmt)
+        return 1;
+    const Device *device = loop->variant->request->device;
+    int lanes = device->vector_bytes /
+                widest_value(device->kind == DEVICE_CPU ? narrowed_loop(loop->variant->arena, stmt) : stmt);
     return lanes > 1 ? lanes : 1;
 }
 

@@ -13,9 +13,14 @@ bool vector_claim(Vectors *vectors, const char *name)
     return true;
 }
 
-static int bytes_of(Type type)
+int vector_bytes(Type type)
 {
     return scalar_bytes(type.scalar) * type.lanes;
+}
+
+char lane_letter(Scalar integer)
+{
+    return "bwdq"[__builtin_ctz((unsigned)scalar_bytes(integer))];
 }
 
 const char *vector_type(Vectors *vectors, Type type)
@@ -24,17 +29,17 @@ const char *vector_type(Vectors *vectors, Type type)
         arena_format(vectors->definitions.arena, "whet_%s%d", scalar_short_name(type.scalar), type.lanes);
     if (vector_claim(vectors, name))
         text_add(&vectors->definitions, "typedef %s %s __attribute__((vector_size(%d), aligned(%d)));\n",
-                 scalar_name(type.scalar), name, bytes_of(type), scalar_bytes(type.scalar));
+                 scalar_name(type.scalar), name, vector_bytes(type), scalar_bytes(type.scalar));
     return name;
 }
 
-/* Whether the type fills one of the device's registers, and the device has AVX. */
-static bool is_register(const Vectors *vectors, Type type)
+bool vector_is_register(const Vectors *vectors, Type type)
 {
-    return *vectors->device->instructions && bytes_of(type) >= 16 && bytes_of(type) <= vectors->device->vector_bytes;
+    return *vectors->device->instructions && vector_bytes(type) >= 16 &&
+           vector_bytes(type) <= vectors->device->vector_bytes;
 }
 
-static const char *helper_name(const Vectors *vectors, const char *action, Type type)
+const char *vector_helper(const Vectors *vectors, const char *action, Type type)
 {
     return arena_format(vectors->definitions.arena, "%s_%s_%s%d", vectors->prefix, action,
                         scalar_short_name(type.scalar), type.lanes);
@@ -42,9 +47,9 @@ static const char *helper_name(const Vectors *vectors, const char *action, Type 
 
 const char *vector_stream(Vectors *vectors, Type type)
 {
-    if (!is_register(vectors, type))
+    if (!vector_is_register(vectors, type))
         return NULL;
-    const char *name = helper_name(vectors, "stream", type), *vector = vector_type(vectors, type);
+    const char *name = vector_helper(vectors, "stream", type), *vector = vector_type(vectors, type);
     if (vector_claim(vectors, name))
         text_add(&vectors->definitions,
                  "\n%sstatic inline void %s(%s *to, %s a)\n{\n#ifdef __x86_64__\n"
@@ -67,66 +72,6 @@ static const char *portable_call(Vectors *vectors, const Expr *expr, const char 
                         expr->count > 1 ? operands[1] : unused, expr->count > 2 ? operands[2] : unused);
 }
 
-/* The hardware's estimate and one step of Newton's method. Zero, infinity and denormals upset that, and show in the
- * residual. */
-static const char *refined_root(Vectors *vectors, Type type)
-{
-    Arena *arena = vectors->definitions.arena;
-    const char *vector = vector_type(vectors, type);
-    const char *test = bytes_of(type) == 64 ? "    __asm__(\"vcmpngtps %2, %1, %%k1; kmovw %%k1, %0\" : \"=r\"(upset) "
-                                              ": \"v\"(residual), \"v\"(limit) : \"k1\");\n"
-                                            : "    __asm__(\"vcmpngtps %1, %2, %1; vmovmskps %1, %0\" : \"=r\"(upset), "
-                                              "\"+x\"(limit) : \"x\"(residual));\n";
-    return arena_format(arena,
-                        "    %s root, limit = whet_all(%s, -1.0f);\n    int upset;\n"
-                        "    __asm__(\"%s %%1, %%0\" : \"=%s\"(root) : \"%s\"(a));\n"
-                        "    %s residual = 1.0f - a * root * root;\n%s"
-                        "    if (__builtin_expect(upset, 0)) {\n        __asm__(\"vsqrtps %%0, %%0\" : \"+v\"(a));\n   "
-                        "     return 1.0f / a;\n    }\n"
-                        "    return root + 0.5f * root * residual;\n",
-                        vector, vector, bytes_of(type) == 64 ? "vrsqrt14ps" : "vrsqrtps",
-                        bytes_of(type) == 64 ? "v" : "x", bytes_of(type) == 64 ? "v" : "x", vector, test);
-}
-
-/* The body of a function of `a` and `b` for x86, or NULL. */
-static const char *instruction_body(Vectors *vectors, const Expr *expr)
-{
-    Arena *arena = vectors->definitions.arena;
-    Operator op = expr->op;
-    const char *vector = vector_type(vectors, expr->type), *packed = expr->type.scalar == TYPE_F32 ? "ps" : "pd";
-    const char *round = bytes_of(expr->type) == 64 ? "vrndscale" : "vround",
-               *registers = bytes_of(expr->type) == 64 ? "v" : "x";
-    const char *extremum = arena_format(
-        arena, "    %s result;\n    __asm__(\"v%s%s %%2, %%1, %%0\" : \"=v\"(result) : \"v\"(a), \"v\"(b));\n", vector,
-        op == OP_MIN || op == OP_FMIN ? "min" : "max", packed);
-    switch (op) {
-    case OP_SQRT:
-        return arena_format(arena, "    __asm__(\"vsqrt%s %%0, %%0\" : \"+v\"(a));\n    return a;\n", packed);
-    case OP_FLOOR:
-    case OP_CEIL:
-    case OP_TRUNC:
-        return arena_format(arena, "    __asm__(\"%s%s $%d, %%0, %%0\" : \"+%s\"(a));\n    return a;\n", round, packed,
-                            op == OP_FLOOR  ? 9
-                            : op == OP_CEIL ? 10
-                                            : 11,
-                            registers);
-    case OP_FABS:
-        return arena_format(arena, "    return (%s)((%s)a & (%s)(~0ul >> %d));\n", vector,
-                            vector_type(vectors, (Type){scalar_mask(expr->type.scalar), expr->type.lanes}),
-                            scalar_name(scalar_mask(expr->type.scalar)), expr->type.scalar == TYPE_F32 ? 33 : 1);
-    case OP_MIN:
-    case OP_MAX:
-        return arena_format(arena, "%s    return result;\n", extremum);
-    case OP_FMIN:
-    case OP_FMAX: /* which of 0 and -0 they give is the library's business */
-        return vectors->exact ? NULL : arena_format(arena, "%s    return whet_select(b == b, result, a);\n", extremum);
-    case OP_RSQRT:
-        return refined_root(vectors, expr->type);
-    default:
-        return NULL;
-    }
-}
-
 /* The glibc 2.x that first had the function for vectors; 0 if none has. */
 static int vector_libm_version(Operator op)
 {
@@ -139,7 +84,7 @@ static const char *libm_body(Vectors *vectors, const Expr *expr, const char *nam
 {
     Arena *arena = vectors->definitions.arena;
     const char *vector = vector_type(vectors, expr->type);
-    int bytes = bytes_of(expr->type);
+    int bytes = vector_bytes(expr->type);
     bool binary = expr->count == 2;
     text_add(&vectors->definitions,
              "\n%s%s %s_libm(%s%s%s) __asm__(\"_ZGV%cN%d%s_%s%s\") __attribute__((const, nothrow));", vectors->target,
@@ -156,22 +101,24 @@ static const char *libm_body(Vectors *vectors, const Expr *expr, const char *nam
 static const char *native_function(Vectors *vectors, const Expr *expr)
 {
     Arena *arena = vectors->definitions.arena;
-    if (!is_register(vectors, expr->type) || !scalar_is_float(expr->type.scalar))
+    if (!vector_is_register(vectors, expr->type))
         return NULL;
     int version = vectors->exact ? 0 : vector_libm_version(expr->op);
-    const char *body = instruction_body(vectors, expr),
-               *name = helper_name(vectors, operator_info(expr->op)->spelling, expr->type);
+    const char *body = vector_instructions(vectors, expr),
+               *name = vector_helper(vectors, operator_info(expr->op)->spelling, expr->type);
     if (!body && !version)
         return NULL;
     if (vector_claim(vectors, name)) {
         const char *vector = vector_type(vectors, expr->type),
                    *portable = portable_call(vectors, expr, (const char *[]){"a", "b", "c"});
         const char *condition = body ? "defined __x86_64__" : arena_format(arena, "WHET_VECTOR_LIBM >= %d", version);
+        Text others = {.arena = arena};
+        for (int k = 1; k < expr->count; k++)
+            text_add(&others, ", %s %c", vector, 'a' + k);
         body = body ? body : libm_body(vectors, expr, name);
         text_add(&vectors->definitions,
                  "\n%sstatic inline %s %s(%s a%s)\n{\n#if %s\n%s#else\n    return %s;\n#endif\n}\n", vectors->target,
-                 vector, name, vector, expr->count == 2 ? arena_format(arena, ", %s b", vector) : "", condition, body,
-                 portable);
+                 vector, name, vector, text_string(&others), condition, body, portable);
     }
     return name;
 }
@@ -206,9 +153,14 @@ const char *vector_expr(Vectors *vectors, Printer *printer, const Expr *expr)
         const char *shuffle = vector_shuffle(vectors, printer, expr);
         return shuffle ? shuffle : arena_format(arena, "((%s){%s})", vector, print_arguments(printer, expr));
     }
+    case OP_MASKED: {
+        const char *pointer = print_pointer(printer, expr->operands[0]);
+        return arena_format(arena, "%s(%s, %s)", vector_masked_load(vectors, expr->type), pointer,
+                            print_expr(printer, expr->operands[1]));
+    }
     case OP_CAST:
     case OP_EXACT_CAST:
-        return arena_format(arena, "__builtin_convertvector(%s, %s)", print_arguments(printer, expr), vector);
+        return vector_conversion(vectors, print_arguments(printer, expr), expr->operands[0]->type, expr->type);
     case OP_SELECT:
         return expr->operands[0]->type.lanes > 1
                    ? arena_format(arena, "whet_select(%s)", print_arguments(printer, expr))

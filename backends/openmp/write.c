@@ -29,7 +29,8 @@ typedef struct {
     Vectors vectors;
     Text functions;
     const Outline *outline;
-    int parts; /* functions for threads so far */
+    const Expr *kept; /* whether its draft was copied out; NULL if it has none */
+    int parts;        /* functions for threads so far */
     bool deterministic;
     bool fuses; /* the trees say where products are fused with sums */
 } Unit;
@@ -149,6 +150,13 @@ static void write_local_array(Printer *printer, const Symbol *array)
              length->integer, length->integer * scalar_bytes(array->type.scalar) > 64 ? " whet_aligned_to_line" : "");
 }
 
+static void write_masked_store(Printer *printer, const Expr *target, const Expr *value)
+{
+    const char *store = vector_masked_store(&((Unit *)printer->data)->vectors, target->type),
+               *pointer = print_pointer(printer, target->operands[0]), *mask = print_expr(printer, target->operands[1]);
+    text_add(printer->text, "%s(%s, %s, %s);\n", store, pointer, mask, print_expr(printer, value));
+}
+
 static bool write_stmt(Printer *printer, const Stmt *stmt)
 {
     Unit *unit = printer->data;
@@ -158,6 +166,8 @@ static bool write_stmt(Printer *printer, const Stmt *stmt)
     if (stream)
         text_add(printer->text, "%s(%s, %s);\n", stream, print_pointer(printer, stmt->assign.target),
                  print_expr(printer, stmt->assign.value));
+    else if (stmt->kind == STMT_ASSIGN && expr_is(stmt->assign.target, OP_MASKED))
+        write_masked_store(printer, stmt->assign.target, stmt->assign.value);
     else if (stmt->kind == STMT_FOR && stmt->loop.schedule.spread == SPREAD_THREADS)
         write_threads(printer, stmt);
     else if (stmt->kind == STMT_BLOCK && stmt->block.tasks)
@@ -214,13 +224,15 @@ static void write_region(Unit *unit, const Outline *outline)
     print_work_end(&printer);
     if (outline->region->scratch.count)
         text_add(&text, "whet_deallocate(whet, whet_block);\n");
+    if (unit->kept)
+        text_add(&text, "if (!%s)\n    return 0;\n", print_expr(&printer, unit->kept));
     print_region_exit(&printer, outline);
     close_function(&printer, unit);
     if (targeted)
         write_dispatch(unit, name);
 }
 
-static const Outline *lowered(Pass *pass, const Unit *unit, const Outline *outline)
+static const Outline *lowered(Pass *pass, Unit *unit, const Outline *outline)
 {
     StmtList loops = stmt_loops(pass->arena, outline->region->body);
     FOR_EACH (loop, loops)
@@ -231,12 +243,15 @@ static const Outline *lowered(Pass *pass, const Unit *unit, const Outline *outli
         }
     Arena *arena = pass->arena;
     const Device *device = unit->vectors.device;
-    const Stmt *body = outline->region->body;
+    unit->kept = NULL;
+    const Region *region =
+        outline->draft ? lower_draft(pass, outline->region, outline->draft, &unit->kept) : outline->region;
+    const Stmt *body = fit_lanes(arena, region->body, device->vector_bytes, *device->instructions);
     if (unit->deterministic)
         body = without_aligned_starts(arena, body);
     Outline *copy = arena_copy(arena, outline, sizeof *outline);
-    copy->region = region_with_body(pass, outline->region, lower_shared_threads(arena, lower_prefetches(arena, body)));
-    const Region *region = lower_buffers(pass, lower_threads(pass, copy, device->cores));
+    copy->region = region_with_body(pass, region, lower_shared_threads(arena, lower_prefetches(arena, body)));
+    region = lower_buffers(pass, lower_threads(pass, copy, device->cores));
     body = lower_host_lanes(arena, lower_overlaps(arena, region->body));
     copy->region =
         region_with_body(pass, region, unit->fuses ? fuse_products(arena, body, device->vector_bytes) : body);

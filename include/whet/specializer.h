@@ -279,6 +279,20 @@ void whet_reorder_statements(whet_variant *variant, const whet_loop *loop);
  * innermost loop of the copy. */
 whet_loop *whet_stage(whet_variant *variant, const whet_loop *loop, const whet_array *array);
 
+/* Tables that feed themselves, as in factorizations and dynamic programs. */
+
+/* Innermost loops inside `loop` read the columns of `array` from a transposed copy, which is made before `loop` and
+ * gets each of its stores too. Returns roughly how many reads that serves for each element copied, at the tuned sizes.
+ * CPU only. */
+long whet_mirror(whet_variant *variant, const whet_loop *loop, const whet_array *array);
+
+/* Whether the loop holds loops over columns, with further loops inside, and no entry depends on one further right. */
+bool whet_allows_waves(const whet_loop *rows);
+
+/* Runs such a nest by tiles, one antidiagonal of them after another. Returns the loop over the tiles of one, which are
+ * independent. `rows` and the loops over columns then run over one tile. */
+whet_loop *whet_tile_in_waves(whet_variant *variant, const whet_loop *rows, int height, int width);
+
 /* Contractions. */
 
 /* Has the loops inside `loop` compute for themselves the variables that it only defines for them. */
@@ -394,9 +408,17 @@ void whet_set_copies_apart(whet_variant *variant, const whet_loop *loop);
  * CPU only. */
 void whet_stream_stores(whet_variant *variant, const whet_loop *loop);
 
-/* A loop with lanes along a row fetches what the loops after it need of this row, and the rest of the next. A short
- * row alone fetches several rows ahead, and a tile in registers the tile below it. CPU only. */
+/* A loop with lanes along a row fetches what the loops after it need of this row, and the rest of the next. If its
+ * bounds are read from memory, it fetches further along its own arrays. A short row alone fetches several rows ahead,
+ * and a tile in registers the tile below it. CPU only. */
 void whet_fetch_ahead(whet_variant *variant, const whet_loop *loop);
+
+/* On the CPU, an outermost loop whose inner loops gather, as in `x[column[at]]`, stores to scratch memory. Its
+ * subscripts are then inspected after every `tile` iterations, from the cache, and not in a pass of their own before
+ * it. If nothing overlapped, the results are copied out. Each iteration must store the next element of every array that
+ * the region writes, and what is gathered may decide no subscript or branch. Call it last: a later pass may cancel it.
+ */
+void whet_draft_results(whet_variant *variant, const whet_loop *loop, int tile);
 
 /* On the CPU, the first and last vectors of a parallel loop with lanes overlap those between them, which are aligned.
  * No iteration is left to run alone. */

@@ -3,10 +3,12 @@
 #include "tests/fuzz/blocks.h"
 #include "tests/fuzz/irregular.h"
 #include "tests/fuzz/jumps.h"
+#include "tests/fuzz/lanes.h"
 #include "tests/fuzz/nests.h"
 #include "tests/fuzz/statements.h"
 #include "tests/fuzz/stencils.h"
 #include "tests/fuzz/sums.h"
+#include "tests/fuzz/tables.h"
 #include "tests/fuzz/tangles.h"
 
 /* The arrays that a regular writer always has. */
@@ -334,7 +336,11 @@ static const Idiom IDIOMS[] = {{algebra, .relaxed = true},
                                {product_in_memory, .large = true, .transposed = true, .relaxed = true},
                                {product_in_place, .large = true, .transposed = true},
                                {passes_over_rows, .large = true, .transposed = true},
-                               {.write = alternating_steps}};
+                               {.write = alternating_steps},
+                               {small_integers, .large = true, .narrow = true},
+                               {conditional_accesses, .large = true},
+                               {gathering_rows, .large = true},
+                               {triangular_table, .large = true, .transposed = true}};
 
 enum { FREE_FORM_TURNS = 5 };
 
