@@ -108,6 +108,17 @@ static void lanes_that_a_condition_leaves_out_touch_no_memory(void **state)
     }
 }
 
+static void a_mask_may_reach_an_array_that_is_shorter_than_a_vector(void **state)
+{
+    Workspace *workspace = *state;
+    Device device = cpu_device(workspace->arena);
+    VariantRequest request = {0};
+    PUSH(workspace->arena, request.answers, (Answer){"i.copies", 1});
+    const char *text = emit_with(workspace, "short_arrays.c", device, request);
+    assert_true(!*device.instructions || strstr(text, "_store_float"));
+    build_and_run(workspace, "-O2");
+}
+
 static void vectors_round_as_the_library_does(void **state)
 {
     Workspace *workspace = *state;
@@ -386,6 +397,7 @@ int main(void)
         WORKSPACE_TEST(a_draft_is_dropped_if_any_subscript_reaches_a_result),
         WORKSPACE_TEST(vectors_convert_between_all_widths),
         WORKSPACE_TEST(lanes_that_a_condition_leaves_out_touch_no_memory),
+        WORKSPACE_TEST(a_mask_may_reach_an_array_that_is_shorter_than_a_vector),
         WORKSPACE_TEST(vectors_round_as_the_library_does),
         WORKSPACE_TEST(extremes_of_integers_keep_their_signs),
         WORKSPACE_TEST(nothing_is_computed_early_from_what_an_alias_is_yet_to_write),
