@@ -72,7 +72,8 @@ static void write_part(Printer *caller, const Stmt *block)
     Printer printer = {.text = &text, .dialect = caller->dialect, .data = unit};
     const char *name = arena_format(arena, "%s_part%d", unit->outline->name, ++unit->parts);
     SymbolList used = stmt_used(arena, block), declared = stmt_declared(arena, block),
-               assigned = stmt_assigned(arena, block), results = {0};
+               assigned = stmt_assigned(arena, block), stored = stmt_assigned(arena, unit->outline->region->body),
+               results = {0};
     /* Printing a subscript brings in the array's dimensions. */
     for (int k = 0; k < used.count; k++)
         for (int dimension = 1; dimension < used.items[k]->rank; dimension++) {
@@ -89,6 +90,8 @@ static void write_part(Printer *caller, const Stmt *block)
         if (symbols_contain(declared, *symbol))
             continue;
         bool written = symbols_contain(assigned, *symbol), result = written && !(*symbol)->rank;
+        /* C adds no `const` to the rows behind a table. */
+        written = written || ((*symbol)->table && symbols_contain(stored, *symbol));
         text_add(&text, "%s%s", separator, print_parameter(&printer, unit->outline, *symbol, written));
         text_add(caller->text, "%s%s%s", separator, result ? "&" : "", print_name(caller, *symbol));
         if (result)

@@ -153,6 +153,13 @@ static void rows_may_lie_anywhere_but_on_each_other(void **state)
     build_and_run(workspace, "-O2 -fopenmp");
 }
 
+static void threads_may_only_read_rows_that_the_region_writes(void **state)
+{
+    Workspace *workspace = *state;
+    assert_contains(emit(workspace, "mirrored_rows.c", cpu_device(workspace->arena), false), "cost_mirror");
+    build_and_run(workspace, "-O1 -fopenmp");
+}
+
 static void each_lane_may_have_its_own_row_behind_two_tables(void **state)
 {
     Workspace *workspace = *state;
@@ -402,6 +409,7 @@ int main(void)
         WORKSPACE_TEST(extremes_of_integers_keep_their_signs),
         WORKSPACE_TEST(nothing_is_computed_early_from_what_an_alias_is_yet_to_write),
         WORKSPACE_TEST(rows_may_lie_anywhere_but_on_each_other),
+        WORKSPACE_TEST(threads_may_only_read_rows_that_the_region_writes),
         WORKSPACE_TEST(each_lane_may_have_its_own_row_behind_two_tables),
         WORKSPACE_TEST(a_struct_may_hold_the_pointers_and_sizes),
         WORKSPACE_TEST(inner_loops_may_end_when_the_data_say),
