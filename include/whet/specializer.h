@@ -136,7 +136,8 @@ long whet_trips(const whet_loop *loop);
 long whet_operations(const whet_loop *loop);
 long whet_bytes(const whet_loop *loop); /* of the distinct elements that it touches */
 
-/* How many of the loop's widest values one of the device's vectors holds. */
+/* How many of the loop's widest values one of the device's vectors holds. On the CPU, ints that are sure to fit in
+ * one or two bytes count as that narrow. */
 int whet_lanes(const whet_loop *loop);
 
 /* Arrays. */
@@ -390,7 +391,8 @@ void whet_use_threads(whet_variant *variant, const whet_loop *loop, int ranges);
 void whet_share_threads(whet_variant *variant, const whet_loop *loop);
 
 /* Runs `copies` vectors of `lanes` iterations in lockstep. With one lane, this is unroll-and-jam. The loop need not be
- * parallel if they are within whet_lockstep_limit. */
+ * parallel if they are within whet_lockstep_limit. On the CPU, it gets fewer lanes if a vector of an integer total
+ * would outgrow a register. */
 void whet_use_lanes(whet_variant *variant, const whet_loop *loop, int lanes, int copies);
 
 /* Each of those copies goes through its own part of the loop. The hardware then fetches ahead in several places at
