@@ -100,9 +100,10 @@ ExprList elements_ahead(Arena *arena, const Stmt *root, const Stmt *loop)
     StmtList around = scope_loops(arena, scope_of(arena, root, loop)), path = stmt_path(arena, root, loop);
     if (!around.count)
         return (ExprList){0};
-    return is_short_and_alone(arena, path.items[path.count - 2], loop)
-               ? elements_of_later_row(arena, around, loop)
-               : elements_of_next_row(arena, around.items[around.count - 1], loop);
+    ExprList elements = is_short_and_alone(arena, path.items[path.count - 2], loop)
+                            ? elements_of_later_row(arena, around, loop)
+                            : (ExprList){0};
+    return elements.count ? elements : elements_of_next_row(arena, around.items[around.count - 1], loop);
 }
 
 bool is_prefetch(const Stmt *stmt)

@@ -152,6 +152,14 @@ static void a_short_row_alone_fetches_far_ahead(void **state)
     assert_text_has(stmt_text(pass->arena, lower_prefetches(pass->arena, region->body)), "prefetch(x[i + 12][j]);");
 }
 
+static void a_short_row_that_starts_where_the_data_say_fetches_further_along(void **state)
+{
+    Pass *pass = *state;
+    const Region *region = fetching(pass, "{ long at = (long)y[i]; for (long j = at; j < at + 16; j++) x[j] = 1; }", 4);
+    assert_non_null(region);
+    assert_text_has(stmt_text(pass->arena, lower_prefetches(pass->arena, region->body)), "prefetch(x[j + 256]);");
+}
+
 static void a_tile_fetches_the_one_below_and_takes_its_last_rows_in_pairs(void **state)
 {
     Pass *pass = *state;
@@ -178,6 +186,7 @@ int main(void)
         PASS_TEST(large_arrays_leave_the_stack_and_each_thread_has_its_part),
         PASS_TEST(so_do_arrays_that_are_too_many),
         PASS_TEST(a_short_row_alone_fetches_far_ahead),
+        PASS_TEST(a_short_row_that_starts_where_the_data_say_fetches_further_along),
         PASS_TEST(a_tile_fetches_the_one_below_and_takes_its_last_rows_in_pairs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
