@@ -58,6 +58,27 @@ static long panel_width(BlockShape shape)
     return (long)shape.lanes * shape.vectors * (shape.strips ? shape.strips : 1);
 }
 
+static Range columns_of_all_rows(const Blocking *blocking)
+{
+    const Stmt *rows = blocking->nest.rows;
+    return reach_of(blocking, blocking->nest.columns, (Range){rows->loop.lower, rows->loop.upper});
+}
+
+/* A call with few columns needs no room for the other strips. */
+static const Expr *most_strips(const Blocking *blocking)
+{
+    Arena *arena = blocking->arena;
+    Range all = columns_of_all_rows(blocking);
+    const Expr *columns =
+        most_trips(arena, blocking->region, &blocking->nest,
+                   stmt_for(arena, blocking->location, blocking->panels, all.begin, all.end, 1, NULL));
+    if (!columns)
+        return expr_index(arena, blocking->shape.strips);
+    int width = blocking->shape.lanes * blocking->shape.vectors;
+    columns = fold_constant(arena, OP_MIN, columns, panel_width(blocking->shape));
+    return fold_constant(arena, OP_DIVIDE, fold_constant(arena, OP_ADD, columns, width - 1), width);
+}
+
 /* A row with no column in the panel might read what the original never does. */
 static void measure_tile(Blocking *blocking)
 {
@@ -92,13 +113,8 @@ static void measure_tile(Blocking *blocking)
     const Expr *padded_end = fold(arena, OP_ADD, first, fold_constant(arena, OP_MULTIPLY, vectors, lanes));
     const Expr *is_ragged =
         fold(arena, OP_OR, fold(arena, OP_LESS, first, begin), fold(arena, OP_LESS, end, padded_end));
-    blocking->columns = (PanelColumns){first,
-                                       begin,
-                                       end,
-                                       padded_end,
-                                       is_ragged,
-                                       width,
-                                       .strips = {strips, blocking->shape.strips, holds_any(blocking, first, hull)}};
+    Strips all = {strips, blocking->shape.strips, holds_any(blocking, first, hull), most_strips(blocking)};
+    blocking->columns = (PanelColumns){first, begin, end, padded_end, is_ragged, width, all};
 }
 
 /* The loop over the groups of these rows. */
@@ -228,8 +244,7 @@ const Region *block_contraction(Pass *pass, const Region *region, const Symbol *
     blocking.pieces = iterator_over(arena, nest->depth, "piece", "pieces");
     measure_tile(&blocking);
 
-    Range all_rows = {nest->rows->loop.lower, nest->rows->loop.upper},
-          all_columns = reach_of(&blocking, nest->columns, all_rows);
+    Range all_rows = {nest->rows->loop.lower, nest->rows->loop.upper}, all_columns = columns_of_all_rows(&blocking);
     const Stmt *result = stmt_for(arena, nest->columns->location, blocking.panels, all_columns.begin, all_columns.end,
                                   panel_width(shape), tile(&blocking));
     result = stmt_for(arena, nest->rows->location, blocking.blocks, all_rows.begin, all_rows.end,

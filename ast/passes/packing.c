@@ -114,6 +114,9 @@ static const Expr *new_buffer(Packer *packer, const char *name, Type type, StmtL
                                         rows ? rows->first : packer->columns.first);
         buffer->dimensions[buffer->rank++] = expr_index(arena, rows ? rows->length : packer->columns.width);
     }
+    /* One of constant length may stay on the stack. */
+    if (packer->columns.strips.iterator && array_length(arena, buffer)->kind != EXPR_CONSTANT)
+        buffer->dimensions[0] = packer->columns.strips.most_used;
     PUSH(arena, packer->statements, stmt_declare(arena, loops.items[0]->location, buffer, NULL));
     return expr_element(arena, buffer, subscripts);
 }

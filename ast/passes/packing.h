@@ -10,6 +10,7 @@ typedef struct {
     const Symbol *iterator; /* NULL if a panel is in one piece */
     int count;
     const Expr *is_used;
+    const Expr *most_used; /* of any panel in this call */
 } Strips;
 
 /* The columns of one panel, or of one of its strips. Those from `begin` to `end` exist; the others up to `padded_end`

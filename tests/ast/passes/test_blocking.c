@@ -312,10 +312,22 @@ static void a_full_tile_of_a_strip_needs_no_buffer(void **state)
 {
     Pass *pass = *state;
     const char *text = text_of(pass, block(pass, PRODUCT, STRIPS));
-    assert_text_has(text, "j_panel += 24) { float s_tile[2][8]; float b_panel[3][max(p, 0)][8];");
+    assert_text_has(text,
+                    "j_panel += 24) { float s_tile[2][8]; float b_panel[(min(max(m, 0), 24) + 7) / 8][max(p, 0)][8];");
     assert_text_has(text,
                     FULL_TILE "float s = 0.0f;" DEPTH
                               "{ s = s + a[i][k] * b_panel[j_strip][k][j - j_panel - 8 * j_strip]; } c[i][j] = s; } }");
+}
+
+static void a_panel_has_room_only_for_the_strips_that_a_call_can_use(void **state)
+{
+    Pass *pass = *state;
+    assert_text_has(text_of(pass, block(pass, ROWS "for (long j = 0; j < 9; j++)" SUM(DEPTH TERM), STRIPS)),
+                    "float b_panel[2][max(p, 0)][8];");
+    const char *band = "for (long i = 0; i < 14; i++) for (long j = i; j < i + 4; j++)" SUM(DEPTH TERM);
+    assert_text_has(text_of(pass, block(pass, band, STRIPS)), "float b_panel[3][max(p, 0)][8];");
+    assert_text_has(text_of(pass, block(pass, ROWS COLUMNS SUM("for (long k = 0; k < 5; k++)" TERM), STRIPS)),
+                    "float b_panel[3][5][8];");
 }
 
 static void scattered_results_leave_a_full_tile_through_its_buffer(void **state)
@@ -368,6 +380,7 @@ int main(void)
         PASS_TEST(a_hoisted_value_sinks_unless_it_would_change),
         PASS_TEST(factors_that_rows_share_are_multiplied_first),
         PASS_TEST(a_full_tile_of_a_strip_needs_no_buffer),
+        PASS_TEST(a_panel_has_room_only_for_the_strips_that_a_call_can_use),
         PASS_TEST(scattered_results_leave_a_full_tile_through_its_buffer),
         PASS_TEST(rows_are_packed_if_they_lie_side_by_side),
         PASS_TEST(strips_take_one_of_the_dimensions_of_a_panel),
