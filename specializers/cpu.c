@@ -88,8 +88,10 @@ void offer_lanes(whet_variant *variant, const whet_loop *loop, bool large)
     if (limit == 1 || whet_trips(loop) == 1)
         return;
     int full = smaller(whet_lanes(loop), limit);
-    int preferred = whet_trips(loop) < full / 2 ? 1 : whet_trips(loop) < full ? full / 2 : full;
     int fewest = smaller(full / 2, 4); /* for short rows, however narrow their numbers */
+    int preferred = full;
+    while (preferred > whet_trips(loop) && preferred > 1)
+        preferred = preferred > fewest ? preferred / 2 : 1;
     int lanes = whet_choose(variant, whet_at(loop, "lanes"), powers(values, fewest, full > 2 ? full : 2), preferred);
 
     /* One accumulator would wait on its own additions. But copies that are set apart below each follow every array, and

@@ -88,6 +88,9 @@ static void bytes_fill_their_vectors_and_long_totals_fit_theirs(void **state)
                                        1000);
     assert_text_has(steps_of(pass, blend), "run loop i in 2 vectors of 16 lanes;");
     assert_text_has(generate_variant(pass->arena, &blend).text, "whet_short16");
+    const char *row = "void f(int n, const unsigned char *a, unsigned char *y) {"
+                      " for (int i = 0; i < n; i++) y[i] = a[i] > 9 ? a[i] : 0; }";
+    assert_text_has(steps_of(pass, request_for(pass, row, 12)), "run loop i in 1 vector of 8 lanes;");
     const char *text = generate_variant(pass->arena, &count).text;
     assert_text_has(text, "whet_long4 c_");
     assert_null(strstr(text, "whet_long8"));
