@@ -48,12 +48,13 @@ static const char *integer_body(Vectors *vectors, const Expr *expr)
 
 typedef enum { DOWNWARDS = 9, UPWARDS, TO_ZERO, AS_SET } Direction;
 
-static const char *rounding(Vectors *vectors, Type type, Direction direction)
+/* The statement that rounds `a` into a variable. */
+static const char *rounding(Vectors *vectors, Type type, Direction direction, const char *into)
 {
     bool wide = vector_bytes(type) == 64;
-    return arena_format(
-        vectors->definitions.arena, "    __asm__(\"%s%s $%d, %%0, %%0\" : \"+%s\"(a));\n    return a;\n",
-        wide ? "vrndscale" : "vround", type.scalar == TYPE_F32 ? "ps" : "pd", direction, wide ? "v" : "x");
+    return arena_format(vectors->definitions.arena, "    __asm__(\"%s%s $%d, %%1, %%0\" : \"=%s\"(%s) : \"%s\"(a));\n",
+                        wide ? "vrndscale" : "vround", type.scalar == TYPE_F32 ? "ps" : "pd", direction,
+                        wide ? "v" : "x", into, wide ? "v" : "x");
 }
 
 static bool is_nonzero(const Expr *vector)
@@ -75,18 +76,18 @@ static const char *float_body(Vectors *vectors, const Expr *expr)
     case OP_SQRT:
         return arena_format(arena, "    __asm__(\"vsqrt%s %%0, %%0\" : \"+v\"(a));\n    return a;\n", packed);
     case OP_FLOOR:
-        return rounding(vectors, expr->type, DOWNWARDS);
     case OP_CEIL:
-        return rounding(vectors, expr->type, UPWARDS);
     case OP_TRUNC:
-        return rounding(vectors, expr->type, TO_ZERO);
-    case OP_RINT:
-        return rounding(vectors, expr->type, AS_SET);
-    case OP_ROUND: /* A whole half would carry the number just below it up to 1. No product may fuse with the sum. */
-        return arena_format(
-            arena, "    __asm__(\"\" : \"+v\"(a));\n    a += (%s)(((%s)a & ~%s) | (%s)whet_all(%s, %s));\n%s", vector,
-            mask, magnitude, mask, vector, expr->type.scalar == TYPE_F32 ? "0x1.fffffep-2f" : "0x1.fffffffffffffp-2",
-            rounding(vectors, expr->type, TO_ZERO));
+    case OP_RINT: {
+        Direction direction = op == OP_FLOOR ? DOWNWARDS : op == OP_CEIL ? UPWARDS : op == OP_TRUNC ? TO_ZERO : AS_SET;
+        return arena_format(arena, "%s    return a;\n", rounding(vectors, expr->type, direction, "a"));
+    }
+    case OP_ROUND: /* Each step is exact, so the rounding mode has no say. No product may fuse with the difference. */
+        return arena_format(arena,
+                            "    %1$s whole;\n    __asm__(\"\" : \"+v\"(a));\n%2$s    %3$s sign = (%3$s)a & ~%4$s;\n"
+                            "    %1$s rest = (%1$s)((%3$s)(a - whole) & %4$s), one = whet_all(%1$s, 1);\n"
+                            "    return whet_select(rest + rest >= one, whole + (%1$s)((%3$s)one | sign), whole);\n",
+                            vector, rounding(vectors, expr->type, TO_ZERO, "whole"), mask, magnitude);
     case OP_FABS:
         return arena_format(arena, "    return (%s)((%s)a & %s);\n", vector, mask, magnitude);
     case OP_COPYSIGN:

@@ -1,5 +1,7 @@
 #include "check.h"
 
+#include <fenv.h>
+
 void f(int n, const float *x, const double *z, float *y, double *w)
 {
     for (int i = 0; i < n; i++) {
@@ -42,4 +44,10 @@ int main(void)
         CHECK(same(y[3 * COUNT + i], fminf(fmaxf(x[i], -2), 2)));
         CHECK(same(y[4 * COUNT + i], fmaf(x[i], x[i], -1)));
     }
+
+    CHECK(!fesetround(FE_UPWARD));
+    f(COUNT, x, z, y, w);
+    CHECK(!fesetround(FE_TONEAREST));
+    for (int i = 0; i < COUNT; i++)
+        CHECK(same(y[i], roundf(x[i])) && same(w[i], round(z[i])));
 }
