@@ -40,6 +40,36 @@ static const char *call(Printer *printer, const char *function, const Expr *expr
     return arena_format(printer->text->arena, "%s(%s)", function, print_arguments(printer, expr));
 }
 
+static bool wraps_with_sign(const Expr *cast)
+{
+    Scalar from = cast->operands[0]->type.scalar, to = cast->type.scalar;
+    return cast->op == OP_CAST && (to == TYPE_I8 || to == TYPE_I16) && scalar_is_integer(from) &&
+           !scalar_fits(from, to);
+}
+
+/* NVIDIA's compiler, in driver 580, takes `a[(short)(k + 1)]` to lie right after `a[(short)k]`, even where the sum
+ * wraps. So it is not shown how such a value came about. */
+static const char *wrapped(Printer *printer, const Expr *cast)
+{
+    Arena *arena = printer->text->arena;
+    const char *type = print_type(printer, cast->type), *from = print_type(printer, cast->operands[0]->type),
+               *name = arena_format(arena, "whet_wrap_%s", scalar_short_name(cast->type.scalar));
+    add_helper(printer,
+               arena_format(arena,
+                            "%1$s %2$s(int a)\n{\n#ifdef __NV_CL_C_VERSION\n    __asm__(\"\" : \"+r\"(a));\n#endif\n"
+                            "    return (%1$s)a;\n}\n",
+                            scalar_short_name(cast->type.scalar), name));
+    if (cast->type.lanes == 1)
+        return arena_format(arena, "%s((int)%s)", name, print_operand(printer, cast->operands[0]));
+    Text lanes = {.arena = arena};
+    for (int lane = 0; lane < cast->type.lanes; lane++)
+        text_add(&lanes, "%s%s((int)a.s%x)", lane ? ", " : "", name, lane);
+    name = arena_format(arena, "whet_wrap_%s_%s", from, type);
+    add_helper(printer,
+               arena_format(arena, "%1$s %2$s(%3$s a) { return (%1$s)(%4$s); }\n", type, name, from, lanes.data));
+    return call(printer, name, cast);
+}
+
 static const char *print_operation(Printer *printer, const Expr *expr)
 {
     Arena *arena = printer->text->arena;
@@ -55,6 +85,8 @@ static const char *print_operation(Printer *printer, const Expr *expr)
                     expr_with_operands(arena, expr, (const Expr *[]){operands[2], operands[1], operands[0]}));
     case OP_CAST:
     case OP_EXACT_CAST:
+        if (wraps_with_sign(expr))
+            return wrapped(printer, expr);
         if (expr->type.lanes == 1)
             return NULL;
         return call(printer, arena_format(arena, "convert_%s", print_type(printer, expr->type)), expr);

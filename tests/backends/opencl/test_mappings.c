@@ -146,6 +146,44 @@ static void vectors_of_narrow_integers(void **state)
                  SCHEDULES({"i", {SPREAD_ITEMS, .grain = 8, .lanes = 8}}));
 }
 
+/* NVIDIA's compiler gets these wrong unless the conversions are hidden from it. */
+static void narrow_subscripts_wrap(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *body;
+        int lanes;
+    } CASES[] = {
+        {"for (int i = 0; i < m; i++) { signed char at = (signed char)(100 + i);"
+         " for (int k = 0; k < n / 2; k++) out[i * n + 128 + ++at] = a[k]; }",
+         1},
+        {"for (int i = 0; i < m * n; i++) { signed char at = (signed char)(i + m);"
+         " out[i] = a[128 + at] + 16 * a[128 + (signed char)(at + 1)]; }",
+         1},
+        {"for (int i = 0; i < m * n; i++) { signed char at = (signed char)(i + m), next = (signed char)(at + 1);"
+         " out[i] = a[128 + at] + 16 * a[128 + next]; }",
+         4},
+    };
+    Arena *arena = arena_new();
+    Device device = test_device(arena);
+    for (int k = 0; k < COUNT_OF(CASES); k++) {
+        ScheduledSnippet snippet =
+            schedule_snippet(arena, &device, false, CASES[k].body,
+                             SCHEDULES({"i", {SPREAD_ITEMS, .grain = 4, .lanes = CASES[k].lanes}}));
+        assert_non_null(snippet.text);
+        DeviceVariant variant = load_device_variant(arena, snippet.program, snippet.text);
+        DeviceCall call = device_call(arena, 8, 300);
+        whet_context_1 context = {0};
+        assert_int_equal(variant.prepare(&context), 0);
+        run_device_call(&variant, &context, &call);
+        variant.release(&context);
+        assert_int_equal(context.fallbacks, 0);
+        assert_as_original(&variant, &call, device_call(arena, 8, 300));
+        assert_contains(snippet.kernels, "whet_wrap_char(");
+    }
+    arena_free(arena);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -161,6 +199,7 @@ int main(void)
         cmocka_unit_test(host_loop_keeps_scratch_on_the_device),
         cmocka_unit_test(exact_mode_keeps_every_bit),
         cmocka_unit_test(vectors_of_narrow_integers),
+        cmocka_unit_test(narrow_subscripts_wrap),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
