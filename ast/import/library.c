@@ -58,7 +58,8 @@ static const Expr *lower_operator(Lowering *lowering, const Node *call, const ch
         PUSH(lowering->arena, operands, operand);
     }
     /* Compilers square like this too. */
-    if (op == OP_POW && operands.items[1]->kind == EXPR_CONSTANT && operands.items[1]->real == 2) {
+    if (op == OP_POW && operands.count == 2 && operands.items[1]->kind == EXPR_CONSTANT &&
+        operands.items[1]->real == 2) {
         const Expr *base = shareable(lowering, call, operands.items[0]);
         return combine(lowering, OP_MULTIPLY, base, base);
     }
