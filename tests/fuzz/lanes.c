@@ -78,7 +78,8 @@ static const char *conditional_statement(Writer *writer, int depth)
 {
     Random *random = &writer->random;
     const char *target = FORMAT(TRACED("a[(long)%s]"), writer->loops.items[0].name);
-    const char *value = WORD(random, neighbour(writer, "b"), neighbour(writer, "c"), target, "1", TRACED("b[2]"));
+    const char *fixed = TRACED("b[2]");
+    const char *value = WORD(random, neighbour(writer, "b"), neighbour(writer, "c"), target, "1", fixed);
     if (!depth)
         return chance(random, 60) ? FORMAT("%s = %s;\n", target, value)
                                   : FORMAT("%s = %s ? %s : %s;\n", target, lane_test(writer, 1), value,
