@@ -61,8 +61,13 @@ static void specialize(whet_variant *variant, const whet_region *region)
     }
     offer_threads(variant, device, alone ? tiles : nest);
     offer_lanes(variant, along, large);
-    for (int k = 0; k < staged; k++)
+    for (int k = 0; k < staged; k++) {
         whet_use_lanes(variant, copies[k], whet_lanes(copies[k]), 1);
+        /* A tile's rows are too short for the processor to see where they lead. */
+        whet_attempt(variant);
+        whet_fetch_ahead(variant, copies[k]);
+        whet_offer(variant, whet_at(copies[k], "prefetch"), large);
+    }
 }
 
 WHET_SPECIALIZER(transposition, WHET_NEST, applies, specialize);

@@ -14,6 +14,10 @@ const Stmt *lower_shared_threads(Arena *arena, const Stmt *stmt);
 /* Before it: each loop that fetches ahead gets a declaration with OP_PREFETCH for each element to fetch. */
 const Stmt *lower_prefetches(Arena *arena, const Stmt *stmt);
 
+/* Such declarations for the last elements that a streaming loop stores a little later in `rows`, a loop around it. They
+ * fill part of a cache line, so they are stored through the cache, and the stream would wait for that line. */
+const Stmt *prefetch_row_ends(Arena *arena, const Stmt *rows, const Stmt *loop);
+
 /* Whether the statement is such a declaration. */
 bool is_prefetch(const Stmt *stmt);
 

@@ -305,15 +305,18 @@ static bool is_one_step(Arena *arena, const Stmt *loop)
            span == loop->loop.step * schedule->copies * (schedule->lanes > 1 ? schedule->lanes : 1);
 }
 
-/* A `repeated` loop may be short, so that its first and last few iterations matter. */
-static const Stmt *lower_loop(Arena *arena, const Stmt *loop, bool repeated)
+/* A loop that `rows` repeats may be short, so that its first and last few iterations matter. `rows` may be NULL. */
+static const Stmt *lower_loop(Arena *arena, const Stmt *loop, const Stmt *rows)
 {
+    bool repeated = rows != NULL;
     const Schedule *schedule = &loop->loop.schedule;
     Lockstep parts = lockstep_loop(arena, loop);
     StmtList statements = {0};
     FOR_EACH (stmt, parts.before)
         PUSH(arena, statements,
              repeated && *stmt == parts.head ? rescheduled(arena, *stmt, narrower(loop, false)) : *stmt);
+    if (repeated && parts.head)
+        PUSH(arena, statements, if_loop_runs(arena, parts.rest, prefetch_row_ends(arena, rows, loop)));
     PUSH(arena, statements, parts.main);
     stmts_splice(arena, &statements, stmt_block(arena, parts.after));
     if (repeated && is_one_step(arena, loop))
@@ -334,26 +337,26 @@ static const Stmt *lower_loop(Arena *arena, const Stmt *loop, bool repeated)
 }
 
 /* Outer loops go first, since the vectorizer takes only scalars. */
-static const Stmt *lower_within(Arena *arena, const Stmt *stmt, bool on_host, bool nested)
+static const Stmt *lower_within(Arena *arena, const Stmt *stmt, bool on_host, const Stmt *rows)
 {
     if (stmt->kind == STMT_FOR && is_ready(stmt))
-        return lower_within(arena, lower_loop(arena, stmt, on_host && nested), on_host, nested);
+        return lower_within(arena, lower_loop(arena, stmt, on_host ? rows : NULL), on_host, rows);
     bool repeats = stmt->kind == STMT_FOR && stmt->loop.schedule.spread == SPREAD_NONE;
     StmtList loops = stmt_outer_loops(arena, stmt->kind == STMT_FOR ? stmt->loop.body : stmt);
     FOR_EACH (loop, loops) {
         /* Replacing one loop may copy the blocks inside another. */
         const Stmt *current = stmt_find_loop(stmt, (*loop)->loop.iterator);
-        stmt = stmt_replace(arena, stmt, current, lower_within(arena, current, on_host, nested || repeats));
+        stmt = stmt_replace(arena, stmt, current, lower_within(arena, current, on_host, repeats ? stmt : rows));
     }
     return stmt;
 }
 
 const Stmt *lower_lanes(Arena *arena, const Stmt *stmt)
 {
-    return lower_within(arena, stmt, false, false);
+    return lower_within(arena, stmt, false, NULL);
 }
 
 const Stmt *lower_host_lanes(Arena *arena, const Stmt *stmt)
 {
-    return lower_within(arena, stmt, true, false);
+    return lower_within(arena, stmt, true, NULL);
 }

@@ -9,7 +9,7 @@
 #include "ast/simplify.h"
 #include "ast/walk.h"
 
-enum { ELEMENTS_AHEAD = 256, SHORT_ROW = 256, SHORT_ROWS_AHEAD = 12 };
+enum { ELEMENTS_AHEAD = 256, SHORT_ROW = 256, SHORT_ROWS_AHEAD = 12, ENDS_AHEAD = 2 };
 
 /* Whether the address can be computed anywhere among the rows' statements, and moves along `loop` and with each row. */
 static bool is_streamed(Arena *arena, const Stmt *rows, const Stmt *loop, const Access *access)
@@ -71,8 +71,7 @@ static ExprList elements_of_next_row(Arena *arena, const Stmt *rows, const Stmt 
 static bool is_short_and_alone(Arena *arena, const Stmt *block, const Stmt *loop)
 {
     long length = 0;
-    return constant_difference(arena, loop->loop.upper, loop->loop.lower, &length) && length <= SHORT_ROW &&
-           stmt_loops(arena, block).count == 1;
+    return loop_most_trips(arena, loop, &length) && length <= SHORT_ROW && stmt_loops(arena, block).count == 1;
 }
 
 /* The rows are the nearest loop around that does not just go on along the row. */
@@ -111,14 +110,33 @@ bool is_prefetch(const Stmt *stmt)
     return stmt->kind == STMT_DECLARE && stmt->declare.value && expr_is(stmt->declare.value, OP_PREFETCH);
 }
 
+static const Stmt *prefetch(Arena *arena, Location location, const Expr *element)
+{
+    return stmt_declare(arena, location, symbol_new(arena, "ahead", STORAGE_LOCAL, element->type),
+                        expr_unary(arena, OP_PREFETCH, element));
+}
+
+const Stmt *prefetch_row_ends(Arena *arena, const Stmt *rows, const Stmt *loop)
+{
+    const Expr *row = expr_variable(arena, rows->loop.iterator), *column = expr_variable(arena, loop->loop.iterator),
+               *later = fold_constant(arena, OP_ADD, row, ENDS_AHEAD * rows->loop.step),
+               *last = fold_constant(arena, OP_ADD, loop->loop.upper, -1);
+    ExprList stores = streamable_stores(arena, loop);
+    StmtList statements = {0};
+    FOR_EACH (store, stores) {
+        const Expr *end = simplify(arena, expr_replace(arena, expr_replace(arena, *store, row, later), column, last));
+        Type vector = {end->type.scalar, loop->loop.schedule.lanes};
+        PUSH(arena, statements, prefetch(arena, loop->location, expr_with_type(arena, end, vector)));
+    }
+    return stmt_block(arena, statements);
+}
+
 static const Stmt *with_prefetches(Arena *arena, const Stmt *root, const Stmt *loop)
 {
     ExprList elements = elements_ahead(arena, root, loop);
     StmtList statements = {0};
     FOR_EACH (element, elements)
-        PUSH(arena, statements,
-             stmt_declare(arena, loop->location, symbol_new(arena, "ahead", STORAGE_LOCAL, (*element)->type),
-                          expr_unary(arena, OP_PREFETCH, *element)));
+        PUSH(arena, statements, prefetch(arena, loop->location, *element));
     stmts_splice(arena, &statements, loop->loop.body);
     return loop_with_body(arena, loop, stmt_block(arena, statements));
 }

@@ -73,6 +73,8 @@ static void a_large_transposition_writes_past_the_cache(void **state)
     const char *body = "for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) y[j * n + i] = x[i * n + j];";
     assert_text_has(steps(pass, body, 8000), "bypass the cache with the stores of loop i;");
     assert_null(strstr(steps(pass, body, 300), "bypass the cache"));
+    assert_text_has(steps(pass, body, 8000), "fetch what comes next during loop j.x;");
+    assert_null(strstr(steps(pass, body, 300), "fetch what comes next"));
 }
 
 static void bytes_fill_their_vectors_and_long_totals_fit_theirs(void **state)

@@ -152,6 +152,25 @@ static void a_short_row_alone_fetches_far_ahead(void **state)
     assert_text_has(stmt_text(pass->arena, lower_prefetches(pass->arena, region->body)), "prefetch(x[i + 12][j]);");
 }
 
+static void so_does_the_row_of_a_tile_that_may_be_cut_short(void **state)
+{
+    Pass *pass = *state;
+    const Region *region = fetching(pass, "for (long j = 0; j < (16 < n ? 16 : n); j++) x[i * n + j] = 1;", 4);
+    assert_text_has(stmt_text(pass->arena, lower_prefetches(pass->arena, region->body)), "prefetch(x[i + 12][j]);");
+}
+
+static void a_streamed_row_fetches_the_ragged_end_of_a_later_one(void **state)
+{
+    Pass *pass = *state;
+    const Region *region = loop_around(pass, COLUMNS "x[i * n + j] = y[j];");
+    const Symbol *loop = loop_named(pass, region, "j");
+    region = use_lanes(pass, region, loop, 4, 1);
+    assert_null(strstr(stmt_text(pass->arena, lower_host_lanes(pass->arena, region->body)), "prefetch("));
+    region = stream_stores(pass, region, loop);
+    assert_text_has(stmt_text(pass->arena, lower_host_lanes(pass->arena, region->body)), "prefetch(x[i + 2][n - 1");
+    assert_null(strstr(stmt_text(pass->arena, lower_lanes(pass->arena, region->body)), "prefetch("));
+}
+
 static void a_short_row_that_starts_where_the_data_say_fetches_further_along(void **state)
 {
     Pass *pass = *state;
@@ -186,6 +205,8 @@ int main(void)
         PASS_TEST(large_arrays_leave_the_stack_and_each_thread_has_its_part),
         PASS_TEST(so_do_arrays_that_are_too_many),
         PASS_TEST(a_short_row_alone_fetches_far_ahead),
+        PASS_TEST(so_does_the_row_of_a_tile_that_may_be_cut_short),
+        PASS_TEST(a_streamed_row_fetches_the_ragged_end_of_a_later_one),
         PASS_TEST(a_short_row_that_starts_where_the_data_say_fetches_further_along),
         PASS_TEST(a_tile_fetches_the_one_below_and_takes_its_last_rows_in_pairs),
     };
