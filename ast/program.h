@@ -27,6 +27,12 @@ typedef struct {
     int regions_before; /* how many regions come before it in the function */
 } LeftAlone;
 
+/* That a loop's bins are the first `count` elements of their arrays: see ast/passes/guess.h. */
+typedef struct {
+    const Symbol *iterator; /* NULL for no guess */
+    int count;
+} BinGuess;
+
 /* A run of whole statements with at least one loop, entered at the top and left at the bottom, where it may return. */
 typedef struct {
     Span span; /* may be wrapped in braces; the only names that it declares for later code are `declared_as` ones */
@@ -38,6 +44,8 @@ typedef struct {
     /* Normalization fills these in. */
     StmtList prelude;     /* declares constants that are read from memory before the guards; outlining adds code */
     ExprList assumptions; /* what must hold on entry for the tree to mean what the text means */
+
+    BinGuess guess;
 } Region;
 
 typedef LIST(const Region *) RegionList;

@@ -11,6 +11,9 @@ enum { FEWEST = 4096, WORTH_SETS = 1 << 15, SMALLEST_TILE = 1 << 14, LARGEST_TIL
 /* More sets than the usual pay only for long runs of equal keys. */
 enum { USUAL_SETS = 2, MOST_SETS = 8, MOST_CHANNELS = 4, KEYS_A_TILE = 256, COSTLY_KEY = 4 };
 
+/* Fewer keys are still in the cache after their inspection. */
+enum { USUAL_GUESS = 4096, WORTH_A_GUESS = 1 << 19 };
+
 /* Whether the loop has just a short one inside it, which goes through separate bins, as for a pixel's colours. */
 static bool has_channels(const whet_loop *loop)
 {
@@ -77,6 +80,23 @@ static void offer_sets(whet_variant *variant, const whet_device *device, const w
         whet_copy_bins(variant, filling, size, sets);
 }
 
+/* A wrong guess costs a pass, and a large one its clearing and folding. */
+static void offer_guess(whet_variant *variant, const whet_loop *counting)
+{
+    const whet_loop *filling = filling_loop(counting);
+    whet_attempt(variant);
+    whet_attempt(variant);
+    whet_guess_bins(variant, filling, USUAL_GUESS);
+    bool possible = whet_keep(variant);
+    whet_undo(variant);
+    if (!possible)
+        return;
+    int count = whet_choose(variant, whet_at(filling, "guess"), WHET_VALUES(0, 256, 4096, 16384, 65536),
+                            runs(counting, filling) >= WORTH_A_GUESS ? USUAL_GUESS : 0);
+    if (count)
+        whet_guess_bins(variant, filling, count);
+}
+
 static void unroll(whet_variant *variant, const whet_loop *loop, int copies)
 {
     whet_attempt(variant);
@@ -98,6 +118,7 @@ static void specialize(whet_variant *variant, const whet_region *region)
     const whet_loop *nest = whet_outermost(region), *counting = counting_loop(nest);
     const whet_loop *channels = whet_inner_loops(counting)[0];
     whet_loop *const *loops = whet_loops(region);
+    offer_guess(variant, counting);
     const whet_loop *keys = channels ? 0 : offer_keys(variant, counting);
     if (!keys && !channels)
         offer_sets(variant, device, counting);

@@ -79,6 +79,17 @@ static const Symbol *new_iterator(Arena *arena, const Stmt *loop, const char *na
     return iterator;
 }
 
+const Stmt *fold_into_bin(Arena *arena, Location location, const Reduction *reduction, const Expr *offset,
+                          const Expr *total)
+{
+    const Expr *bin = expr_element_at(arena, reduction->symbol, offset);
+    const Expr *updated = reduction->op == OP_FMIN || reduction->op == OP_FMAX /* these start as NaN */
+                              ? expr_binary(arena, OP_EQUAL, total, total)
+                              : expr_binary(arena, OP_NOT_EQUAL, total, reduction_identity(arena, reduction));
+    return stmt_if(arena, location, updated,
+                   stmt_assign(arena, location, bin, reduction_combine(arena, reduction, bin, total)), NULL);
+}
+
 /* Declares and clears the sets in `before`, and folds them into the array in `after`. */
 static void add_sets(Arena *arena, const Stmt *loop, Bins *bins, int copies, StmtList *before, StmtList *after)
 {
@@ -105,16 +116,10 @@ static void add_sets(Arena *arena, const Stmt *loop, Bins *bins, int copies, Stm
     PUSH(arena, *before, stmt_declare(arena, location, sets, NULL));
     PUSH(arena, *before, stmt_for(arena, location, cleared->symbol, zero, count, 1, stmt_block(arena, clear)));
 
-    /* A bin that no iteration updates need not exist. */
     const Expr *total = expr_variable(arena, symbol_new(arena, "total", STORAGE_LOCAL, array->type));
-    const Expr *shared = expr_element_at(arena, array, fold_constant(arena, OP_ADD, folded, bins->range.first));
-    bool starts_as_nan = reduction->op == OP_FMIN || reduction->op == OP_FMAX;
-    const Expr *updated =
-        expr_binary(arena, starts_as_nan ? OP_EQUAL : OP_NOT_EQUAL, total, starts_as_nan ? total : identity);
     PUSH(arena, fold_in, stmt_declare(arena, location, total->symbol, sum));
     PUSH(arena, fold_in,
-         stmt_if(arena, location, updated,
-                 stmt_assign(arena, location, shared, reduction_combine(arena, reduction, shared, total)), NULL));
+         fold_into_bin(arena, location, reduction, fold_constant(arena, OP_ADD, folded, bins->range.first), total));
     PUSH(arena, *after, stmt_for(arena, location, folded->symbol, zero, count, 1, stmt_block(arena, fold_in)));
 }
 

@@ -2,6 +2,7 @@
 
 #include "ast/analysis/dependence.h"
 #include "ast/passes/fast_inspection.h"
+#include "ast/passes/guess.h"
 #include "ast/passes/inspection.h"
 #include "ast/passes/rehearsal.h"
 #include "ast/passes/wrapping.h"
@@ -101,7 +102,7 @@ typedef struct {
     Region *region;
     Outline *outline;
     LIST(Extent) extents;
-    int questions;
+    int questions;            /* how many more pairs of arrays may be asked whether they work in place */
     FootprintList footprints; /* the original's */
     bool on_copies;
 } Guarding;
@@ -147,7 +148,7 @@ static void guard_overlap(Guarding *guarding, const Footprint *footprint)
         }
         const Expr *guard = ends_before(arena, guarding->region, a, b);
         guard = fold(arena, OP_OR, guard, ends_before(arena, guarding->region, b, a));
-        if (a->footprint->written != b->footprint->written && guarding->questions++ < MOST_IN_PLACE_QUESTIONS &&
+        if (a->footprint->written != b->footprint->written && guarding->questions-- > 0 &&
             works_in_place(guarding->pass->analyzer, guarding->original, input, output) &&
             works_in_place(guarding->pass->analyzer, guarding->scheduled, input, output)) {
             guard = fold(arena, OP_OR, guard,
@@ -310,8 +311,8 @@ static void merge_fields(Arena *arena, Outline *outline, Region *region)
     }
 }
 
-const Outline *outline_region(Pass *pass, const Region *original, const Region *scheduled, const char *name,
-                              bool on_copies)
+static Outline *outline_alone(Pass *pass, const Region *original, const Region *scheduled, const char *name,
+                              bool on_copies, int questions)
 {
     Arena *arena = pass->arena;
     Outline *outline = NEW(arena, Outline);
@@ -323,8 +324,14 @@ const Outline *outline_region(Pass *pass, const Region *original, const Region *
         name, region, own, scheduled->assumptions, .exact = pass->exact, .unfused = pass->exact || pass->deterministic};
     outline->draft = on_copies ? NULL : plan_draft(pass, original, scheduled);
     FootprintList footprints = region_footprints(pass->analyzer, original);
-    Guarding guarding = {
-        pass, original, scheduled, region, .outline = outline, .footprints = footprints, .on_copies = on_copies};
+    Guarding guarding = {pass,
+                         original,
+                         scheduled,
+                         region,
+                         .outline = outline,
+                         .questions = questions,
+                         .footprints = footprints,
+                         .on_copies = on_copies};
     if (!guard_footprints(&guarding) || !bound_footprints(pass, footprints, outline->footprints, on_copies))
         return NULL;
     outline->original = original;
@@ -340,5 +347,19 @@ const Outline *outline_region(Pass *pass, const Region *original, const Region *
     FOR_EACH (symbol, scheduled->outer)
         if (!(*symbol)->rank && symbols_contain(assigned, *symbol))
             PUSH(arena, outline->results, *symbol);
+    return outline;
+}
+
+const Outline *outline_region(Pass *pass, const Region *original, const Region *scheduled, const char *name,
+                              bool on_copies)
+{
+    Outline *outline = outline_alone(pass, original, scheduled, name, on_copies, MOST_IN_PLACE_QUESTIONS);
+    Shortcut shortcut = outline && !on_copies ? plan_shortcut(pass, original, scheduled) : (Shortcut){0};
+    Pass trying = *pass;
+    Outline *first = shortcut.region ? outline_alone(&trying, shortcut.region, shortcut.region, name, false, 0) : NULL;
+    if (first) {
+        first->kept = shortcut.kept;
+        outline->shortcut = first;
+    }
     return outline;
 }

@@ -5,7 +5,7 @@
 #include "ast/analysis/footprint.h"
 #include "ast/passes/draft.h"
 
-typedef struct {
+typedef struct Outline {
     const char *name;         /* of the function */
     const Region *region;     /* scheduled, and not yet lowered; each scratch array has all its dimensions */
     FootprintList footprints; /* all bounded, but for those that `draft` inspects */
@@ -20,6 +20,9 @@ typedef struct {
     FootprintList original_footprints; /* bounded likewise */
 
     const Draft *draft; /* on the CPU, the inspections that are not in the prelude; or NULL */
+
+    const struct Outline *shortcut; /* on the CPU, a function to try first: see ast/passes/guess.h; or NULL */
+    const Expr *kept;               /* for a shortcut or a lowered draft, whether the body did the work; or NULL */
 } Outline;
 
 /* `original` is the normalized region that `scheduled` was made from. `on_copies` says that the function will work on

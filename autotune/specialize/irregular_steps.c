@@ -3,6 +3,7 @@
 #include "ast/passes/bins.h"
 #include "ast/passes/definitions.h"
 #include "ast/passes/draft.h"
+#include "ast/passes/guess.h"
 #include "ast/passes/keys.h"
 #include "ast/passes/padding.h"
 #include "ast/passes/scanning.h"
@@ -137,4 +138,12 @@ whet_loop *whet_pad(whet_variant *variant, const whet_loop *loop, int group)
     end_step(variant, pad_reduction(&variant->pass, variant->region, iterator_of(loop), group, last), REASSOCIATION,
              "pad loop %s to groups of %d", label_of(loop), group);
     return variant->region ? loop_handle(variant, last) : NULL;
+}
+
+void whet_guess_bins(whet_variant *variant, const whet_loop *loop, int count)
+{
+    SCRIPTED(variant, .loops = {loop}, .numbers = {count});
+    if (require_cpu(variant, "guess bins") && begin_step(variant, PRIVATIZATION))
+        end_step(variant, guess_bins(&variant->pass, variant->region, iterator_of(loop), count), PRIVATIZATION,
+                 "guess that loop %s has at most %d bins", label_of(loop), count);
 }

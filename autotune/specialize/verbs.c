@@ -67,6 +67,7 @@
     X(set_copies_apart, "LOOP", LOOP)                                                                                  \
     X(stream_stores, "LOOP", LOOP)                                                                                     \
     X(fetch_ahead, "LOOP", LOOP)                                                                                       \
+    X(guess_bins, "LOOP count", LOOP, N(0))                                                                            \
     X(draft_results, "LOOP tile", LOOP, N(0))                                                                          \
     X(overlap_ends, "LOOP", LOOP)                                                                                      \
     X(use_tasks, "FIRST SECOND", LOOP, OTHER)                                                                          \

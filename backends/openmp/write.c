@@ -29,8 +29,7 @@ typedef struct {
     Vectors vectors;
     Text functions;
     const Outline *outline;
-    const Expr *kept; /* whether its draft was copied out; NULL if it has none */
-    int parts;        /* functions for threads so far */
+    int parts; /* functions for threads so far */
     bool deterministic;
     bool fuses; /* the trees say where products are fused with sums */
 } Unit;
@@ -189,7 +188,7 @@ static bool write_stmt(Printer *printer, const Stmt *stmt)
 static const Dialect DIALECT = {.vector_name = name_vector, .expr = write_expr, .stmt = write_stmt};
 
 /* The function with the outline's own name must run on any processor, to say no. */
-static void write_dispatch(Unit *unit, const char *tuned)
+static void write_dispatch(Unit *unit, const char *shortcut, const char *tuned)
 {
     Text text = {.arena = unit->functions.arena};
     Printer printer = {.text = &text, .dialect = &HOST_DIALECT};
@@ -202,18 +201,19 @@ static void write_dispatch(Unit *unit, const char *tuned)
         text_add(&text, "whet_cpu_has(\"%.*s\") && ", length, rest);
         rest += length;
     }
-    text_add(&text, "%s(%s);\n", tuned, region_forwarded_arguments(&printer, unit->outline));
+    const char *arguments = region_forwarded_arguments(&printer, unit->outline);
+    if (shortcut)
+        text_add(&text, "(%s(%s) || %s(%s));\n", shortcut, arguments, tuned, arguments);
+    else
+        text_add(&text, "%s(%s);\n", tuned, arguments);
     close_function(&printer, unit);
 }
 
-static void write_region(Unit *unit, const Outline *outline)
+static void write_function(Unit *unit, const Outline *outline, const char *name)
 {
     Text text = {.arena = unit->functions.arena};
     Printer printer = {.text = &text, .dialect = &DIALECT, .data = unit};
-    bool targeted = *unit->vectors.target;
-    const char *name = targeted ? arena_format(text.arena, "%s_tuned", outline->name) : outline->name;
     unit->outline = outline;
-    unit->parts = 0;
 
     text_add(&text, "%s", unit->vectors.target);
     print_region_signature(&printer, outline, name);
@@ -227,12 +227,10 @@ static void write_region(Unit *unit, const Outline *outline)
     print_work_end(&printer);
     if (outline->region->scratch.count)
         text_add(&text, "whet_deallocate(whet, whet_block);\n");
-    if (unit->kept)
-        text_add(&text, "if (!%s)\n    return 0;\n", print_expr(&printer, unit->kept));
+    if (outline->kept)
+        text_add(&text, "if (!(%s))\n    return 0;\n", print_expr(&printer, outline->kept));
     print_region_exit(&printer, outline);
     close_function(&printer, unit);
-    if (targeted)
-        write_dispatch(unit, name);
 }
 
 static const Outline *lowered(Pass *pass, Unit *unit, const Outline *outline)
@@ -246,13 +244,12 @@ static const Outline *lowered(Pass *pass, Unit *unit, const Outline *outline)
         }
     Arena *arena = pass->arena;
     const Device *device = unit->vectors.device;
-    unit->kept = NULL;
+    Outline *copy = arena_copy(arena, outline, sizeof *outline);
     const Region *region =
-        outline->draft ? lower_draft(pass, outline->region, outline->draft, &unit->kept) : outline->region;
+        outline->draft ? lower_draft(pass, outline->region, outline->draft, &copy->kept) : outline->region;
     const Stmt *body = fit_lanes(arena, region->body, device->vector_bytes, *device->instructions);
     if (unit->deterministic)
         body = without_aligned_starts(arena, body);
-    Outline *copy = arena_copy(arena, outline, sizeof *outline);
     copy->region = region_with_body(pass, region, lower_shared_threads(arena, lower_prefetches(arena, body)));
     region = lower_buffers(pass, lower_threads(pass, copy, device->cores));
     body = lower_host_lanes(arena, lower_overlaps(arena, region->body));
@@ -264,6 +261,24 @@ static const Outline *lowered(Pass *pass, Unit *unit, const Outline *outline)
     return fault ? NULL : copy;
 }
 
+static bool write_region(Pass *pass, Unit *unit, const Outline *outline)
+{
+    const Outline *tuned = lowered(pass, unit, outline),
+                  *shortcut = tuned && outline->shortcut ? lowered(pass, unit, outline->shortcut) : NULL;
+    if (!tuned || (outline->shortcut && !shortcut))
+        return false;
+    bool dispatches = *unit->vectors.target || shortcut;
+    const char *name = dispatches ? arena_format(pass->arena, "%s_tuned", outline->name) : outline->name,
+               *first = shortcut ? arena_format(pass->arena, "%s_guessed", outline->name) : NULL;
+    unit->parts = 0;
+    if (shortcut)
+        write_function(unit, shortcut, first);
+    write_function(unit, tuned, name);
+    if (dispatches)
+        write_dispatch(unit, first, name);
+    return true;
+}
+
 bool openmp_write(Pass *pass, const Device *device, const char *prefix, OutlineList outlines, BackendCode *code)
 {
     Arena *arena = pass->arena;
@@ -272,12 +287,9 @@ bool openmp_write(Pass *pass, const Device *device, const char *prefix, OutlineL
                  .functions = {.arena = arena},
                  .deterministic = pass->deterministic,
                  .fuses = pass->deterministic && !pass->exact && strstr(device->instructions, "fma")};
-    FOR_EACH (each, outlines) {
-        const Outline *outline = lowered(pass, &unit, *each);
-        if (!outline)
+    FOR_EACH (outline, outlines)
+        if (!write_region(pass, &unit, *outline))
             return false;
-        write_region(&unit, outline);
-    }
     *code = (BackendCode){.text = arena_format(arena, "%s%s\n%s%s", SUPPORT, unit.fuses ? FUSED : "",
                                                text_string(&unit.vectors.definitions), text_string(&unit.functions))};
     return true;

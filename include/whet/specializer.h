@@ -231,6 +231,12 @@ void whet_carry_elements(whet_variant *variant, const whet_loop *loop);
  */
 whet_loop *whet_copy_bins(whet_variant *variant, const whet_loop *loop, int size, int copies);
 
+/* On the CPU, guesses that the bins of an outermost loop, as in `counts[key[i]]++`, are the first `count` elements of
+ * their arrays; `count` is a power of two. A call then tries one pass over the keys, into scratch memory, before the
+ * code that inspects them. The loop may store to nothing else, and its data may decide nothing but bins and their
+ * values. Call it before the loop is scheduled. It is dropped if the loop as written does not allow it. */
+void whet_guess_bins(whet_variant *variant, const whet_loop *loop, int count);
+
 /* Keeps in a variable each element that all iterations set, and that the loop reaches in no other way. */
 void whet_promote_elements(whet_variant *variant, const whet_loop *loop);
 

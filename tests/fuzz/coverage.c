@@ -47,6 +47,7 @@ static const struct {
                 {"scan_lanes", IN_STEPS, "within vectors"},
                 {"bins", IN_STEPS, " of bins"},
                 {"keys", IN_STEPS, "compute the keys"},
+                {"guess", IN_VARIANT, "_window_start"},
                 {"pad", IN_STEPS, "pad loop"},
                 {"draft", IN_VARIANT, "_draft_start"},
                 {"masked_loads", IN_VARIANT, "_load_"},

@@ -5,7 +5,7 @@
 #include "autotune/specialize/generate.h"
 
 /* A feature is a kind of step, a part of normalization, or a form of C. */
-enum { FEATURE_COUNT = 84 };
+enum { FEATURE_COUNT = 85 };
 
 typedef struct {
     bool has[FEATURE_COUNT];

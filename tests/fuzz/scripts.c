@@ -82,7 +82,7 @@ static bool try_rare_step(whet_variant *variant, Meddler *meddler)
         "block",         "use_tiles",     "scan_in_group", "scan_in_lanes",    "split_scan",       "copy_bins",
         "stage_keys",    "tile_in_time",  "fuse_steps",    "skew_rows",        "compute_per_tile", "use_tasks",
         "share_threads", "stream_stores", "overlap_ends",  "set_copies_apart", "fetch_ahead",      "stage",
-        "use_teams",     "mirror",        "tile_in_waves", "draft_results"};
+        "use_teams",     "mirror",        "tile_in_waves", "draft_results",    "guess_bins"};
     for (int k = 0, first = below(meddler->random, COUNT_OF(RARE)); k < COUNT_OF(RARE); k++)
         if (try_on_each_loop(variant, meddler, verb_named(RARE[(first + k) % COUNT_OF(RARE)])))
             return true;

@@ -86,6 +86,15 @@ static void a_draft_is_dropped_if_any_subscript_reaches_a_result(void **state)
     build_and_run(workspace, "-O2 -fopenmp");
 }
 
+static void a_wrong_guess_at_the_bins_changes_nothing(void **state)
+{
+    Workspace *workspace = *state;
+    VariantRequest request = {0};
+    PUSH(workspace->arena, request.answers, (Answer){"i.guess", 256});
+    assert_contains(emit_with(workspace, "guesses.c", cpu_device(workspace->arena), request), "count_window");
+    build_and_run(workspace, "-O2 -fopenmp");
+}
+
 static void vectors_convert_between_all_widths(void **state)
 {
     Workspace *workspace = *state;
@@ -402,6 +411,7 @@ int main(void)
         WORKSPACE_TEST(nan_infinity_and_denormals_keep_their_meaning),
         WORKSPACE_TEST(overlap_and_a_lack_of_memory_run_the_original),
         WORKSPACE_TEST(a_draft_is_dropped_if_any_subscript_reaches_a_result),
+        WORKSPACE_TEST(a_wrong_guess_at_the_bins_changes_nothing),
         WORKSPACE_TEST(vectors_convert_between_all_widths),
         WORKSPACE_TEST(lanes_that_a_condition_leaves_out_touch_no_memory),
         WORKSPACE_TEST(a_mask_may_reach_an_array_that_is_shorter_than_a_vector),
