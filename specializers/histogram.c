@@ -80,16 +80,21 @@ static void offer_sets(whet_variant *variant, const whet_device *device, const w
         whet_copy_bins(variant, filling, size, sets);
 }
 
-/* A wrong guess costs a pass, and a large one its clearing and folding. */
-static void offer_guess(whet_variant *variant, const whet_loop *counting)
+static bool allows_guess(whet_variant *variant, const whet_loop *filling)
 {
-    const whet_loop *filling = filling_loop(counting);
     whet_attempt(variant);
     whet_attempt(variant);
     whet_guess_bins(variant, filling, USUAL_GUESS);
     bool possible = whet_keep(variant);
     whet_undo(variant);
-    if (!possible)
+    return possible;
+}
+
+/* A wrong guess costs a pass, and a large one its clearing and folding. */
+static void offer_guess(whet_variant *variant, const whet_loop *counting)
+{
+    const whet_loop *filling = filling_loop(counting);
+    if (!allows_guess(variant, filling))
         return;
     int count = whet_choose(variant, whet_at(filling, "guess"), WHET_VALUES(0, 256, 4096, 16384, 65536),
                             runs(counting, filling) >= WORTH_A_GUESS ? USUAL_GUESS : 0);

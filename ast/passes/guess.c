@@ -124,7 +124,7 @@ static const char *build_shortcut(Pass *pass, const Region *region, const Stmt *
     Windows windows = {.count = count};
     if (place < 0 || region->body->block.tasks)
         return "it must be outermost";
-    if (pass->deterministic && computes_floats(loop))
+    if (pass->deterministic && computes_floats(region->body))
         return "its rounding would depend on where the arrays lie";
     const Symbol *stored = add_windows(pass, region, loop, &windows);
     if (stored)
@@ -160,18 +160,22 @@ static const char *build_shortcut(Pass *pass, const Region *region, const Stmt *
     PUSH(arena, ahead, counting);
     PUSH(arena, ahead, stmt_if(arena, loop->location, kept, stmt_block(arena, waiting), NULL));
     result->body = stmt_block(arena, ahead);
+    FootprintList footprints = region_footprints(pass->analyzer, result);
+    FOR_EACH (footprint, footprints)
+        if (footprint->unbounded)
+            return arena_format(arena, "the subscripts of `%s` would still need an inspection", footprint->array->name);
     *shortcut = (Shortcut){result, counting, kept};
     return NULL;
 }
 
-const Region *guess_bins(Pass *pass, const Region *region, const Symbol *iterator, int count)
+const Region *guess_bins(Pass *pass, const Region *original, const Region *region, const Symbol *iterator, int count)
 {
-    const Stmt *loop = find_unscheduled_loop(pass, region, iterator);
-    if (!loop || !reassociate_across(pass, region, iterator))
+    const Stmt *loop = find_loop(pass, original, iterator);
+    if (!loop || !reassociate_across(pass, original, iterator))
         return NULL;
     const char *obstacle = count < 2 || count > LARGEST_WINDOW || (count & (count - 1))
                                ? arena_format(pass->arena, "their number is a power of two, 2 to %d", LARGEST_WINDOW)
-                               : build_shortcut(pass, region, loop, count, &(Shortcut){0});
+                               : build_shortcut(pass, original, loop, count, &(Shortcut){0});
     if (obstacle)
         return refuse(pass, loop->location, "cannot guess the bins of loop `%s`: %s", iterator->label, obstacle);
     Region *result = region_copy(pass, region);
@@ -196,10 +200,6 @@ Shortcut plan_shortcut(const Pass *pass, const Region *original, const Region *s
     Shortcut shortcut = {0};
     if (!loop || build_shortcut(&trying, original, loop, scheduled->guess.count, &shortcut))
         return (Shortcut){0};
-    FootprintList footprints = region_footprints(pass->analyzer, shortcut.region);
-    FOR_EACH (footprint, footprints)
-        if (footprint->unbounded)
-            return (Shortcut){0};
     shortcut.region = schedule_windows(&trying, shortcut.region, shortcut.loop, has_threads(pass->arena, scheduled));
     return shortcut;
 }

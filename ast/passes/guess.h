@@ -8,8 +8,8 @@
 
 #include "ast/passes/pass.h"
 
-/* See whet_guess_bins. It only sets the region's `guess`. */
-const Region *guess_bins(Pass *pass, const Region *region, const Symbol *iterator, int count);
+/* See whet_guess_bins. It only sets the `guess` of `region`, which was made from `original`. */
+const Region *guess_bins(Pass *pass, const Region *original, const Region *region, const Symbol *iterator, int count);
 
 typedef struct {
     const Region *region; /* scheduled. It equals the original only if no array that it writes overlaps another */
@@ -17,7 +17,7 @@ typedef struct {
     const Expr *kept;     /* after its body: the guess was right */
 } Shortcut;
 
-/* The region is NULL if `scheduled` asks for no guess, or if the original's loop is not fit for one. */
+/* The region is NULL if `scheduled` asks for no guess, or if its loop cannot be scheduled. */
 Shortcut plan_shortcut(const Pass *pass, const Region *original, const Region *scheduled);
 
 #endif

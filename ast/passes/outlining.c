@@ -350,14 +350,28 @@ static Outline *outline_alone(Pass *pass, const Region *original, const Region *
     return outline;
 }
 
+/* A function takes an outer symbol that it assigns in another way, and a pass may have dropped a dead assignment. */
+static bool take_same_parameters(Arena *arena, const Region *a, const Region *b)
+{
+    SymbolList first = stmt_assigned(arena, a->body), second = stmt_assigned(arena, b->body);
+    bool same = a->outer.count == b->outer.count;
+    for (int k = 0; same && k < a->outer.count; k++)
+        same = a->outer.items[k] == b->outer.items[k] &&
+               symbols_contain(first, a->outer.items[k]) == symbols_contain(second, a->outer.items[k]);
+    return same;
+}
+
 const Outline *outline_region(Pass *pass, const Region *original, const Region *scheduled, const char *name,
                               bool on_copies)
 {
     Outline *outline = outline_alone(pass, original, scheduled, name, on_copies, MOST_IN_PLACE_QUESTIONS);
     Shortcut shortcut = outline && !on_copies ? plan_shortcut(pass, original, scheduled) : (Shortcut){0};
+    if (!shortcut.region || !take_same_parameters(pass->arena, shortcut.region, scheduled))
+        return outline;
     Pass trying = *pass;
-    Outline *first = shortcut.region ? outline_alone(&trying, shortcut.region, shortcut.region, name, false, 0) : NULL;
+    Outline *first = outline_alone(&trying, shortcut.region, shortcut.region, name, false, 0);
     if (first) {
+        first->original = original;
         first->kept = shortcut.kept;
         outline->shortcut = first;
     }

@@ -144,6 +144,6 @@ void whet_guess_bins(whet_variant *variant, const whet_loop *loop, int count)
 {
     SCRIPTED(variant, .loops = {loop}, .numbers = {count});
     if (require_cpu(variant, "guess bins") && begin_step(variant, PRIVATIZATION))
-        end_step(variant, guess_bins(&variant->pass, variant->region, iterator_of(loop), count), PRIVATIZATION,
-                 "guess that loop %s has at most %d bins", label_of(loop), count);
+        end_step(variant, guess_bins(&variant->pass, variant->normalized, variant->region, iterator_of(loop), count),
+                 PRIVATIZATION, "guess that loop %s has at most %d bins", label_of(loop), count);
 }

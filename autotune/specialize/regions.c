@@ -130,7 +130,7 @@ void add_steps_since(const whet_variant *variant, int first, RegionHistory *hist
 const Outline *schedule_region(whet_variant *variant, RegionHistory *history, const char *name, const char *outlining,
                                bool *refused)
 {
-    const Region *original = variant->region = history->normalized;
+    const Region *original = variant->region = variant->normalized = history->normalized;
     Arena *arena = variant->arena;
     const VariantRequest *request = variant->request;
     bool on_device = request->device->kind == DEVICE_OPENCL;

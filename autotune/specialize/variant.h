@@ -18,10 +18,11 @@ struct whet_variant {
     Arena *arena;
     const VariantRequest *request;
     Pass pass;
-    const Region *region;  /* the one in hand; NULL after a refusal */
-    const char *label;     /* of the device, where there are several: it goes before the name of each choice */
-    const char *running;   /* the loaded specializer whose turn it is; or NULL */
-    const char *exact_for; /* the one that set `pass.exact`; NULL if none did */
+    const Region *region;     /* the one in hand; NULL after a refusal */
+    const Region *normalized; /* what it was before any step */
+    const char *label;        /* of the device, where there are several: it goes before the name of each choice */
+    const char *running;      /* the loaded specializer whose turn it is; or NULL */
+    const char *exact_for;    /* the one that set `pass.exact`; NULL if none did */
     ChoiceList choices;
     StepList steps;
     LIST(Checkpoint) attempts;

@@ -233,8 +233,8 @@ whet_loop *whet_copy_bins(whet_variant *variant, const whet_loop *loop, int size
 
 /* On the CPU, guesses that the bins of an outermost loop, as in `counts[key[i]]++`, are the first `count` elements of
  * their arrays; `count` is a power of two. A call then tries one pass over the keys, into scratch memory, before the
- * code that inspects them. The loop may store to nothing else, and its data may decide nothing but bins and their
- * values. Call it before the loop is scheduled. It is dropped if the loop as written does not allow it. */
+ * code that inspects them. That pass is made from the loop as written, whatever other passes do to it. The loop may
+ * store to no other array, and its data may decide nothing but bins and their values. */
 void whet_guess_bins(whet_variant *variant, const whet_loop *loop, int count);
 
 /* Keeps in a variable each element that all iterations set, and that the loop reaches in no other way. */

@@ -19,7 +19,7 @@ static const Region *counting(Pass *pass, const char *body)
 
 static const Region *guessed(Pass *pass, const Region *region)
 {
-    return guess_bins(pass, region, loop_named(pass, region, "i"), 64);
+    return guess_bins(pass, region, region, loop_named(pass, region, "i"), 64);
 }
 
 static const Outline *shortcut_of(Pass *pass, const char *body, bool on_copies)
@@ -80,7 +80,18 @@ static void the_loop_stores_to_bins_alone_and_waits_for_nothing(void **state)
                                                 "count[key[i]] += (int)total[i];")),
                    "must not depend on a statement before it");
     const Region *region = counting(pass, KEYS "count[key[i]]++;");
-    assert_refused(pass, guess_bins(pass, region, loop_named(pass, region, "i"), 100), "a power of two");
+    assert_refused(pass, guess_bins(pass, region, region, loop_named(pass, region, "i"), 100), "a power of two");
+}
+
+/* The two functions are called with the same arguments. */
+static void there_is_no_shortcut_once_a_store_has_been_dropped(void **state)
+{
+    Pass *pass = *state;
+    const Region *region = counting(pass, KEYS "count[key[i]]++; if (m > 5) total[0] = 1;"),
+                 *scheduled = guessed(pass, region);
+    assert_non_null(outline_region(pass, region, scheduled, "f", false)->shortcut);
+    scheduled = region_replace(pass, scheduled, scheduled->body->block.statements.items[1], NULL);
+    assert_null(outline_region(pass, region, scheduled, "f", false)->shortcut);
 }
 
 static void floats_need_leave_to_change_their_order(void **state)
@@ -89,6 +100,8 @@ static void floats_need_leave_to_change_their_order(void **state)
     const Region *region = counting(pass, KEYS "total[key[i]] += w[i];");
     pass->deterministic = true;
     assert_refused(pass, guessed(pass, region), "rounding would depend");
+    assert_refused(pass, guessed(pass, counting(pass, KEYS "count[key[i]]++; total[0] = w[0] * w[1] + count[0];")),
+                   "rounding would depend");
     pass->deterministic = false;
     pass->exact = true;
     assert_refused(pass, guessed(pass, region), "accumulate `total` in parts");
@@ -102,6 +115,7 @@ int main(void)
         PASS_TEST(the_keys_may_not_be_the_bins),
         PASS_TEST(data_that_a_stray_store_could_change_steer_nothing),
         PASS_TEST(the_loop_stores_to_bins_alone_and_waits_for_nothing),
+        PASS_TEST(there_is_no_shortcut_once_a_store_has_been_dropped),
         PASS_TEST(floats_need_leave_to_change_their_order),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
