@@ -340,7 +340,9 @@ static const Idiom IDIOMS[] = {{algebra, .relaxed = true},
                                {small_integers, .large = true, .narrow = true},
                                {conditional_accesses, .large = true},
                                {gathering_rows, .large = true},
-                               {triangular_table, .large = true, .transposed = true}};
+                               {triangular_table, .large = true, .transposed = true},
+                               {low_bins, .large = true},
+                               {low_bins, .large = true, .relaxed = true}};
 
 enum { FREE_FORM_TURNS = 5 };
 

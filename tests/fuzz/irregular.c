@@ -155,6 +155,27 @@ const char *bins(Writer *writer)
                       FORMAT("%s%s", finish, chance(random, 30) ? TRACED("out[6]") " = counter;\n" : ""));
 }
 
+const char *low_bins(Writer *writer)
+{
+    Random *random = &writer->random;
+    Line line = open_line(writer);
+    const char *key = FORMAT(WORD(random, "%s >> 10", "%s / 256", "%s / 32", "%s / 256 + 1L", "%s / 256 - 1", "%s"),
+                             FORMAT(TRACED("index[%s]"), line.i));
+    const char *body = "", *start = "long counter = 0;\n";
+    for (int k = chance(random, 30); k >= 0; k--) {
+        const char *target = FORMAT(TRACED("%s[%s]"), k ? "c" : "a", key), *term = at(&line, "b", "");
+        body = FORMAT("%s%s", body,
+                      chance(random, 50) ? FORMAT(CHECKED("%s += 1") ";\n", target)
+                                         : folded(writer, target, target, term));
+    }
+    if (chance(random, 25))
+        body = FORMAT("%s" OPTIONAL(CHECKED("counter += %s") ";\n"), body, key);
+    if (chance(random, 50))
+        start = FORMAT("%s" OPTIONAL("for (int bin = 0; bin < 9; bin++)\n" TRACED("%s[bin]") " = 0;\n"), start,
+                       WORD(random, "a", "a", "c"));
+    return close_line(&line, start, body, FORMAT(TRACED("out[6]") " = %s;\n", WORD(random, "counter", TRACED("a[1]"))));
+}
+
 const char *sparse_rows(Writer *writer)
 {
     Random *random = &writer->random;

@@ -10,6 +10,9 @@ const char *running_totals(Writer *writer);
 /* Updates of a few bins that the data pick. */
 const char *bins(Writer *writer);
 
+/* Updates of bins with no known bound, most of which a guess would cover. */
+const char *low_bins(Writer *writer);
+
 /* Sums over rows whose bounds and subscripts are in the data. The rows may overlap, leave gaps or run backwards. */
 const char *sparse_rows(Writer *writer);
 
