@@ -79,6 +79,11 @@ const char *vector_conversion(Vectors *vectors, const char *operand, Type from, 
                                strstr(vectors->device->instructions, "avx2")
                            ? (widens ? widening_body : narrowing_body)(vectors, from, to)
                            : NULL;
+    /* gcc 12 crashes if it sees that doubles in more than one register, compared with a constant, came from floats. */
+    if (from.scalar == TYPE_F32 && to.scalar == TYPE_F64 && vector_bytes(to) > vectors->device->vector_bytes)
+        return arena_format(arena,
+                            "__extension__({ %s whet_wide = %s; __asm__(\"\" : \"+m\"(whet_wide)); whet_wide; })",
+                            vector_type(vectors, to), portable(vectors, operand, to));
     if (!body)
         return portable(vectors, operand, to);
     const char *name = vector_helper(vectors, arena_format(arena, "%s_to", scalar_short_name(from.scalar)), to),

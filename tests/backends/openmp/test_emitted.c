@@ -1,6 +1,7 @@
 /* Builds the default variant of each program in inputs/ with both compilers, and runs it. */
 #include "ast/import/import.h"
 #include "autotune/specialize/generate.h"
+#include "autotune/specialize/script.h"
 #include "tests/support/device_run.h"
 #include "tests/support/workspace.h"
 
@@ -104,6 +105,15 @@ static void vectors_convert_between_all_widths(void **state)
         assert_contains(text, *device.instructions ? "vpmovzxbd" : "__builtin_convertvector");
         build_and_run(workspace, "-O2 -fopenmp");
     }
+}
+
+static void doubles_from_floats_may_fill_several_registers(void **state)
+{
+    Workspace *workspace = *state;
+    const char *error = NULL;
+    VariantRequest request = {.script = script_parse(workspace->arena, "wide.whet", "use_lanes i 16 1\n", &error)};
+    assert_contains(emit_with(workspace, "wide_doubles.c", cpu_device(workspace->arena), request), "whet_double16");
+    build_and_run(workspace, "-O2 -fopenmp");
 }
 
 static void lanes_that_a_condition_leaves_out_touch_no_memory(void **state)
@@ -413,6 +423,7 @@ int main(void)
         WORKSPACE_TEST(a_draft_is_dropped_if_any_subscript_reaches_a_result),
         WORKSPACE_TEST(a_wrong_guess_at_the_bins_changes_nothing),
         WORKSPACE_TEST(vectors_convert_between_all_widths),
+        WORKSPACE_TEST(doubles_from_floats_may_fill_several_registers),
         WORKSPACE_TEST(lanes_that_a_condition_leaves_out_touch_no_memory),
         WORKSPACE_TEST(a_mask_may_reach_an_array_that_is_shorter_than_a_vector),
         WORKSPACE_TEST(vectors_round_as_the_library_does),
