@@ -8,13 +8,13 @@
 
 enum { LARGEST_TILE = 1 << 16 };
 
-/* A variable stands for each total, so a total in an array would be missed. */
+/* Partial results are folded into their target, so that must be one element, and stay within an iteration of `loop`. */
 static bool totals_into(Arena *arena, const Stmt *loop, const Symbol *array)
 {
     StmtList loops = stmt_loops(arena, loop);
     FOR_EACH (each, loops)
         FOR_EACH (reduction, (*each)->loop.schedule.reductions)
-            if (reduction->symbol == array)
+            if (reduction->symbol == array && (*each == loop || !reduction->target))
                 return true;
     return false;
 }

@@ -204,8 +204,9 @@ const char *gathering_rows(Writer *writer)
                *end = chance(random, 50) ? FORMAT("%s + 20", begin)
                                          : FORMAT("%s + (" TRACED("index[%s + 1]") " & 7)", i, i);
     const char *result = FORMAT(TRACED("a[%s%s]"), i, WORD(random, "", "", " + 1"));
-    const char *update = folded(writer, "sum", "sum", TRACED("b[" TRACED("index[entry]") "]"));
-    const char *last = WORD(random, "sum", "sum", "sum > 0 ? sum : 0", FORMAT("sum > 0 ? " TRACED("c[%s]") " : 0", i));
+    const char *total = chance(random, 30) ? result : "sum";
+    const char *update = folded(writer, total, total, TRACED("b[" TRACED("index[entry]") "]"));
+    const char *last = WORD(random, total, total, "sum > 0 ? sum : 0", FORMAT("sum > 0 ? " TRACED("c[%s]") " : 0", i));
     return FORMAT("%s%s sum = %s;\nfor (long entry = %s; entry < %s; entry++) {\n%s}\n%s = %s;\n%s", header,
                   writer->arrays.items[0].kind->name, WORD(random, "0", result), begin, end, update, result, last,
                   close_loops(writer, 1));

@@ -145,6 +145,10 @@ static void many_rows_that_gather_are_drafted(void **state)
                     "fetch what comes next during loop j; draft the results of loop i");
     assert_text_has(steps_of(pass, request_for(pass, even, 500000)), "draft the results of loop i");
     assert_null(strstr(steps_of(pass, request_for(pass, ragged, 1000)), "draft"));
+    const char *in_memory = "void f(int n, const int *start, const int *k, const float *x, float *y) {"
+                            " for (int i = 0; i < n; i++) { y[i] = 0;"
+                            " for (int j = start[i]; j < start[i + 1]; j++) y[i] += x[k[j]]; } }";
+    assert_text_has(steps_of(pass, request_for(pass, in_memory, 500000)), "draft the results of loop i");
 }
 
 static void independent_recurrences_are_tasks(void **state)
