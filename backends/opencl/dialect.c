@@ -14,7 +14,9 @@
 
 typedef struct {
     const Kernel *kernel;
-    Text helpers; /* functions that the kernels call */
+    bool exact;
+    bool hides_zeros; /* in this kernel */
+    Text helpers;     /* functions that the kernels call */
 } Source;
 
 static void add_helper(Printer *printer, const char *definition)
@@ -134,6 +136,28 @@ static const char *vector_pointer(Printer *printer, const Expr *access)
     return arena_format(printer->text->arena, "(%s char *)%s", space, pointer);
 }
 
+static bool find_choice_by_floats(const Expr *expr, void *data)
+{
+    Source *source = data;
+    bool chooses =
+        expr->type.scalar == TYPE_BOOL || (source->exact && (expr_is(expr, OP_MIN) || expr_is(expr, OP_MAX)));
+    source->hides_zeros |=
+        chooses && expr->kind == EXPR_OPERATION && expr->count && scalar_is_float(expr->operands[0]->type.scalar);
+    return true;
+}
+
+/* NVIDIA's compiler, in driver 580, turns a choice between 1 and -0 by a comparison of floats into an instruction that
+ * gives 1 or +0, and loses the sign of a constant zero in an extreme too. It may have folded the -0 from either zero,
+ * so it gets a zero whose value it cannot know. */
+static const char *hidden_zero(Printer *printer, const Expr *zero)
+{
+    add_helper(printer,
+               "float whet_zero(void)\n{\n#ifdef __NV_CL_C_VERSION\n    return as_float(get_work_dim() >> 8);\n"
+               "#else\n    return 0.0f;\n#endif\n}\n");
+    return arena_format(printer->text->arena, "(%s(%s)whet_zero())", signbit(zero->real) ? "-" : "",
+                        print_type(printer, zero->type));
+}
+
 static const char *print_opencl_expr(Printer *printer, const Expr *expr)
 {
     Arena *arena = printer->text->arena;
@@ -142,6 +166,9 @@ static const char *print_opencl_expr(Printer *printer, const Expr *expr)
     if (expr->kind == EXPR_CONSTANT && scalar_is_float(expr->type.scalar) && !isfinite(expr->real))
         return arena_format(arena, "(%s(%s)%s)", signbit(expr->real) ? "-" : "", print_type(printer, expr->type),
                             isnan(expr->real) ? "NAN" : "INFINITY");
+    if (expr->kind == EXPR_CONSTANT && scalar_is_float(expr->type.scalar) && expr->real == 0 &&
+        ((const Source *)printer->data)->hides_zeros)
+        return hidden_zero(printer, expr);
     if (!is_vector_access(expr))
         return NULL;
     if (is_aligned(printer, expr))
@@ -295,10 +322,12 @@ static void print_kernel(Text *text, Source *source, const char *name)
 
 const char *opencl_source(Arena *arena, KernelList kernels, StringList names, Needs needs)
 {
-    Source source = {.helpers = {.arena = arena}};
+    Source source = {.exact = needs.exact, .helpers = {.arena = arena}};
     Text text = {.arena = arena};
     for (int k = 0; k < kernels.count; k++) {
         source.kernel = kernels.items[k];
+        source.hides_zeros = false;
+        stmt_visit_exprs(source.kernel->body, find_choice_by_floats, &source);
         print_kernel(&text, &source, names.items[k]);
     }
     return arena_format(arena, "%s#pragma OPENCL FP_CONTRACT %s\n%s%s",

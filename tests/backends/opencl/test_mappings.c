@@ -184,6 +184,35 @@ static void narrow_subscripts_wrap(void **state)
     arena_free(arena);
 }
 
+/* NVIDIA's compiler gets these wrong unless the zeros are hidden from it. */
+static void a_chosen_zero_keeps_its_sign(void **state)
+{
+    (void)state;
+    static const char *const CHOICES[] = {"r = a[i] >= 4 ? 1.0f : -0.0f;",
+                                          "r = a[i] >= 4 ? -0.0f : -1.0f;",
+                                          "if (a[i] >= 4) r = 1;",
+                                          "r = -(a[i] >= 4 ? 1.0f : 0.0f);",
+                                          "r = a[i] >= 4 ? 1 : 0.0f * -3;",
+                                          "r = (float)(a[i] >= 4 ? 1.0 : -0.0);",
+                                          "r = -(float)(a[i] >= 4);",
+                                          "r = a[i] - 4; r = r > -0.0f ? r : -0.0f;",
+                                          "r = -(a[i] - 4); r = r < 0 ? r : 0;",
+                                          "r = -(float)(a[i] >= 4 ? -1 : 0);"};
+    Arena *arena = arena_new();
+    for (int k = 0; k < COUNT_OF(CHOICES); k++)
+        for (int lanes = 1; lanes <= 4; lanes *= 4)
+            assert_right(
+                EXACT,
+                arena_format(arena, "for (int i = 0; i < m * n; i++) { float r = -0.0f; %s out[i] = r; }", CHOICES[k]),
+                SCHEDULES({"i", {SPREAD_ITEMS, .grain = 8, .lanes = lanes}}));
+    Device device = test_device(arena);
+    assert_contains(schedule_snippet(arena, &device, true, "for (int i = 0; i < n; i++) out[i] = a[i] > 3 ? 1 : -0.0f;",
+                                     SCHEDULES({"i", {SPREAD_ITEMS, .grain = 8}}))
+                        .kernels,
+                    "whet_zero()");
+    arena_free(arena);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -200,6 +229,7 @@ int main(void)
         cmocka_unit_test(exact_mode_keeps_every_bit),
         cmocka_unit_test(vectors_of_narrow_integers),
         cmocka_unit_test(narrow_subscripts_wrap),
+        cmocka_unit_test(a_chosen_zero_keeps_its_sign),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
