@@ -206,8 +206,9 @@ static void a_chosen_zero_keeps_its_sign(void **state)
                 arena_format(arena, "for (int i = 0; i < m * n; i++) { float r = -0.0f; %s out[i] = r; }", CHOICES[k]),
                 SCHEDULES({"i", {SPREAD_ITEMS, .grain = 8, .lanes = lanes}}));
     Device device = test_device(arena);
-    assert_contains(schedule_snippet(arena, &device, true, "for (int i = 0; i < n; i++) out[i] = a[i] > 3 ? 1 : -0.0f;",
-                                     SCHEDULES({"i", {SPREAD_ITEMS, .grain = 8}}))
+    assert_contains(schedule_snippet(arena, &device, true,
+                                     "for (int i = 0; i < 64; i++) out[i] = a[i] > 3 ? 1 : -0.0f;",
+                                     SCHEDULES({"i", {SPREAD_ITEMS, .grain = 8, .lanes = 4}}))
                         .kernels,
                     "whet_zero()");
     arena_free(arena);
