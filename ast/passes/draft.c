@@ -61,8 +61,8 @@ static void add_inspection(Pass *pass, const Region *original, const Region *sch
     StmtList code = {0};
     if (!gathered.unbounded || gathered.written || array->storage != STORAGE_OUTER || array->table ||
         steers_accesses(arena, original, array) || steers_accesses(arena, scheduled, array) ||
-        !inspect_footprint(pass, original, &gathered, expr_integer(arena, TYPE_BOOL, 1), (SymbolList){0}, &(Watch){0},
-                           &code))
+        !inspect_footprint(pass, original, &gathered, expr_integer(arena, TYPE_BOOL, 1), (SymbolList){0}, true,
+                           &(Watch){0}, &code))
         return;
     LateInspection late = {array, stmts_slice(arena, code, 0, code.count - 1), code.items[code.count - 1],
                            expr_integer(arena, TYPE_BOOL, 1)};

@@ -5,6 +5,8 @@
 #include "ast/simplify.h"
 #include "ast/walk.h"
 
+#include <limits.h>
+
 /* A note is an assignment to one of the results, whose value has the element's offset as its first operand. */
 typedef struct {
     Arena *arena;
@@ -12,7 +14,9 @@ typedef struct {
     SymbolList results;  /* the first and last offsets; or the handle of the rows */
     SymbolList assigned; /* by the code that is inspected */
     const Expr *pointer; /* for rows: only the accesses that follow this are noted */
-    bool sketched;       /* all rows are noted at once, by their offsets in a packed copy */
+    bool may_widen;      /* the bounds may take in elements that are not touched */
+    bool widened;
+    bool sketched; /* all rows are noted at once, by their offsets in a packed copy */
 } Inspection;
 
 static const Stmt *note_access(const Inspection *inspection, const Access *access)
@@ -142,12 +146,81 @@ static const Stmt *keep_ends(Arena *arena, const Stmt *loop, void *data)
                    NULL);
 }
 
+typedef struct {
+    const Inspection *inspection;
+    bool harmless;
+    int products;
+} Harmlessness;
+
+/* The original may never compute it. So it must have a value, and no sum or lone product of such operands can wrap. */
+static bool check_operand(const Expr *expr, void *data)
+{
+    Harmlessness *check = data;
+    const Symbol *symbol = expr->symbol;
+    check->products += expr_is(expr, OP_MULTIPLY) || expr_is(expr, OP_SHIFT_LEFT);
+    if (scalar_is_float(expr->type.scalar) ||
+        (expr->kind == EXPR_CONSTANT && (expr->integer < INT_MIN || expr->integer > INT_MAX)))
+        check->harmless = false;
+    if (symbol && symbol->storage != STORAGE_ITERATOR && !symbols_contain(check->inspection->results, symbol))
+        check->harmless = check->harmless && symbol->storage == STORAGE_OUTER && scalar_bytes(symbol->type.scalar) <= 4;
+    return true;
+}
+
+static bool check_harmlessness(const Stmt *stmt, void *data)
+{
+    Harmlessness *check = data;
+    const Expr *exprs[2];
+    for (int k = 0, count = stmt_own_exprs(stmt, exprs); k < count; k++) {
+        check->products = 0;
+        expr_visit(exprs[k], check_operand, check);
+        check->harmless = check->harmless && !expr_may_fault(exprs[k], (ExprList){0}) &&
+                          check->products <= (stmt->kind == STMT_ASSIGN);
+    }
+    if (stmt->kind == STMT_ASSIGN)
+        check->harmless = check->harmless && symbols_contain(check->inspection->results, stmt->assign.target->symbol);
+    return check->harmless;
+}
+
+/* A condition on what the region stores cannot be known beforehand, as in `if (count[c]) sum[c] /= count[c]`. But if
+ * its branches only make notes, and read nothing, both can run. */
+static const Stmt *take_both_branches(Arena *arena, const Stmt *stmt, void *data)
+{
+    Inspection *inspection = data;
+    AccessList reads = stmt->kind == STMT_IF ? stmt_own_accesses(arena, stmt) : (AccessList){0};
+    bool unknown = false;
+    FOR_EACH (read, reads)
+        unknown = unknown || symbols_contain(inspection->assigned, read->element->symbol);
+    if (!unknown)
+        return stmt;
+    StmtList branches = {0};
+    stmts_splice(arena, &branches, stmt->branch.then);
+    stmts_splice(arena, &branches, stmt->branch.otherwise);
+    const Stmt *both = stmt_block(arena, branches);
+    Harmlessness check = {inspection, .harmless = true};
+    stmt_visit(both, check_harmlessness, &check);
+    both = stmt_rewrite(arena, both, keep_ends, inspection);
+    StmtList loops = stmt_loops(arena, both); /* any but those over two ends might be endless */
+    FOR_EACH (loop, loops)
+        check.harmless =
+            check.harmless && expr_is_integer((*loop)->loop.lower, 0) && expr_is_integer((*loop)->loop.upper, 2);
+    inspection->widened |= check.harmless;
+    return check.harmless ? both : stmt;
+}
+
+static const Stmt *notes_for(Inspection *inspection, const Stmt *body)
+{
+    Arena *arena = inspection->arena;
+    body = slice_for(arena, note_instead_of_storing(inspection, body, (ExprList){0}), inspection->results);
+    const Stmt *wider = inspection->may_widen ? stmt_rewrite(arena, body, take_both_branches, inspection) : body;
+    return wider == body ? body : slice_for(arena, wider, inspection->results);
+}
+
 /* Appends the code that makes the notes. Returns false after refusing. */
 static bool add_notes(Pass *pass, Inspection *inspection, const Stmt *body, SymbolList unsafe, StmtList *code)
 {
     Arena *arena = pass->arena;
     inspection->assigned = stmt_assigned(arena, body);
-    body = slice_for(arena, note_instead_of_storing(inspection, body, (ExprList){0}), inspection->results);
+    body = notes_for(inspection, body);
     if (!check_slice(pass, body, inspection->array, inspection->assigned, unsafe))
         return false;
     stmts_splice(arena, code, stmt_clone(arena, stmt_rewrite(arena, body, keep_ends, inspection)));
@@ -166,11 +239,11 @@ static const Expr *add_result(Inspection *inspection, const char *suffix, Locati
 }
 
 bool inspect_footprint(Pass *pass, const Region *region, Footprint *footprint, const Expr *valid, SymbolList unsafe,
-                       Watch *watch, StmtList *code)
+                       bool exact, Watch *watch, StmtList *code)
 {
     Arena *arena = pass->arena;
     Location location = footprint->location;
-    Inspection inspection = {arena, .array = footprint->array};
+    Inspection inspection = {arena, .array = footprint->array, .may_widen = !exact};
     const Expr *first = add_result(&inspection, "first", location, expr_index(arena, scalar_maximum(TYPE_I64)), code),
                *last = add_result(&inspection, "last", location, expr_index(arena, scalar_minimum(TYPE_I64)), code);
     StmtList notes = {0};
@@ -183,17 +256,17 @@ bool inspect_footprint(Pass *pass, const Region *region, Footprint *footprint, c
     last = fold_constant(arena, OP_MIN, last, scalar_maximum(TYPE_I64) - 1); /* it may be stale */
     footprint->end = expr_select(arena, any, fold_constant(arena, OP_ADD, last, 1), zero);
     footprint->unbounded = NULL;
-    footprint->exact = true;
+    footprint->exact = !inspection.widened;
     return true;
 }
 
 const Stmt *inspection_sketch(Arena *arena, const Region *region, const Symbol *array)
 {
     const Stmt *body = private_copy(arena, region);
-    Inspection inspection = {arena, array, .assigned = stmt_assigned(arena, body), .sketched = true};
+    Inspection inspection = {arena, array, .assigned = stmt_assigned(arena, body), .may_widen = !array->table,
+                             .sketched = true};
     PUSH(arena, inspection.results, symbol_new(arena, "lowest", STORAGE_LOCAL, scalar_type(TYPE_I64)));
-    body = slice_for(arena, note_instead_of_storing(&inspection, body, (ExprList){0}), inspection.results);
-    return stmt_rewrite(arena, body, keep_ends, &inspection);
+    return stmt_rewrite(arena, notes_for(&inspection, body), keep_ends, &inspection);
 }
 
 static void close_rows(Arena *arena, Footprint *footprint, const Expr *rows, StmtList *code)

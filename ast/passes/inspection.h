@@ -8,11 +8,12 @@
 #include "ast/passes/pass.h"
 #include "ast/passes/watch.h"
 
-/* Appends the inspection to `code`, and gives the footprint the exact bounds that it computes. Returns false after
- * refusing, if those depend on an array that the region writes, or on an `unsafe` one. Where `valid` does not hold, the
- * inspection reads nothing and the bounds are empty. They hold only if `watch` stays clear. */
+/* Appends the inspection to `code`, and gives the footprint the bounds that it computes. Unless they must be `exact`,
+ * they may be too wide. Returns false after refusing, if they depend on an array that the region writes, or on an
+ * `unsafe` one. Where `valid` does not hold, the inspection reads nothing and the bounds are empty. They hold only if
+ * `watch` stays clear. */
 bool inspect_footprint(Pass *pass, const Region *region, Footprint *footprint, const Expr *valid, SymbolList unsafe,
-                       Watch *watch, StmtList *code);
+                       bool exact, Watch *watch, StmtList *code);
 
 /* The same for an array with a table, whose own footprint must be bounded. It also sets the array's pitch, and
  * `footprint->rows`, which at the call is 0 unless the inspection was made. */

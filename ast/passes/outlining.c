@@ -15,6 +15,9 @@ enum { MOST_IN_PLACE_QUESTIONS = 32 };
 /* Where the passes made more of one array or of tiles, the original's bounds are much quicker to find. */
 enum { MOST_ACCESSES = 128, MOST_LEVELS_OF_TILES = 2 };
 
+/* A branch that is never taken may widen a range without limit, and threads have copies of the whole range of bins. */
+enum { FARTHEST_UNTAKEN = 1 << 22 };
+
 static int levels_of_tiles(Arena *arena, const Stmt *stmt)
 {
     StmtList loops = stmt_outer_loops(arena, stmt);
@@ -239,9 +242,15 @@ static bool inspect(Guarding *guarding, const Symbol *array, SymbolList unsafe)
     Watch watch = watch_unguarded(guarding);
     if (array->table ? !inspect_rows(guarding->pass, guarding->original, footprint,
                                      footprint_of(guarding->footprints, array->table), valid, unsafe, &watch, code)
-                     : !inspect_footprint(guarding->pass, guarding->original, footprint, valid, unsafe, &watch, code))
+                     : !inspect_footprint(guarding->pass, guarding->original, footprint, valid, unsafe,
+                                          guarding->on_copies, &watch, code))
         return false;
     guard_watch(guarding, &watch);
+    if (!footprint->exact) {
+        Arena *arena = guarding->pass->arena;
+        PUSH(arena, guarding->outline->guards, fold_constant(arena, OP_GREATER, footprint->begin, -FARTHEST_UNTAKEN));
+        PUSH(arena, guarding->outline->guards, fold_constant(arena, OP_LESS, footprint->end, FARTHEST_UNTAKEN));
+    }
     guard_overlap(guarding, footprint);
     return true;
 }

@@ -173,7 +173,12 @@ const char *low_bins(Writer *writer)
     if (chance(random, 50))
         start = FORMAT("%s" OPTIONAL("for (int bin = 0; bin < 9; bin++)\n" TRACED("%s[bin]") " = 0;\n"), start,
                        WORD(random, "a", "a", "c"));
-    return close_line(&line, start, body, FORMAT(TRACED("out[6]") " = %s;\n", WORD(random, "counter", TRACED("a[1]"))));
+    const char *finish = FORMAT(TRACED("out[6]") " = %s;\n", WORD(random, "counter", TRACED("a[1]")));
+    if (chance(random, 40))
+        finish = FORMAT("%s" OPTIONAL("for (int bin = 0; bin < 9; bin++)\nif (" TRACED("%s[bin]") " > 1)\n" TRACED(
+                            "a[%s * bin]") " = 3;\n"),
+                        finish, WORD(random, "a", "c"), WORD(random, "1", "30"));
+    return close_line(&line, start, body, finish);
 }
 
 const char *sparse_rows(Writer *writer)
