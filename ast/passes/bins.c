@@ -79,10 +79,9 @@ static const Symbol *new_iterator(Arena *arena, const Stmt *loop, const char *na
     return iterator;
 }
 
-const Stmt *fold_into_bin(Arena *arena, Location location, const Reduction *reduction, const Expr *offset,
+const Stmt *fold_into_bin(Arena *arena, Location location, const Reduction *reduction, const Expr *bin,
                           const Expr *total)
 {
-    const Expr *bin = expr_element_at(arena, reduction->symbol, offset);
     const Expr *updated = reduction->op == OP_FMIN || reduction->op == OP_FMAX /* these start as NaN */
                               ? expr_binary(arena, OP_EQUAL, total, total)
                               : expr_binary(arena, OP_NOT_EQUAL, total, reduction_identity(arena, reduction));
@@ -117,9 +116,9 @@ static void add_sets(Arena *arena, const Stmt *loop, Bins *bins, int copies, Stm
     PUSH(arena, *before, stmt_for(arena, location, cleared->symbol, zero, count, 1, stmt_block(arena, clear)));
 
     const Expr *total = expr_variable(arena, symbol_new(arena, "total", STORAGE_LOCAL, array->type));
+    const Expr *shared = expr_element_at(arena, array, fold_constant(arena, OP_ADD, folded, bins->range.first));
     PUSH(arena, fold_in, stmt_declare(arena, location, total->symbol, sum));
-    PUSH(arena, fold_in,
-         fold_into_bin(arena, location, reduction, fold_constant(arena, OP_ADD, folded, bins->range.first), total));
+    PUSH(arena, fold_in, fold_into_bin(arena, location, reduction, shared, total));
     PUSH(arena, *after, stmt_for(arena, location, folded->symbol, zero, count, 1, stmt_block(arena, fold_in)));
 }
 

@@ -18,7 +18,7 @@ typedef struct {
 bool find_bin_range(Arena *arena, const Region *region, const Stmt *loop, const Symbol *array, BinRange *range);
 
 /* Folds a partial result into a bin, unless nothing has updated it: that bin need not exist. */
-const Stmt *fold_into_bin(Arena *arena, Location location, const Reduction *reduction, const Expr *offset,
+const Stmt *fold_into_bin(Arena *arena, Location location, const Reduction *reduction, const Expr *bin,
                           const Expr *total);
 
 /* Whether OpenCL can update it atomically. A sum of floats is then rounded in an order that changes from run to run. */

@@ -3,6 +3,7 @@
 #include "ast/analysis/access.h"
 #include "ast/analysis/reduction.h"
 #include "ast/passes/lower_lanes.h"
+#include "ast/passes/lower_threads.h"
 #include "ast/passes/narrow_extremes.h"
 #include "ast/passes/vectorize.h"
 #include "ast/simplify.h"
@@ -180,12 +181,10 @@ static const Stmt *on_threads(Arena *arena, const Stmt *loop, ReductionList extr
 
 StmtList fast_prelude(Arena *arena, const Region *region)
 {
-    bool scheduled = false, threads = false;
+    bool scheduled = false, threads = has_threads(arena, region);
     StmtList loops = stmt_loops(arena, region->body);
-    FOR_EACH (loop, loops) {
+    FOR_EACH (loop, loops)
         scheduled = scheduled || loop_is_scheduled(*loop);
-        threads = threads || (*loop)->loop.schedule.spread == SPREAD_THREADS;
-    }
     const Stmt *prelude = stmt_block(arena, region->prelude);
     loops = scheduled ? stmt_outer_loops(arena, prelude) : (StmtList){0};
     FOR_EACH (each, loops) {

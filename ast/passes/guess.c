@@ -6,6 +6,7 @@
 #include "ast/analysis/steering.h"
 #include "ast/passes/bins.h"
 #include "ast/passes/determinism.h"
+#include "ast/passes/lower_threads.h"
 #include "ast/passes/transform.h"
 #include "ast/passes/windows.h"
 #include "ast/simplify.h"
@@ -96,9 +97,9 @@ static const Expr *use_window(Arena *arena, int count, const Window *window, Reg
                   stmt_assign(arena, location, expr_element_at(arena, window->window, cleared),
                               reduction_identity(arena, &window->bins))));
     PUSH(arena, *waiting,
-         stmt_for(
-             arena, location, folded->symbol, zero, room, 1,
-             fold_into_bin(arena, location, &window->bins, folded, expr_element_at(arena, window->window, folded))));
+         stmt_for(arena, location, folded->symbol, zero, room, 1,
+                  fold_into_bin(arena, location, &window->bins, expr_element_at(arena, window->bins.symbol, folded),
+                                expr_element_at(arena, window->window, folded))));
     return expr_binary(arena, OP_LESS, window->highest, expr_cast(arena, window->highest->type.scalar, room));
 }
 
@@ -145,13 +146,6 @@ static const char *build_shortcut(Pass *pass, const Region *region, const Stmt *
         return "it must not depend on a statement before it that touches memory";
 
     Region *result = region_copy(pass, region);
-    result->scratch = (SymbolList){0};
-    FOR_EACH (array, region->scratch)
-        PUSH(arena, result->scratch, *array);
-    result->prelude = (StmtList){0};
-    result->assumptions = (ExprList){0};
-    FOR_EACH (assumption, region->assumptions)
-        PUSH(arena, result->assumptions, *assumption);
     PUSH(arena, result->assumptions, is_worth_a_guess(pass, region, loop, count));
     const Expr *kept = expr_integer(arena, TYPE_BOOL, 1);
     FOR_EACH (window, windows.all)
@@ -181,15 +175,6 @@ const Region *guess_bins(Pass *pass, const Region *original, const Region *regio
     Region *result = region_copy(pass, region);
     result->guess = (BinGuess){iterator, count};
     return result;
-}
-
-static bool has_threads(Arena *arena, const Region *region)
-{
-    StmtList loops = stmt_loops(arena, region->body);
-    FOR_EACH (loop, loops)
-        if ((*loop)->loop.schedule.spread == SPREAD_THREADS)
-            return true;
-    return false;
 }
 
 Shortcut plan_shortcut(const Pass *pass, const Region *original, const Region *scheduled)

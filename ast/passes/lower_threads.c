@@ -3,11 +3,10 @@
 #include "ast/analysis/cost.h"
 #include "ast/analysis/loop_footprint.h"
 #include "ast/analysis/reduction.h"
+#include "ast/passes/bins.h"
 #include "ast/passes/determinism.h"
 #include "ast/simplify.h"
 #include "ast/walk.h"
-
-#include <math.h>
 
 /* Less work than this is over before other threads could start on it. */
 enum { THREADED_OPERATIONS = 50000, CACHE_LINE = 64 };
@@ -121,12 +120,7 @@ static void gather_array(Lowering *lowering, Ranges *ranges, const Reduction *re
     const Expr *part = expr_element_at(
         arena, parts,
         fold(arena, OP_ADD, fold(arena, OP_MULTIPLY, expr_variable(arena, each), pitch), expr_variable(arena, at)));
-    bool not_a_number = reduction->op == OP_FMIN || reduction->op == OP_FMAX;
-    const Expr *touched = expr_binary(arena, not_a_number ? OP_GREATER_EQUAL : OP_NOT_EQUAL, part,
-                                      not_a_number ? expr_real(arena, part->type.scalar, -INFINITY) : identity);
-    const Stmt *fold_in =
-        stmt_if(arena, location, touched,
-                stmt_assign(arena, location, shared, reduction_combine(arena, reduction, shared, part)), NULL);
+    const Stmt *fold_in = fold_into_bin(arena, location, reduction, shared, part);
     PUSH(arena, ranges->after,
          count_to(arena, location, each, ranges->ranges, count_to(arena, location, at, length, fold_in)));
 }
@@ -249,4 +243,13 @@ const Region *lower_threads(Pass *pass, const Outline *outline, int tuned_thread
     Lowering lowering = {pass, outline, region_copy(pass, region), tuned_threads, NULL};
     lowering.region->body = fenced(pass->arena, stmt_rewrite(pass->arena, region->body, lower_stmt, &lowering));
     return lowering.region;
+}
+
+bool has_threads(Arena *arena, const Region *region)
+{
+    StmtList loops = stmt_loops(arena, region->body);
+    FOR_EACH (loop, loops)
+        if ((*loop)->loop.schedule.spread == SPREAD_THREADS)
+            return true;
+    return false;
 }

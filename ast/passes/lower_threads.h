@@ -10,4 +10,7 @@
  * arrays. Every thread that streams stores ends with a barrier. Fixed ranges are shared evenly by `tuned_threads`. */
 const Region *lower_threads(Pass *pass, const Outline *outline, int tuned_threads);
 
+/* Whether any of its loops is spread over threads. */
+bool has_threads(Arena *arena, const Region *region);
+
 #endif

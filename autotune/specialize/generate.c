@@ -10,7 +10,7 @@
 /* Returns NULL for a region that stays as written, and sets `*refused` if the answers are to blame. */
 static const Outline *tune_region(whet_variant *variant, RegionHistory *history, int index, bool *refused)
 {
-    const Region *original = variant->region = variant->normalized = history->normalized;
+    const Region *original = variant->region = history->normalized;
     Arena *arena = variant->arena;
     const VariantRequest *request = variant->request;
     if (request->script && !turn_to_region(variant, index))

@@ -48,7 +48,7 @@ static void survey_region(Placer *placer, int index)
     whet_variant *variant = placer->variant;
     RegionHistory *history = &placer->histories[index];
     Site *site = &placer->sites[index];
-    const Region *region = variant->region = variant->normalized = history->normalized;
+    const Region *region = variant->region = history->normalized;
     if (!begin_step(variant, "outlining") || !can_outline(variant, &placer->device->members[0], region)) {
         history->obstacle = variant->pass.refusal;
         return;

@@ -139,11 +139,9 @@ static const char *vector_pointer(Printer *printer, const Expr *access)
 static bool find_choice_by_floats(const Expr *expr, void *data)
 {
     Source *source = data;
-    bool chooses = expr->type.scalar == TYPE_BOOL ||
-                   (expr->kind == EXPR_OPERATION && operator_is_comparison(expr->op)) ||
-                   (source->exact && (expr_is(expr, OP_MIN) || expr_is(expr, OP_MAX)));
-    source->hides_zeros |=
-        chooses && expr->kind == EXPR_OPERATION && expr->count && scalar_is_float(expr->operands[0]->type.scalar);
+    if (expr->kind == EXPR_OPERATION && expr->count && scalar_is_float(expr->operands[0]->type.scalar))
+        source->hides_zeros |= expr->type.scalar == TYPE_BOOL || operator_is_comparison(expr->op) ||
+                               (source->exact && (expr->op == OP_MIN || expr->op == OP_MAX));
     return true;
 }
 
