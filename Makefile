@@ -186,6 +186,8 @@ run-tests: $(TESTS:=.run)
 
 $(TESTS:=.run): export LSAN_OPTIONS = suppressions=$(CURDIR)/tests/leaks.supp:print_suppressions=0
 $(TESTS:=.run): export UBSAN_OPTIONS = print_stacktrace=1
+# With some heap layouts, LeakSanitizer itself crashes at this test's exit if it follows libraries' thread-local storage.
+$(BUILD)/tests/autotune/jit/test_hosts.run: export ASAN_OPTIONS = intercept_tls_get_addr=0
 $(TESTS:=.run) $(TSAN_TESTS:=.run): export POCL_CACHE_DIR ?= $(abspath $(BUILD))/pocl
 $(TESTS:=.run): %.run: %
 	$<
